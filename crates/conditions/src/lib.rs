@@ -1,0 +1,1 @@
+//! Boolean conditions over inputs, and the nearest setting that satisfies one.

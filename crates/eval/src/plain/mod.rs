@@ -1,0 +1,1 @@
+//! The scripting builtins on plain strings. The evaluator lifts them over conditional values.

@@ -1,0 +1,1 @@
+//! Writes a project's package files from its model.

@@ -1,0 +1,1 @@
+//! Facts about CMake, its modules and the GPU toolkits, as data.

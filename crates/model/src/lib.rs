@@ -1,0 +1,1 @@
+//! What evaluating a CMake project under all of its settings yields.

@@ -1,0 +1,1 @@
+//! Parsers for CMake listfiles, templates and generator expressions.

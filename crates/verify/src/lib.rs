@@ -1,0 +1,1 @@
+//! Proves a package by shipping it to a consumer with real CMake.

@@ -1,0 +1,1 @@
+//! Settings, project discovery and the analysis entry point of cmakelint.
