@@ -1,1 +1,5 @@
 //! Writes a project's package files from its model.
+
+mod settings;
+
+pub use settings::{Compatibility, LibraryDescription, PackageSettings};

@@ -1,0 +1,1 @@
+//! A fix, and the edits that it consists of.

@@ -1,0 +1,1 @@
+//! Edits to a command, in its file's style.

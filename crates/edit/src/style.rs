@@ -1,0 +1,1 @@
+//! How a file is written: its line ends, indentation and command case.
