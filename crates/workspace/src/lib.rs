@@ -1,1 +1,4 @@
 //! Settings, project discovery and the analysis entry point of cmakelint.
+
+pub mod inputs;
+pub mod live;

@@ -1,0 +1,54 @@
+//! The shape of the command line.
+
+use std::process::ExitCode;
+
+use clap::{ArgAction, Parser, Subcommand};
+
+use crate::commands::{check, daemon, explain, generate, graph, lsp, verify};
+
+/// Finds, fixes and prevents what breaks the consumers of a CMake package.
+#[derive(Parser)]
+#[command(name = "cmakelint", version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    #[command(flatten)]
+    check: check::Args,
+
+    /// Log what is being done on standard error; repeat for more
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    pub verbose: u8,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check a project, files of one, or an install prefix (the default)
+    Check(check::Args),
+    /// Print the target graph
+    Graph(graph::Args),
+    /// Write the packaging that a project lacks
+    Generate(generate::Args),
+    /// Prove the package with real CMake
+    Verify(verify::Args),
+    /// Check again, and generate again, on every change
+    Daemon(daemon::Args),
+    /// Serve an editor on standard input and output
+    Lsp(lsp::Args),
+    /// Print a rule's documentation, or the list of rules
+    Explain(explain::Args),
+}
+
+impl Cli {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self.command.unwrap_or(Command::Check(self.check)) {
+            Command::Check(args) => check::run(args),
+            Command::Graph(args) => graph::run(args),
+            Command::Generate(args) => generate::run(args),
+            Command::Verify(args) => verify::run(args),
+            Command::Daemon(args) => daemon::run(args),
+            Command::Lsp(args) => lsp::run(args),
+            Command::Explain(args) => explain::run(args),
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! `cmakelint lsp`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`lsp` is not available yet")
+}

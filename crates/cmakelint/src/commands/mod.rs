@@ -1,0 +1,9 @@
+//! One module for each command.
+
+pub mod check;
+pub mod daemon;
+pub mod explain;
+pub mod generate;
+pub mod graph;
+pub mod lsp;
+pub mod verify;

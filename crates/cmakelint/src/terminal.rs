@@ -1,0 +1,60 @@
+//! Standard output and error: results go to the first, everything else to the second.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use tracing::Level;
+
+/// Writes a result as it is. A reader that has gone away is not an error.
+pub fn print(bytes: impl AsRef<[u8]>) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+/// Writes a remark on standard error.
+pub fn note(message: &str) {
+    remark(format_args!("{}", printable_lines(message)));
+}
+
+pub fn error(message: &str) {
+    let style = Style::new().bold().fg_color(Some(AnsiColor::BrightRed.into()));
+    remark(format_args!("{style}error{style:#}: {}", printable_lines(message)));
+}
+
+fn remark(line: std::fmt::Arguments) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// Spells out the characters that would move a terminal's cursor, recolour it or reorder its text.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_command =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_command) {
+        return text.into();
+    }
+    let spell = |c: char| if is_command(c) { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(spell).collect::<String>().into()
+}
+
+fn printable_lines(text: &str) -> String {
+    text.lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
+pub fn log_at(verbosity: u8) {
+    let level = match verbosity {
+        0 => return,
+        1 => Level::INFO,
+        2 => Level::DEBUG,
+        _ => Level::TRACE,
+    };
+    tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_timer(tracing_subscriber::fmt::time::uptime())
+        .with_writer(io::stderr)
+        .init();
+}

@@ -1,0 +1,1 @@
+//! The long-lived engine behind the daemon and the language server.
