@@ -12,7 +12,7 @@ function settings(): vscode.WorkspaceConfiguration {
 
 /** The arguments that fix the project's inputs. */
 export function inputArguments(): string[] {
-  const preset = settings().get("preset", "");
+  const preset = settings().get<string>("preset", "");
   const defines = Object.entries(settings().get<Record<string, string>>("defines", {}));
   return [
     ...(preset ? [`--preset=${preset}`] : []),
@@ -32,7 +32,7 @@ export function ruleArguments(): string[] {
 /** Finds the program, or tells the user how to get it. */
 export async function findProgram(): Promise<string | undefined> {
   // `restrictedConfigurations` in the manifest hides an untrusted workspace's value.
-  const configured = settings().get("path", "");
+  const configured = settings().get<string>("path", "");
   const program = await firstServer(candidates(configured, process.env.PATH ?? "", os.homedir()));
   if (!program) {
     void explainAbsence(configured !== "");
