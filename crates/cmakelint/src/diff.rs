@@ -16,7 +16,9 @@ pub fn print(changes: &[FileChange], base: &Path) -> io::Result<()> {
     let patch = unified(changes, base);
     if io::stdout().is_terminal() {
         let text = String::from_utf8_lossy(&patch).replace('\t', "    ");
-        terminal::print(text.lines().map(|line| terminal::printable(line) + "\n").collect::<String>())
+        terminal::print(
+            text.lines().map(|line| terminal::printable(line) + "\n").collect::<String>(),
+        )
     } else {
         terminal::print(patch)
     }

@@ -2,6 +2,7 @@
 
 mod cli;
 mod commands;
+mod diff;
 mod input_args;
 mod terminal;
 

@@ -2,3 +2,7 @@
 
 pub mod inputs;
 pub mod live;
+pub mod paths;
+mod write;
+
+pub use write::{FileChange, WriteError, write_changes};
