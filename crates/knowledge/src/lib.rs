@@ -1,1 +1,20 @@
 //! Facts about CMake, its modules and the GPU toolkits, as data.
+
+mod command;
+mod language;
+mod module;
+mod package;
+mod system;
+mod tables;
+
+pub use command::{Command, command, commands};
+pub use language::{
+    Property, PropertyScope, generator_expression, generator_expressions, is_documented_variable,
+    policy_version, properties, variables,
+};
+pub use module::{Module, module, module_defining, modules};
+pub use package::{Package, package, package_providing, packages};
+pub use system::{GPU_SDK_ROOTS, is_system_library};
+
+/// A CMake release as (major, minor). `(0, 0)` stands for "always", that is 3.0 or before.
+pub type Version = (u16, u16);

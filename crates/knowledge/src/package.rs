@@ -1,0 +1,84 @@
+//! What `find_package` provides for CMake's Find modules and for the GPU toolkits.
+
+use crate::tables::{find, find_modules::FIND_MODULES, gpu_packages::GPU_PACKAGES};
+
+#[derive(Debug)]
+pub struct Package {
+    pub name: &'static str,
+    /// Whether CMake ships `Find<name>.cmake`.
+    pub has_module: bool,
+    /// The namespaces of its targets, without `::`.
+    pub namespaces: &'static [&'static str],
+    /// Its known targets. A package with components may have more in its namespaces.
+    pub targets: &'static [&'static str],
+    /// The prefixes of the variables that it sets.
+    pub prefixes: &'static [&'static str],
+    /// The variables that it sets besides.
+    pub variables: &'static [&'static str],
+    /// The commands that it defines, in lower case.
+    pub commands: &'static [&'static str],
+    /// The packages that it finds itself.
+    pub brings: &'static [&'static str],
+    /// What a search without components gives; `*` for all.
+    pub default_components: &'static [&'static str],
+    /// Its name for pkg-config.
+    pub pkg_config: Option<&'static str>,
+}
+
+impl Package {
+    pub(crate) const CONFIG: Self = Self {
+        name: "",
+        has_module: false,
+        namespaces: &[],
+        targets: &[],
+        prefixes: &[],
+        variables: &[],
+        commands: &[],
+        brings: &[],
+        default_components: &["*"],
+        pkg_config: None,
+    };
+    pub(crate) const MODULE: Self = Self { has_module: true, ..Self::CONFIG };
+}
+
+/// The package of exactly this name.
+pub fn package(name: &str) -> Option<&'static Package> {
+    [FIND_MODULES, GPU_PACKAGES].iter().find_map(|table| find(table, name, |package| package.name))
+}
+
+pub fn packages() -> impl DoubleEndedIterator<Item = &'static Package> {
+    FIND_MODULES.iter().chain(GPU_PACKAGES)
+}
+
+/// The package that lists `target`, or else the only one with its namespace.
+pub fn package_providing(target: &str) -> Option<&'static Package> {
+    // From the back, so that the config package `hip` wins over its older spelling `HIP`.
+    packages().rfind(|package| package.targets.contains(&target)).or_else(|| {
+        let (namespace, _) = target.split_once("::")?;
+        let mut owners = packages().filter(|package| package.namespaces.contains(&namespace));
+        owners.next().filter(|_| owners.next().is_none())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn targets_lead_to_their_packages() {
+        let provider = |target| package_providing(target).map(|package| package.name);
+        assert_eq!(provider("CUDA::cudart"), Some("CUDAToolkit"));
+        assert_eq!(provider("Boost::filesystem"), Some("Boost"));
+        assert_eq!(provider("hip::host"), Some("hip"));
+        assert_eq!(provider("hip::hipcub"), Some("hipcub"));
+        assert_eq!(provider("amd_comgr"), Some("amd_comgr"));
+        assert_eq!(provider("roc::unheard_of"), None);
+    }
+
+    #[test]
+    fn packages_bring_only_known_packages() {
+        for name in packages().flat_map(|package| package.brings) {
+            assert!(package(name).is_some(), "{name}");
+        }
+    }
+}
