@@ -28,13 +28,39 @@ pub enum PropertyScope {
 }
 
 const LANGUAGES: &[&str] = &[
-    "ASM", "ASM-ATT", "ASM_MARMASM", "ASM_MASM", "ASM_NASM", "ASM_POASM", "C", "CSharp", "CUDA", "CXX", "Fortran", "HIP", "ISPC", "Java", "OBJC", "OBJCXX", "RC", "Rust", "SYCL", "Swift",
+    "ASM",
+    "ASM-ATT",
+    "ASM_MARMASM",
+    "ASM_MASM",
+    "ASM_NASM",
+    "ASM_POASM",
+    "C",
+    "CSharp",
+    "CUDA",
+    "CXX",
+    "Fortran",
+    "HIP",
+    "ISPC",
+    "Java",
+    "OBJC",
+    "OBJCXX",
+    "RC",
+    "Rust",
+    "SYCL",
+    "Swift",
 ];
 
 /// The last policy that each release brought.
 #[rustfmt::skip]
 const LAST_POLICIES: &[(u16, Version)] = &[
-    {'LANG_COMPILER_ID'},
+    (50, (0, 0)), (54, (3, 1)), (56, (3, 2)), (63, (3, 3)), (65, (3, 4)),
+    (66, (3, 7)), (67, (3, 8)), (69, (3, 9)), (71, (3, 10)), (72, (3, 11)),
+    (75, (3, 12)), (81, (3, 13)), (88, (3, 14)), (94, (3, 15)), (97, (3, 16)),
+    (102, (3, 17)), (108, (3, 18)), (114, (3, 19)), (120, (3, 20)), (126, (3, 21)),
+    (128, (3, 22)), (129, (3, 23)), (139, (3, 24)), (142, (3, 25)), (143, (3, 26)),
+    (151, (3, 27)), (155, (3, 28)), (161, (3, 29)), (170, (3, 30)), (180, (3, 31)),
+    (185, (4, 0)), (197, (4, 1)), (204, (4, 2)), (210, (4, 3)), (219, (4, 4)),
+    (226, (4, 5)),
 ];
 
 /// Whether CMake or its manual gives `name` a meaning. Names that start with a project's or a
@@ -42,12 +68,15 @@ const LAST_POLICIES: &[(u16, Version)] = &[
 pub fn is_documented_variable(name: &str) -> bool {
     VARIABLES.binary_search(&name).is_ok()
         || name.starts_with("CMAKE_")
-            && VARIABLE_PATTERNS.iter().any(|pattern| !pattern.starts_with('<') && fits(pattern, name))
+            && VARIABLE_PATTERNS
+                .iter()
+                .any(|pattern| !pattern.starts_with('<') && fits(pattern, name))
 }
 
 fn fits(pattern: &str, name: &str) -> bool {
     let Some((literal, rest)) = pattern.split_once('<') else { return pattern == name };
-    let (Some(name), Some((placeholder, rest))) = (name.strip_prefix(literal), rest.split_once('>'))
+    let (Some(name), Some((placeholder, rest))) =
+        (name.strip_prefix(literal), rest.split_once('>'))
     else {
         return false;
     };
