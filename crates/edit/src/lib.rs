@@ -2,6 +2,7 @@
 
 pub mod change;
 pub mod command;
+pub mod snippets;
 pub mod style;
 
 pub use change::*;

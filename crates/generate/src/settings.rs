@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::Question;
+
 /// What `cmakelint generate` should not take from the project or from convention.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -35,6 +37,17 @@ pub struct PackageSettings {
     pub cps: bool,
     /// The library, when it has no CMake build.
     pub library: Option<LibraryDescription>,
+}
+
+impl PackageSettings {
+    /// The namespace with its `::`, however it was written.
+    pub(crate) fn namespace_prefix(&self) -> Result<Option<String>, Question> {
+        Ok(match self.namespace.as_deref().map(|name| name.trim_end_matches("::")) {
+            None => None,
+            Some("") => Some(String::new()),
+            Some(name) => Some(format!("{}::", Question::unless_name(name, "a namespace")?)),
+        })
+    }
 }
 
 /// Which requested versions a package satisfies, besides its own.

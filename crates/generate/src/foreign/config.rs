@@ -1,0 +1,185 @@
+//! The config of a library that is known only by how it lies in its prefix.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
+
+use cmakelint_edit::snippets::{
+    INCLUDE_FIND_DEPENDENCY, Script, argument, check_modules, escape, find_dependency, give_up,
+    identifier,
+};
+
+use crate::{LibraryDescription, Question};
+
+/// An installed library. Its paths are relative to the prefix, or absolute if outside it.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(super) struct Installed {
+    /// The library file, as `-l` names it.
+    pub name: Option<String>,
+    /// Where the library and its config go.
+    pub directory: String,
+    pub include_directories: Vec<String>,
+    pub link_directories: Vec<String>,
+    pub definitions: Vec<String>,
+    pub options: Vec<String>,
+    pub links: Vec<String>,
+    /// What only a static library's consumers link.
+    pub private_links: Vec<String>,
+    /// pkg-config modules, as `pkg_check_modules` takes them.
+    pub requires: Vec<String>,
+    pub private_requires: Vec<String>,
+    /// CMake packages, and the targets to link from each.
+    pub dependencies: BTreeMap<String, Vec<String>>,
+}
+
+impl Installed {
+    pub(super) fn described(description: LibraryDescription) -> Result<Self, Question> {
+        let directory = description.directory.unwrap_or("lib".into());
+        let plain = |component| matches!(component, Component::Normal(_));
+        if directory.is_empty() || !Path::new(&directory).components().all(plain) {
+            return Err(Question(format!("`{directory}` is not a directory within the prefix")));
+        }
+        for dependency in description.dependencies.keys() {
+            Question::unless_name(dependency, "a package's name")?;
+        }
+        let mut names = description.names.into_iter();
+        Ok(Self {
+            name: names.next(),
+            link_directories: (names.len() > 0).then(|| directory.clone()).into_iter().collect(),
+            directory,
+            include_directories: description.include_directories.unwrap_or(vec!["include".into()]),
+            definitions: description.definitions,
+            links: names.chain(description.links).collect(),
+            dependencies: description.dependencies,
+            ..Self::default()
+        })
+    }
+
+    /// The config of `package`, to be installed in `directory` under the prefix.
+    pub(super) fn config(&self, package: &str, target: &str, directory: &str) -> Script {
+        let scratch = format!("_{}", identifier(package));
+        let path = |path: &String| {
+            let root = if path.starts_with('/') {
+                String::new()
+            } else {
+                format!("${{{scratch}_prefix}}/")
+            };
+            format!("\"{root}{}\"", escape(path))
+        };
+        let mut script = Script::default();
+        script.block("if", &format!("TARGET {target}"), |script| {
+            script.line("return()");
+        });
+        script.blank().append(&self.dependencies(package));
+
+        // The real path, because /lib is often a link to /usr/lib while /include is none.
+        let up = "/..".repeat(Path::new(directory).components().count());
+        script
+            .blank()
+            .line(format!(
+                "get_filename_component({scratch}_prefix \"${{CMAKE_CURRENT_LIST_DIR}}\" REALPATH)"
+            ))
+            .line(format!(
+                "get_filename_component({scratch}_prefix \"${{{scratch}_prefix}}{up}\" ABSOLUTE)"
+            ));
+        let mut links: Vec<_> = self.links.iter().map(|link| argument(link)).collect();
+        links.extend(self.dependencies.values().flatten().map(|target| argument(target)));
+        links.extend(self.requires.first().map(|_| format!("PkgConfig::{scratch}_requires")));
+        if let Some(name) = &self.name {
+            let file = format!("{scratch}_library");
+            let place =
+                format!("PATHS {} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH", path(&self.directory));
+            script
+                .line(format!("unset({file} CACHE)"))
+                .command("find_library", [&file, &format!("NAMES {}", argument(name)), &place])
+                .line(format!("mark_as_advanced({file})"))
+                .append(&give_up(package, &format!("NOT {file}"), &format!("the library {name}")));
+            links.extend(self.link_statically(package, &scratch, &mut script));
+            script.blank().line(format!("add_library({target} UNKNOWN IMPORTED)")).line(format!(
+                "set_property(TARGET {target} PROPERTY IMPORTED_LOCATION \"${{{file}}}\")"
+            ));
+        } else {
+            script.blank().line(format!("add_library({target} INTERFACE IMPORTED)"));
+        }
+
+        let texts = |texts: &[String]| texts.iter().map(|text| argument(text)).collect::<Vec<_>>();
+        for (property, values) in [
+            ("COMPILE_DEFINITIONS", texts(&self.definitions)),
+            ("COMPILE_OPTIONS", texts(&self.options)),
+            ("LINK_DIRECTORIES", self.link_directories.iter().map(path).collect()),
+            ("LINK_LIBRARIES", links),
+        ] {
+            if !values.is_empty() {
+                let head = format!("TARGET {target} PROPERTY INTERFACE_{property}");
+                script.command("set_property", [head, values.join(" ")]);
+            }
+        }
+        let includes: Vec<_> = self.include_directories.iter().map(path).collect();
+        let includes = includes.into_iter().chain(self.private_includes(&scratch, &mut script));
+        let includes = includes.collect::<Vec<_>>().join(" ");
+        if !includes.is_empty() {
+            script.line("# A compiler ignores a missing include directory, but CMake refuses it.");
+            script.block("foreach", &format!("{scratch}_include {includes}"), |script| {
+                let directory = format!("\"${{{scratch}_include}}\"");
+                script.block("if", &format!("IS_DIRECTORY {directory}"), |script| {
+                    let head =
+                        format!("TARGET {target} APPEND PROPERTY INTERFACE_INCLUDE_DIRECTORIES");
+                    script.command("set_property", [&head, &directory]);
+                });
+            });
+        }
+        script
+    }
+
+    fn dependencies(&self, package: &str) -> Script {
+        let mut script = Script::default();
+        if !self.dependencies.is_empty() || !self.requires.is_empty() {
+            script.line(INCLUDE_FIND_DEPENDENCY);
+        }
+        for dependency in self.dependencies.keys() {
+            script.append(&find_dependency(dependency, ""));
+        }
+        if !self.requires.is_empty() {
+            let prefix = format!("_{}_requires", identifier(package));
+            script.append(&find_dependency("PkgConfig", ""));
+            script.append(&check_modules(package, "pkg_check_modules", &prefix, &self.requires));
+        }
+        script
+    }
+
+    /// Collects what a static library's consumers link besides, and returns the reference to it.
+    fn link_statically(&self, package: &str, scratch: &str, script: &mut Script) -> Option<String> {
+        if self.private_links.is_empty() && self.private_requires.is_empty() {
+            return None;
+        }
+        let mut links: Vec<_> = self.private_links.iter().map(|link| argument(link)).collect();
+        script.blank().line(format!("set({scratch}_static_links)"));
+        script.block("if", &format!("{scratch}_library MATCHES \"[.]a$\""), |script| {
+            if !self.private_requires.is_empty() {
+                let prefix = format!("{scratch}_private");
+                script
+                    .line(INCLUDE_FIND_DEPENDENCY)
+                    .append(&find_dependency("PkgConfig", ""))
+                    .append(&check_modules(
+                        package,
+                        "pkg_check_modules",
+                        &prefix,
+                        &self.private_requires,
+                    ));
+                links.push(format!("${{{prefix}_STATIC_LDFLAGS}}"));
+            }
+            script.command("set", [format!("{scratch}_static_links"), links.join(" ")]);
+        });
+        Some(format!("${{{scratch}_static_links}}"))
+    }
+
+    /// pkg-config gives the include directories of private requirements even for shared linking.
+    fn private_includes(&self, scratch: &str, script: &mut Script) -> Option<String> {
+        self.private_requires.first()?;
+        let modules = cmakelint_edit::snippets::arguments(&self.private_requires);
+        script.blank().line("find_package(PkgConfig QUIET)");
+        script.block("if", "PKG_CONFIG_FOUND", |script| {
+            script.command("pkg_check_modules", [format!("{scratch}_headers QUIET"), modules]);
+        });
+        Some(format!("${{{scratch}_headers_INCLUDE_DIRS}}"))
+    }
+}
