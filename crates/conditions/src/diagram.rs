@@ -1,0 +1,281 @@
+//! A binary decision diagram with complement edges, whose operations run on fuel.
+
+use std::ops::Not;
+
+use rustc_hash::FxHashMap;
+
+/// A Boolean input. Later atoms lie nearer the root.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Atom(pub(crate) u32);
+
+impl Atom {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A node, and in the low bit whether it is negated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cond(u32);
+
+impl Cond {
+    pub const TRUE: Self = Self(0);
+    pub const FALSE: Self = Self(1);
+
+    pub fn is_true(self) -> bool {
+        self == Self::TRUE
+    }
+
+    pub fn is_false(self) -> bool {
+        self == Self::FALSE
+    }
+
+    pub fn is_constant(self) -> bool {
+        self.0 < 2
+    }
+
+    /// The condition if `value` is true, and else its negation.
+    pub fn equals(self, value: bool) -> Self {
+        Self(self.0 ^ u32::from(!value))
+    }
+
+    pub(crate) fn is_negated(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
+impl From<bool> for Cond {
+    fn from(value: bool) -> Self {
+        Self::TRUE.equals(value)
+    }
+}
+
+impl Not for Cond {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    /// The atom's number plus one, so that the constant lies below every atom.
+    level: u32,
+    low: Cond,
+    high: Cond,
+    /// The size as a tree: a cheap upper bound of the size as a diagram.
+    weight: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Operation {
+    And,
+    Given,
+    Disjoint,
+    Implied,
+}
+
+/// A remembered result. Operands are never both constant, so the empty entry matches nothing.
+#[derive(Clone, Copy)]
+struct Memo(Operation, Cond, Cond, Cond);
+
+const NO_MEMO: Memo = Memo(Operation::And, Cond::TRUE, Cond::TRUE, Cond::TRUE);
+const MAX_MEMOS: usize = 1 << 17;
+
+/// Operations yield `None` when the fuel runs out.
+pub struct Diagram {
+    nodes: Vec<Node>,
+    unique: FxHashMap<(u32, Cond, Cond), Cond>,
+    /// Lossy, and grown with the diagram so that small projects touch little memory.
+    memos: Vec<Memo>,
+    pub fuel: u32,
+}
+
+impl Default for Diagram {
+    fn default() -> Self {
+        let constant = Node { level: 0, low: Cond::TRUE, high: Cond::TRUE, weight: 0 };
+        let memos = vec![NO_MEMO; 512];
+        Self { nodes: vec![constant], unique: FxHashMap::default(), memos, fuel: 0 }
+    }
+}
+
+impl Diagram {
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    fn node(&self, f: Cond) -> &Node {
+        &self.nodes[f.0 as usize >> 1]
+    }
+
+    pub fn weight(&self, f: Cond) -> u32 {
+        self.node(f).weight
+    }
+
+    /// The root's atom, and the condition where that is false and where it is true.
+    pub fn split(&self, f: Cond) -> Option<(Atom, Cond, Cond)> {
+        let level = self.node(f).level;
+        let (low, high) = self.cofactors(f, level);
+        Some((Atom(level.checked_sub(1)?), low, high))
+    }
+
+    pub fn top(&self, f: Cond, g: Cond) -> u32 {
+        self.node(f).level.max(self.node(g).level)
+    }
+
+    pub fn cofactors(&self, f: Cond, level: u32) -> (Cond, Cond) {
+        let node = self.node(f);
+        if node.level != level {
+            return (f, f);
+        }
+        (Cond(node.low.0 ^ (f.0 & 1)), Cond(node.high.0 ^ (f.0 & 1)))
+    }
+
+    /// `atom` must be later than every atom of the two branches.
+    pub fn branch(&mut self, atom: Atom, low: Cond, high: Cond) -> Cond {
+        self.make(atom.0 + 1, low, high)
+    }
+
+    pub fn make(&mut self, level: u32, low: Cond, high: Cond) -> Cond {
+        if low == high {
+            return low;
+        }
+        if high.is_negated() {
+            return !self.make(level, !low, !high);
+        }
+        let fresh = Cond((self.nodes.len() as u32) << 1);
+        let found = *self.unique.entry((level, low, high)).or_insert(fresh);
+        if found == fresh {
+            let weight = self.weight(low).saturating_add(self.weight(high)).saturating_add(1);
+            self.nodes.push(Node { level, low, high, weight });
+            if self.nodes.len() * 2 > self.memos.len() && self.memos.len() < MAX_MEMOS {
+                self.memos = vec![NO_MEMO; self.memos.len() * 4];
+            }
+        }
+        found
+    }
+
+    fn slot(&self, operation: Operation, f: Cond, g: Cond) -> usize {
+        let key = (u64::from(f.0) << 32 | u64::from(g.0) << 2) ^ operation as u64;
+        (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize & (self.memos.len() - 1)
+    }
+
+    /// Looks a result up, or spends one step on computing it.
+    #[inline]
+    fn memoized(
+        &mut self,
+        (operation, f, g): (Operation, Cond, Cond),
+        compute: impl FnOnce(&mut Self) -> Option<Cond>,
+    ) -> Option<Cond> {
+        let memo = self.memos[self.slot(operation, f, g)];
+        if (memo.0, memo.1, memo.2) == (operation, f, g) {
+            return Some(memo.3);
+        }
+        self.fuel = self.fuel.checked_sub(1)?;
+        let result = compute(self)?;
+        let slot = self.slot(operation, f, g);
+        self.memos[slot] = Memo(operation, f, g, result);
+        Some(result)
+    }
+
+    /// Answers `f AND g` with `result` for as long as the cache holds it.
+    pub fn remember_and(&mut self, f: Cond, g: Cond, result: Cond) {
+        let (f, g) = (f.min(g), f.max(g));
+        let slot = self.slot(Operation::And, f, g);
+        self.memos[slot] = Memo(Operation::And, f, g, result);
+    }
+
+    pub fn and(&mut self, f: Cond, g: Cond) -> Option<Cond> {
+        let (f, g) = (f.min(g), f.max(g));
+        if f.is_true() || f == g {
+            return Some(g);
+        }
+        if f.is_false() || f == !g {
+            return Some(Cond::FALSE);
+        }
+        self.memoized((Operation::And, f, g), |this| {
+            let level = this.top(f, g);
+            let ((f0, f1), (g0, g1)) = (this.cofactors(f, level), this.cofactors(g, level));
+            let (low, high) = (this.and(f0, g0)?, this.and(f1, g1)?);
+            Some(this.make(level, low, high))
+        })
+    }
+
+    pub fn or(&mut self, f: Cond, g: Cond) -> Option<Cond> {
+        self.and(!f, !g).map(Not::not)
+    }
+
+    /// Whether `f AND g` is false. Makes no node, and stops at the first counterexample.
+    pub fn disjoint(&mut self, f: Cond, g: Cond) -> Option<bool> {
+        let (f, g) = (f.min(g), f.max(g));
+        if f.is_false() || g.is_false() || f == !g {
+            return Some(true);
+        }
+        if f.is_true() || f == g {
+            return Some(false);
+        }
+        let result = self.memoized((Operation::Disjoint, f, g), |this| {
+            let level = this.top(f, g);
+            let ((f0, f1), (g0, g1)) = (this.cofactors(f, level), this.cofactors(g, level));
+            Some((this.disjoint(f0, g0)? && this.disjoint(f1, g1)?).into())
+        });
+        result.map(Cond::is_true)
+    }
+
+    /// A condition that equals `f` wherever `care` holds (Coudert and Madre's restrict).
+    pub fn given(&mut self, f: Cond, care: Cond) -> Option<Cond> {
+        if f.is_constant() || care.is_constant() {
+            return Some(f);
+        }
+        if f == care || f == !care {
+            return Some((f == care).into());
+        }
+        if f.is_negated() {
+            return self.given(!f, care).map(Not::not);
+        }
+        self.memoized((Operation::Given, f, care), |this| {
+            let level = this.top(f, care);
+            let ((f0, f1), (c0, c1)) = (this.cofactors(f, level), this.cofactors(care, level));
+            if c0.is_false() {
+                this.given(f1, c1)
+            } else if c1.is_false() {
+                this.given(f0, c0)
+            } else if f0 == f1 {
+                let either = this.or(c0, c1)?;
+                this.given(f, either)
+            } else {
+                let (low, high) = (this.given(f0, c0)?, this.given(f1, c1)?);
+                Some(this.make(level, low, high))
+            }
+        })
+    }
+
+    /// The conjunction of the literals that `f` implies.
+    pub fn implied(&mut self, f: Cond) -> Option<Cond> {
+        let Some((atom, low, high)) = self.split(f) else { return Some(f) };
+        self.memoized((Operation::Implied, f, f), |this| {
+            let (low, high) = (this.implied(low)?, this.implied(high)?);
+            let forced = low.is_false() || high.is_false();
+            Some(if forced { this.branch(atom, low, high) } else { this.common(low, high) })
+        })
+    }
+
+    /// The literals that two conjunctions share.
+    fn common(&mut self, f: Cond, g: Cond) -> Cond {
+        if f == g || f.is_true() || g.is_true() {
+            return f.min(g);
+        }
+        let level = self.top(f, g);
+        let ((f0, f1), (g0, g1)) = (self.cofactors(f, level), self.cofactors(g, level));
+        let rest = |low: Cond, high| if low.is_false() { high } else { low };
+        let shared = self.common(rest(f0, f1), rest(g0, g1));
+        if f0.is_false() && g0.is_false() {
+            self.make(level, Cond::FALSE, shared)
+        } else if f1.is_false() && g1.is_false() {
+            self.make(level, shared, Cond::FALSE)
+        } else {
+            shared
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Finds the accepted setting nearest to the defaults under which a condition holds.
+//!
+//! The cheapest path through the goal is a guess. Each definition or rejection that the guess
+//! violates is added to the goal, until a guess stands or the goal is false.
+
+use rustc_hash::FxHashMap;
+
+use crate::diagram::{Atom, Cond};
+use crate::logic::{Logic, Prior, State};
+
+/// Steps for one refinement.
+const FUEL: u32 = 20_000;
+const MAX_ROUNDS: usize = 200;
+
+/// The atoms that differ from their defaults, oldest first, with their values.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Setting {
+    pub changes: Vec<(Atom, bool)>,
+    /// The distance from the defaults.
+    pub cost: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Found(Setting),
+    Impossible,
+    /// The search ran out of budget.
+    Undecided,
+}
+
+impl Outcome {
+    pub fn setting(self) -> Option<Setting> {
+        match self {
+            Self::Found(setting) => Some(setting),
+            Self::Impossible | Self::Undecided => None,
+        }
+    }
+}
+
+/// Knows which settings are rejected. Each rejection stays a clause of its own, since their
+/// conjunction is far too large to build.
+#[derive(Clone, Debug, Default)]
+pub struct Solver {
+    rejected: Vec<Cond>,
+}
+
+impl Solver {
+    /// Also returns the indices of the rejections that are ignored, because with them no setting
+    /// would be left.
+    pub fn new(logic: &Logic, rejected: Vec<Cond>) -> (Self, Vec<usize>) {
+        let (mut solver, mut ignored) = (Self { rejected }, Vec::new());
+        while let Err((_, Some(last))) = solver.search(&mut logic.state.borrow_mut(), Cond::TRUE) {
+            solver.rejected[last] = Cond::FALSE;
+            ignored.push(last);
+        }
+        (solver, ignored)
+    }
+
+    /// A solver that also rejects these.
+    pub fn with(&self, rejected: impl IntoIterator<Item = Cond>) -> Self {
+        Self { rejected: self.rejected.iter().copied().chain(rejected).collect() }
+    }
+
+    pub fn solve(&self, logic: &Logic, goal: Cond) -> Outcome {
+        match self.search(&mut logic.state.borrow_mut(), goal) {
+            Ok(setting) => Outcome::Found(setting),
+            Err((outcome, _)) => outcome,
+        }
+    }
+
+    /// A failure comes with the last rejection that was in the way.
+    fn search(&self, state: &mut State, goal: Cond) -> Result<Setting, (Outcome, Option<usize>)> {
+        let mut goal = certain(state, goal).ok_or((Outcome::Undecided, None))?;
+        let (mut last, mut complete) = (None, true);
+        for _ in 0..MAX_ROUNDS {
+            if goal.is_false() {
+                return Err((
+                    if complete { Outcome::Impossible } else { Outcome::Undecided },
+                    last,
+                ));
+            }
+            let path = cheapest_path(state, goal);
+            let inputs = path.iter().filter(|(atom, _)| definition(state, *atom).is_none());
+            let mut values: FxHashMap<Atom, bool> = inputs.copied().collect();
+            let wrong =
+                path.iter().find(|(atom, value)| value_of(state, *atom, &mut values) != *value);
+            let lesson = if let Some(&(atom, value)) = wrong {
+                let meaning = definition(state, atom).unwrap_or(Cond::FALSE).equals(value);
+                (state.literal(atom).equals(!value), meaning)
+            } else if let Some(index) =
+                self.rejected.iter().position(|&f| holds(state, f, &mut values))
+            {
+                last = Some(index);
+                (Cond::FALSE, !self.rejected[index])
+            } else {
+                return Ok(setting(state, path));
+            };
+            goal = refine(state, goal, lesson)
+                .or_else(|| {
+                    // Too large: keep to this guess, and give up the others.
+                    complete = false;
+                    let guess = conjunction(state, &path);
+                    refine(state, guess, lesson)
+                })
+                .ok_or((Outcome::Undecided, last))?;
+        }
+        Err((Outcome::Undecided, last))
+    }
+}
+
+impl Logic {
+    pub fn holds(&self, f: Cond, setting: &Setting) -> bool {
+        holds(&self.state.borrow(), f, &mut setting.changes.iter().copied().collect())
+    }
+}
+
+/// `goal AND (escape OR demand)`.
+fn refine(state: &mut State, goal: Cond, (escape, demand): (Cond, Cond)) -> Option<Cond> {
+    let diagram = state.fueled(FUEL);
+    let fixed = diagram.implied(goal)?;
+    let demand = diagram.given(demand, fixed)?;
+    let clause = diagram.or(escape, demand)?;
+    diagram.and(goal, clause)
+}
+
+fn conjunction(state: &mut State, path: &[(Atom, bool)]) -> Cond {
+    path.iter().rev().fold(Cond::TRUE, |rest, &(atom, value)| match value {
+        true => state.diagram.branch(atom, Cond::FALSE, rest),
+        false => state.diagram.branch(atom, rest, Cond::FALSE),
+    })
+}
+
+/// Where `f` holds whatever the unknown atoms are.
+fn certain(state: &mut State, f: Cond) -> Option<Cond> {
+    fn walk(state: &mut State, f: Cond, done: &mut FxHashMap<Cond, Cond>) -> Option<Cond> {
+        let Some((atom, low, high)) = state.diagram.split(f) else { return Some(f) };
+        if let Some(&known) = done.get(&f) {
+            return Some(known);
+        }
+        let (low, high) = (walk(state, low, done)?, walk(state, high, done)?);
+        let result = match state.priors[atom.index()] {
+            Prior::Unknown => state.diagram.and(low, high)?,
+            _ => state.diagram.branch(atom, low, high),
+        };
+        done.insert(f, result);
+        Some(result)
+    }
+    state.fueled(FUEL);
+    walk(state, f, &mut FxHashMap::default())
+}
+
+fn definition(state: &State, atom: Atom) -> Option<Cond> {
+    match state.priors[atom.index()] {
+        Prior::Defined(definition) => Some(definition),
+        _ => None,
+    }
+}
+
+fn holds(state: &State, mut f: Cond, values: &mut FxHashMap<Atom, bool>) -> bool {
+    while let Some((atom, low, high)) = state.diagram.split(f) {
+        f = if value_of(state, atom, values) { high } else { low };
+    }
+    f.is_true()
+}
+
+fn value_of(state: &State, atom: Atom, values: &mut FxHashMap<Atom, bool>) -> bool {
+    values.get(&atom).copied().unwrap_or_else(|| match state.priors[atom.index()] {
+        Prior::Input { default, .. } => default,
+        Prior::Unknown => false,
+        Prior::Defined(definition) => {
+            let value = holds(state, definition, values);
+            values.insert(atom, value);
+            value
+        }
+    })
+}
+
+/// From the root down. `f` must not be false.
+fn cheapest_path(state: &State, mut f: Cond) -> Vec<(Atom, bool)> {
+    let mut search =
+        Cheapest { state, costs: FxHashMap::default(), defaults: FxHashMap::default() };
+    let mut path = Vec::new();
+    while let Some((atom, low, high)) = state.diagram.split(f) {
+        let value = search.through(atom, true, high) < search.through(atom, false, low);
+        path.push((atom, value));
+        f = if value { high } else { low };
+    }
+    path
+}
+
+struct Cheapest<'a> {
+    state: &'a State,
+    costs: FxHashMap<Cond, u32>,
+    defaults: FxHashMap<Atom, bool>,
+}
+
+impl Cheapest<'_> {
+    fn through(&mut self, atom: Atom, value: bool, rest: Cond) -> u32 {
+        let step = match self.state.priors[atom.index()] {
+            _ if value == value_of(self.state, atom, &mut self.defaults) => 0,
+            Prior::Input { cost, .. } => cost,
+            Prior::Unknown | Prior::Defined(_) => 1,
+        };
+        self.cost(rest).saturating_add(step)
+    }
+
+    fn cost(&mut self, f: Cond) -> u32 {
+        let Some((atom, low, high)) = self.state.diagram.split(f) else {
+            return if f.is_true() { 0 } else { u32::MAX };
+        };
+        self.costs.get(&f).copied().unwrap_or_else(|| {
+            let cost = self.through(atom, false, low).min(self.through(atom, true, high));
+            self.costs.insert(f, cost);
+            cost
+        })
+    }
+}
+
+fn setting(state: &State, path: Vec<(Atom, bool)>) -> Setting {
+    let mut setting = Setting::default();
+    for (atom, value) in path.into_iter().rev() {
+        if let Prior::Input { default, cost } = state.priors[atom.index()]
+            && value != default
+        {
+            setting.changes.push((atom, value));
+            setting.cost += cost;
+        }
+    }
+    setting
+}
