@@ -1,1 +1,75 @@
 //! The scripting builtins on plain strings. The evaluator lifts them over conditional values.
+
+pub mod arguments;
+pub mod list;
+pub mod math;
+mod number;
+mod outputs;
+pub mod path;
+pub mod regex;
+mod replace;
+pub mod string;
+#[cfg(test)]
+mod testing;
+pub mod truth;
+pub mod version;
+
+use std::rc::Rc;
+
+pub use outputs::outputs;
+
+/// What a builtin may see and change.
+pub trait Scope {
+    fn get(&mut self, name: &str) -> Option<String>;
+    fn set(&mut self, name: &str, value: String);
+    fn unset(&mut self, name: &str);
+    /// Whether policy `CMP<number>` is NEW.
+    fn policy(&self, number: u16) -> bool;
+    fn source_dir(&self) -> String;
+    /// Compiles `pattern`, or takes it from a cache.
+    fn regex(&mut self, pattern: &str) -> Result<Rc<regex::Regex>, String>;
+    /// Sets `CMAKE_MATCH_<n>`; no groups clears them.
+    fn set_matches(&mut self, groups: &[&str]);
+    /// Calls a function of the project, for the forms that [`list::calls_function`] names.
+    fn call(&mut self, function: &str, _arguments: &[&str]) -> Result<(), String> {
+        Err(format!("`{function}` cannot be called here"))
+    }
+}
+
+/// A command on its expanded arguments. The error says why CMake refuses them.
+pub type Builtin = fn(&[&str], &mut dyn Scope) -> Result<(), String>;
+
+/// The longest value that a builtin makes, in bytes.
+const MAX_VALUE: usize = 16 << 20;
+
+/// The refusal of a value over [`MAX_VALUE`], which is a limit of ours and not CMake's.
+pub const TOO_LARGE: &str = "the value is larger than the limit of 16 MiB";
+
+fn check_size(bytes: usize) -> Result<(), String> {
+    if bytes > MAX_VALUE { Err(TOO_LARGE.to_owned()) } else { Ok(()) }
+}
+
+/// Whether `character` stands for a piece of text that is not known.
+fn is_unknown(character: char) -> bool {
+    character >= '\u{40000}'
+}
+
+/// C's `isspace`.
+fn is_space(character: char) -> bool {
+    matches!(character, ' ' | '\t'..='\r')
+}
+
+/// The refusal of arguments that fit no form of `command`.
+fn misuse(command: &str, args: &[&str]) -> String {
+    let Some((form, rest)) = args.split_first() else {
+        return format!("`{command}()` needs arguments");
+    };
+    let is_keyword = cmakelint_knowledge::command(command)
+        .is_some_and(|command| command.keywords.iter().any(|(keyword, _)| keyword == form));
+    match rest.len() {
+        _ if !is_keyword => format!("`{command}()` has no sub-command `{form}`"),
+        0 => format!("`{command}({form})` needs more arguments"),
+        1 => format!("`{command}({form})` has no form with this one argument"),
+        count => format!("`{command}({form})` has no form with these {count} arguments"),
+    }
+}
