@@ -45,7 +45,9 @@ impl<'a> Parser<'a> {
         };
         loop {
             let length = match self.rest.as_bytes() {
-                [b'0', b'x' | b'X', digits @ ..] if digits.first().is_some_and(u8::is_ascii_hexdigit) => {
+                [b'0', b'x' | b'X', digits @ ..]
+                    if digits.first().is_some_and(u8::is_ascii_hexdigit) =>
+                {
                     2 + run(digits, u8::is_ascii_hexdigit)
                 }
                 digits @ [b'0'..=b'9', ..] => run(digits, u8::is_ascii_digit),

@@ -61,15 +61,12 @@ fn is_space(character: char) -> bool {
 
 /// The refusal of arguments that fit no form of `command`.
 fn misuse(command: &str, args: &[&str]) -> String {
-    let Some((form, rest)) = args.split_first() else {
-        return format!("`{command}()` needs arguments");
-    };
-    let is_keyword = cmakelint_knowledge::command(command)
-        .is_some_and(|command| command.keywords.iter().any(|(keyword, _)| keyword == form));
-    match rest.len() {
-        _ if !is_keyword => format!("`{command}()` has no sub-command `{form}`"),
-        0 => format!("`{command}({form})` needs more arguments"),
-        1 => format!("`{command}({form})` has no form with this one argument"),
-        count => format!("`{command}({form})` has no form with these {count} arguments"),
+    match args {
+        [] => format!("`{command}()` needs arguments"),
+        [form] => format!("`{command}()` has no form `{form}` without more arguments"),
+        [form, _] => format!("`{command}()` has no form `{form}` that takes this one argument"),
+        [form, rest @ ..] => {
+            format!("`{command}()` has no form `{form}` that takes these {} arguments", rest.len())
+        }
     }
 }

@@ -8,7 +8,9 @@ pub fn outputs<'a>(command: &str, args: &[&'a str]) -> Vec<&'a str> {
     let last = args.last().copied();
     let redirected = || match args {
         [_, _, .., "OUTPUT_VARIABLE", output] => Some(*output),
-        _ => args.windows(2).find(|pair| pair[0] == "OUTPUT_VARIABLE").map(|pair| pair[1]).or(at(1)),
+        _ => {
+            args.windows(2).find(|pair| pair[0] == "OUTPUT_VARIABLE").map(|pair| pair[1]).or(at(1))
+        }
     };
     let output = match (command, args) {
         ("list", ["POP_BACK" | "POP_FRONT", names @ ..]) => return names.to_vec(),
@@ -27,7 +29,9 @@ pub fn outputs<'a>(command: &str, args: &[&'a str]) -> Vec<&'a str> {
         ("cmake_path", ["CONVERT", ..]) => at(3),
         ("cmake_path", ["SET", ..]) => at(1),
         ("cmake_path", ["GET" | "COMPARE" | "HASH" | "NATIVE_PATH", _, _, ..]) => last,
-        ("cmake_path", [form, _, _, ..]) if form.starts_with("HAS_") || form.starts_with("IS_") => last,
+        ("cmake_path", [form, _, _, ..]) if form.starts_with("HAS_") || form.starts_with("IS_") => {
+            last
+        }
         ("cmake_path", _) => redirected(),
 
         ("file", ["RELATIVE_PATH", ..]) => at(1),

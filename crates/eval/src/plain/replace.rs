@@ -42,7 +42,9 @@ impl Replacement {
                 Some(Some(digit @ '0'..='9')) => Part::Group(digit as usize - '0' as usize),
                 Some(Some('n')) => Part::Character('\n'),
                 Some(Some('\\')) => Part::Character('\\'),
-                Some(_) => return Err(format!("the replacement `{template}` has a stray backslash")),
+                Some(_) => {
+                    return Err(format!("the replacement `{template}` has a stray backslash"));
+                }
             });
         }
         scope.set_matches(&[]);
@@ -58,9 +60,11 @@ impl Replacement {
             self.parts.iter().try_for_each(|part| {
                 match *part {
                     Part::Character(character) => result.push(character),
-                    Part::Group(number) => result.push_str(found.groups.get(number).ok_or_else(|| {
-                        format!("the replacement uses group {number}, which the pattern lacks")
-                    })?),
+                    Part::Group(number) => {
+                        result.push_str(found.groups.get(number).ok_or_else(|| {
+                            format!("the replacement uses group {number}, which the pattern lacks")
+                        })?)
+                    }
                 }
                 check_size(result.len())
             })

@@ -73,7 +73,9 @@ pub fn run(args: &[&str], scope: &mut dyn Scope) -> Result<(), String> {
             (output, list.join(glue))
         }
         ("SUBLIST", &[begin, length, output]) => (output, sublist(text, begin, length, scope)?),
-        ("INSERT", [at, added @ ..]) if !added.is_empty() => (name, insert(text, at, added, scope)?),
+        ("INSERT", [at, added @ ..]) if !added.is_empty() => {
+            (name, insert(text, at, added, scope)?)
+        }
         ("POP_BACK" | "POP_FRONT", _) => {
             pop(name, text, form == "POP_BACK", rest, scope);
             return Ok(());
@@ -94,7 +96,12 @@ pub fn run(args: &[&str], scope: &mut dyn Scope) -> Result<(), String> {
 }
 
 /// The forms that leave an undefined list undefined.
-fn edit(list: &mut Elements, args: &[&str], defined: bool, scope: &mut dyn Scope) -> Result<(), String> {
+fn edit(
+    list: &mut Elements,
+    args: &[&str],
+    defined: bool,
+    scope: &mut dyn Scope,
+) -> Result<(), String> {
     match *args {
         ["REVERSE", _] => list.reverse(),
         ["REMOVE_DUPLICATES", _] => {
@@ -102,14 +109,18 @@ fn edit(list: &mut Elements, args: &[&str], defined: bool, scope: &mut dyn Scope
             list.retain(|element| seen.insert(element.clone()));
         }
         ["REMOVE_ITEM", _, ref items @ ..] => {
-            let items: FxHashSet<_> = items.iter().flat_map(|item| match *item {
-                "" => vec![Cow::from("")],
-                _ => elements(item),
-            }).collect();
+            let items: FxHashSet<_> = items
+                .iter()
+                .flat_map(|item| match *item {
+                    "" => vec![Cow::from("")],
+                    _ => elements(item),
+                })
+                .collect();
             list.retain(|element| !items.contains(element));
         }
         ["REMOVE_AT", _, ref indices @ ..] if !indices.is_empty() => {
-            let removed: FxHashSet<_> = positions(indices, list.len(), scope)?.into_iter().collect();
+            let removed: FxHashSet<_> =
+                positions(indices, list.len(), scope)?.into_iter().collect();
             let mut positions = 0..;
             list.retain(|_| positions.next().is_some_and(|at| !removed.contains(&at)));
         }
@@ -161,7 +172,8 @@ fn sublist(text: &str, begin: &str, length: &str, scope: &dyn Scope) -> Result<S
         return Err("a sublist's start must be at least 0, and its length at least -1".to_owned());
     }
     let tail = &list[position(begin, list.len())?..];
-    Ok(tail[..usize::try_from(length).map_or(tail.len(), |length| length.min(tail.len()))].join(";"))
+    Ok(tail[..usize::try_from(length).map_or(tail.len(), |length| length.min(tail.len()))]
+        .join(";"))
 }
 
 fn insert(text: &str, at: &str, added: &[&str], scope: &dyn Scope) -> Result<String, String> {
@@ -218,20 +230,23 @@ mod tests {
 
     #[test]
     fn forms_give_cmakes_values() {
-        check(run, &[
-            ("a;b;c", "GET v -1 0 v", "c;a"),
-            ("", "GET undefined 0 v", "NOTFOUND"),
-            ("a;b", "INSERT v -1 x y", "a;x;y;b"),
-            ("a;b;c", "SUBLIST v 1 9 v", "b;c"),
-            ("a;b;c", "POP_BACK v last", "a;b"),
-            ("a;;b;a;", "REMOVE_DUPLICATES v", "a;;b"),
-            ("a;b;c", "REMOVE_AT v 0 -1 0", "b"),
-            (r"a\;b;c", "REVERSE v", "c;a;b"),
-            ("a1;b;c2", "FILTER v EXCLUDE REGEX [0-9]", "b"),
-            ("x10;x9;X1", "SORT v COMPARE NATURAL CASE INSENSITIVE", "X1;x9;x10"),
-            ("a;b;c", "TRANSFORM v TOUPPER FOR 0 -1 2", "A;b;C"),
-            ("ab;cb", r"TRANSFORM v REPLACE (.)b \1\1 REGEX ^a", "aa;cb"),
-        ]);
+        check(
+            run,
+            &[
+                ("a;b;c", "GET v -1 0 v", "c;a"),
+                ("", "GET undefined 0 v", "NOTFOUND"),
+                ("a;b", "INSERT v -1 x y", "a;x;y;b"),
+                ("a;b;c", "SUBLIST v 1 9 v", "b;c"),
+                ("a;b;c", "POP_BACK v last", "a;b"),
+                ("a;;b;a;", "REMOVE_DUPLICATES v", "a;;b"),
+                ("a;b;c", "REMOVE_AT v 0 -1 0", "b"),
+                (r"a\;b;c", "REVERSE v", "c;a;b"),
+                ("a1;b;c2", "FILTER v EXCLUDE REGEX [0-9]", "b"),
+                ("x10;x9;X1", "SORT v COMPARE NATURAL CASE INSENSITIVE", "X1;x9;x10"),
+                ("a;b;c", "TRANSFORM v TOUPPER FOR 0 -1 2", "A;b;C"),
+                ("ab;cb", r"TRANSFORM v REPLACE (.)b \1\1 REGEX ^a", "aa;cb"),
+            ],
+        );
     }
 
     #[test]

@@ -17,7 +17,10 @@ pub fn run(list: &mut Elements, options: &[&str], scope: &mut dyn Scope) -> Resu
             _ => return Err(format!("`list(SORT)` has no option `{}`", option.join(" "))),
         };
         if repeated.is_some() || compare.is_some() && function.is_some() {
-            return Err(format!("`{}` conflicts with an earlier option of `list(SORT)`", option[0]));
+            return Err(format!(
+                "`{}` conflicts with an earlier option of `list(SORT)`",
+                option[0]
+            ));
         }
     }
     let key = |element: &str| {
@@ -35,7 +38,9 @@ pub fn run(list: &mut Elements, options: &[&str], scope: &mut dyn Scope) -> Resu
                 }
                 Ok(before)
             }
-            None if compare == Some("NATURAL") => Ok(natural(left.as_bytes(), right.as_bytes()).is_lt()),
+            None if compare == Some("NATURAL") => {
+                Ok(natural(left.as_bytes(), right.as_bytes()).is_lt())
+            }
             None => Ok(left < right),
         }
     })?;
@@ -69,7 +74,8 @@ fn merge_sort(
 fn natural(left: &[u8], right: &[u8]) -> Ordering {
     let same = left.iter().zip(right).take_while(|(left, right)| left == right).count();
     let start = same - left[..same].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    let digits = |text: &[u8]| text[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let digits =
+        |text: &[u8]| text[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     let zeros = |text: &[u8]| {
         text[start..start + digits(text) - 1].iter().take_while(|&&byte| byte == b'0').count()
     };

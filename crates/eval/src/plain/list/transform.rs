@@ -24,7 +24,9 @@ pub fn run<'a>(
         ["TOLOWER", ref rest @ ..] => (Action::Convert(str::to_ascii_lowercase), rest),
         ["TOUPPER", ref rest @ ..] => (Action::Convert(str::to_ascii_uppercase), rest),
         ["STRIP", ref rest @ ..] => (Action::Convert(string::strip), rest),
-        ["GENEX_STRIP", ref rest @ ..] => (Action::Convert(string::strip_generator_expressions), rest),
+        ["GENEX_STRIP", ref rest @ ..] => {
+            (Action::Convert(string::strip_generator_expressions), rest)
+        }
         ["REPLACE", pattern, template, ref rest @ ..] => {
             (Action::Replace(Replacement::new(pattern, template, scope)?), rest)
         }
@@ -32,7 +34,8 @@ pub fn run<'a>(
         _ => return Err(format!("`list(TRANSFORM)` has no action `{}`", args.join(" "))),
     };
     let (output, selector) = match *rest {
-        [ref selector @ .., "OUTPUT_VARIABLE", output] | ["OUTPUT_VARIABLE", output, ref selector @ ..] => (output, selector),
+        [ref selector @ .., "OUTPUT_VARIABLE", output]
+        | ["OUTPUT_VARIABLE", output, ref selector @ ..] => (output, selector),
         _ => (name, rest),
     };
     let mut size = 0;
@@ -57,7 +60,8 @@ pub fn run<'a>(
 }
 
 fn select(list: &Elements, selector: &[&str], scope: &mut dyn Scope) -> Result<Vec<usize>, String> {
-    let integer = |text: &str| number::exact(text).ok_or_else(|| format!("`{text}` is not an integer"));
+    let integer =
+        |text: &str| number::exact(text).ok_or_else(|| format!("`{text}` is not an integer"));
     let locate = |text: &str| position(integer(text)?, list.len());
     match *selector {
         [] | ["PREDICATE", _] => Ok((0..list.len()).collect()),
@@ -65,7 +69,9 @@ fn select(list: &Elements, selector: &[&str], scope: &mut dyn Scope) -> Result<V
             let regex = scope.regex(pattern)?;
             Ok((0..list.len()).filter(|&at| regex.is_match(&list[at])).collect())
         }
-        ["AT", ref indices @ ..] if !indices.is_empty() => indices.iter().map(|text| locate(text)).collect(),
+        ["AT", ref indices @ ..] if !indices.is_empty() => {
+            indices.iter().map(|text| locate(text)).collect()
+        }
         ["FOR", start, stop, ref step @ ..] if step.len() <= 1 => {
             let step = step.first().map_or(Ok(1), |text| integer(text))?;
             let (start, stop) = (locate(start)?, locate(stop)?);

@@ -20,7 +20,9 @@ impl<'a> Options<'a> {
         let keywords: &[&str] = match form {
             "GET" => &["LAST_ONLY"],
             "SET" | "NATIVE_PATH" | "CONVERT" | "IS_PREFIX" => &["NORMALIZE"],
-            "APPEND" | "APPEND_STRING" | "REMOVE_FILENAME" | "REPLACE_FILENAME" | "NORMAL_PATH" => &["OUTPUT_VARIABLE"],
+            "APPEND" | "APPEND_STRING" | "REMOVE_FILENAME" | "REPLACE_FILENAME" | "NORMAL_PATH" => {
+                &["OUTPUT_VARIABLE"]
+            }
             "REMOVE_EXTENSION" | "REPLACE_EXTENSION" => &["LAST_ONLY", "OUTPUT_VARIABLE"],
             "RELATIVE_PATH" => &["BASE_DIRECTORY", "OUTPUT_VARIABLE"],
             "ABSOLUTE_PATH" => &["BASE_DIRECTORY", "NORMALIZE", "OUTPUT_VARIABLE"],
@@ -30,7 +32,8 @@ impl<'a> Options<'a> {
         let mut args = args.iter().copied().peekable();
         while let Some(word) = args.next() {
             let mut value = || {
-                args.next_if(|next| !keywords.contains(next)).ok_or_else(|| format!("`{word}` needs a value"))
+                args.next_if(|next| !keywords.contains(next))
+                    .ok_or_else(|| format!("`{word}` needs a value"))
             };
             match word {
                 _ if !keywords.contains(&word) => options.inputs.push(word),
@@ -60,16 +63,27 @@ pub fn cmake_path(args: &[&str], scope: &mut dyn Scope) -> Result<(), String> {
         }
         ("CONVERT", &["TO_CMAKE_PATH_LIST", output]) => {
             let paths = subject.split(':').filter(|path| !path.is_empty());
-            (output, paths.map(|path| lexical::generic(&options.finish(path))).collect::<Vec<_>>().join(";"))
+            (
+                output,
+                paths
+                    .map(|path| lexical::generic(&options.finish(path)))
+                    .collect::<Vec<_>>()
+                    .join(";"),
+            )
         }
         ("CONVERT", &["TO_NATIVE_PATH_LIST", output]) => {
             let paths = list::split(subject).filter(|path| !path.is_empty());
             (output, paths.map(|path| options.finish(path)).collect::<Vec<_>>().join(":"))
         }
         _ => {
-            let path = scope.get(subject).or_else(|| (form == "APPEND" && !subject.is_empty()).then(String::new));
-            let path = path.ok_or_else(|| format!("`cmake_path({form})` needs a defined variable, which `{subject}` is not"))?;
-            let edited = edit(form, &path, &options, scope).map(|path| (options.output.unwrap_or(subject), path));
+            let path = scope
+                .get(subject)
+                .or_else(|| (form == "APPEND" && !subject.is_empty()).then(String::new));
+            let path = path.ok_or_else(|| {
+                format!("`cmake_path({form})` needs a defined variable, which `{subject}` is not")
+            })?;
+            let edited = edit(form, &path, &options, scope)
+                .map(|path| (options.output.unwrap_or(subject), path));
             edited.or_else(|| query(form, &path, &options, scope)).ok_or_else(refuse)?
         }
     };
@@ -92,7 +106,9 @@ fn edit(form: &str, path: &str, options: &Options, scope: &dyn Scope) -> Option<
         ("APPEND_STRING", inputs) => [path, &inputs.concat()].concat(),
         ("REMOVE_FILENAME" | "REPLACE_FILENAME", []) => lexical::without_file_name(path).to_owned(),
         ("REPLACE_FILENAME", [_]) if file_name(path).is_empty() => path.to_owned(),
-        ("REPLACE_FILENAME", [name]) => lexical::append(lexical::without_file_name(path).to_owned(), name),
+        ("REPLACE_FILENAME", [name]) => {
+            lexical::append(lexical::without_file_name(path).to_owned(), name)
+        }
         ("REMOVE_EXTENSION", []) | ("REPLACE_EXTENSION", [] | [""]) => bare.to_owned(),
         ("REPLACE_EXTENSION", [new]) => [bare, new.strip_prefix('.').unwrap_or(new)].join("."),
         ("NORMAL_PATH", []) => lexical::normal(path),
@@ -102,16 +118,25 @@ fn edit(form: &str, path: &str, options: &Options, scope: &dyn Scope) -> Option<
     })
 }
 
-fn query<'a>(form: &str, path: &str, options: &Options<'a>, scope: &dyn Scope) -> Option<(&'a str, String)> {
+fn query<'a>(
+    form: &str,
+    path: &str,
+    options: &Options<'a>,
+    scope: &dyn Scope,
+) -> Option<(&'a str, String)> {
     let (&output, inputs) = options.inputs.split_last()?;
     let result = match (form, inputs) {
         ("GET", [name]) if !options.last_only || matches!(*name, "EXTENSION" | "STEM") => {
             part(name, path, options.last_only)?.to_owned()
         }
         ("NATIVE_PATH", []) => options.finish(path),
-        ("IS_ABSOLUTE" | "IS_RELATIVE", []) => switch(path.starts_with('/') == (form == "IS_ABSOLUTE")),
+        ("IS_ABSOLUTE" | "IS_RELATIVE", []) => {
+            switch(path.starts_with('/') == (form == "IS_ABSOLUTE"))
+        }
         ("IS_PREFIX", [_]) if path.is_empty() && scope.policy(223) => switch(false),
-        ("IS_PREFIX", [other]) => switch(lexical::is_prefix(&options.finish(path), &options.finish(other))),
+        ("IS_PREFIX", [other]) => {
+            switch(lexical::is_prefix(&options.finish(path), &options.finish(other)))
+        }
         // CMake's own value differs between platforms; only equality means anything.
         ("HASH", []) => format!("{:x}", rustc_hash::FxBuildHasher.hash_one(lexical::normal(path))),
         (_, []) => switch(!part(form.strip_prefix("HAS_")?, path, false)?.is_empty()),

@@ -7,7 +7,9 @@ use crate::plain::{Scope, misuse};
 /// Links are not followed and programs are not searched for; `CACHE` is left to the caller.
 pub fn get_filename_component(args: &[&str], scope: &mut dyn Scope) -> Result<(), String> {
     let [output, path, component, ref options @ ..] = *args else {
-        return Err("`get_filename_component()` needs a variable, a path and a component".to_owned());
+        return Err(
+            "`get_filename_component()` needs a variable, a path and a component".to_owned()
+        );
     };
     let name = file_name(path);
     let cut = |dot: Option<usize>| name.split_at(dot.unwrap_or(name.len()));
@@ -43,12 +45,14 @@ pub fn file(args: &[&str], scope: &mut dyn Scope) -> Result<(), String> {
         ["TO_CMAKE_PATH", paths, output] => {
             (output, paths.split(':').map(unix_slashes).collect::<Vec<_>>().join(";"))
         }
-        ["TO_NATIVE_PATH", paths, output] => (output, paths.split(':').map(native).collect::<Vec<_>>().join(";")),
+        ["TO_NATIVE_PATH", paths, output] => {
+            (output, paths.split(':').map(native).collect::<Vec<_>>().join(";"))
+        }
         ["REAL_PATH", path, output, ref options @ ..] => match *options {
             [] | ["EXPAND_TILDE"] => (output, resolve(path, "", scope)),
-            ["BASE_DIRECTORY", base] | ["BASE_DIRECTORY", base, "EXPAND_TILDE"] | ["EXPAND_TILDE", "BASE_DIRECTORY", base] => {
-                (output, resolve(path, base, scope))
-            }
+            ["BASE_DIRECTORY", base]
+            | ["BASE_DIRECTORY", base, "EXPAND_TILDE"]
+            | ["EXPAND_TILDE", "BASE_DIRECTORY", base] => (output, resolve(path, base, scope)),
             _ => return Err(misuse("file", args)),
         },
         _ => return Err(misuse("file", args)),

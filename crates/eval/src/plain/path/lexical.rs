@@ -78,7 +78,9 @@ pub fn relative(path: &str, base: &str) -> String {
     match usize::try_from(base[shared..].iter().map(depth).sum::<isize>()) {
         Err(_) => String::new(),
         Ok(0) if path.get(shared).is_none_or(|name| name.is_empty()) => ".".to_owned(),
-        Ok(ups) => std::iter::repeat_n("..", ups).chain(path[shared..].iter().copied()).fold(String::new(), append),
+        Ok(ups) => std::iter::repeat_n("..", ups)
+            .chain(path[shared..].iter().copied())
+            .fold(String::new(), append),
     }
 }
 

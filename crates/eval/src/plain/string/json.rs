@@ -113,7 +113,10 @@ fn index<'a>(text: &str, length: usize, path: &'a [&'a str]) -> Result<usize, Fa
         .ok_or_else(|| Failure { message: format!("there is no index `{text}`"), path })
 }
 
-fn resolve<'v, 'a>(mut value: &'v mut Value, path: &'a [&'a str]) -> Result<&'v mut Value, Failure<'a>> {
+fn resolve<'v, 'a>(
+    mut value: &'v mut Value,
+    path: &'a [&'a str],
+) -> Result<&'v mut Value, Failure<'a>> {
     for (depth, &step) in path.iter().enumerate() {
         let path = &path[..=depth];
         value = match value {

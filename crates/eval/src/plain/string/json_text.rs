@@ -8,8 +8,8 @@ const MARGIN: usize = 74;
 /// Reads the first value in `text`. CMake allows comments, trailing commas and raw line breaks.
 pub fn parse(text: &str) -> Result<Value, String> {
     let strict = strict(text);
-    let mut reader = serde_json::Deserializer::from_str(&strict);
-    serde::Deserialize::deserialize(&mut reader).map_err(|error| format!("the text is not JSON: {error}"))
+    let first = serde_json::Deserializer::from_str(&strict).into_iter().next();
+    first.ok_or("the JSON text is empty")?.map_err(|error| format!("the text is not JSON: {error}"))
 }
 
 fn strict(text: &str) -> String {
@@ -68,7 +68,9 @@ fn indented(value: &Value, newline: &str) -> String {
         Value::Array(items) if !items.is_empty() => {
             let lines: Vec<_> = items.iter().map(|item| indented(item, &inner)).collect();
             let is_nested = |line: &String| line.starts_with(['[', '{']) && line.len() > 2;
-            if lines.iter().any(is_nested) || lines.iter().map(|line| line.len() + 2).sum::<usize>() + 2 >= MARGIN {
+            if lines.iter().any(is_nested)
+                || lines.iter().map(|line| line.len() + 2).sum::<usize>() + 2 >= MARGIN
+            {
                 block('[', lines, ']')
             } else {
                 format!("[ {} ]", lines.join(", "))
@@ -86,13 +88,17 @@ pub fn list_element(value: &Value) -> String {
 fn compact(value: &Value, escaped: &[char]) -> String {
     match value {
         Value::String(text) => quoted(text, escaped),
-        Value::Number(number) => number.as_f64().filter(|_| number.is_f64()).map_or_else(|| number.to_string(), real),
+        Value::Number(number) => {
+            number.as_f64().filter(|_| number.is_f64()).map_or_else(|| number.to_string(), real)
+        }
         Value::Array(items) => {
             let items: Vec<_> = items.iter().map(|item| compact(item, escaped)).collect();
             format!("[{}]", items.join(","))
         }
         Value::Object(object) => {
-            let member = |(key, value): (&String, _)| format!("{}:{}", quoted(key, escaped), compact(value, escaped));
+            let member = |(key, value): (&String, _)| {
+                format!("{}:{}", quoted(key, escaped), compact(value, escaped))
+            };
             format!("{{{}}}", members(object).into_iter().map(member).collect::<Vec<_>>().join(","))
         }
         Value::Null | Value::Bool(_) => value.to_string(),

@@ -14,8 +14,12 @@ use super::{Scope, check_size, is_space, is_unknown, misuse, number};
 pub fn run(args: &[&str], scope: &mut dyn Scope) -> Result<(), String> {
     let (output, result) = match *args {
         ["APPEND" | "PREPEND", _] => return Ok(()),
-        ["APPEND", name, ref inputs @ ..] => (name, scope.get(name).unwrap_or_default() + &inputs.concat()),
-        ["PREPEND", name, ref inputs @ ..] => (name, inputs.concat() + &scope.get(name).unwrap_or_default()),
+        ["APPEND", name, ref inputs @ ..] => {
+            (name, scope.get(name).unwrap_or_default() + &inputs.concat())
+        }
+        ["PREPEND", name, ref inputs @ ..] => {
+            (name, inputs.concat() + &scope.get(name).unwrap_or_default())
+        }
         ["CONCAT", output, ref inputs @ ..] => (output, inputs.concat()),
         ["JOIN", glue, output, ref inputs @ ..] => {
             check_size(inputs.len().saturating_mul(glue.len()))?;
@@ -34,8 +38,12 @@ pub fn run(args: &[&str], scope: &mut dyn Scope) -> Result<(), String> {
         ["REPLACE", from, to, output, ref inputs @ ..] if !inputs.is_empty() => {
             (output, replace(&inputs.concat(), from, to)?)
         }
-        ["REGEX", "QUOTE", output, ref inputs @ ..] if !inputs.is_empty() => (output, quote(&inputs.concat())),
-        ["REGEX", mode @ ("MATCH" | "MATCHALL"), pattern, output, ref inputs @ ..] if !inputs.is_empty() => {
+        ["REGEX", "QUOTE", output, ref inputs @ ..] if !inputs.is_empty() => {
+            (output, quote(&inputs.concat()))
+        }
+        ["REGEX", mode @ ("MATCH" | "MATCHALL"), pattern, output, ref inputs @ ..]
+            if !inputs.is_empty() =>
+        {
             (output, search(pattern, &inputs.concat(), mode == "MATCHALL", scope)?)
         }
         ["REGEX", "REPLACE", pattern, template, output, ref inputs @ ..] if !inputs.is_empty() => {
@@ -46,7 +54,9 @@ pub fn run(args: &[&str], scope: &mut dyn Scope) -> Result<(), String> {
         ["HEX", text, output] => (output, digest::hex(text.as_bytes())),
         ["UUID", output, ref options @ ..] => (output, digest::uuid(options)?),
         ["JSON", output, ref rest @ ..] => (output, json::run(rest, scope)?),
-        [algorithm, output, text] => (output, hash(algorithm, text.as_bytes()).ok_or_else(|| misuse("string", args))?),
+        [algorithm, output, text] => {
+            (output, hash(algorithm, text.as_bytes()).ok_or_else(|| misuse("string", args))?)
+        }
         _ => return Err(misuse("string", args)),
     };
     check_size(result.len())?;
@@ -188,27 +198,40 @@ mod tests {
 
     #[test]
     fn forms_give_cmakes_values() {
-        check(run, &[
-            ("b", "PREPEND v a -", "a-b"),
-            ("", "SUBSTRING abcd 1 9 v", "bcd"),
-            ("", "SUBSTRING a\u{40000}b 0 2 v", "a\u{40000}"),
-            ("", "FIND abab b v REVERSE", "3"),
-            ("", "GENEX_STRIP $<$<A:b>:c>;d;$<e v", "d;$<e"),
-            ("", "MAKE_C_IDENTIFIER 1é-a v", "_1___a"),
-            ("", "REGEX MATCHALL a* v baa", ";aa;"),
-            ("", r"REGEX REPLACE ^(a)|c <\1> v aac", "<a>a<>"),
-            ("", "MD5 v abc", "900150983cd24fb0d6963f7d28e17f72"),
-            ("", "UUID v NAMESPACE 6ba7b810-9dad-11d1-80b4-00c04fd430c8 NAME python.org TYPE SHA1", "886313e1-3b8a-5372-9b90-0c9aee199e5d"),
-            ("", r#"JSON v GET {"a":[1,true,],} a 1"#, "ON"),
-            ("", r#"JSON v SET {"b":[1]} a "é""#, "{\n  \"a\" : \"\\u00e9\",\n  \"b\" : [ 1 ]\n}"),
-            ("", r#"JSON v ERROR_VARIABLE e GET {"a":{}} a b c"#, "a-b-NOTFOUND"),
-        ]);
+        check(
+            run,
+            &[
+                ("b", "PREPEND v a -", "a-b"),
+                ("", "SUBSTRING abcd 1 9 v", "bcd"),
+                ("", "SUBSTRING a\u{40000}b 0 2 v", "a\u{40000}"),
+                ("", "FIND abab b v REVERSE", "3"),
+                ("", "GENEX_STRIP $<$<A:b>:c>;d;$<e v", "d;$<e"),
+                ("", "MAKE_C_IDENTIFIER 1é-a v", "_1___a"),
+                ("", "REGEX MATCHALL a* v baa", ";aa;"),
+                ("", r"REGEX REPLACE ^(a)|c <\1> v aac", "<a>a<>"),
+                ("", "MD5 v abc", "900150983cd24fb0d6963f7d28e17f72"),
+                (
+                    "",
+                    "UUID v NAMESPACE 6ba7b810-9dad-11d1-80b4-00c04fd430c8 NAME python.org TYPE SHA1",
+                    "886313e1-3b8a-5372-9b90-0c9aee199e5d",
+                ),
+                ("", r#"JSON v GET {"a":[1,true,],} a 1"#, "ON"),
+                (
+                    "",
+                    r#"JSON v SET {"b":[1]} a "é""#,
+                    "{\n  \"a\" : \"\\u00e9\",\n  \"b\" : [ 1 ]\n}",
+                ),
+                ("", r#"JSON v ERROR_VARIABLE e GET {"a":{}} a b c"#, "a-b-NOTFOUND"),
+            ],
+        );
     }
 
     #[test]
     fn what_cmake_refuses_or_would_not_fit_is_refused() {
         let deep = format!("JSON v TYPE {}", "[".repeat(100_000));
-        for arguments in ["REPLACE a b v", "TOUPPER v", r"REGEX REPLACE a \1 v a", "REPEAT ab 9000000 v", &deep] {
+        for arguments in
+            ["REPLACE a b v", "TOUPPER v", r"REGEX REPLACE a \1 v a", "REPEAT ab 9000000 v", &deep]
+        {
             assert_eq!(call(run, "", arguments), None, "{arguments}");
         }
     }
