@@ -22,7 +22,7 @@ proptest! {
     fn operations_agree_with_truth_tables(steps in prop::collection::vec(any::<(u8, u8, bool)>(), 1..30)) {
         let logic = Logic::default();
         let atoms = inputs(&logic, 6);
-        let column = |bit| (0..64).fold(0u64, |table, row| table | (row >> bit & 1) << row);
+        let column = |bit| (0..64u64).fold(0u64, |table, row| table | (row >> bit & 1) << row);
         let mut pool: Vec<_> = atoms.iter().enumerate().map(|(bit, atom)| (atom.1, column(bit))).collect();
         for (left, right, negate) in steps {
             let ((f, x), (g, y)) = (pool[left as usize % pool.len()], pool[right as usize % pool.len()]);

@@ -1,0 +1,202 @@
+//! Holes: single characters that stand, inside a text, for what is not plain text.
+//!
+//! String operations carry them along like any letter, so rules can ask where they end up.
+
+use std::borrow::Cow;
+
+use cmakelint_syntax::FIRST_HOLE;
+
+use crate::{Store, Subject, Text, Value};
+
+/// The root of the repository. The model's paths do not depend on where it is checked out.
+pub const SOURCE_ROOT: &str = "/\u{10FF00}";
+pub const BUILD_ROOT: &str = "/\u{10FF01}";
+/// `CMAKE_INSTALL_PREFIX` as the producer configured it.
+pub const INSTALL_PREFIX: &str = "/\u{10FF02}";
+/// Where the consumer finds the package, which has moved since it was installed.
+pub const PACKAGE_ROOT: &str = "/\u{10FF03}";
+/// CMake's own installation.
+pub const CMAKE_ROOT: &str = "/\u{10FF04}";
+/// The consumer's source and build directories.
+pub const CONSUMER_ROOT: &str = "/\u{10FF05}";
+
+const FIRST_OPAQUE: u32 = 0xC0000;
+const FIRST_ROOT: u32 = 0x10FF00;
+const FIRST_INSTALL_DIR: u32 = 0x10FF10;
+const ROOT_LABELS: [&str; 6] = ["<source>", "<build>", "<prefix>", "<prefix>", "<cmake>", "<consumer>"];
+
+/// The directories of GNUInstallDirs that have no other as their base, with their defaults.
+pub const INSTALL_DIRS: [(&str, &str); 9] = [
+    ("BINDIR", "bin"),
+    ("SBINDIR", "sbin"),
+    ("LIBEXECDIR", "libexec"),
+    ("SYSCONFDIR", "etc"),
+    ("SHAREDSTATEDIR", "com"),
+    ("LOCALSTATEDIR", "var"),
+    ("LIBDIR", "lib"),
+    ("INCLUDEDIR", "include"),
+    ("DATAROOTDIR", "share"),
+];
+
+#[derive(Clone, Copy, Debug)]
+pub enum Hole<'a> {
+    /// A conditional list: those of its items that are there, joined by `;`.
+    Pieces(&'a Value),
+    /// One of the roots above, after its slash.
+    Root(&'static str),
+    /// `CMAKE_INSTALL_<name>`: relative, of unknown depth.
+    InstallDir { name: &'static str, default: &'static str },
+    Opaque(Opaque),
+}
+
+/// Text that only the machine or the user knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Opaque {
+    pub subject: Subject,
+    /// Empty for the subject's own value, and else what was computed from it.
+    pub derivation: Text,
+}
+
+impl From<Subject> for Opaque {
+    fn from(subject: Subject) -> Self {
+        Self { subject, derivation: Text::EMPTY }
+    }
+}
+
+/// The hole for the directory at `index` in [`INSTALL_DIRS`].
+pub fn install_dir_hole(index: usize) -> char {
+    char::from_u32(FIRST_INSTALL_DIR + index as u32).unwrap_or(FIRST_HOLE)
+}
+
+/// What is below `root` in `path`, without a leading slash, if `path` is in `root`.
+pub fn below<'a>(path: &'a str, root: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(root)?;
+    if rest.is_empty() || root.ends_with('/') { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+impl Store {
+    pub fn hole(&self, character: char) -> Option<Hole<'_>> {
+        let code = u32::from(character);
+        if let Some(index) = code.checked_sub(FIRST_INSTALL_DIR) {
+            let &(name, default) = INSTALL_DIRS.get(index as usize)?;
+            Some(Hole::InstallDir { name, default })
+        } else if let Some(index) = code.checked_sub(FIRST_ROOT) {
+            ROOT_LABELS.get(index as usize).copied().map(Hole::Root)
+        } else if let Some(index) = code.checked_sub(FIRST_OPAQUE) {
+            self.opaques.borrow().list.get(index as usize).copied().map(Hole::Opaque)
+        } else {
+            self.pieces.get(code.checked_sub(FIRST_HOLE.into())? as usize).map(Hole::Pieces)
+        }
+    }
+
+    /// The holes of a text, not those within its pieces.
+    pub fn holes(&self, text: Text) -> impl Iterator<Item = Hole<'_>> {
+        let string = if text.has_holes() { self.str(text) } else { "" };
+        string.chars().filter_map(|character| self.hole(character))
+    }
+
+    /// The opaque holes of a text, not those within its pieces.
+    pub fn opaques(&self, text: Text) -> impl Iterator<Item = Opaque> {
+        self.holes(text).filter_map(|hole| match hole {
+            Hole::Opaque(opaque) => Some(opaque),
+            _ => None,
+        })
+    }
+
+    /// Whether a text has neither pieces nor opaque holes.
+    pub fn is_known(&self, text: Text) -> bool {
+        !text.has_pieces() && self.opaques(text).next().is_none()
+    }
+
+    /// The hole, if the text is nothing else.
+    pub fn sole_hole(&self, text: Text) -> Option<Hole<'_>> {
+        let string = if text.has_holes() { self.str(text) } else { "" };
+        self.hole(string.parse().ok()?)
+    }
+
+    pub fn opaque(&self, opaque: impl Into<Opaque>) -> Text {
+        let opaque = opaque.into();
+        let mut table = self.opaques.borrow_mut();
+        if let Some(&text) = table.texts.get(&opaque) {
+            return text;
+        }
+        // When the characters run out, the first one, a plain unknown, stands for all the rest.
+        let code = Some(FIRST_OPAQUE + table.list.len() as u32).filter(|&code| code < FIRST_ROOT);
+        table.list.extend(code.map(|_| opaque));
+        let text = self.character(code.unwrap_or(FIRST_OPAQUE));
+        table.texts.insert(opaque, text);
+        text
+    }
+
+    /// A fresh unknown text.
+    pub fn unknown(&self) -> Text {
+        let serial = self.opaques.borrow().list.len() as u32;
+        self.opaque(Subject::Unknown(serial))
+    }
+
+    /// A hole for a conditional list.
+    pub fn piece(&self, value: Value) -> Text {
+        let code = u32::from(FIRST_HOLE) + self.pieces.len() as u32;
+        if code == FIRST_OPAQUE {
+            return self.unknown();
+        }
+        self.pieces.push(Box::new(value));
+        self.character(code)
+    }
+
+    fn character(&self, code: u32) -> Text {
+        self.text(char::from_u32(code).unwrap_or(FIRST_HOLE).encode_utf8(&mut [0; 4]))
+    }
+
+    /// The text with each GNUInstallDirs directory at its default.
+    pub fn settled(&self, text: Text) -> Cow<'_, str> {
+        let string = self.str(text);
+        if !text.has_holes() || string.chars().all(|c| u32::from(c) < FIRST_INSTALL_DIR) {
+            return string.into();
+        }
+        let mut settled = String::with_capacity(string.len());
+        for character in string.chars() {
+            match self.hole(character) {
+                Some(Hole::InstallDir { default, .. }) => settled.push_str(default),
+                _ => settled.push(character),
+            }
+        }
+        settled.into()
+    }
+
+    /// The text for a message: holes appear as the references that made them.
+    pub fn show(&self, text: Text) -> Cow<'_, str> {
+        self.spell(text, |subject| match subject {
+            Subject::Environment(name) => format!("$ENV{{{}}}", self.show(name)),
+            _ => match subject.variable() {
+                Some(name) => format!("${{{}}}", self.show(name)),
+                None => "<unknown>".into(),
+            },
+        })
+    }
+
+    /// The text with `<source>`, `<build>`, `<prefix>`, `<found>` or `<unknown>` for its holes.
+    pub fn label(&self, text: Text) -> Cow<'_, str> {
+        self.spell(text, |subject| if self.is_found_path(subject) { "<found>" } else { "<unknown>" }.into())
+    }
+
+    fn spell(&self, text: Text, opaque: impl Fn(Subject) -> String) -> Cow<'_, str> {
+        if !text.has_holes() {
+            return self.str(text).into();
+        }
+        let mut spelt = String::new();
+        for character in self.str(text).chars() {
+            match self.hole(character) {
+                None => spelt.push(character),
+                Some(Hole::Pieces(_)) => spelt.push_str("<unknown>"),
+                Some(Hole::InstallDir { default, .. }) => spelt.push_str(default),
+                Some(Hole::Opaque(hole)) => spelt.push_str(&opaque(hole.subject)),
+                Some(Hole::Root(label)) => {
+                    spelt.truncate(spelt.strip_suffix('/').unwrap_or(&spelt).len());
+                    spelt.push_str(label);
+                }
+            }
+        }
+        spelt.into()
+    }
+}

@@ -1,0 +1,172 @@
+//! Takes apart texts that have conditional pieces.
+
+use crate::{Cond, Hole, Item, Origin, Store, Text};
+
+/// How many alternatives of one text, or of one command's arguments, are worth telling apart.
+pub const MAX_ALTERNATIVES: usize = 48;
+/// Pieces can nest so that a short text stands for an enormous one.
+const MAX_STEPS: usize = 20_000;
+
+#[derive(Clone)]
+struct Draft {
+    text: String,
+    when: Cond,
+    origin: Origin,
+    /// Whether the innermost list that is being joined has an item yet.
+    started: bool,
+}
+
+struct Enumeration<'a> {
+    store: &'a Store,
+    care: Cond,
+    limit: usize,
+    steps: usize,
+}
+
+impl Store {
+    /// The texts, free of pieces, that an item can be where `care` holds. `None` past `limit`.
+    pub fn alternatives(&self, item: Item, care: Cond, limit: usize) -> Option<Vec<Item>> {
+        if !item.text.has_pieces() {
+            return Some(vec![item]);
+        }
+        let mut all = self.joined(&[Item::new(item.text, Origin::NONE)], self.and(care, item.when), limit)?;
+        for alternative in &mut all {
+            alternative.when = self.and(alternative.when, item.when);
+            alternative.origin = self.continue_origin(alternative.origin, item.origin);
+        }
+        Some(all)
+    }
+
+    /// The strings that a list can be where `care` holds. Their conditions cover `care`.
+    pub fn joined(&self, items: &[Item], care: Cond, limit: usize) -> Option<Vec<Item>> {
+        let empty = Draft { text: String::new(), when: Cond::TRUE, origin: Origin::NONE, started: false };
+        let drafts = Enumeration { store: self, care, limit, steps: 0 }.list(empty, items)?;
+        let mut all: Vec<Item> = Vec::with_capacity(drafts.len());
+        for Draft { text, when, origin, .. } in drafts {
+            let text = self.text(&text);
+            match all.iter_mut().find(|known| known.text == text) {
+                Some(known) => known.when = self.or(known.when, when),
+                None => all.push(Item { text, when, origin }),
+            }
+        }
+        if let [only] = &mut all[..] {
+            only.when = Cond::TRUE;
+        }
+        Some(all)
+    }
+
+    /// The alternatives of an item, or else the item with an unknown text.
+    pub fn resolved(&self, item: Item) -> Vec<Item> {
+        let all = self.alternatives(item, Cond::TRUE, MAX_ALTERNATIVES);
+        all.unwrap_or_else(|| vec![item.with_text(self.unknown())])
+    }
+
+    /// The words of a flag string, each with its own condition. Quotes are not interpreted.
+    pub fn words(&self, item: Item) -> Vec<Item> {
+        let mut words = Vec::new();
+        self.split_words(item, &mut words, &mut 0);
+        words
+    }
+
+    fn split_words(&self, item: Item, words: &mut Vec<Item>, steps: &mut usize) {
+        let spaced = |character| matches!(self.hole(character), Some(Hole::Pieces(value))
+            if value.items().iter().all(|item| self.starts_with_space(item.text)));
+        for run in self.str(item.text).split([' ', '\t', '\n', ';']) {
+            // A piece that brings its own space starts a word, as in `string(APPEND flags " -O2")`.
+            let starts = run.char_indices().filter(|&(at, c)| at > 0 && spaced(c)).map(|(at, _)| at);
+            let bounds: Vec<usize> = [0].into_iter().chain(starts).chain([run.len()]).collect();
+            for word in bounds.windows(2).map(|pair| &run[pair[0]..pair[1]]) {
+                *steps += 1;
+                let word = item.with_text(self.text(word));
+                match self.sole_hole(word.text) {
+                    _ if word.text.is_empty() || word.when.is_false() || *steps > MAX_STEPS => {}
+                    Some(Hole::Pieces(value)) => {
+                        for &inner in value.items() {
+                            self.split_words(self.within(inner, word), words, steps);
+                        }
+                    }
+                    _ if word.text.has_pieces() => {
+                        for alternative in self.resolved(word) {
+                            self.split_words(alternative, words, steps);
+                        }
+                    }
+                    _ => words.push(word),
+                }
+            }
+        }
+    }
+
+    fn starts_with_space(&self, text: Text) -> bool {
+        self.str(text).chars().next().is_none_or(char::is_whitespace)
+    }
+
+    /// An item of a piece, as part of the item that holds the piece.
+    pub fn within(&self, inner: Item, outer: Item) -> Item {
+        let origin = self.continue_origin(inner.origin, outer.origin);
+        Item { text: inner.text, when: self.and(inner.when, outer.when), origin }
+    }
+}
+
+impl Enumeration<'_> {
+    fn list(&mut self, draft: Draft, items: &[Item]) -> Option<Vec<Draft>> {
+        let logic = &self.store.logic;
+        let outer_started = draft.started;
+        let mut drafts = vec![Draft { started: false, ..draft }];
+        for item in items {
+            let when = logic.given(item.when, self.care);
+            if when.is_false() {
+                continue;
+            }
+            let mut next = Vec::with_capacity(drafts.len() + 1);
+            for mut draft in drafts {
+                self.steps += 1;
+                let here = logic.given(when, draft.when);
+                let (with, without) = (logic.and(draft.when, here), logic.and(draft.when, !here));
+                if !here.is_true() && logic.disjoint(with, self.care) {
+                    next.push(draft);
+                    continue;
+                }
+                if !logic.disjoint(without, self.care) {
+                    next.push(Draft { when: without, ..draft.clone() });
+                    draft.when = with;
+                }
+                if std::mem::replace(&mut draft.started, true) {
+                    draft.text.push(';');
+                }
+                draft.origin = self.store.join_origins(draft.origin, item.origin);
+                self.text(draft, item.text, &mut next)?;
+            }
+            drafts = next;
+            if drafts.len() > self.limit || self.steps > MAX_STEPS + items.len() {
+                return None;
+            }
+        }
+        drafts.iter_mut().for_each(|draft| draft.started = outer_started);
+        Some(drafts)
+    }
+
+    fn text(&mut self, mut draft: Draft, text: Text, done: &mut Vec<Draft>) -> Option<()> {
+        let string = self.store.str(text);
+        // Long texts count too, since nested pieces can double them.
+        self.steps += string.len() / 256;
+        if !text.has_pieces() {
+            draft.text.push_str(string);
+            done.push(draft);
+            return Some(());
+        }
+        let mut drafts = vec![draft];
+        for character in string.chars() {
+            if let Some(Hole::Pieces(value)) = self.store.hole(character) {
+                let mut next = Vec::new();
+                for draft in drafts {
+                    next.append(&mut self.list(draft, value.items())?);
+                }
+                drafts = Some(next).filter(|next| next.len() <= self.limit)?;
+            } else {
+                drafts.iter_mut().for_each(|draft| draft.text.push(character));
+            }
+        }
+        done.append(&mut drafts);
+        Some(())
+    }
+}

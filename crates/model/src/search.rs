@@ -1,0 +1,112 @@
+//! Searches for packages, libraries and downloads.
+
+use cmakelint_knowledge as knowledge;
+
+use crate::{Cond, DirectoryId, Item, Origin, Store, Text};
+
+/// A `find_package`, `find_dependency`, `pkg_check_modules` or `pkg_search_module`.
+#[derive(Clone, Debug)]
+pub struct Search {
+    /// For pkg-config, the prefix of the variables.
+    pub package: Text,
+    /// Where it runs.
+    pub when: Cond,
+    /// Where it runs and succeeds.
+    pub found: Cond,
+    /// Of the name.
+    pub origin: Origin,
+    pub directory: DirectoryId,
+    /// All that follow the name. Their conditions, and those below, count only where it runs.
+    pub arguments: Vec<Item>,
+    pub version: Vec<Item>,
+    /// Optional ones too. For pkg-config, the modules with their version constraints.
+    pub components: Vec<Item>,
+    /// The `REQUIRED` argument, where one is written.
+    pub required: Option<Item>,
+    pub config_only: bool,
+    pub by: Searcher,
+    pub answer: Answer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Searcher {
+    FindPackage,
+    FindDependency,
+    PkgConfig,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// By a package that is not in the sources, or by one of CMake's Find modules.
+    Unseen,
+    /// By this Find module, which was evaluated.
+    Module(Text),
+    /// By this config, which was evaluated.
+    Config(Text),
+    /// When a real prefix is checked: by nothing on this machine.
+    Missing,
+}
+
+impl Search {
+    /// Whether this is an unseen package that owns the name, by its namespace or by what is known
+    /// of the package.
+    pub fn provides(&self, store: &Store, target: Text) -> bool {
+        let (package, target) = (store.str(self.package), store.str(target));
+        match (self.answer, self.by) {
+            (Answer::Unseen, Searcher::PkgConfig) => target.strip_prefix("PkgConfig::") == Some(package),
+            (Answer::Unseen, _) => package_provides(package, target, 0),
+            _ => false,
+        }
+    }
+
+    /// Whether all that it can define is known, as for one of CMake's Find modules.
+    pub fn is_transparent(&self, store: &Store) -> bool {
+        self.answer != Answer::Unseen
+            || self.by == Searcher::PkgConfig
+            || !self.config_only && knowledge::package(store.str(self.package)).is_some_and(|known| known.has_module)
+    }
+}
+
+fn package_provides(package: &str, target: &str, depth: usize) -> bool {
+    const MAX_DEPTH: usize = 4;
+    let namespace = target.split_once("::").map(|(namespace, _)| namespace);
+    namespace.is_some_and(|namespace| namespace.eq_ignore_ascii_case(package))
+        || knowledge::package(package).is_some_and(|known| {
+            known.targets.contains(&target)
+                || namespace.is_some_and(|namespace| known.namespaces.contains(&namespace))
+                || depth < MAX_DEPTH && known.brings.iter().any(|other| package_provides(other, target, depth + 1))
+        })
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FindKind {
+    Library,
+    Path,
+    File,
+    Program,
+}
+
+/// A `find_library` or its like. Its result is the opaque hole `Subject::Found(variable)`.
+#[derive(Clone, Debug)]
+pub struct Find {
+    pub kind: FindKind,
+    pub variable: Text,
+    pub when: Cond,
+    pub origin: Origin,
+    pub names: Vec<Item>,
+    /// `HINTS`, then `PATHS`. `ENV NAME` is the hole for that variable.
+    pub places: Vec<Item>,
+    /// Where `NO_DEFAULT_PATH` is given.
+    pub only_there: Cond,
+}
+
+/// A `FetchContent` population, an `ExternalProject_Add` or a `file(DOWNLOAD)`.
+#[derive(Clone, Debug)]
+pub struct Download {
+    /// The content's name, or else the address.
+    pub name: Text,
+    pub when: Cond,
+    pub origin: Origin,
+    /// False for `ExternalProject_Add`, which downloads during the build.
+    pub at_configure_time: bool,
+}

@@ -1,0 +1,80 @@
+//! The tables behind the model's handles. They only grow, so a shared reference can add to them.
+
+use std::cell::RefCell;
+
+use cmakelint_conditions::Logic;
+use elsa::FrozenVec;
+use rustc_hash::FxHashMap;
+
+use crate::input::Domain;
+use crate::origin::Origins;
+use crate::text::Interner;
+use crate::{Atom, Cond, Input, Opaque, SourceFile, Text, Value};
+
+pub struct Store {
+    pub logic: Logic,
+    texts: Interner,
+    pub(crate) pieces: FrozenVec<Box<Value>>,
+    pub(crate) opaques: RefCell<Opaques>,
+    pub(crate) inputs: RefCell<Inputs>,
+    pub(crate) domains: RefCell<FxHashMap<Opaque, Domain>>,
+    pub(crate) origins: RefCell<Origins>,
+    pub(crate) files: FrozenVec<Box<SourceFile>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Opaques {
+    pub list: Vec<Opaque>,
+    pub texts: FxHashMap<Opaque, Text>,
+}
+
+#[derive(Default)]
+pub(crate) struct Inputs {
+    pub conditions: FxHashMap<Input, Cond>,
+    pub meanings: FxHashMap<Atom, Input>,
+}
+
+impl Default for Store {
+    fn default() -> Self {
+        let store = Self {
+            logic: Logic::default(),
+            texts: Interner::default(),
+            pieces: FrozenVec::new(),
+            opaques: RefCell::default(),
+            inputs: RefCell::default(),
+            domains: RefCell::default(),
+            origins: RefCell::default(),
+            files: FrozenVec::new(),
+        };
+        // The first opaque hole is the one that is used when the table is full.
+        store.unknown();
+        store
+    }
+}
+
+impl Store {
+    pub fn text(&self, string: &str) -> Text {
+        self.texts.intern(string)
+    }
+
+    /// The text, if anything has made it yet.
+    pub fn existing(&self, string: &str) -> Option<Text> {
+        self.texts.get(string)
+    }
+
+    /// The raw characters, holes included. For people, use [`Store::show`].
+    #[inline]
+    pub fn str(&self, text: Text) -> &str {
+        self.texts.resolve(text)
+    }
+
+    #[inline]
+    pub fn and(&self, left: Cond, right: Cond) -> Cond {
+        self.logic.and(left, right)
+    }
+
+    #[inline]
+    pub fn or(&self, left: Cond, right: Cond) -> Cond {
+        self.logic.or(left, right)
+    }
+}

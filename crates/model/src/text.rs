@@ -1,0 +1,125 @@
+//! Interned strings.
+
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+
+use cmakelint_syntax::starts_hole;
+use elsa::FrozenVec;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+/// A string, which may have [holes](crate::Hole) in it. The low bits say what is worth looking
+/// for, so that plain text is never scanned again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Text(u32);
+
+const HOLES: u32 = 1;
+const PIECES: u32 = 2;
+const LIST_SYNTAX: u32 = 4;
+const SUBSTITUTES: u32 = 8;
+const FLAG_BITS: u32 = 4;
+
+/// The first byte of each character that stands for conditional items.
+pub(crate) const PIECE_BYTES: std::ops::RangeInclusive<u8> = 0xF1..=0xF2;
+
+impl Text {
+    pub const EMPTY: Self = Self(0);
+
+    pub fn is_empty(self) -> bool {
+        self == Self::EMPTY
+    }
+
+    /// Dense, for tables that are keyed by text.
+    pub fn index(self) -> usize {
+        (self.0 >> FLAG_BITS) as usize
+    }
+
+    /// Whether it has a hole of any kind.
+    pub fn has_holes(self) -> bool {
+        self.0 & HOLES != 0
+    }
+
+    /// Whether part of it depends on conditions.
+    pub fn has_pieces(self) -> bool {
+        self.0 & PIECES != 0
+    }
+
+    /// Whether it is one list element, the same under all settings.
+    pub fn is_simple(self) -> bool {
+        self.0 & (PIECES | LIST_SYNTAX) == 0
+    }
+
+    /// Whether it has `${`, `$ENV{` or a backslash, which a second expansion would change.
+    pub fn expands_again(self) -> bool {
+        self.0 & SUBSTITUTES != 0
+    }
+}
+
+pub(crate) struct Interner {
+    strings: FrozenVec<Box<str>>,
+    /// With half of each hash, so that growing the table reads no string.
+    table: RefCell<HashTable<(Text, u32)>>,
+}
+
+impl Default for Interner {
+    fn default() -> Self {
+        let table = RefCell::new(HashTable::with_capacity(1024));
+        let interner = Self { strings: FrozenVec::new(), table };
+        interner.intern("");
+        interner
+    }
+}
+
+fn short_hash(string: &str) -> u32 {
+    FxBuildHasher.hash_one(string) as u32
+}
+
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Interner {
+    #[inline]
+    pub fn resolve(&self, text: Text) -> &str {
+        &self.strings[text.index()]
+    }
+
+    pub fn get(&self, string: &str) -> Option<Text> {
+        self.find(string, short_hash(string))
+    }
+
+    fn find(&self, string: &str, hash: u32) -> Option<Text> {
+        let same = |&(text, other): &(Text, u32)| other == hash && self.resolve(text) == string;
+        self.table.borrow().find(widen(hash), same).map(|entry| entry.0)
+    }
+
+    pub fn intern(&self, string: &str) -> Text {
+        let hash = short_hash(string);
+        self.find(string, hash).unwrap_or_else(|| {
+            let text = Text((self.strings.len() as u32) << FLAG_BITS | flags(string));
+            self.strings.push(string.into());
+            self.table.borrow_mut().insert_unique(widen(hash), (text, hash), |e| widen(e.1));
+            text
+        })
+    }
+}
+
+fn flags(string: &str) -> u32 {
+    const BY_BYTE: [u8; 256] = {
+        let mut table = [0; 256];
+        let mut byte = 0;
+        while byte < 256 {
+            table[byte] = match byte as u8 {
+                b';' | b'[' | b']' => LIST_SYNTAX,
+                b'\\' => LIST_SYNTAX | SUBSTITUTES,
+                b'{' => SUBSTITUTES,
+                lead if starts_hole(lead) && lead <= *PIECE_BYTES.end() => HOLES | PIECES,
+                lead if starts_hole(lead) => HOLES,
+                _ => 0,
+            } as u8;
+            byte += 1;
+        }
+        table
+    };
+    string.bytes().fold(0, |flags, byte| flags | BY_BYTE[usize::from(byte)]).into()
+}

@@ -1,0 +1,92 @@
+//! Conditional lists.
+
+use std::sync::Arc;
+
+use crate::{Cond, Origin, Text};
+
+/// A list element, or an argument, that is there where `when` holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Item {
+    pub text: Text,
+    pub when: Cond,
+    pub origin: Origin,
+}
+
+impl Item {
+    pub fn new(text: Text, origin: Origin) -> Self {
+        Self { text, when: Cond::TRUE, origin }
+    }
+
+    pub fn with_text(self, text: Text) -> Self {
+        Self { text, ..self }
+    }
+
+    pub fn with_when(self, when: Cond) -> Self {
+        Self { when, ..self }
+    }
+}
+
+/// A variable or a property. Under one setting, it is its items of that setting joined by `;`.
+/// Alternative values are items whose conditions exclude each other.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Value {
+    pub defined: Cond,
+    items: Option<Arc<Vec<Item>>>,
+}
+
+impl Default for Value {
+    fn default() -> Self {
+        Self::UNDEFINED
+    }
+}
+
+impl Value {
+    pub const UNDEFINED: Self = Self { defined: Cond::FALSE, items: None };
+
+    pub fn new(defined: Cond, items: Vec<Item>) -> Self {
+        Self { defined, items: (!items.is_empty()).then(|| Arc::new(items)) }
+    }
+
+    #[inline]
+    pub fn items(&self) -> &[Item] {
+        self.items.as_deref().map_or(&[], Vec::as_slice)
+    }
+
+    pub fn items_mut(&mut self) -> &mut Vec<Item> {
+        Arc::make_mut(self.items.get_or_insert_default())
+    }
+}
+
+impl From<Vec<Item>> for Value {
+    fn from(items: Vec<Item>) -> Self {
+        Self::new(Cond::TRUE, items)
+    }
+}
+
+impl From<Item> for Value {
+    fn from(item: Item) -> Self {
+        vec![item].into()
+    }
+}
+
+/// Named values in the order in which they were first set.
+#[derive(Clone, Debug, Default)]
+pub struct Values(pub Vec<(Text, Value)>);
+
+impl Values {
+    pub fn get(&self, name: Text) -> Option<&Value> {
+        self.0.iter().find(|entry| entry.0 == name).map(|entry| &entry.1)
+    }
+
+    pub fn entry(&mut self, name: Text) -> &mut Value {
+        let index = self.0.iter().position(|entry| entry.0 == name).unwrap_or_else(|| {
+            self.0.push((name, Value::UNDEFINED));
+            self.0.len() - 1
+        });
+        &mut self.0[index].1
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Text, &Value)> {
+        self.0.iter().map(|(name, value)| (*name, value))
+    }
+}
