@@ -1,6 +1,18 @@
 //! The inputs that the user fixes: definitions, a preset or a build directory's cache.
 
-use std::path::PathBuf;
+mod build_dir;
+mod macros;
+mod preset;
+mod preset_files;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Far above any real cache or presets file.
+const MAX_FILE_SIZE: u64 = 16 << 20;
 
 /// Which inputs to fix. The others stay open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -13,4 +25,78 @@ pub struct Inputs {
     pub preset: Option<String>,
     /// A configured build directory.
     pub build_dir: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Resolved {
+    /// Cache entries as `(name, value)`, sorted, each name once.
+    pub defines: Vec<(String, String)>,
+    /// The files that they were read from, and those that would have been if they existed.
+    pub files: Vec<PathBuf>,
+}
+
+/// Why a presets file or a cache cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", file.display())]
+pub struct Error {
+    file: PathBuf,
+    problem: String,
+}
+
+impl Error {
+    fn new(file: &Path, problem: impl ToString) -> Self {
+        Self { file: file.to_owned(), problem: problem.to_string() }
+    }
+}
+
+impl Inputs {
+    /// The cache entries for the project in the absolute `source_dir`. As in CMake, a preset
+    /// overrides the build directory, and a definition both. Presets stay inside `repository`.
+    pub fn resolve(&self, source_dir: &Path, repository: &Path) -> Result<Resolved, Error> {
+        let mut defines = BTreeMap::new();
+        let mut files = Vec::new();
+        if let Some(directory) = &self.build_dir {
+            let cache = directory.join("CMakeCache.txt");
+            defines.extend(build_dir::entries(&cache, source_dir)?);
+            files.push(cache);
+        }
+        if let Some(name) = &self.preset {
+            let presets = preset_files::Presets::load(source_dir, repository)?;
+            defines.extend(preset::entries(&presets, name, source_dir)?);
+            files.extend(presets.files);
+        }
+        defines.extend(self.defines.iter().cloned());
+        Ok(Resolved { defines: defines.into_iter().collect(), files })
+    }
+}
+
+/// Reads `NAME=VALUE` or `NAME:TYPE=VALUE`, as CMake's `-D` does.
+pub fn definition(text: &str) -> Result<(String, String), &'static str> {
+    let (name, _type, value) = entry(text)?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+/// The name, type and value of a definition or of a line of the cache.
+fn entry(text: &str) -> Result<(&str, &str, &str), &'static str> {
+    let (typed_name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    let quoted = typed_name.strip_prefix('"').and_then(|rest| rest.split_once("\":"));
+    let (name, kind) = quoted.or(typed_name.split_once(':')).unwrap_or((typed_name, ""));
+    if name.is_empty() {
+        return Err("the name is empty");
+    }
+    let value = value.trim_end_matches([' ', '\t', '\r']);
+    let unquoted = value.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+    Ok((name, kind, unquoted.unwrap_or(value)))
+}
+
+fn read(file: &Path) -> Result<String, Error> {
+    let metadata = fs::metadata(file).map_err(|error| Error::new(file, error))?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_SIZE {
+        return Err(Error::new(file, "not a regular file of at most 16 MiB"));
+    }
+    let bytes = fs::read(file).map_err(|error| Error::new(file, error))?;
+    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+        return Err(Error::new(file, "the file is UTF-16; save it as UTF-8"));
+    }
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
 }

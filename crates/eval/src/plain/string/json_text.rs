@@ -7,27 +7,32 @@ const MARGIN: usize = 74;
 
 /// Reads the first value in `text`. CMake allows comments, trailing commas and raw line breaks.
 pub fn parse(text: &str) -> Result<Value, String> {
-    let strict = strict(text);
+    let strict = strict_json(text);
     let first = serde_json::Deserializer::from_str(&strict).into_iter().next();
     first.ok_or("the JSON text is empty")?.map_err(|error| format!("the text is not JSON: {error}"))
 }
 
-fn strict(text: &str) -> String {
+/// `text` without what CMake allows beyond JSON. Lines keep their numbers.
+pub fn strict_json(text: &str) -> String {
     let mut result = String::with_capacity(text.len());
     let mut characters = text.trim_start_matches('\u{feff}').chars();
     let mut in_string = false;
     while let Some(character) = characters.next() {
         let rest = characters.as_str();
-        let after = |end: &str| rest[1..].split_once(end).map_or("", |(_, after)| after).chars();
         match character {
             '\\' if in_string => result.extend(std::iter::once('\\').chain(characters.next())),
             ..' ' if in_string => result += &escape(character),
-            '/' if !in_string && rest.starts_with('/') => characters = after("\n"),
-            '/' if !in_string && rest.starts_with('*') => characters = after("*/"),
+            '/' if !in_string && rest.starts_with(['/', '*']) => {
+                let end = if rest.starts_with('/') { "\n" } else { "*/" };
+                let after = rest[1..].split_once(end).map_or("", |(_, after)| after);
+                result.extend(rest[..rest.len() - after.len()].matches('\n'));
+                characters = after.chars();
+            }
             ']' | '}' if !in_string => {
-                let value = result.trim_end().strip_suffix(',').map(str::trim_end);
-                if let Some(value) = value.filter(|value| !value.ends_with(['[', '{', ','])) {
-                    result.truncate(value.len());
+                if let Some(before) = result.trim_end().strip_suffix(',')
+                    && !before.trim_end().ends_with(['[', '{', ','])
+                {
+                    result.remove(before.len());
                 }
                 result.push(character);
             }

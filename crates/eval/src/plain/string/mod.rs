@@ -7,6 +7,7 @@ mod json_text;
 
 pub(super) use digest::HASHES;
 pub use digest::hash;
+pub use json_text::strict_json;
 
 use super::replace::{Replacement, each_match};
 use super::{Scope, check_size, is_space, is_unknown, misuse, number};

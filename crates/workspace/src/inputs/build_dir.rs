@@ -1,0 +1,39 @@
+//! The cache entries of a configured build directory.
+
+use std::path::Path;
+
+use super::{Error, entry, read};
+
+/// What the user or a search decided. The project's internal entries are its results, not its
+/// inputs, so they are computed again.
+pub fn entries(cache: &Path, source_dir: &Path) -> Result<Vec<(String, String)>, Error> {
+    if !cache.exists() {
+        return Err(Error::new(
+            cache,
+            "no such file; configure that build directory with CMake first",
+        ));
+    }
+    let text = read(cache)?;
+    let mut entries = Vec::new();
+    let mut is_check = false;
+    for (index, line) in text.lines().map(str::trim_start).enumerate() {
+        if let Some(help) = line.strip_prefix("//") {
+            is_check |= ["Have ", "Test ", "Result of TRY_"].iter().any(|it| help.starts_with(it));
+        } else if !line.is_empty() && !line.starts_with('#') {
+            let (name, kind, value) = entry(line)
+                .map_err(|why| Error::new(cache, format!("line {}: {why}", index + 1)))?;
+            if name == "CMAKE_HOME_DIRECTORY" && is_elsewhere(Path::new(value), source_dir) {
+                return Err(Error::new(cache, format!("it belongs to another project, {value}")));
+            }
+            if std::mem::take(&mut is_check) || !matches!(kind, "INTERNAL" | "STATIC") {
+                entries.push((name.to_owned(), value.to_owned()));
+            }
+        }
+    }
+    Ok(entries)
+}
+
+/// A directory that is not here may well be this project, configured in a container.
+fn is_elsewhere(home: &Path, source_dir: &Path) -> bool {
+    matches!((home.canonicalize(), source_dir.canonicalize()), (Ok(home), Ok(source)) if home != source)
+}
