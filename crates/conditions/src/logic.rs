@@ -53,6 +53,14 @@ impl Logic {
         self.state.borrow().priors[atom.index()]
     }
 
+    /// Where an input has its default.
+    pub fn at_default(&self, atom: Atom) -> Cond {
+        match self.prior(atom) {
+            Prior::Input { default, .. } => self.state.borrow_mut().literal(atom).equals(default),
+            Prior::Unknown | Prior::Defined(_) => Cond::TRUE,
+        }
+    }
+
     pub fn node_count(&self) -> usize {
         self.state.borrow().diagram.len()
     }

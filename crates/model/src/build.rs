@@ -209,14 +209,23 @@ pub enum ProblemKind {
     UnknownCommand(Text),
     /// A command needs a target that does not exist by then. Link items are not checked here.
     UnknownTarget(Text),
-    DuplicateTarget { name: Text, first: Origin },
+    DuplicateTarget {
+        name: Text,
+        first: Origin,
+    },
     /// A builtin refuses its arguments, for this reason.
     Refused(String),
     /// `target_link_libraries` with keywords and without, on one target.
-    MixedSignatures { target: Text, other: Origin },
+    MixedSignatures {
+        target: Text,
+        other: Origin,
+    },
     /// `include`, `add_subdirectory`, `configure_file` or `set_and_check` names a path that is not
     /// there. For `include` of a module, `path` is the bare name.
-    MissingFile { command: Text, path: Text },
+    MissingFile {
+        command: Text,
+        path: Text,
+    },
     /// A targets file needs this target of another export set, which has not been loaded yet.
     /// The origin is the link item's.
     UnloadedTarget(Text),

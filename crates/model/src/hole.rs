@@ -23,7 +23,8 @@ pub const CONSUMER_ROOT: &str = "/\u{10FF05}";
 const FIRST_OPAQUE: u32 = 0xC0000;
 const FIRST_ROOT: u32 = 0x10FF00;
 const FIRST_INSTALL_DIR: u32 = 0x10FF10;
-const ROOT_LABELS: [&str; 6] = ["<source>", "<build>", "<prefix>", "<prefix>", "<cmake>", "<consumer>"];
+const ROOT_LABELS: [&str; 6] =
+    ["<source>", "<build>", "<prefix>", "<prefix>", "<cmake>", "<consumer>"];
 
 /// The directories of GNUInstallDirs that have no other as their base, with their defaults.
 pub const INSTALL_DIRS: [(&str, &str); 9] = [
@@ -45,7 +46,10 @@ pub enum Hole<'a> {
     /// One of the roots above, after its slash.
     Root(&'static str),
     /// `CMAKE_INSTALL_<name>`: relative, of unknown depth.
-    InstallDir { name: &'static str, default: &'static str },
+    InstallDir {
+        name: &'static str,
+        default: &'static str,
+    },
     Opaque(Opaque),
 }
 
@@ -177,7 +181,9 @@ impl Store {
 
     /// The text with `<source>`, `<build>`, `<prefix>`, `<found>` or `<unknown>` for its holes.
     pub fn label(&self, text: Text) -> Cow<'_, str> {
-        self.spell(text, |subject| if self.is_found_path(subject) { "<found>" } else { "<unknown>" }.into())
+        self.spell(text, |subject| {
+            if self.is_found_path(subject) { "<found>" } else { "<unknown>" }.into()
+        })
     }
 
     fn spell(&self, text: Text, opaque: impl Fn(Subject) -> String) -> Cow<'_, str> {

@@ -17,7 +17,10 @@ pub enum Subject {
     /// Whether a package that the sources do not answer for is there.
     Package(Text),
     /// A variable that such a package sets.
-    PackageVariable { package: Text, variable: Text },
+    PackageVariable {
+        package: Text,
+        variable: Text,
+    },
     /// Whether such a package has a target.
     PackageTarget(Text),
     /// `CMAKE_SYSTEM_NAME`, or the compiler's identity.
@@ -104,7 +107,8 @@ impl Store {
 
     /// Where a test of an input holds. For [`Test::Equals`], use [`Store::equals`].
     pub fn test(&self, about: impl Into<Opaque>, test: Test) -> Cond {
-        let default = matches!(test, Test::True { default: true } | Test::Other { default: true, .. });
+        let default =
+            matches!(test, Test::True { default: true } | Test::Other { default: true, .. });
         self.atom(Input { about: about.into(), test }, default)
     }
 
@@ -130,7 +134,8 @@ impl Store {
     pub fn equals(&self, about: impl Into<Opaque>, value: Text) -> Cond {
         let about = about.into();
         let mut domains = self.domains.borrow_mut();
-        let domain = domains.entry(about).or_insert(Domain { values: Vec::new(), other: Cond::TRUE });
+        let domain =
+            domains.entry(about).or_insert(Domain { values: Vec::new(), other: Cond::TRUE });
         let same = |other| other == value || self.str(other).eq_ignore_ascii_case(self.str(value));
         match domain.values.iter().find(|known| same(known.0)) {
             Some(known) => known.1,
@@ -160,7 +165,10 @@ impl Store {
 
     /// The values that an input was compared with, or was given as its domain.
     pub fn values_of(&self, about: impl Into<Opaque>) -> Vec<(Text, Cond)> {
-        self.domains.borrow().get(&about.into()).map_or_else(Vec::new, |domain| domain.values.clone())
+        self.domains
+            .borrow()
+            .get(&about.into())
+            .map_or_else(Vec::new, |domain| domain.values.clone())
     }
 
     /// Where `CMAKE_SYSTEM_NAME` is `name`.
@@ -176,8 +184,17 @@ impl Store {
     /// Whether the subject is a path, or list of paths, on the builder's machine.
     pub fn is_found_path(&self, subject: Subject) -> bool {
         const PATH_WORDS: [&str; 11] = [
-            "_LIBRARY", "_LIBRARIES", "_DIR", "_DIRS", "_INCLUDES", "_INCLUDE_PATH", "_ROOT",
-            "_EXECUTABLE", "_LIBRARY_RELEASE", "_LIBRARY_DEBUG", "_PREFIX",
+            "_LIBRARY",
+            "_LIBRARIES",
+            "_DIR",
+            "_DIRS",
+            "_INCLUDES",
+            "_INCLUDE_PATH",
+            "_ROOT",
+            "_EXECUTABLE",
+            "_LIBRARY_RELEASE",
+            "_LIBRARY_DEBUG",
+            "_PREFIX",
         ];
         match subject {
             Subject::Found(_) => true,

@@ -20,14 +20,26 @@ pub struct Install {
 #[derive(Clone, Debug)]
 pub enum Installed {
     /// `source` is absolute. Public headers and file sets of installed targets are here too.
-    File { source: Text, name: Text },
+    File {
+        source: Text,
+        name: Text,
+    },
     /// `source` is absolute, and ends in a slash if only its content is installed.
-    Directory { source: Text, filtered: bool },
+    Directory {
+        source: Text,
+        filtered: bool,
+    },
     /// The binary of a target.
     Target(Text),
-    Export { set: Text, file: Text, namespace: Text },
+    Export {
+        set: Text,
+        file: Text,
+        namespace: Text,
+    },
     /// `install(PACKAGE_INFO)`.
-    PackageInfo { set: Text },
+    PackageInfo {
+        set: Text,
+    },
     /// The text of `install(CODE)`, or the path of `install(SCRIPT)`.
     Code(Text),
 }

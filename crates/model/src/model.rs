@@ -53,9 +53,14 @@ impl Scope {
         match self {
             Self::Project { root, .. } | Self::File { root, .. } => {
                 let relative = below(path, SOURCE_ROOT).filter(|rest| !has_holes(rest))?;
-                let inside = |part: &str| part != ".." && Path::new(part).is_relative() && !part.contains('\\');
+                let inside = |part: &str| {
+                    part != ".." && Path::new(part).is_relative() && !part.contains('\\')
+                };
                 let parts = relative.split('/').filter(|part| !matches!(*part, "" | "."));
-                parts.clone().all(inside).then(|| parts.fold(root.clone(), |path, part| path.join(part)))
+                parts
+                    .clone()
+                    .all(inside)
+                    .then(|| parts.fold(root.clone(), |path, part| path.join(part)))
             }
             Self::Prefix(_) if has_holes(path) || !Path::new(path).has_root() => None,
             Self::Prefix(_) => Some(path.into()),

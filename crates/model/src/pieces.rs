@@ -29,7 +29,8 @@ impl Store {
         if !item.text.has_pieces() {
             return Some(vec![item]);
         }
-        let mut all = self.joined(&[Item::new(item.text, Origin::NONE)], self.and(care, item.when), limit)?;
+        let mut all =
+            self.joined(&[Item::new(item.text, Origin::NONE)], self.and(care, item.when), limit)?;
         for alternative in &mut all {
             alternative.when = self.and(alternative.when, item.when);
             alternative.origin = self.continue_origin(alternative.origin, item.origin);
@@ -39,7 +40,8 @@ impl Store {
 
     /// The strings that a list can be where `care` holds. Their conditions cover `care`.
     pub fn joined(&self, items: &[Item], care: Cond, limit: usize) -> Option<Vec<Item>> {
-        let empty = Draft { text: String::new(), when: Cond::TRUE, origin: Origin::NONE, started: false };
+        let empty =
+            Draft { text: String::new(), when: Cond::TRUE, origin: Origin::NONE, started: false };
         let drafts = Enumeration { store: self, care, limit, steps: 0 }.list(empty, items)?;
         let mut all: Vec<Item> = Vec::with_capacity(drafts.len());
         for Draft { text, when, origin, .. } in drafts {
@@ -69,11 +71,14 @@ impl Store {
     }
 
     fn split_words(&self, item: Item, words: &mut Vec<Item>, steps: &mut usize) {
-        let spaced = |character| matches!(self.hole(character), Some(Hole::Pieces(value))
-            if value.items().iter().all(|item| self.starts_with_space(item.text)));
+        let spaced = |character| {
+            matches!(self.hole(character), Some(Hole::Pieces(value))
+            if value.items().iter().all(|item| self.starts_with_space(item.text)))
+        };
         for run in self.str(item.text).split([' ', '\t', '\n', ';']) {
             // A piece that brings its own space starts a word, as in `string(APPEND flags " -O2")`.
-            let starts = run.char_indices().filter(|&(at, c)| at > 0 && spaced(c)).map(|(at, _)| at);
+            let starts =
+                run.char_indices().filter(|&(at, c)| at > 0 && spaced(c)).map(|(at, _)| at);
             let bounds: Vec<usize> = [0].into_iter().chain(starts).chain([run.len()]).collect();
             for word in bounds.windows(2).map(|pair| &run[pair[0]..pair[1]]) {
                 *steps += 1;

@@ -53,7 +53,9 @@ impl Search {
     pub fn provides(&self, store: &Store, target: Text) -> bool {
         let (package, target) = (store.str(self.package), store.str(target));
         match (self.answer, self.by) {
-            (Answer::Unseen, Searcher::PkgConfig) => target.strip_prefix("PkgConfig::") == Some(package),
+            (Answer::Unseen, Searcher::PkgConfig) => {
+                target.strip_prefix("PkgConfig::") == Some(package)
+            }
             (Answer::Unseen, _) => package_provides(package, target, 0),
             _ => false,
         }
@@ -63,7 +65,8 @@ impl Search {
     pub fn is_transparent(&self, store: &Store) -> bool {
         self.answer != Answer::Unseen
             || self.by == Searcher::PkgConfig
-            || !self.config_only && knowledge::package(store.str(self.package)).is_some_and(|known| known.has_module)
+            || !self.config_only
+                && knowledge::package(store.str(self.package)).is_some_and(|known| known.has_module)
     }
 }
 
@@ -74,7 +77,8 @@ fn package_provides(package: &str, target: &str, depth: usize) -> bool {
         || knowledge::package(package).is_some_and(|known| {
             known.targets.contains(&target)
                 || namespace.is_some_and(|namespace| known.namespaces.contains(&namespace))
-                || depth < MAX_DEPTH && known.brings.iter().any(|other| package_provides(other, target, depth + 1))
+                || depth < MAX_DEPTH
+                    && known.brings.iter().any(|other| package_provides(other, target, depth + 1))
         })
 }
 

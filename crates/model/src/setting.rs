@@ -19,10 +19,12 @@ impl Store {
         for &(atom, value) in &setting.changes {
             match self.input(atom) {
                 Some(Input { about: Opaque { subject: Subject::Usage(_), .. }, .. }) | None => {}
-                Some(Input { about, test }) => match tests.iter_mut().find(|known| known.0 == about) {
-                    Some(known) => known.1.push((test, value)),
-                    None => tests.push((about, vec![(test, value)])),
-                },
+                Some(Input { about, test }) => {
+                    match tests.iter_mut().find(|known| known.0 == about) {
+                        Some(known) => known.1.push((test, value)),
+                        None => tests.push((about, vec![(test, value)])),
+                    }
+                }
             }
         }
         tests.iter().map(|(about, tests)| self.change(*about, tests, setting)).collect()
@@ -32,25 +34,31 @@ impl Store {
         let subject = about.subject;
         let name = self.subject_name(subject);
         let equal = self.values_of(about).into_iter().find(|v| self.logic.holds(v.1, setting));
-        let last = |wanted: fn(Test) -> bool| tests.iter().rfind(|(test, _)| wanted(*test)).copied();
+        let last =
+            |wanted: fn(Test) -> bool| tests.iter().rfind(|(test, _)| wanted(*test)).copied();
         let value = match (equal, last(|test| matches!(test, Test::True { .. })), subject) {
             (Some((value, _)), ..) => Some(self.show(value).into_owned()),
             (_, Some((_, on)), _) => Some(if on { "ON" } else { "OFF" }.into()),
             (.., Subject::Undeclared(_)) if tests.len() == 1 => Some("ON".into()),
             _ => None,
         };
-        let words = match (subject, value.as_deref(), last(|test| matches!(test, Test::Other { .. }))) {
-            (Subject::Package(_) | Subject::Found(_), Some("OFF"), _) => format!("{name} is not found"),
-            (Subject::PackageTarget(_), Some("OFF"), _) => format!("there is no target {name}"),
-            (_, Some("ON"), _) => format!("{name} is on"),
-            (_, Some("OFF"), _) => format!("{name} is off"),
-            (_, Some(""), _) => format!("{name} is empty"),
-            (_, Some(value), _) => format!("{name} is {value}"),
-            (_, None, Some((test, holds))) => self.literal(Input { about, test }, holds),
-            (_, None, None) => format!("{name} is set"),
-        };
+        let words =
+            match (subject, value.as_deref(), last(|test| matches!(test, Test::Other { .. }))) {
+                (Subject::Package(_) | Subject::Found(_), Some("OFF"), _) => {
+                    format!("{name} is not found")
+                }
+                (Subject::PackageTarget(_), Some("OFF"), _) => format!("there is no target {name}"),
+                (_, Some("ON"), _) => format!("{name} is on"),
+                (_, Some("OFF"), _) => format!("{name} is off"),
+                (_, Some(""), _) => format!("{name} is empty"),
+                (_, Some(value), _) => format!("{name} is {value}"),
+                (_, None, Some((test, holds))) => self.literal(Input { about, test }, holds),
+                (_, None, None) => format!("{name} is set"),
+            };
         let flag = match (subject, value) {
-            (Subject::Cache(_) | Subject::Undeclared(_), Some(value)) if about.derivation.is_empty() => {
+            (Subject::Cache(_) | Subject::Undeclared(_), Some(value))
+                if about.derivation.is_empty() =>
+            {
                 format!("-D{name}={value}")
             }
             _ => words.clone(),
@@ -72,7 +80,10 @@ impl Store {
         match when {
             Cond::TRUE => "TRUE".into(),
             Cond::FALSE => "FALSE".into(),
-            _ => self.logic.formula(when).map_or("<complex>".into(), |formula| self.formula(&formula)),
+            _ => self
+                .logic
+                .formula(when)
+                .map_or("<complex>".into(), |formula| self.formula(&formula)),
         }
     }
 
@@ -85,16 +96,25 @@ impl Store {
             Formula::All(parts) => (parts, " AND "),
             Formula::Any(parts) => (parts, " OR "),
             Formula::Literal(..) => {
-                return input(formula).map_or_else(String::new, |(input, holds)| self.literal(input, holds));
+                return input(formula)
+                    .map_or_else(String::new, |(input, holds)| self.literal(input, holds));
             }
         };
         // Beside the value that an input has, the values that it has not go without saying.
-        let has_value = |(input, holds): (Input, bool)| holds && matches!(input.test, Test::Equals(_));
+        let has_value =
+            |(input, holds): (Input, bool)| holds && matches!(input.test, Test::Equals(_));
         let valued: Vec<Opaque> = match formula {
-            Formula::All(_) => parts.iter().filter_map(input).filter(|&l| has_value(l)).map(|l| l.0.about).collect(),
+            Formula::All(_) => parts
+                .iter()
+                .filter_map(input)
+                .filter(|&l| has_value(l))
+                .map(|l| l.0.about)
+                .collect(),
             _ => Vec::new(),
         };
-        let said = |part: &&Formula| input(part).is_none_or(|l| has_value(l) || !valued.contains(&l.0.about));
+        let said = |part: &&Formula| {
+            input(part).is_none_or(|l| has_value(l) || !valued.contains(&l.0.about))
+        };
         let spelt = parts.iter().filter(said).map(|part| match part {
             Formula::Literal(..) => self.formula(part),
             _ => format!("({})", self.formula(part)),

@@ -46,7 +46,8 @@ impl Entry {
 impl Store {
     /// The elements of a property, without pieces and with empty ones left out.
     pub fn entries(&self, items: &[Item], view: View) -> Vec<Entry> {
-        let mut reader = Reader { store: self, view, entries: Vec::with_capacity(items.len()), steps: 0 };
+        let mut reader =
+            Reader { store: self, view, entries: Vec::with_capacity(items.len()), steps: 0 };
         reader.items(items, Wrapping::default());
         reader.entries
     }
@@ -135,13 +136,16 @@ impl Reader<'_> {
         let elements = self.elements(&nodes);
         match &elements[..] {
             [only] if only == string => self.element(item, &nodes, wrapping),
-            _ => elements.iter().for_each(|part| self.item(item.with_text(store.text(part)), wrapping)),
+            _ => elements
+                .iter()
+                .for_each(|part| self.item(item.with_text(store.text(part)), wrapping)),
         }
     }
 
     /// Splits at the semicolons outside expressions, and before pieces that bring their own.
     fn elements(&self, nodes: &[Node]) -> Vec<String> {
-        let separated = |value: &Value| value.items().iter().all(|i| self.store.str(i.text).starts_with(';'));
+        let separated =
+            |value: &Value| value.items().iter().all(|i| self.store.str(i.text).starts_with(';'));
         let mut elements = vec![String::new()];
         for node in nodes {
             let (Node::Text(source) | Node::Expression(Expression { source, .. })) = node;
@@ -152,7 +156,9 @@ impl Reader<'_> {
                     elements.push(String::new());
                     continue;
                 }
-                if outside && matches!(self.store.hole(character), Some(Hole::Pieces(value)) if separated(value)) {
+                if outside
+                    && matches!(self.store.hole(character), Some(Hole::Pieces(value)) if separated(value))
+                {
                     elements.push(String::new());
                 }
                 elements.last_mut().into_iter().for_each(|last| last.push(character));
@@ -165,7 +171,8 @@ impl Reader<'_> {
     fn element(&mut self, item: Item, nodes: &[Node], wrapping: Wrapping) {
         let store = self.store;
         if let Some(Hole::Pieces(value)) = store.sole_hole(item.text) {
-            let inner: Vec<Item> = value.items().iter().map(|&inner| store.within(inner, item)).collect();
+            let inner: Vec<Item> =
+                value.items().iter().map(|&inner| store.within(inner, item)).collect();
             return store.grouped(&inner).into_iter().for_each(|inner| self.item(inner, wrapping));
         }
         let mut offset = 0;
@@ -187,20 +194,37 @@ impl Reader<'_> {
         if item.text.has_pieces() {
             return store.resolved(item).into_iter().for_each(|plain| self.item(plain, wrapping));
         }
-        self.entries.push(Entry { text: item.text, when: item.when, origin: item.origin, wrapping });
+        self.entries.push(Entry {
+            text: item.text,
+            when: item.when,
+            origin: item.origin,
+            wrapping,
+        });
     }
 
     /// What an expression can stand for, if that is known before the build.
-    fn choices(&self, expression: &Expression, wrapping: Wrapping) -> Option<Vec<(Cond, String, Wrapping)>> {
+    fn choices(
+        &self,
+        expression: &Expression,
+        wrapping: Wrapping,
+    ) -> Option<Vec<(Cond, String, Wrapping)>> {
         let content = expression.content;
         let always = |text: &str, wrapping| Some(vec![(Cond::TRUE, text.to_owned(), wrapping)]);
-        let only_in = |view| always(if self.view == view { content } else { "" }, Wrapping { one_view: true, ..wrapping });
+        let only_in = |view| {
+            always(
+                if self.view == view { content } else { "" },
+                Wrapping { one_view: true, ..wrapping },
+            )
+        };
         let branch = |test: &[Node], then: String, otherwise: String| {
             let (holds, text) = (self.truth(test), source_of(test));
             let inside = Wrapping {
                 conditional: true,
                 optional: wrapping.optional || text.contains("TARGET_EXISTS"),
-                language: text.contains("_LANG").then(|| self.store.text(&text)).or(wrapping.language),
+                language: text
+                    .contains("_LANG")
+                    .then(|| self.store.text(&text))
+                    .or(wrapping.language),
                 ..wrapping
             };
             Some(vec![(holds, then, inside), (!holds, otherwise, inside)])
@@ -208,17 +232,24 @@ impl Reader<'_> {
         let name = expression.literal_name().filter(|name| name.starts_with(char::is_alphabetic));
         match (name, &expression.parameters[..]) {
             (None, _) => branch(&expression.name, content.into(), String::new()),
-            (Some("IF"), [test, then, otherwise]) => branch(test, source_of(then), source_of(otherwise)),
+            (Some("IF"), [test, then, otherwise]) => {
+                branch(test, source_of(then), source_of(otherwise))
+            }
             (Some("BUILD_INTERFACE" | "BUILD_LOCAL_INTERFACE"), _) => only_in(View::Build),
             (Some("INSTALL_INTERFACE"), _) => only_in(View::Install),
             (Some("INSTALL_PREFIX"), _) => always(PACKAGE_ROOT, wrapping),
             (Some("LINK_ONLY"), _) => always(content, Wrapping { link_only: true, ..wrapping }),
             (Some("TARGET_NAME"), _) => always(content, Wrapping { target_name: true, ..wrapping }),
-            (Some("TARGET_NAME_IF_EXISTS"), _) => always(content, Wrapping { optional: true, ..wrapping }),
-            (Some("COMPILE_ONLY" | "HOST_LINK" | "DEVICE_LINK" | "REMOVE_DUPLICATES"), _) => always(content, wrapping),
-            (Some("LINK_LIBRARY" | "LINK_GROUP"), [_, libraries @ ..]) => {
-                always(&libraries.iter().map(|nodes| source_of(nodes)).collect::<Vec<_>>().join(";"), wrapping)
+            (Some("TARGET_NAME_IF_EXISTS"), _) => {
+                always(content, Wrapping { optional: true, ..wrapping })
             }
+            (Some("COMPILE_ONLY" | "HOST_LINK" | "DEVICE_LINK" | "REMOVE_DUPLICATES"), _) => {
+                always(content, wrapping)
+            }
+            (Some("LINK_LIBRARY" | "LINK_GROUP"), [_, libraries @ ..]) => always(
+                &libraries.iter().map(|nodes| source_of(nodes)).collect::<Vec<_>>().join(";"),
+                wrapping,
+            ),
             _ => None,
         }
     }
@@ -232,7 +263,8 @@ impl Reader<'_> {
         let any_of = |parameters: &[Vec<Node>], is: fn(&Store, &str) -> Cond| {
             store.logic.any(parameters.iter().map(|name| is(store, source_of(name).trim())))
         };
-        let usage = |text: &str| store.test(Subject::Usage(store.text(text)), Test::True { default: true });
+        let usage =
+            |text: &str| store.test(Subject::Usage(store.text(text)), Test::True { default: true });
         match (expression.literal_name().unwrap_or_default(), parameters) {
             ("BOOL", [operand]) => self.compare(operand, |text| !is_off(text)),
             ("NOT", [operand]) => !self.truth(operand),
@@ -240,7 +272,9 @@ impl Reader<'_> {
             ("OR", _) => store.logic.any(parameters.iter().map(|operand| self.truth(operand))),
             ("STREQUAL" | "EQUAL", [left, right]) => {
                 let both = format!("{}\0{}", source_of(left), source_of(right));
-                self.compare(&[Node::Text(&both)], |text| text.split_once('\0').is_some_and(|(a, b)| a == b))
+                self.compare(&[Node::Text(&both)], |text| {
+                    text.split_once('\0').is_some_and(|(a, b)| a == b)
+                })
             }
             ("PLATFORM_ID", _) => any_of(parameters, Store::platform_is),
             ("C_COMPILER_ID" | "CXX_COMPILER_ID", _) => any_of(parameters, Store::compiler_is),
@@ -252,7 +286,9 @@ impl Reader<'_> {
             ("COMPILE_LANGUAGE" | "LINK_LANGUAGE", _) => any_of(parameters, |store, language| {
                 store.test(Subject::Usage(store.text(language)), Test::True { default: true })
             }),
-            (name, _) if name == "CONFIG" || name.contains("_ID") || name.starts_with("VERSION_") => {
+            (name, _)
+                if name == "CONFIG" || name.contains("_ID") || name.starts_with("VERSION_") =>
+            {
                 usage(expression.source)
             }
             _ => store.unknown_condition(),
@@ -265,8 +301,12 @@ impl Reader<'_> {
         let alternatives = store.resolved(Item::new(store.text(&source_of(nodes)), Origin::NONE));
         store.logic.any(alternatives.into_iter().map(|Item { text, when, .. }| {
             let holds = match store.sole_hole(text) {
-                Some(Hole::Opaque(opaque)) if store.is_found_path(opaque.subject) => test(store.str(text)).into(),
-                _ if !store.is_known(text) || store.str(text).contains("$<") => store.unknown_condition(),
+                Some(Hole::Opaque(opaque)) if store.is_found_path(opaque.subject) => {
+                    test(store.str(text)).into()
+                }
+                _ if !store.is_known(text) || store.str(text).contains("$<") => {
+                    store.unknown_condition()
+                }
                 _ => test(&store.settled(text)).into(),
             };
             store.and(when, holds)
@@ -275,11 +315,16 @@ impl Reader<'_> {
 }
 
 fn source_of(nodes: &[Node]) -> String {
-    nodes.iter().map(|(Node::Text(source) | Node::Expression(Expression { source, .. }))| *source).collect()
+    nodes
+        .iter()
+        .map(|(Node::Text(source) | Node::Expression(Expression { source, .. }))| *source)
+        .collect()
 }
 
 /// Whether `$<BOOL:>` and `if()` take a variable's value for false.
 pub fn is_off(text: &str) -> bool {
     const OFF: [&str; 7] = ["", "0", "N", "NO", "OFF", "FALSE", "IGNORE"];
-    OFF.iter().any(|off| text.eq_ignore_ascii_case(off)) || text == "NOTFOUND" || text.ends_with("-NOTFOUND")
+    OFF.iter().any(|off| text.eq_ignore_ascii_case(off))
+        || text == "NOTFOUND"
+        || text.ends_with("-NOTFOUND")
 }

@@ -1,0 +1,5 @@
+//! Rules about config and pkg-config files.
+
+use crate::Rule;
+
+pub const RULES: &[&Rule] = &[];

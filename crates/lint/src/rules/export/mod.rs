@@ -1,0 +1,5 @@
+//! Rules about exported targets.
+
+use crate::Rule;
+
+pub const RULES: &[&Rule] = &[];

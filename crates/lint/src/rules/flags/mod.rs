@@ -1,0 +1,5 @@
+//! Rules about flags, paths and GPU toolchains.
+
+use crate::Rule;
+
+pub const RULES: &[&Rule] = &[];

@@ -1,0 +1,5 @@
+//! Rules about outdated practice, off by default.
+
+use crate::Rule;
+
+pub const RULES: &[&Rule] = &[];
