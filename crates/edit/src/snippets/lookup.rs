@@ -1,6 +1,6 @@
 //! How a package config finds a dependency.
 
-use super::{Script, arguments, identifier};
+use super::{Script, argument, identifier};
 
 /// What a config needs before its first `find_dependency`.
 pub const INCLUDE_FIND_DEPENDENCY: &str = "include(CMakeFindDependencyMacro)";
@@ -29,19 +29,20 @@ pub fn find_with_module(package: &str, dependency: &str, rest: &str, directory: 
     script
 }
 
-/// Makes `PkgConfig::<prefix>` for `package`, which must have found `PkgConfig` by then.
+/// Makes `PkgConfig::<prefix>` for `package`, which must have found `PkgConfig` by then. The
+/// modules are CMake code.
 pub fn check_modules(package: &str, command: &str, prefix: &str, modules: &[String]) -> Script {
     let mut script = Script::default();
-    let what = format!("the pkg-config module {}", modules.join(", "));
+    let what = format!("the pkg-config module {}", modules.join(", ").replace('"', ""));
     script
-        .command(command, [prefix, "QUIET IMPORTED_TARGET", &arguments(modules)])
+        .command(command, [prefix, "QUIET IMPORTED_TARGET", &modules.join(" ")])
         .append(&give_up(package, &format!("NOT {prefix}_FOUND"), &what));
     script
 }
 
 /// Ends the config of `package` as not found if `condition` holds, for lack of `what`.
 pub fn give_up(package: &str, condition: &str, what: &str) -> Script {
-    let message = super::argument(&format!("{package} needs {what}, which was not found."));
+    let message = argument(&format!("{package} needs {what}, which was not found."));
     let mut script = Script::default();
     script.block("if", condition, |script| {
         script

@@ -81,7 +81,7 @@ impl Installed {
             .line(format!(
                 "get_filename_component({scratch}_prefix \"${{{scratch}_prefix}}{up}\" ABSOLUTE)"
             ));
-        let mut links: Vec<_> = self.links.iter().map(|link| argument(link)).collect();
+        let mut links = texts(&self.links);
         links.extend(self.dependencies.values().flatten().map(|target| argument(target)));
         links.extend(self.requires.first().map(|_| format!("PkgConfig::{scratch}_requires")));
         if let Some(name) = &self.name {
@@ -101,7 +101,6 @@ impl Installed {
             script.blank().line(format!("add_library({target} INTERFACE IMPORTED)"));
         }
 
-        let texts = |texts: &[String]| texts.iter().map(|text| argument(text)).collect::<Vec<_>>();
         for (property, values) in [
             ("COMPILE_DEFINITIONS", texts(&self.definitions)),
             ("COMPILE_OPTIONS", texts(&self.options)),
@@ -141,7 +140,12 @@ impl Installed {
         if !self.requires.is_empty() {
             let prefix = format!("_{}_requires", identifier(package));
             script.append(&find_dependency("PkgConfig", ""));
-            script.append(&check_modules(package, "pkg_check_modules", &prefix, &self.requires));
+            script.append(&check_modules(
+                package,
+                "pkg_check_modules",
+                &prefix,
+                &texts(&self.requires),
+            ));
         }
         script
     }
@@ -151,7 +155,7 @@ impl Installed {
         if self.private_links.is_empty() && self.private_requires.is_empty() {
             return None;
         }
-        let mut links: Vec<_> = self.private_links.iter().map(|link| argument(link)).collect();
+        let mut links = texts(&self.private_links);
         script.blank().line(format!("set({scratch}_static_links)"));
         script.block("if", &format!("{scratch}_library MATCHES \"[.]a$\""), |script| {
             if !self.private_requires.is_empty() {
@@ -163,7 +167,7 @@ impl Installed {
                         package,
                         "pkg_check_modules",
                         &prefix,
-                        &self.private_requires,
+                        &texts(&self.private_requires),
                     ));
                 links.push(format!("${{{prefix}_STATIC_LDFLAGS}}"));
             }
@@ -175,11 +179,15 @@ impl Installed {
     /// pkg-config gives the include directories of private requirements even for shared linking.
     fn private_includes(&self, scratch: &str, script: &mut Script) -> Option<String> {
         self.private_requires.first()?;
-        let modules = cmakelint_edit::snippets::arguments(&self.private_requires);
+        let modules = texts(&self.private_requires).join(" ");
         script.blank().line("find_package(PkgConfig QUIET)");
         script.block("if", "PKG_CONFIG_FOUND", |script| {
             script.command("pkg_check_modules", [format!("{scratch}_headers QUIET"), modules]);
         });
         Some(format!("${{{scratch}_headers_INCLUDE_DIRS}}"))
     }
+}
+
+fn texts(texts: &[String]) -> Vec<String> {
+    texts.iter().map(|text| argument(text)).collect()
 }

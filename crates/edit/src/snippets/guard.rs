@@ -1,0 +1,133 @@
+//! Writes a condition as the argument of `if()`.
+
+use cmakelint_model::{Atom, Cond, Formula, Input, Subject, Test, Text};
+
+use super::{Place, Speller};
+
+/// What `if(VARIABLE)` takes for false, as a regular expression.
+const FALSE_VALUES: &str = "^(0|N|NO|OFF|FALSE|.*NOTFOUND)?$";
+
+impl Speller<'_> {
+    /// A test that holds where `when` does, if variables of the project's top directory decide it.
+    pub fn guard(&self, when: Cond) -> Option<String> {
+        match self.merge_defaults(when) {
+            Cond::TRUE => Some("TRUE".into()),
+            Cond::FALSE => Some("FALSE".into()),
+            when => self.formula(&self.store.logic.formula(when)?),
+        }
+    }
+
+    /// Whether `when` is a matter of a few switches that keep the value that the user gives them.
+    pub fn is_switched(&self, when: Cond) -> bool {
+        const MAX_SWITCHES: usize = 3;
+        let top = self.build.directories.first();
+        let is_switch = |&atom: &Atom| match self.store.input(atom) {
+            Some(Input { about, test: Test::True { .. } }) => match about.subject {
+                Subject::Cache(name) | Subject::Undeclared(name) => {
+                    self.is_boolean(name) && top.is_none_or(|top| top.variables.get(name).is_none())
+                }
+                _ => false,
+            },
+            _ => false,
+        };
+        let atoms = self.store.logic.support(self.merge_defaults(when));
+        atoms.len() <= MAX_SWITCHES && atoms.iter().all(is_switch)
+    }
+
+    /// An option whose default varies has two atoms, but only one variable to test.
+    fn merge_defaults(&self, mut when: Cond) -> Cond {
+        let logic = &self.store.logic;
+        let mut seen = Vec::new();
+        for atom in logic.support(when) {
+            let Some(Input { about, test: test @ Test::True { .. } }) = self.store.input(atom)
+            else {
+                continue;
+            };
+            match seen.iter().find(|&&(other, _)| other == about) {
+                None => seen.push((about, atom)),
+                Some(&(_, twin)) => {
+                    let fixed =
+                        |on| logic.substitute(when, &|a| (a == atom || a == twin).then_some(on));
+                    when = logic.select(self.store.test(about, test), fixed(true), fixed(false));
+                }
+            }
+        }
+        when
+    }
+
+    fn formula(&self, formula: &Formula) -> Option<String> {
+        let (parts, operator) = match formula {
+            Formula::Literal(atom, holds) => return self.literal(self.store.input(*atom)?, *holds),
+            Formula::All(parts) => (parts, " AND "),
+            Formula::Any(parts) => (parts, " OR "),
+        };
+        let spelt = parts.iter().map(|part| match part {
+            Formula::Literal(..) => self.formula(part),
+            _ => Some(format!("({})", self.formula(part)?)),
+        });
+        Some(spelt.collect::<Option<Vec<_>>>()?.join(operator))
+    }
+
+    fn literal(&self, Input { about, test }: Input, mut holds: bool) -> Option<String> {
+        let name = self.variable(about)?;
+        let variable = match about.subject {
+            Subject::Cache(_)
+            | Subject::Undeclared(_)
+            | Subject::Toolchain(_)
+            | Subject::Found(_) => name.into(),
+            Subject::Machine(variable) if self.build.assigned.contains_key(&variable) => {
+                name.into()
+            }
+            Subject::Package(package) if self.is_searched_at_top(package) => {
+                format!("{name}_FOUND")
+            }
+            Subject::PackageVariable { package, .. } if self.is_searched_at_top(package) => {
+                name.into()
+            }
+            Subject::PackageTarget(_) if self.place == Place::Listfile => name.into(),
+            _ => return None,
+        };
+        // In quotes, because an empty value would leave the test without its operand.
+        let operand = match self.place {
+            Place::Listfile => variable,
+            Place::Template => format!("\"@{variable}@\""),
+        };
+        let positive = match (test, about.subject) {
+            (_, Subject::PackageTarget(_)) => format!("TARGET {operand}"),
+            (Test::True { .. }, Subject::Cache(name) | Subject::Found(name))
+                if self.place == Place::Template
+                    && (matches!(about.subject, Subject::Found(_)) || !self.is_boolean(name)) =>
+            {
+                holds = !holds;
+                format!("{operand} MATCHES \"{FALSE_VALUES}\"")
+            }
+            (Test::True { .. }, _) => operand,
+            (Test::Set, Subject::Undeclared(_)) if self.place == Place::Listfile => {
+                format!("DEFINED {operand}")
+            }
+            (Test::Set, Subject::Undeclared(_)) => {
+                holds = !holds;
+                format!("{operand} STREQUAL \"\"")
+            }
+            (Test::Set, _) => return None,
+            (Test::Equals(value), _) => {
+                format!("{operand} STREQUAL \"{}\"", self.quoted_content(self.store.str(value))?)
+            }
+            (Test::Other { test, .. }, _) => {
+                let (operator, right) = self.store.str(test).split_once(' ')?;
+                format!("{operand} {operator} \"{}\"", self.quoted_content(right)?)
+            }
+        };
+        Some(if holds { positive } else { format!("NOT {positive}") })
+    }
+
+    fn is_boolean(&self, variable: Text) -> bool {
+        let mut entries = self.build.cache.iter().filter(|entry| entry.name == variable);
+        entries.all(|entry| self.store.str(entry.kind) == "BOOL")
+    }
+
+    fn is_searched_at_top(&self, package: Text) -> bool {
+        let mut searches = self.build.searches.iter();
+        searches.any(|search| search.package == package && search.directory.0 == 0)
+    }
+}
