@@ -1,0 +1,251 @@
+//! What can be written at the cursor.
+
+use std::borrow::Cow;
+
+use cmakelint_knowledge::{self as knowledge, PropertyScope};
+use cmakelint_model::FileKind;
+use cmakelint_syntax::{Command, Span};
+
+use crate::words::word_at;
+use crate::{Document, Kind, View};
+
+/// More would cost the editor time, and the next letter asks again.
+const MAX_ITEMS: usize = 200;
+
+#[derive(Debug)]
+pub struct Completion {
+    pub label: String,
+    pub kind: Kind,
+}
+
+#[derive(Debug)]
+pub struct Completions {
+    /// What has been typed of the word.
+    pub replaces: Span,
+    /// The likeliest first.
+    pub items: Vec<Completion>,
+}
+
+/// Collects the names that fit what has been typed.
+struct Matches<'a> {
+    typed: &'a str,
+    /// Each with whether it matches only in a later part, and the order in which its group came.
+    found: Vec<(bool, usize, Completion)>,
+}
+
+impl Matches<'_> {
+    fn add<N: AsRef<str>>(&mut self, kind: Kind, names: impl IntoIterator<Item = N>) {
+        let (group, typed) = (self.found.len(), self.typed.as_bytes());
+        for name in names {
+            let name = name.as_ref();
+            let matches_at = |&at: &usize| {
+                (at == 0 || b"_:".contains(&name.as_bytes()[at - 1]))
+                    && name
+                        .as_bytes()
+                        .get(at..at + typed.len())
+                        .is_some_and(|part| part.eq_ignore_ascii_case(typed))
+            };
+            // A name with a placeholder or an unknown part cannot be inserted as it stands.
+            if let Some(at) =
+                (0..name.len()).find(matches_at).filter(|_| !name.contains(['<', '$']))
+            {
+                self.found.push((at > 0, group, Completion { label: name.into(), kind }));
+            }
+        }
+    }
+
+    fn best(mut self) -> Vec<Completion> {
+        self.found.sort_by(|a, b| (&a.2.label, a.1).cmp(&(&b.2.label, b.1)));
+        self.found.dedup_by(|a, b| a.2.label == b.2.label);
+        self.found.sort_by_key(|found| (found.0, found.1));
+        self.found.into_iter().take(MAX_ITEMS).map(|found| found.2).collect()
+    }
+}
+
+impl View<'_> {
+    pub fn completions(&self, document: &Document, offset: u32) -> Completions {
+        let replaces = Span { start: word_at(document.bytes(), offset).start, end: offset };
+        let typed = document.text(replaces);
+        let before = &document.bytes()[..replaces.start as usize];
+        let mut matches = Matches { typed: &typed, found: Vec::new() };
+        if document.opens_reference(replaces.start) {
+            self.variables(document, &mut matches);
+        } else if before.ends_with(b"$<") {
+            matches.add(Kind::Keyword, knowledge::generator_expressions().map(|known| known.0));
+        } else if !document.in_comment(offset) && !before.ends_with(b"{") {
+            match document.argument_at(offset) {
+                Some((command, index)) => {
+                    self.arguments(document, command, index, replaces, &mut matches)
+                }
+                None => self.commands(document, &mut matches),
+            }
+        }
+        Completions { replaces, items: matches.best() }
+    }
+
+    fn commands(&self, document: &Document, matches: &mut Matches) {
+        let own =
+            self.model.project.functions.iter().map(|function| self.store().show(function.name));
+        let written =
+            document.defined_names(Kind::Command).map(|name| name.to_ascii_lowercase().into());
+        matches.add(Kind::Command, own.chain(written));
+        let current = knowledge::commands().filter(|command| command.deprecated.is_none());
+        matches.add(Kind::Command, current.map(|command| command.name));
+        let current = knowledge::modules().filter(|module| module.deprecated.is_none());
+        matches.add(Kind::Command, current.flat_map(|module| module.commands));
+        // A file whose commands are in capitals stays that way.
+        if matches.typed.contains(char::is_uppercase) && !matches.typed.contains(char::is_lowercase)
+        {
+            matches.found.iter_mut().for_each(|found| found.2.label.make_ascii_uppercase());
+        }
+    }
+
+    fn variables(&self, document: &Document, matches: &mut Matches) {
+        let project = &self.model.project;
+        matches.add(Kind::Variable, document.defined_names(Kind::Variable));
+        let names =
+            project.assigned.keys().copied().chain(project.cache.iter().map(|entry| entry.name));
+        matches.add(Kind::Variable, names.map(|name| self.store().show(name)));
+        matches.add(Kind::Variable, knowledge::variables());
+    }
+
+    fn targets(&self, document: &Document, matches: &mut Matches) {
+        let (store, project) = (self.store(), &self.model.project);
+        let own = project.names.keys().map(|&name| store.show(name));
+        matches.add(Kind::Target, own.chain(document.defined_names(Kind::Target)));
+        let packages = project
+            .searches
+            .iter()
+            .filter_map(|search| knowledge::package(store.str(search.package)));
+        matches.add(Kind::Target, packages.flat_map(|package| package.targets));
+    }
+
+    fn arguments(
+        &self,
+        document: &Document,
+        command: &Command,
+        index: usize,
+        typed: Span,
+        matches: &mut Matches,
+    ) {
+        let callee = document.callee(command);
+        let arguments = document.arguments(command);
+        let start =
+            document.tree().arguments(command).get(index).map_or(typed.start, |a| a.content.start);
+        // What the argument has before the word.
+        let lead = document.text(Span { start: start.min(typed.start), end: typed.start });
+        if lead.ends_with('/') {
+            return self.paths(document, &lead, matches);
+        }
+        if lead.ends_with(':') {
+            return self.targets(document, matches);
+        }
+        if let Some(scope) = property_scope(&callee.name, &arguments[..index]) {
+            let properties = knowledge::properties().filter(|property| property.scope == scope);
+            return matches.add(Kind::Property, properties.map(|property| property.name));
+        }
+        match (callee.name.as_str(), index) {
+            ("find_package" | "find_dependency", 0) => {
+                let searches = self.model.project.searches.iter();
+                matches
+                    .add(Kind::Package, searches.map(|search| self.store().show(search.package)));
+                return matches
+                    .add(Kind::Package, knowledge::packages().map(|package| package.name));
+            }
+            ("include", 0) => {
+                let name = |file: Document| {
+                    Some(file.path.file_name()?.to_str()?.strip_suffix(".cmake")?.to_owned())
+                };
+                matches.add(Kind::Module, self.documents().filter_map(name));
+                matches.add(Kind::Module, knowledge::modules().map(|module| module.name));
+                return self.paths(document, "", matches);
+            }
+            _ => {}
+        }
+        let callables = self.callables(&callee);
+        let expected = document.use_of_argument(command, index).map(|usage| usage.kind);
+        if index > 0 || expected.is_none() || command.keyword != cmakelint_syntax::Keyword::None {
+            let builtin =
+                knowledge::command(&callee.name).into_iter().flat_map(|builtin| builtin.keywords);
+            matches.add(Kind::Keyword, builtin.map(|keyword| keyword.0));
+            matches.add(
+                Kind::Keyword,
+                callables.iter().flat_map(|own| own.keywords()).map(|keyword| keyword.0),
+            );
+        }
+        match expected {
+            Some(Kind::Command) => self.commands(document, matches),
+            Some(Kind::Variable) => self.variables(document, matches),
+            Some(_) => self.targets(document, matches),
+            None => {
+                if !callables.is_empty() {
+                    self.targets(document, matches);
+                }
+                self.paths(document, "", matches);
+            }
+        }
+    }
+
+    /// The entries of the directory that is written before the cursor.
+    fn paths(&self, document: &Document, written: &str, matches: &mut Matches) {
+        let Some(here) = document.path.parent() else { return };
+        let (base, rest) = match written.strip_prefix("${").and_then(|rest| rest.split_once("}/")) {
+            Some(("CMAKE_CURRENT_SOURCE_DIR" | "CMAKE_CURRENT_LIST_DIR", rest)) => {
+                (Some(here.to_owned()), rest)
+            }
+            Some((variable, rest)) => {
+                let name = self.store().existing(variable);
+                let accesses =
+                    self.reads().chain(self.writes()).filter(|access| Some(access.name) == name);
+                let mut values =
+                    accesses.flat_map(|access| access.value.items()).map(|item| item.text);
+                let top = self.model.project.directories.first().map(|top| top.source);
+                let value = values.next().or(top.filter(|_| variable.ends_with("_SOURCE_DIR")));
+                (value.and_then(|path| self.model.scope.real_path(self.store().str(path))), rest)
+            }
+            None => (Some(here.to_owned()).filter(|_| !written.starts_with('/')), written),
+        };
+        let Some(mut directory) = base else { return };
+        for part in rest.split('/') {
+            match part {
+                "" | "." => {}
+                ".." => drop(directory.pop()),
+                name => directory.push(name),
+            }
+        }
+        let entries = self.disk.list(&directory);
+        for (wanted, kind) in [(FileKind::Directory, Kind::Directory), (FileKind::File, Kind::File)]
+        {
+            let shown =
+                entries.iter().filter(|(name, found)| *found == wanted && !name.starts_with('.'));
+            matches.add(kind, shown.map(|entry| &entry.0));
+        }
+    }
+}
+
+/// Whose property is named after these arguments, if one is.
+fn property_scope(command: &str, before: &[Cow<str>]) -> Option<PropertyScope> {
+    let pairs = before.iter().position(|word| word == "PROPERTIES").map(|at| before.len() - at - 1);
+    let starts_pair = pairs.is_some_and(|values| values % 2 == 0);
+    let scope = |word: &Cow<str>| match &**word {
+        "GLOBAL" => Some(PropertyScope::Global),
+        "DIRECTORY" => Some(PropertyScope::Directory),
+        "TARGET" => Some(PropertyScope::Target),
+        "SOURCE" => Some(PropertyScope::Source),
+        "INSTALL" => Some(PropertyScope::Install),
+        "TEST" => Some(PropertyScope::Test),
+        "CACHE" => Some(PropertyScope::Cache),
+        _ => None,
+    };
+    match (command, before.len()) {
+        ("get_target_property", 2) => Some(PropertyScope::Target),
+        ("get_source_file_property", 2) => Some(PropertyScope::Source),
+        ("get_directory_property", 1) => Some(PropertyScope::Directory),
+        ("set_source_files_properties", _) if starts_pair => Some(PropertyScope::Source),
+        ("set_directory_properties", _) if starts_pair => Some(PropertyScope::Directory),
+        ("set_tests_properties", _) if starts_pair => Some(PropertyScope::Test),
+        _ if starts_pair => Some(PropertyScope::Target),
+        _ if before.last()? == "PROPERTY" => before.iter().find_map(scope),
+        _ => None,
+    }
+}
