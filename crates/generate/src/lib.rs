@@ -3,7 +3,9 @@
 //! Nothing here touches the disk. Each generator gives a [`Plan`], which the caller carries out.
 
 pub mod foreign;
+mod paths;
 mod plan;
+pub mod project;
 mod settings;
 
 pub use plan::{GeneratedFile, Plan, Question, Standing};

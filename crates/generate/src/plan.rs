@@ -11,6 +11,8 @@ const STAMP: &str =
 #[derive(Debug, Default)]
 pub struct Plan {
     pub files: Vec<GeneratedFile>,
+    /// The new content of the top `CMakeLists.txt`, if it has yet to include the files.
+    pub listfile: Option<Vec<u8>>,
     pub notes: Vec<String>,
 }
 

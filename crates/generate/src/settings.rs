@@ -31,6 +31,8 @@ pub struct PackageSettings {
     /// The public headers, as files or directories of the project. Default: the headers in the
     /// targets' public include directories.
     pub headers: Option<Vec<String>>,
+    /// The package that gives a linked target, where its name does not tell.
+    pub providers: BTreeMap<String, String>,
     /// The pkg-config name of a target, of a dependency or of a dependency's target; empty for none.
     pub pkg_config_names: BTreeMap<String, String>,
     /// Whether to install a Common Package Specification file too, where CMake can.

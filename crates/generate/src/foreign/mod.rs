@@ -32,6 +32,7 @@ pub fn find_module(package: &str, header: &str, libraries: &[String]) -> Result<
     let script = FindModule { package, target: &target, header: Some(header), libraries }.script();
     Ok(Plan {
         files: vec![GeneratedFile::new(format!("Find{package}.cmake"), script)],
+        listfile: None,
         notes: vec![format!(
             "with its directory in CMAKE_MODULE_PATH, find_package({package}) gives {target}"
         )],
@@ -58,6 +59,7 @@ fn package(
             GeneratedFile::new(format!("{name}Config.cmake"), config),
             GeneratedFile::new(format!("{name}ConfigVersion.cmake"), version),
         ],
+        listfile: None,
         notes: vec![format!(
             "install both files in <prefix>/{directory}; find_package({name}) then gives {target}"
         )],

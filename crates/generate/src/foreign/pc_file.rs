@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use super::config::Installed;
 use crate::Question;
+use crate::paths::{collapse, split};
 
 /// Far above any real file, and far below what variables that double each other come to.
 const MAX_VALUE_SIZE: usize = 1 << 20;
 
 /// The module's name, its version and its library.
 pub(super) fn read(path: &str, text: &str) -> Result<(String, String, Installed), Question> {
-    let (directory, file) = path.rsplit_once('/').unwrap_or((".", path));
+    let (directory, file) = split(path);
     let refuse = |problem: String| Question(format!("{file} {problem}"));
     let pc = PcFile::parse(directory, text).map_err(refuse)?;
     let version = pc.field("version");
@@ -155,19 +156,6 @@ fn modules(field: &str) -> Vec<String> {
         }
     }
     modules
-}
-
-/// The path without `.`, `..` and spare slashes; the root is the empty string.
-fn collapse(path: &str) -> String {
-    let mut names = Vec::new();
-    for name in path.split('/').filter(|name| !["", "."].contains(name)) {
-        if name == ".." {
-            names.pop();
-        } else {
-            names.push(name);
-        }
-    }
-    names.iter().flat_map(|name| ["/", name]).collect()
 }
 
 #[cfg(test)]

@@ -1,0 +1,146 @@
+//! Conditions that the generated code can test while the project is configured.
+
+use cmakelint_edit::snippets::{Script, argument, identifier};
+use cmakelint_model::{Cond, Entry, Store};
+
+use super::context::Context;
+
+/// A condition, and a test that holds in the same settings.
+#[derive(Clone, Debug)]
+pub(super) struct Check {
+    pub when: Cond,
+    /// The test holds if all the tests of one term do.
+    terms: Vec<Vec<String>>,
+}
+
+impl Check {
+    pub fn always() -> Self {
+        Self { when: Cond::TRUE, terms: vec![Vec::new()] }
+    }
+
+    pub fn new(when: Cond, test: String) -> Self {
+        Self { when, terms: vec![vec![test]] }
+    }
+
+    pub fn and(&self, store: &Store, other: &Self) -> Self {
+        let both = |left: &Vec<String>, right: &Vec<String>| {
+            left.iter().chain(right.iter().filter(|test| !left.contains(test))).cloned().collect()
+        };
+        let terms = self.terms.iter().flat_map(|left| other.terms.iter().map(move |right| both(left, right)));
+        Self { when: store.and(self.when, other.when), terms: terms.collect() }
+    }
+
+    pub fn widen(&mut self, store: &Store, other: &Self) {
+        let covers = |wide: &Vec<String>, narrow: &Vec<String>| wide.iter().all(|test| narrow.contains(test));
+        self.when = store.or(self.when, other.when);
+        for term in &other.terms {
+            if !self.terms.iter().any(|known| covers(known, term)) {
+                self.terms.retain(|known| !covers(term, known));
+                self.terms.push(term.clone());
+            }
+        }
+    }
+
+    fn code(&self) -> String {
+        let join = |parts: Vec<String>, operator: &str, other: &str| {
+            let nested = |part: &String| parts.len() > 1 && part.contains(other);
+            let parts = parts.iter().map(|part| if nested(part) { format!("({part})") } else { part.clone() });
+            parts.collect::<Vec<_>>().join(operator)
+        };
+        let terms = self.terms.iter().map(|term| join(term.clone(), " AND ", " OR "));
+        join(terms.collect(), " OR ", " AND ")
+    }
+}
+
+/// Adds a check to that of an equal key, or else adds the key.
+pub(super) fn widen_entry<K: PartialEq>(store: &Store, entries: &mut Vec<(K, Check)>, key: K, check: Check) {
+    match entries.iter_mut().find(|entry| entry.0 == key) {
+        Some(entry) => entry.1.widen(store, &check),
+        None => entries.push((key, check)),
+    }
+}
+
+impl Context<'_> {
+    /// The argument of `if()` for a check, in code that runs only where `care` holds. `None` if
+    /// the check always holds there.
+    pub fn guard(&self, check: &Check, care: Cond) -> Option<String> {
+        if check.terms.iter().any(Vec::is_empty) || !self.is_possible(self.store.and(care, !check.when)) {
+            return None;
+        }
+        Some(self.switches(check.when, care).unwrap_or_else(|| check.code()))
+    }
+
+    /// The test for `when`, if a few switches decide it where `care` holds.
+    pub fn switches(&self, when: Cond, care: Cond) -> Option<String> {
+        let when = self.store.logic.given(when, care);
+        self.listfile.is_switched(when).then(|| self.listfile.guard(when)).flatten()
+    }
+
+    /// A check for `when` where `care` holds, by the project's variables or else by `fallback`.
+    /// With neither, the check always holds.
+    pub fn check(&self, when: Cond, care: Cond, fallback: impl FnOnce() -> Option<String>) -> Check {
+        if !self.is_possible(self.store.and(care, !when)) {
+            return Check::always();
+        }
+        let test = self.switches(when, care).or_else(fallback);
+        let test = test.or_else(|| self.listfile.guard(self.store.logic.given(when, care)));
+        test.map_or_else(Check::always, |test| Check::new(when, test))
+    }
+
+    /// Where a property of a target has an entry, which the generated code knows as `written`.
+    pub fn has_entry(&self, owner: Owner, property: &str, entry: &Entry, written: &str) -> Check {
+        self.check(entry.when, owner.when, || {
+            // The text of a generator expression is there whether or not its condition holds.
+            let simple = self.store.logic.given(entry.when, owner.when);
+            let by_variables = entry.wrapping.conditional.then(|| self.listfile.guard(simple)).flatten();
+            by_variables.or_else(|| {
+                let known = !self.store.text(written).has_holes();
+                let pattern = argument(&format!("(^|[;:]){}([;>]|$)", regex_literal(written)));
+                let variable = self.probe(owner.name?, property, owner.when);
+                known.then(|| format!("{variable} MATCHES {}", pattern.replace("\\$)", "$)")))
+            })
+        })
+    }
+
+    /// The variable that will hold a property of a target, which exists where `when` holds.
+    pub fn probe(&self, target: &str, property: &str, when: Cond) -> String {
+        let variable = identifier(&format!("{target}_{}", property.trim_start_matches("INTERFACE_").to_lowercase()));
+        let mut probes = self.probes.borrow_mut();
+        if !probes.iter().any(|probe| probe.0 == variable) {
+            let mut script = Script::default();
+            let guard = self.is_possible(!when).then(|| format!("TARGET {target}"));
+            script.guarded(guard.as_deref(), |script| {
+                script.line(format!("get_property({variable} TARGET {target} PROPERTY {property})"));
+            });
+            probes.push((variable.clone(), script));
+        }
+        variable
+    }
+
+    /// Sets those probes' variables that `code` reads and that no earlier call has set.
+    pub fn take_probes(&self, code: &Script) -> Script {
+        let code = code.to_string();
+        let words: std::collections::BTreeSet<_> = code.split(['(', ')', ' ', '\n']).collect();
+        let mut script = Script::default();
+        for (variable, probe) in self.probes.borrow_mut().iter_mut() {
+            if words.contains(variable.as_str()) {
+                script.append(&std::mem::take(probe));
+            }
+        }
+        script
+    }
+}
+
+/// The target whose property is tested.
+#[derive(Clone, Copy)]
+pub(super) struct Owner<'a> {
+    /// `None` if the top directory cannot see it.
+    pub name: Option<&'a str>,
+    /// Where it exists.
+    pub when: Cond,
+}
+
+fn regex_literal(text: &str) -> String {
+    let escape = |c: char| "\\^$.[]*+?|()".contains(c).then_some('\\').into_iter().chain([c]);
+    text.chars().flat_map(escape).collect()
+}

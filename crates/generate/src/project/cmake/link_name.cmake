@@ -1,0 +1,10 @@
+# The name that the linker's -l takes for a library.
+function(package_link_name target result)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" configuration)
+  get_property(postfix TARGET ${target} PROPERTY ${configuration}_POSTFIX)
+  get_property(name TARGET ${target} PROPERTY OUTPUT_NAME)
+  if(NOT name)
+    set(name ${target})
+  endif()
+  set(${result} "${name}${postfix}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,185 @@
+//! What every part of the generator reads, and the notes that they leave.
+
+use std::cell::{Cell, RefCell};
+use std::path::PathBuf;
+
+use cmakelint_edit::snippets::{Place, Script, Speller, argument, identifier};
+use cmakelint_knowledge::Version;
+use cmakelint_model::{
+    Atom, BUILD_ROOT, Build, Cond, FileKind, Files, GapKind, Model, Outcome, SOURCE_ROOT, Setting, Store, Subject,
+    Test, below,
+};
+
+use cmakelint_syntax::Dialect;
+
+use super::existing::Existing;
+use crate::{PackageSettings, Question};
+
+pub(super) struct Context<'a> {
+    pub model: &'a Model,
+    pub store: &'a Store,
+    pub build: &'a Build,
+    pub settings: &'a PackageSettings,
+    pub listfile: Speller<'a>,
+    pub template: Speller<'a>,
+    pub existing: Existing<'a>,
+    /// The package's name.
+    pub name: String,
+    /// The model's path of the top directory.
+    pub source: &'a str,
+    /// Where the generated files go, relative to `source`.
+    pub directory: &'static str,
+    pub minimum: Version,
+    /// The variables that checks read, each with the code that sets it.
+    pub probes: RefCell<Vec<(String, Script)>>,
+    files: &'a dyn Files,
+    needed: Cell<Version>,
+    notes: RefCell<Vec<String>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(model: &'a Model, files: &'a dyn Files, settings: &'a PackageSettings) -> Result<Self, Question> {
+        let (store, build) = (&model.store, &model.project);
+        if let Some(gap) = model.gaps.iter().find(|gap| gap.kind == GapKind::Limit) {
+            return Err(Question(format!("the project could not be analysed in full: {}", gap.message)));
+        }
+        for (_, file) in store.files().filter(|(_, file)| file.dialect != Dialect::Template) {
+            if !file.vendored && !file.tree().errors.is_empty() {
+                let path = store.show(file.model_path).replace("<source>/", "");
+                return Err(Question(format!("{path} has a syntax error, which `cmakelint check` shows")));
+            }
+        }
+        let project = build.projects.iter().rfind(|project| project.directory.0 == 0);
+        let (Some(project), Some(top)) = (project, build.directories.first()) else {
+            return Err(Question("the top CMakeLists.txt calls no project()".into()));
+        };
+        let existing = Existing::read(store, build);
+        let name = settings.name.clone().or_else(|| Some(existing.config.as_ref()?.package.into()));
+        let name = name.unwrap_or_else(|| store.show(project.name).into());
+        Question::unless_name(&name, "the package's name, so set `name` in [package]")?;
+        let mut context = Self {
+            model,
+            store,
+            build,
+            settings,
+            listfile: Speller { store, build, place: Place::Listfile },
+            template: Speller { store, build, place: Place::Template },
+            existing,
+            name,
+            source: store.str(top.source),
+            directory: "cmake",
+            minimum: top.minimum_version.map_or((3, 0), |version| version.minimum),
+            probes: RefCell::default(),
+            files,
+            needed: Cell::default(),
+            notes: RefCell::default(),
+        };
+        let entries = context.list(context.source);
+        let has = |wanted| entries.iter().any(|(name, kind)| name == wanted && *kind == FileKind::Directory);
+        if has("CMake") && !has("cmake") {
+            context.directory = "CMake";
+        }
+        for gap in &model.gaps {
+            context.note(format!("not analysed: {}", gap.message));
+        }
+        Ok(context)
+    }
+
+    pub fn note(&self, note: String) {
+        let mut notes = self.notes.borrow_mut();
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+
+    pub fn into_notes(self) -> Vec<String> {
+        self.notes.into_inner()
+    }
+
+    /// Records that the generated code uses what came with this release.
+    pub fn need(&self, version: Version) {
+        self.needed.set(self.needed.get().max(version));
+    }
+
+    pub fn needed(&self) -> Version {
+        self.needed.get()
+    }
+
+    /// A variable or function of the generated code.
+    pub fn own(&self, suffix: &str) -> String {
+        identifier(&format!("{}_{suffix}", self.name))
+    }
+
+    /// Whether `when` may hold in a setting that the project accepts.
+    pub fn is_possible(&self, when: Cond) -> bool {
+        if when.is_constant() {
+            return when.is_true();
+        }
+        let unknown = |atom| self.store.input(atom).is_some_and(|input| matches!(input.about.subject, Subject::Unknown(_)));
+        let when = self.store.logic.exists(when, &unknown);
+        self.model.solver.solve(&self.store.logic, when) != Outcome::Impossible
+    }
+
+    pub fn holds_by_default(&self, when: Cond) -> bool {
+        self.store.logic.holds(when, &Setting::default())
+    }
+
+    /// Where `when` holds for any language or configuration of one build.
+    pub fn for_any_usage(&self, when: Cond) -> Cond {
+        self.store.logic.exists(when, &|atom| self.usage(atom).is_some())
+    }
+
+    /// Where `when` holds for C and C++, whatever the configuration.
+    pub fn for_plain_usage(&self, when: Cond) -> Cond {
+        self.store.logic.substitute(when, &|atom| self.usage(atom).map(|name| ["C", "CXX"].contains(&name)))
+    }
+
+    fn usage(&self, atom: Atom) -> Option<&str> {
+        let input = self.store.input(atom)?;
+        match (input.about.subject, input.test) {
+            (Subject::Usage(name), Test::True { .. }) => Some(self.store.str(name)),
+            _ => None,
+        }
+    }
+
+    pub fn real_path(&self, path: &str) -> Option<PathBuf> {
+        self.model.scope.real_path(path)
+    }
+
+    pub fn list(&self, directory: &str) -> Vec<(String, FileKind)> {
+        self.real_path(directory).map_or_else(Vec::new, |path| self.files.list(&path))
+    }
+
+    pub fn kind(&self, path: &str) -> Option<FileKind> {
+        self.files.kind(&self.real_path(path)?)
+    }
+
+    pub fn read(&self, path: &str) -> Option<Vec<u8>> {
+        Some(self.files.read(&self.real_path(path)?).ok()?.bytes.clone())
+    }
+
+    pub fn is_vendored(&self, path: &str) -> bool {
+        self.real_path(path).is_some_and(|path| self.files.is_vendored(&path))
+    }
+
+    /// A path as an argument of `install`.
+    pub fn path_code(&self, path: &str) -> Option<String> {
+        match below(path, self.source).filter(|rest| !rest.is_empty()) {
+            Some(rest) if !self.store.text(rest).has_holes() => Some(argument(rest)),
+            _ => self.listfile.argument(self.store.text(path)),
+        }
+    }
+
+    /// A path as a message names it.
+    pub fn show_path(&self, path: &str) -> String {
+        match below(path, self.source) {
+            Some("") => "the top directory".into(),
+            relative => self.store.show(self.store.text(relative.unwrap_or(path))).into(),
+        }
+    }
+}
+
+/// Whether a text names something in the source or the build tree.
+pub(super) fn is_in_tree(text: &str) -> bool {
+    text.contains(SOURCE_ROOT) || text.contains(BUILD_ROOT)
+}

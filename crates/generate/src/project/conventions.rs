@@ -1,0 +1,49 @@
+//! What the names of files, directories and targets usually mean.
+
+/// Words that mark what is built for the developers rather than for consumers.
+const AUXILIARY: &str = "bench benches benchmark benchmarks demo demos doc docs example examples fixture \
+    fixtures fuzz fuzzer fuzzers fuzzing gmock gtest mock mocks sample samples test testing testlib \
+    tests testsuite testutil testutils tutorial tutorials unittest unittests";
+
+const HEADER_EXTENSIONS: &str = "h hh hpp hxx h++ H cuh inl inc ipp tpp tcc txx icc def";
+const SOURCE_EXTENSIONS: &str = "c cc cpp cxx c++ C cu hip m mm f f90 F F90 S s asm";
+
+fn words(name: &str) -> impl Iterator<Item = String> {
+    name.split(|c: char| !c.is_ascii_alphabetic()).map(str::to_ascii_lowercase)
+}
+
+/// Whether a name or relative path speaks of tests, examples or their like. The words of
+/// `project` do not count, so that a benchmark library is not taken for a benchmark.
+pub(super) fn is_auxiliary(name: &str, project: &str) -> bool {
+    let marks = |word: &String| AUXILIARY.split_whitespace().any(|mark| mark == word);
+    words(name).filter(marks).any(|word| !words(project).any(|own| own == word))
+}
+
+pub(super) fn extension(name: &str) -> Option<&str> {
+    Some(name.rsplit('/').next()?.rsplit_once('.')?.1)
+}
+
+pub(super) fn is_header(name: &str) -> bool {
+    extension(name).is_some_and(|found| HEADER_EXTENSIONS.split(' ').any(|known| known == found))
+}
+
+pub(super) fn is_compiled(name: &str) -> bool {
+    extension(name).is_some_and(|found| SOURCE_EXTENSIONS.split(' ').any(|known| known == found))
+}
+
+/// Whether a path leads through a directory that is meant for public headers.
+pub(super) fn is_include_directory(path: &str) -> bool {
+    path.split('/').any(|name| ["include", "includes", "inc", "public"].contains(&name) || name.ends_with("_include"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_words_other_than_the_projects_mark_a_test() {
+        assert!(is_auxiliary("src/unit-tests/a", "Wren") && is_auxiliary("WREN_BUILD_TESTS", "Wren"));
+        assert!(!is_auxiliary("contest_sampler", "Wren"));
+        assert!(!is_auxiliary("benchmark_main", "benchmark") && is_auxiliary("benchmark_test", "benchmark"));
+    }
+}

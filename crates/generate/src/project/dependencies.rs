@@ -1,0 +1,275 @@
+//! What a config must find or make before it loads the targets.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cmakelint_edit::snippets::{Repetition, Script, find_dependency, install_files, interface_target, is_name};
+use cmakelint_knowledge as knowledge;
+use cmakelint_model::{Answer, Cond, Entry, Search, Searcher, Subject, Target, Text, View, below};
+
+use super::checks::{Check, Owner, widen_entry};
+use super::context::Context;
+use super::interface::Carrier;
+use super::library::{Library, entries};
+use super::links::{INTERFACE_LINKS, Link, Meaning};
+use crate::Question;
+use crate::paths::{join, split};
+
+const MODULE_DIRECTORY: &str = "modules";
+
+/// In the order in which a config deals with them. Indices are into the build's lists.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    Search(usize),
+    /// A package that the project builds or downloads, and so never searches for.
+    Package(String),
+    Find(usize),
+    Helper(usize),
+    /// The name, the usage requirement and the value of a [`Carrier`].
+    Carrier(String, &'static str, Text),
+}
+
+pub(super) struct Dependencies<'a, 'b> {
+    context: &'b Context<'a>,
+    needs: Vec<(Need, Check)>,
+    /// The other packages' targets that consumers link.
+    linked: BTreeSet<Text>,
+    /// The helpers that are being followed, which may link each other.
+    following: Vec<Text>,
+}
+
+/// A piece of the config, and where it is needed.
+pub(super) struct Step {
+    /// What it is about, fit for a variable's name.
+    pub label: String,
+    pub script: Script,
+    pub check: Check,
+}
+
+impl<'a, 'b> Dependencies<'a, 'b> {
+    pub fn collect(context: &'b Context<'a>, libraries: &[Library], carriers: &[Carrier]) -> Result<Self, Question> {
+        let mut this = Self { context, needs: Vec::new(), linked: BTreeSet::new(), following: Vec::new() };
+        for library in libraries {
+            let entries = library.entries(context, INTERFACE_LINKS, View::Install);
+            this.follow(library.owner(), entries, &library.check)?;
+        }
+        for carrier in carriers {
+            context.store.opaques(carrier.value).for_each(|opaque| this.read(opaque.subject, &carrier.check));
+            this.add(Need::Carrier(carrier.name.clone(), carrier.requirement, carrier.value), &carrier.check);
+        }
+        this.needs.sort_by(|left, right| left.0.cmp(&right.0));
+        Ok(this)
+    }
+
+    fn add(&mut self, need: Need, check: &Check) {
+        widen_entry(self.context.store, &mut self.needs, need, check.clone());
+    }
+
+    fn add_search(&mut self, search: &Search, check: &Check) {
+        if let Some(index) = self.context.build.searches.iter().position(|other| std::ptr::eq(other, search)) {
+            self.add(Need::Search(index), check);
+        }
+    }
+
+    fn follow(&mut self, owner: Owner, entries: Vec<Entry>, outer: &Check) -> Result<(), Question> {
+        let context = self.context;
+        for mut link in context.links(entries) {
+            link.entry.when = context.for_any_usage(link.entry.when);
+            let check = || outer.and(context.store, &context.has_link(owner, &link));
+            match link.meaning {
+                _ if context.store.logic.disjoint(link.entry.when, outer.when) => {}
+                Meaning::Built(id) => {
+                    if let Some(package) = context.existing.nested_package(id) {
+                        self.add(Need::Package(package.into()), &check());
+                    }
+                }
+                Meaning::Helper(target) => self.follow_helper(target, &check())?,
+                Meaning::Foreign(name, search) => {
+                    self.linked.insert(name);
+                    match search {
+                        Some(search) => self.add_search(search, &check()),
+                        None => self.guess_provider(name, &check())?,
+                    }
+                }
+                Meaning::Found | Meaning::Plain => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn follow_helper(&mut self, target: &Target, check: &Check) -> Result<(), Question> {
+        let context = self.context;
+        let index = context.build.targets.iter().position(|other| std::ptr::eq(other, target));
+        let Some(index) = index.filter(|_| !self.following.contains(&target.name)) else { return Ok(()) };
+        self.add(Need::Helper(index), check);
+        for subject in context.template.recreate(target, check.when).reads {
+            self.read(subject, check);
+        }
+        self.following.push(target.name);
+        let links = entries(context, target, INTERFACE_LINKS, View::Install);
+        self.follow(context.owner(target), links, check)?;
+        self.following.pop();
+        Ok(())
+    }
+
+    /// Repeats the search that sets a variable.
+    fn read(&mut self, subject: Subject, check: &Check) {
+        let context = self.context;
+        match subject {
+            Subject::PackageVariable { package, .. } => {
+                if let Some(search) = context.search_among(check.when, |search| search.package == package) {
+                    self.add_search(search, check);
+                }
+            }
+            Subject::Found(variable) => {
+                let mut finds = context.build.finds.iter().enumerate();
+                if let Some((index, find)) = finds.find(|(_, find)| find.variable == variable) {
+                    match context.module_search(find.origin) {
+                        Some(search) => self.add_search(search, check),
+                        None => self.add(Need::Find(index), check),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// For a target whose name matches no search.
+    fn guess_provider(&mut self, target: Text, check: &Check) -> Result<(), Question> {
+        let (context, store) = (self.context, self.context.store);
+        let name = store.show(target);
+        let ask = |hint: String| Question(format!("which package gives the target {name}{hint}? Set `providers` in [package]"));
+        if let Some(chosen) = context.settings.providers.get(&*name) {
+            self.add(Need::Package(Question::unless_name(chosen, "a package's name")?.into()), check);
+            return Ok(());
+        }
+        let namespace = name.split("::").next().unwrap_or_default();
+        let is_downloaded = context.build.downloads.iter().any(|download| store.str(download.name).eq_ignore_ascii_case(namespace));
+        let may_give = |search: &Search| {
+            let is_elsewhere = context.is_auxiliary_directory(search.directory) || store.logic.disjoint(search.when, check.when);
+            !is_downloaded && !is_elsewhere && !search.is_transparent(store)
+        };
+        let all: BTreeSet<_> = context.build.searches.iter().filter(|search| may_give(search)).map(|search| store.str(search.package)).collect();
+        let resembles = |package: &&str| {
+            let (package, namespace) = (package.to_lowercase(), namespace.to_lowercase());
+            package.contains(&namespace) || namespace.contains(&package)
+        };
+        let alike: BTreeSet<_> = all.iter().copied().filter(resembles).collect();
+        let candidates = Vec::from_iter(if alike.is_empty() { all } else { alike });
+        let package = match candidates[..] {
+            [only] => only,
+            [] => knowledge::package_providing(&name).map_or(namespace, |package| package.name),
+            _ => return Err(ask(format!(": {}", candidates.join(" or ")))),
+        };
+        match context.search_among(check.when, |search| store.str(search.package) == package) {
+            Some(search) => self.add_search(search, check),
+            None if is_name(package) => self.add(Need::Package(package.into()), check),
+            None => return Err(ask(String::new())),
+        }
+        context.note(format!("{name} is taken to come from the package {package} (see `providers`)"));
+        Ok(())
+    }
+
+    pub fn steps(&self) -> Vec<Step> {
+        let (context, store) = (self.context, self.context.store);
+        let step = |(need, check): &(Need, Check)| {
+            let (label, script) = match need {
+                Need::Search(index) => {
+                    let search = &context.build.searches[*index];
+                    (store.str(search.package), self.search(search, check.when))
+                }
+                Need::Package(package) => (package.as_str(), find_dependency(package, "")),
+                Need::Find(index) => {
+                    let find = &context.build.finds[*index];
+                    (store.str(find.variable), context.template.find(&context.name, find))
+                }
+                Need::Helper(index) => {
+                    let target = &context.build.targets[*index];
+                    let recreated = context.template.recreate(target, check.when);
+                    for item in recreated.lost {
+                        let (name, value) = (store.show(target.name), store.show(item.text));
+                        context.note(format!("the config makes {name} again, but without `{value}`"));
+                    }
+                    (store.str(target.name), recreated.script)
+                }
+                Need::Carrier(name, requirement, value) => {
+                    let value = context.template.argument(*value).unwrap_or_default();
+                    (name.rsplit(':').next().unwrap_or(name), interface_target(name, requirement, &value))
+                }
+            };
+            Step { label: label.into(), script, check: check.clone() }
+        };
+        self.needs.iter().map(step).collect()
+    }
+
+    fn search(&self, search: &Search, care: Cond) -> Script {
+        let (context, store) = (self.context, self.context.store);
+        // A component is spare if only the build, or a test, links its target.
+        let is_target_of = |target: Text, component: Text| {
+            let wanted = format!("{}::{}", store.str(search.package), store.str(component));
+            store.str(target).eq_ignore_ascii_case(&wanted)
+        };
+        let is_spare = |&component: &Text| {
+            let mut built = context.build.targets.iter().flat_map(|target| target.property(store, "LINK_LIBRARIES"));
+            !self.linked.iter().any(|&target| is_target_of(target, component)) && built.any(|item| is_target_of(item.text, component))
+        };
+        let components = search.components.iter().map(|item| item.text);
+        let mut spare: Vec<_> = components.filter(is_spare).collect();
+        if spare.len() == search.components.len() {
+            spare.clear();
+        }
+        if !search.arguments.is_empty() && search.by != Searcher::PkgConfig {
+            context.need((3, 8));
+        }
+        let directory = format!("${{CMAKE_CURRENT_LIST_DIR}}/{MODULE_DIRECTORY}");
+        let module_directory = matches!(search.answer, Answer::Module(_)).then_some(directory.as_str());
+        context.template.search(&context.name, search, care, Repetition { spare_components: &spare, module_directory })
+    }
+
+    /// Installs the project's own Find modules, and the files that they load, beside the config.
+    pub fn install_modules(&self, config_destination: &str) -> Script {
+        let (context, store) = (self.context, self.context.store);
+        let modules = self.needs.iter().filter_map(|(need, _)| match need {
+            Need::Search(index) => match context.build.searches[*index].answer {
+                Answer::Module(path) => Some(path),
+                _ => None,
+            },
+            _ => None,
+        });
+        let mut places: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+        for module in modules {
+            let loaded = context.build.loaded.iter().filter(|file| context.running_files(file.origin).contains(&module));
+            for path in [module].into_iter().chain(loaded.map(|file| file.text)).map(|path| store.str(path)) {
+                let inner = below(split(path).0, split(store.str(module)).0).unwrap_or_default();
+                places.entry(inner).or_default().extend(context.path_code(path));
+            }
+        }
+        let mut script = Script::default();
+        for (inner, paths) in places.into_iter().filter(|place| place.0.split('/').all(|name| name.is_empty() || is_name(name))) {
+            let destination = join(&format!("{config_destination}/{MODULE_DIRECTORY}"), inner);
+            script.append(&install_files(&Vec::from_iter(paths), &destination));
+        }
+        script
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn owner(&self, target: &Target) -> Owner<'a> {
+        let is_visible = target.global || target.directory.0 == 0;
+        Owner { name: is_visible.then(|| self.store.str(target.name)), when: target.when }
+    }
+
+    /// Where a link interface has this link.
+    pub fn has_link(&self, owner: Owner, link: &Link) -> Check {
+        let written = self.store.str(link.entry.text);
+        let present = self.has_entry(owner, INTERFACE_LINKS, &link.entry, written);
+        if !link.is_ambiguous || self.switches(link.entry.when, owner.when).is_some() {
+            return present;
+        }
+        // The name is there either way, so only its target tells a package from a vendored copy.
+        let built = self.build.resolve(link.entry.text).find(|meaning| !meaning.0.is_imported());
+        let Some(own) = built.and_then(|(target, _)| Library::named(self, target.name)) else { return present };
+        let is_built = self.guard(&own.check, Cond::TRUE).unwrap_or("TRUE".into());
+        let test = if matches!(link.meaning, Meaning::Built(_)) { is_built } else { format!("NOT ({is_built})") };
+        present.and(self.store, &Check::new(link.entry.when, test))
+    }
+}

@@ -1,0 +1,115 @@
+//! The packaging that a project has already.
+
+use cmakelint_model::{Build, Cond, DirectoryId, ExportSet, Install, Installed, Setting, Store, Text};
+
+pub(super) struct Existing<'a> {
+    /// The package's own rules, without those of the packages nested in it.
+    pub installs: Vec<&'a Install>,
+    pub config: Option<Config<'a>>,
+    pub sets: Vec<Set<'a>>,
+    /// The targets that nested projects export, each with the package that they are in.
+    pub nested: Vec<(Text, &'a str)>,
+}
+
+pub(super) struct Config<'a> {
+    pub package: &'a str,
+    pub file: &'a str,
+    pub install: &'a Install,
+}
+
+pub(super) struct Set<'a> {
+    pub set: &'a ExportSet,
+    pub export: Option<Export<'a>>,
+}
+
+/// An `install(EXPORT)`.
+#[derive(Clone, Copy)]
+pub(super) struct Export<'a> {
+    pub file: &'a str,
+    pub namespace: &'a str,
+    pub install: &'a Install,
+}
+
+impl<'a> Existing<'a> {
+    pub fn read(store: &'a Store, build: &'a Build) -> Self {
+        let is_usual = |install: &Install| store.logic.holds(install.when, &Setting::default());
+        let mut installs: Vec<_> = build.installs.iter().collect();
+        installs.sort_by_key(|install| !is_usual(install));
+        let configs: Vec<_> = installs.iter().filter_map(|install| config(store, install)).collect();
+        let project_of = |directory: DirectoryId| {
+            build.ancestors(directory).find(|id| build.projects.iter().any(|project| project.directory == *id))
+        };
+        let top_name = build.projects.first().map_or("", |project| store.str(project.name));
+        let nested_config = |directory| {
+            let project = project_of(directory).filter(|id| id.0 != 0)?;
+            let of_project = |config: &&Config| project_of(config.install.directory) == Some(project);
+            configs.iter().find(of_project).filter(|config| !config.package.eq_ignore_ascii_case(top_name))
+        };
+        let is_own = |directory| !build.directory(directory).vendored && nested_config(directory).is_none();
+
+        let (mut sets, mut nested) = (Vec::new(), Vec::new());
+        for set in &build.exports {
+            let export = installs.iter().find_map(|install| match install.what {
+                Installed::Export { set: name, file, namespace } if name == set.name => {
+                    Some(Export { file: store.str(file), namespace: store.str(namespace), install })
+                }
+                _ => None,
+            });
+            let members = set.members.iter().flat_map(|member| build.resolve(member.target));
+            match export.map(|export| export.install) {
+                Some(install) if !is_own(install.directory) => {
+                    let config = nested_config(install.directory).filter(|_| is_usual(install));
+                    nested.extend(members.filter_map(|(target, _)| Some((target.name, config?.package))));
+                }
+                None if !members.into_iter().any(|(target, _)| is_own(target.directory)) => {}
+                _ => sets.push(Set { set, export }),
+            }
+        }
+        sets.sort_by_key(|set| !set.export.is_some_and(|export| is_usual(export.install)));
+        installs.retain(|install| is_own(install.directory));
+        let config = installs.iter().find_map(|install| config(store, install));
+        Self { installs, config, sets, nested }
+    }
+
+    /// The export set that a target is in.
+    pub fn set_of(&self, target: Text) -> Option<&Set<'a>> {
+        self.sets.iter().find(|set| set.set.members.iter().any(|member| member.target == target))
+    }
+
+    pub fn nested_package(&self, target: Text) -> Option<&'a str> {
+        self.nested.iter().find(|nested| nested.0 == target).map(|nested| nested.1)
+    }
+
+    /// The rules that install a target's binary.
+    pub fn binaries(&self, target: Text) -> impl Iterator<Item = &'a Install> {
+        let installs = self.installs.iter().copied();
+        installs.filter(move |install| matches!(install.what, Installed::Target(name) if name == target))
+    }
+
+    /// The names of the single files that are installed.
+    pub fn file_names(&self) -> impl Iterator<Item = Text> {
+        self.installs.iter().filter_map(|install| match install.what {
+            Installed::File { name, .. } => Some(name),
+            _ => None,
+        })
+    }
+
+    /// Where the project exports anything at all, as with an option `FOO_INSTALL`.
+    pub fn exports_when(&self, store: &Store) -> Option<Cond> {
+        let of_set = |set: &Set| match set.export {
+            Some(export) => export.install.when,
+            None => store.logic.any(set.set.members.iter().map(|member| member.when)),
+        };
+        let config = self.config.as_ref().map(|config| config.install.when);
+        self.sets.iter().map(of_set).chain(config).reduce(|all, next| store.or(all, next))
+    }
+}
+
+fn config<'a>(store: &'a Store, install: &'a Install) -> Option<Config<'a>> {
+    let (Installed::File { name: file, .. } | Installed::Export { file, .. }) = install.what else {
+        return None;
+    };
+    let file = store.str(file);
+    let package = file.strip_suffix("Config.cmake").or(file.strip_suffix("-config.cmake"))?;
+    Some(Config { package, file, install })
+}

@@ -1,0 +1,224 @@
+//! Makes the targets fit for export: their names, their paths, and how they find each other.
+
+use cmakelint_edit::snippets::{Script, argument, escape, identifier, install_files};
+use cmakelint_knowledge::is_system_library;
+use cmakelint_model::{Cond, Entry, Hole, Kind, Subject, Text, View};
+
+use super::checks::Check;
+use super::context::{Context, is_in_tree};
+use super::conventions::is_compiled;
+use super::headers::{Headers, INTERFACE_INCLUDES, destination_code};
+use super::library::Library;
+use super::links::INTERFACE_LINKS;
+use super::names::Names;
+use super::selection::loaded_libraries;
+use crate::paths::split;
+
+/// The properties of an export that must not lead into the source or build tree.
+const PATH_PROPERTIES: [&str; 6] = [
+    INTERFACE_INCLUDES,
+    "INTERFACE_SYSTEM_INCLUDE_DIRECTORIES",
+    "INTERFACE_LINK_DIRECTORIES",
+    "INTERFACE_LINK_DEPENDS",
+    "INTERFACE_PRECOMPILE_HEADERS",
+    "INTERFACE_SOURCES",
+];
+
+/// A target that the config makes, to give consumers their own copy of what the producer found.
+pub(super) struct Carrier {
+    pub name: String,
+    /// Such as `LINK_LIBRARIES`.
+    pub requirement: &'static str,
+    pub value: Text,
+    pub check: Check,
+}
+
+pub(super) struct Interfaces<'a, 'b> {
+    context: &'b Context<'a>,
+    pub script: Script,
+    pub carriers: Vec<Carrier>,
+}
+
+impl<'a, 'b> Interfaces<'a, 'b> {
+    pub fn adjust(context: &'b Context<'a>, libraries: &[Library], names: &Names, headers: &Headers) -> Self {
+        let mut this = Self { context, script: Script::default(), carriers: Vec::new() };
+        let mut changes = Script::default();
+        for library in libraries {
+            let mut script = Script::default();
+            if let Some(name) = names.renamed.get(&library.id) {
+                set(&mut script, library, "PROPERTY EXPORT_NAME", name);
+            }
+            let destinations = headers.destinations.get(&library.id).map_or(&[][..], Vec::as_slice);
+            this.confine_paths(library, destinations, &mut script);
+            // A config that is not ours would not make the carriers.
+            if context.existing.config.is_none() {
+                this.carry_links(library, &mut script);
+            }
+            this.find_siblings(library, &mut script);
+            if !script.is_empty() {
+                changes.guarded(context.guard(&library.check, Cond::TRUE).as_deref(), |changes| {
+                    changes.append(&script);
+                });
+            }
+        }
+        let used = changes.to_string();
+        for (name, definition) in helpers(context) {
+            if used.contains(&name) {
+                this.script.line(definition).blank();
+            }
+        }
+        this.script.append(&context.take_probes(&changes)).append(&changes);
+        this
+    }
+
+    /// Keeps paths of this machine to the build, and gives consumers theirs.
+    fn confine_paths(&mut self, library: &Library, destinations: &[String], script: &mut Script) {
+        let (context, store) = (self.context, self.context.store);
+        let is_exported = context.existing.set_of(library.id).is_some();
+        for property in PATH_PROPERTIES {
+            let entries = library.entries(context, property, View::Install);
+            let is_local = |entry: &Entry| {
+                let (text, is_found) = (store.str(entry.text), context.existing.config.is_none() && context.is_found(entry.text));
+                let is_stale = !is_exported && entry.wrapping.one_view && property == INTERFACE_INCLUDES;
+                let is_relative = !entry.wrapping.one_view && !entry.text.has_holes() && !text.starts_with(['/', '<', '$']);
+                is_in_tree(text) || is_found || is_relative || is_stale && !destinations.iter().any(|place| place == text)
+            };
+            let is_confined = entries.iter().any(is_local);
+            if is_confined {
+                script.line(format!("{}({} {property})", context.own("keep_to_build"), library.name));
+                self.restore(library, property, &entries, script);
+            }
+            if property == INTERFACE_INCLUDES && is_exported && (is_confined || entries.is_empty()) && !has_member_includes(context, library) {
+                for place in destinations {
+                    let value = format!("\"$<INSTALL_INTERFACE:{}>\"", destination_code(context, place).trim_matches('"'));
+                    set(script, library, &format!("APPEND PROPERTY {property}"), &value);
+                }
+            }
+        }
+    }
+
+    /// Gives consumers those entries of a confined property that they need too.
+    fn restore(&mut self, library: &Library, property: &'static str, entries: &[Entry], script: &mut Script) {
+        let (context, store) = (self.context, self.context.store);
+        for entry in entries.iter().filter(|_| !property.contains("SYSTEM")) {
+            let (text, entry) = (store.str(entry.text), Entry { when: context.for_any_usage(entry.when), ..*entry });
+            let check = context.has_entry(library.owner(), property, &entry, text);
+            let guard = context.guard(&check, library.when);
+            let is_source = property == "INTERFACE_SOURCES";
+            if is_source && is_compiled(text) && is_in_tree(text) {
+                let directory = format!("${{CMAKE_INSTALL_DATADIR}}/{}/{}", context.name, library.name);
+                let value = format!("\"$<INSTALL_INTERFACE:{directory}/{}>\"", escape(split(text).1));
+                script.guarded(guard.as_deref(), |script| {
+                    script.append(&install_files(&Vec::from_iter(context.path_code(text)), &directory));
+                    set(script, library, "APPEND PROPERTY INTERFACE_SOURCES", &value);
+                });
+            } else if !is_source && !entry.wrapping.one_view && context.template.argument(entry.text).is_some() && (text.starts_with('/') || entry.text.has_holes()) {
+                let requirement = property.trim_start_matches("INTERFACE_");
+                let name = self.carrier(requirement, entry.text, library.check.and(store, &check));
+                script.guarded(guard.as_deref(), |script| {
+                    set(script, library, &format!("APPEND PROPERTY {INTERFACE_LINKS}"), &format!("$<INSTALL_INTERFACE:{name}>"));
+                });
+            }
+        }
+    }
+
+    /// Replaces the paths of found libraries, in the export, with what finds them again.
+    fn carry_links(&mut self, library: &Library, script: &mut Script) {
+        let (context, store) = (self.context, self.context.store);
+        let mut done = Vec::new();
+        let entries = library.entries(context, INTERFACE_LINKS, View::Install);
+        for entry in entries.iter().filter(|entry| context.is_found(entry.text)) {
+            let Some(value) = context.template.argument(entry.text) else { continue };
+            let replacement = context.system_library(entry.text).map(String::from).unwrap_or_else(|| {
+                let entry = Entry { when: context.for_any_usage(entry.when), ..*entry };
+                let name = carrier_name(context, entry.text);
+                let check = context.has_entry(library.owner(), INTERFACE_LINKS, &entry, &name);
+                self.carrier("LINK_LIBRARIES", entry.text, library.check.and(store, &check))
+            });
+            if !done.contains(&entry.text) {
+                done.push(entry.text);
+                script.append(&fetch_variables(context, entry.text));
+                let value = context.listfile.argument(entry.text).unwrap_or(value);
+                script.command(&context.own("export_instead"), [library.name, &replacement, &value]);
+            }
+        }
+    }
+
+    fn carrier(&mut self, requirement: &'static str, value: Text, check: Check) -> String {
+        let name = carrier_name(self.context, value);
+        self.carriers.push(Carrier { name: name.clone(), requirement, value, check });
+        name
+    }
+
+    /// Lets an installed binary load the package's shared libraries, wherever the prefix is.
+    fn find_siblings(&self, library: &Library, script: &mut Script) {
+        let context = self.context;
+        let is_program = library.may_be(Kind::Executable);
+        let is_linked = is_program || library.may_be(Kind::Shared) || library.may_be(Kind::Module);
+        let rpath = library.items(context, "INSTALL_RPATH");
+        let has_own = rpath.iter().any(|item| ["ORIGIN", "@loader_path"].iter().any(|word| context.store.str(item.text).contains(word)));
+        if !is_linked || has_own || context.existing.config.is_some() || loaded_libraries(context, library).is_empty() {
+            return;
+        }
+        let mut path = format!("${{{}}}", context.own("origin"));
+        if is_program {
+            let way = context.own("bin_to_lib");
+            script.line(format!("file(RELATIVE_PATH {way} \"${{CMAKE_INSTALL_FULL_BINDIR}}\" \"${{CMAKE_INSTALL_FULL_LIBDIR}}\")"));
+            path += &format!("/${{{way}}}");
+        }
+        set(script, library, "APPEND PROPERTY INSTALL_RPATH", &format!("\"{path}\""));
+    }
+}
+
+fn set(script: &mut Script, library: &Library, how: &str, value: &str) {
+    script.command("set_property", [&format!("TARGET {} {how}", library.name), value]);
+}
+
+fn has_member_includes(context: &Context, library: &Library) -> bool {
+    let mut members = context.existing.sets.iter().flat_map(|set| &set.set.members);
+    members.any(|member| member.target == library.id && !member.includes.is_empty())
+}
+
+fn carrier_name(context: &Context, value: Text) -> String {
+    format!("{}::found::{}", context.name, identifier(&context.store.show(value)))
+}
+
+/// Brings the variables of a subdirectory's search to the top.
+fn fetch_variables(context: &Context, value: Text) -> Script {
+    let mut script = Script::default();
+    for opaque in context.store.opaques(value) {
+        if let Subject::PackageVariable { package, variable } = opaque.subject
+            && let Some(search) = context.search_among(Cond::TRUE, |search| search.package == package)
+            && search.directory.0 != 0
+        {
+            let directory = context.build.directory(search.directory);
+            let path = context.path_code(context.store.str(directory.source)).unwrap_or_default();
+            let variable = argument(context.store.str(variable));
+            let entered = context.check(directory.when, Cond::TRUE, || None);
+            script.guarded(context.guard(&entered, Cond::TRUE).as_deref(), |script| {
+                script.line(format!("get_directory_property({variable} DIRECTORY {path} DEFINITION {variable})"));
+            });
+        }
+    }
+    script
+}
+
+impl<'a> Context<'a> {
+    /// The library's name, if the text is the result of a `find_library` for one of the system's.
+    pub fn system_library(&self, text: Text) -> Option<&'a str> {
+        self.found_library(text).filter(|name| is_system_library(name))
+    }
+
+    /// The name that a `find_library` looked for first, if the text is its result.
+    pub fn found_library(&self, text: Text) -> Option<&'a str> {
+        let Hole::Opaque(opaque) = self.store.sole_hole(text)? else { return None };
+        let find = self.build.finds.iter().find(|find| Subject::Found(find.variable) == opaque.subject)?;
+        Some(find.names.first()?.text).filter(|name| !name.has_holes()).map(|name| self.store.str(name))
+    }
+}
+
+/// What the changes may use, by name and definition.
+fn helpers(context: &Context) -> [(String, String); 3] {
+    [("origin", include_str!("cmake/origin.cmake")), ("keep_to_build", include_str!("cmake/keep_to_build.cmake")), ("export_instead", include_str!("cmake/export_instead.cmake"))]
+        .map(|(name, code)| (context.own(name), code.replace(&format!("package_{name}"), &context.own(name))))
+}

@@ -1,0 +1,89 @@
+//! A target of the package.
+
+use cmakelint_model::{Cond, Entry, Item, Kind, Provenance, Target, Text, View};
+
+use super::checks::{Check, Owner};
+use super::context::Context;
+
+pub(super) struct Library<'a> {
+    pub id: Text,
+    pub name: &'a str,
+    /// Several, if different settings make it in different directories.
+    pub variants: Vec<&'a Target>,
+    /// Where it exists.
+    pub when: Cond,
+    /// Where it is installed.
+    pub check: Check,
+    /// Whether consumers are meant to use it. If not, it is here because another target needs it.
+    pub is_public: bool,
+    /// Whether its headers reach consumers.
+    pub has_api: bool,
+}
+
+impl<'a> Library<'a> {
+    /// The target that the project builds under this name.
+    pub fn named(context: &Context<'a>, id: Text) -> Option<Self> {
+        let (store, build) = (context.store, context.build);
+        let is_built = |target: &&Target| target.provenance == Provenance::Built && target.name == id;
+        let variants: Vec<_> = build.resolve(id).map(|meaning| meaning.0).filter(is_built).collect();
+        let name = store.str(variants.first()?.name);
+        let when = store.logic.any(variants.iter().map(|target| target.when));
+        let mut check = Check::always();
+        if context.is_possible(!when) {
+            let mut test = format!("TARGET {name}");
+            if build.aliases.iter().any(|alias| alias.name == id) {
+                test += &format!(" AND NOT {}", context.probe(name, "ALIASED_TARGET", when));
+            }
+            let may_be_found = build.searches.iter().any(|search| store.str(search.package).eq_ignore_ascii_case(name));
+            if may_be_found || build.resolve(id).any(|meaning| meaning.0.is_imported()) {
+                test += &format!(" AND NOT {}", context.probe(name, "IMPORTED", when));
+            }
+            check = Check::new(when, test);
+        }
+        Some(Self { id, name, variants, when, check, is_public: false, has_api: false })
+    }
+
+    pub fn owner(&self) -> Owner<'a> {
+        Owner { name: Some(self.name), when: self.when }
+    }
+
+    pub fn may_be(&self, kind: Kind) -> bool {
+        self.variants.iter().any(|target| target.kinds.iter().any(|known| known.0 == kind && !known.1.is_false()))
+    }
+
+    /// Whether consumers link a file of it.
+    pub fn has_file(&self) -> bool {
+        self.may_be(Kind::Static) || self.may_be(Kind::Shared)
+    }
+
+    /// The elements of a property, with generator expressions whole.
+    pub fn items(&self, context: &Context, property: &str) -> Vec<Item> {
+        let store = context.store;
+        let of = |target: &&Target| {
+            let items = store.whole(target.property(store, property)).into_iter();
+            items.map(|item| item.with_when(store.and(item.when, target.when))).collect::<Vec<_>>()
+        };
+        self.variants.iter().flat_map(of).filter(|item| !item.when.is_false()).collect()
+    }
+
+    pub fn entries(&self, context: &Context, property: &str, view: View) -> Vec<Entry> {
+        self.variants.iter().flat_map(|target| entries(context, target, property, view)).collect()
+    }
+
+    /// The value of a property, if it is the same plain text wherever the target exists.
+    pub fn constant(&self, context: &Context<'a>, property: &str) -> Option<&'a str> {
+        let items = self.items(context, property);
+        let text = items.first()?.text;
+        let when = context.store.logic.any(items.iter().map(|item| item.when));
+        let same = items.iter().all(|item| item.text == text) && !text.has_holes();
+        (same && !context.is_possible(context.store.and(self.when, !when))).then(|| context.store.str(text))
+    }
+}
+
+/// The entries of a property, each where the target exists too.
+pub(super) fn entries(context: &Context, target: &Target, property: &str, view: View) -> Vec<Entry> {
+    let store = context.store;
+    let entries = store.entries(target.property(store, property), view).into_iter();
+    let entries = entries.map(|entry| Entry { when: store.and(entry.when, target.when), ..entry });
+    entries.filter(|entry| !entry.when.is_false()).collect()
+}

@@ -1,0 +1,130 @@
+//! What the items of a link interface stand for, and which search gave them.
+
+use cmakelint_knowledge as knowledge;
+use cmakelint_model::{Answer, Cond, Entry, Origin, Provenance, Search, Searcher, Subject, Target, Text};
+
+use super::context::Context;
+
+pub(super) const INTERFACE_LINKS: &str = "INTERFACE_LINK_LIBRARIES";
+
+#[derive(Clone, Copy)]
+pub(super) enum Meaning<'a> {
+    /// A target that the project builds.
+    Built(Text),
+    /// A target that the project imports by hand.
+    Helper(&'a Target),
+    /// Another package's target.
+    Foreign(Text, Option<&'a Search>),
+    /// A path that a search or the environment gave the producer.
+    Found,
+    /// A library's name or a flag.
+    Plain,
+}
+
+/// One meaning of an entry. The entry's condition is narrowed to where it has that meaning.
+#[derive(Clone, Copy)]
+pub(super) struct Link<'a> {
+    pub meaning: Meaning<'a>,
+    pub entry: Entry,
+    /// Whether the same name means something else under other settings.
+    pub is_ambiguous: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn links(&self, entries: Vec<Entry>) -> Vec<Link<'a>> {
+        let mut links = Vec::new();
+        for entry in entries.into_iter().filter(|entry| !self.store.str(entry.text).starts_with("::@")) {
+            let meanings = self.meanings(&entry);
+            let is_ambiguous = meanings.len() > 1;
+            let link = |(meaning, when)| Link { meaning, entry: Entry { when, ..entry }, is_ambiguous };
+            links.extend(meanings.into_iter().map(link));
+        }
+        links
+    }
+
+    fn meanings(&self, entry: &Entry) -> Vec<(Meaning<'a>, Cond)> {
+        let store = self.store;
+        if self.is_found(entry.text) {
+            return vec![(Meaning::Found, entry.when)];
+        }
+        let (mut meanings, mut rest) = (Vec::new(), entry.when);
+        for (target, when) in self.build.resolve(entry.text) {
+            let meaning = match (target.provenance, self.module_search(target.origin)) {
+                (Provenance::Built, _) => Meaning::Built(target.name),
+                (Provenance::Package(_), _) => Meaning::Foreign(target.name, self.provider(target.name, entry.when)),
+                (_, Some(search)) => Meaning::Foreign(target.name, Some(search)),
+                (_, None) => Meaning::Helper(target),
+            };
+            meanings.push((meaning, store.and(entry.when, when)));
+            rest = store.and(rest, !when);
+        }
+        meanings.retain(|meaning| !meaning.1.is_false());
+        if meanings.is_empty() || self.is_possible(rest) {
+            let alias = self.build.aliases.iter().find(|alias| alias.name == entry.text && !store.logic.disjoint(alias.when, rest));
+            let name = alias.map_or(entry.text, |alias| alias.target);
+            match self.provider(name, rest) {
+                Some(search) => meanings.push((Meaning::Foreign(name, Some(search)), rest)),
+                None if !meanings.is_empty() => {}
+                None if store.str(name).contains("::") => meanings.push((Meaning::Foreign(name, None), rest)),
+                None => meanings.push((Meaning::Plain, rest)),
+            }
+        }
+        meanings
+    }
+
+    /// Whether a text holds what a search or the environment gave, and so differs for a consumer.
+    pub fn is_found(&self, text: Text) -> bool {
+        self.store.opaques(text).any(|opaque| match opaque.subject {
+            // The flags for threads belong to the platform.
+            Subject::PackageVariable { package, .. } => self.store.str(package) != "Threads",
+            Subject::Found(_) | Subject::Environment(_) => true,
+            _ => false,
+        })
+    }
+
+    /// The search that gives a target by its name, by what is known of it, or by the settings.
+    fn provider(&self, target: Text, when: Cond) -> Option<&'a Search> {
+        let store = self.store;
+        let name = store.str(target);
+        let package = |search: &Search| store.str(search.package);
+        if let Some(chosen) = self.settings.providers.get(name) {
+            return self.search_among(when, |search| package(search) == chosen);
+        }
+        let (namespace, last) = name.split_once("::").unwrap_or(("", name));
+        let is_named = |search: &Search, name: &str| search.by != Searcher::PkgConfig && package(search).eq_ignore_ascii_case(name);
+        let by_namespace = self.search_among(when, |search| is_named(search, namespace));
+        by_namespace.or_else(|| self.search_among(when, |search| search.provides(store, target))).or_else(|| {
+            let last = last.trim_end_matches(|c: char| c.is_ascii_digit());
+            let stem = |search: &Search| package(search).trim_end_matches(|c: char| c.is_ascii_digit());
+            let may_give = |search: &Search| !search.is_transparent(store) && !knowledge::is_system_library(name);
+            self.search_among(when, |search| may_give(search) && stem(search).eq_ignore_ascii_case(last))
+        })
+    }
+
+    /// The best of the wanted searches that run where `when` holds: one that always does, or else
+    /// one that succeeds by default; in either case, as near to the top as there is one.
+    pub fn search_among(&self, when: Cond, wanted: impl Fn(&Search) -> bool) -> Option<&'a Search> {
+        let logic = &self.store.logic;
+        let candidates = self.build.searches.iter().filter(|search| wanted(search) && !logic.disjoint(search.when, when));
+        candidates.min_by_key(|search| {
+            let usual = self.holds_by_default(logic.given(search.found, when));
+            (self.is_auxiliary_directory(search.directory), !logic.implies(when, search.when), !usual, search.components.is_empty())
+        })
+    }
+
+    /// The search whose Find module or config, in the sources, was running at `origin`.
+    pub fn module_search(&self, origin: Origin) -> Option<&'a Search> {
+        let running = self.running_files(origin);
+        running.iter().rev().find_map(|file| {
+            let answered = |search: &Search| matches!(search.answer, Answer::Module(path) | Answer::Config(path) if path == *file);
+            self.search_among(Cond::TRUE, answered)
+        })
+    }
+
+    /// The files that were running at `origin`, innermost first.
+    pub fn running_files(&self, origin: Origin) -> Vec<Text> {
+        let Some(step) = self.store.last_step(origin) else { return Vec::new() };
+        let callers = self.store.stack(step.call).into_iter().map(|call| call.site);
+        [step.site].into_iter().chain(callers).map(|site| self.store.file(site.file).model_path).collect()
+    }
+}

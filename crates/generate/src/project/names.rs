@@ -1,0 +1,147 @@
+//! The names under which consumers get the targets.
+
+use std::collections::BTreeMap;
+
+use cmakelint_model::{Alias, Text, View};
+
+use super::checks::{Check, widen_entry};
+use super::context::Context;
+use super::library::Library;
+use super::links::{INTERFACE_LINKS, Meaning};
+use crate::Question;
+
+pub(super) struct Names {
+    /// The export's namespace, with its `::`. Empty if the targets have different ones.
+    pub namespace: String,
+    /// What consumers call each target.
+    pub exported: BTreeMap<Text, String>,
+    /// The `EXPORT_NAME` of the targets that need one.
+    pub renamed: BTreeMap<Text, String>,
+    /// The further names that the config makes, each with the exported name that it stands for.
+    pub synonyms: Vec<((String, String), Check)>,
+}
+
+impl Names {
+    pub fn choose(context: &Context, libraries: &[Library]) -> Result<Self, Question> {
+        let settings = context.settings;
+        for (target, name) in &settings.export_names {
+            if !libraries.iter().any(|library| library.name == target) {
+                return Err(Question(format!("`export-names` names `{target}`, which is not installed")));
+            }
+            name.split("::").try_for_each(|part| Question::unless_name(part, "a target's name").map(drop))?;
+        }
+        let chosen = settings.namespace_prefix()?;
+        let default = chosen.clone().unwrap_or(format!("{}::", context.name));
+        let wishes: Vec<_> = libraries.iter().map(|library| Wish::of(context, library, chosen.as_deref())).collect();
+        let spaces = libraries.iter().zip(&wishes).filter_map(|(library, wish)| {
+            wish.namespace.as_deref().or(library.is_public.then_some(&default))
+        });
+        let spaces: Vec<&str> = spaces.collect();
+        let common = spaces.first().copied().filter(|first| spaces.iter().all(|space| space == first));
+        let installed = context.existing.sets.first().and_then(|set| set.export);
+        let namespace = installed.map(|export| export.namespace).or(common).unwrap_or_default().to_owned();
+
+        let mut names = Self { namespace, exported: BTreeMap::new(), renamed: BTreeMap::new(), synonyms: Vec::new() };
+        for (library, wish) in libraries.iter().zip(&wishes) {
+            let space = wish.namespace.as_deref().or(installed.map(|export| export.namespace)).or(common);
+            names.place(context, library, format!("{}{}", space.unwrap_or(&default), wish.name));
+        }
+        for library in libraries {
+            names.add_synonyms(context, library, chosen.is_none());
+        }
+        let mut taken = BTreeMap::new();
+        for library in libraries {
+            let name = &names.exported[&library.id];
+            if let Some(other) = taken.insert(name, library).filter(|other| !context.store.logic.disjoint(other.when, library.when)) {
+                let (first, second) = (other.name, library.name);
+                return Err(Question(format!("both {first} and {second} would be {name}; set `export-names` in [package]")));
+            }
+        }
+        Ok(names)
+    }
+
+    /// Gives the library the wanted name, unless the project has named it already.
+    fn place(&mut self, context: &Context, library: &Library, wanted: String) {
+        let export = context.existing.set_of(library.id).and_then(|set| set.export);
+        let given = library.items(context, "EXPORT_NAME");
+        let is_overridden = context.settings.export_names.contains_key(library.name);
+        let usual = context.listfile.by_default(&given, library.when).first().map(|&name| context.store.str(name));
+        let namespace = export.map_or(self.namespace.as_str(), |export| export.namespace);
+        let is_fixed = export.is_some() || !given.is_empty() && !is_overridden && !namespace.is_empty();
+        let exported = match wanted.strip_prefix(namespace).filter(|_| !is_fixed) {
+            Some(name) => {
+                if name != usual.unwrap_or(library.name) {
+                    self.renamed.insert(library.id, name.into());
+                }
+                wanted
+            }
+            None => format!("{namespace}{}", usual.unwrap_or(library.name)),
+        };
+        self.exported.insert(library.id, exported);
+    }
+
+    fn add_synonyms(&mut self, context: &Context, library: &Library, keeps_aliases: bool) {
+        let store = context.store;
+        let mut add = |name: Text, id: Text, check| {
+            let name = store.str(name);
+            if let Some(exported) = self.exported.get(&id)
+                && !self.exported.values().any(|exported| exported == name)
+            {
+                widen_entry(store, &mut self.synonyms, (name.into(), exported.clone()), check);
+            }
+        };
+        if keeps_aliases && library.is_public && !context.settings.export_names.contains_key(library.name) {
+            for alias in aliases(context, library) {
+                let probe = || {
+                    let variable = context.probe(store.str(alias.name), "ALIASED_TARGET", alias.when);
+                    Some(format!("{variable} MATCHES \"^{}$\"", library.name))
+                };
+                add(alias.name, library.id, library.check.and(store, &context.check(alias.when, library.when, probe)));
+            }
+        }
+        // An export leaves a name as it is written if it stands behind a condition.
+        for link in context.links(library.entries(context, INTERFACE_LINKS, View::Install)) {
+            if let Meaning::Built(id) = link.meaning
+                && link.entry.wrapping.conditional
+                && !link.entry.wrapping.target_name
+            {
+                add(link.entry.text, id, library.check.clone());
+            }
+        }
+    }
+}
+
+/// The name that a target should have.
+struct Wish<'a> {
+    /// With its `::`. `None` leaves it to the package.
+    namespace: Option<String>,
+    name: &'a str,
+}
+
+impl<'a> Wish<'a> {
+    fn of(context: &Context<'a>, library: &Library<'a>, chosen_namespace: Option<&str>) -> Self {
+        let store = context.store;
+        let split = |name: &'a str| match name.split_once("::") {
+            Some((namespace, name)) => Self { namespace: Some(format!("{namespace}::")), name },
+            None => Self { namespace: None, name },
+        };
+        if let Some(name) = context.settings.export_names.get(library.name) {
+            return split(name);
+        }
+        let always = |alias: &&Alias| !context.is_possible(store.and(library.when, !alias.when));
+        let alias = aliases(context, library).find(always).map(|alias| store.str(alias.name));
+        let mut wish = split(alias.unwrap_or(library.name));
+        wish.name = library.constant(context, "EXPORT_NAME").unwrap_or(wish.name);
+        // A helper goes by the package's namespace, so that it cannot pass for another package's target.
+        if chosen_namespace.is_some() || !library.is_public {
+            wish.namespace = chosen_namespace.map(String::from);
+        }
+        wish
+    }
+}
+
+fn aliases<'a>(context: &Context<'a>, library: &Library) -> impl Iterator<Item = &'a Alias> + use<'a> {
+    let (store, id) = (context.store, library.id);
+    let is_qualified = move |name: Text| !name.has_holes() && store.str(name).contains("::");
+    context.build.aliases.iter().filter(move |alias| alias.target == id && is_qualified(alias.name))
+}
