@@ -26,12 +26,17 @@ impl Check {
         let both = |left: &Vec<String>, right: &Vec<String>| {
             left.iter().chain(right.iter().filter(|test| !left.contains(test))).cloned().collect()
         };
-        let terms = self.terms.iter().flat_map(|left| other.terms.iter().map(move |right| both(left, right)));
+        let terms = self
+            .terms
+            .iter()
+            .flat_map(|left| other.terms.iter().map(move |right| both(left, right)));
         Self { when: store.and(self.when, other.when), terms: terms.collect() }
     }
 
     pub fn widen(&mut self, store: &Store, other: &Self) {
-        let covers = |wide: &Vec<String>, narrow: &Vec<String>| wide.iter().all(|test| narrow.contains(test));
+        let covers = |wide: &Vec<String>, narrow: &Vec<String>| {
+            wide.iter().all(|test| narrow.contains(test))
+        };
         self.when = store.or(self.when, other.when);
         for term in &other.terms {
             if !self.terms.iter().any(|known| covers(known, term)) {
@@ -44,7 +49,9 @@ impl Check {
     fn code(&self) -> String {
         let join = |parts: Vec<String>, operator: &str, other: &str| {
             let nested = |part: &String| parts.len() > 1 && part.contains(other);
-            let parts = parts.iter().map(|part| if nested(part) { format!("({part})") } else { part.clone() });
+            let parts = parts
+                .iter()
+                .map(|part| if nested(part) { format!("({part})") } else { part.clone() });
             parts.collect::<Vec<_>>().join(operator)
         };
         let terms = self.terms.iter().map(|term| join(term.clone(), " AND ", " OR "));
@@ -53,7 +60,12 @@ impl Check {
 }
 
 /// Adds a check to that of an equal key, or else adds the key.
-pub(super) fn widen_entry<K: PartialEq>(store: &Store, entries: &mut Vec<(K, Check)>, key: K, check: Check) {
+pub(super) fn widen_entry<K: PartialEq>(
+    store: &Store,
+    entries: &mut Vec<(K, Check)>,
+    key: K,
+    check: Check,
+) {
     match entries.iter_mut().find(|entry| entry.0 == key) {
         Some(entry) => entry.1.widen(store, &check),
         None => entries.push((key, check)),
@@ -64,7 +76,9 @@ impl Context<'_> {
     /// The argument of `if()` for a check, in code that runs only where `care` holds. `None` if
     /// the check always holds there.
     pub fn guard(&self, check: &Check, care: Cond) -> Option<String> {
-        if check.terms.iter().any(Vec::is_empty) || !self.is_possible(self.store.and(care, !check.when)) {
+        if check.terms.iter().any(Vec::is_empty)
+            || !self.is_possible(self.store.and(care, !check.when))
+        {
             return None;
         }
         Some(self.switches(check.when, care).unwrap_or_else(|| check.code()))
@@ -78,7 +92,12 @@ impl Context<'_> {
 
     /// A check for `when` where `care` holds, by the project's variables or else by `fallback`.
     /// With neither, the check always holds.
-    pub fn check(&self, when: Cond, care: Cond, fallback: impl FnOnce() -> Option<String>) -> Check {
+    pub fn check(
+        &self,
+        when: Cond,
+        care: Cond,
+        fallback: impl FnOnce() -> Option<String>,
+    ) -> Check {
         if !self.is_possible(self.store.and(care, !when)) {
             return Check::always();
         }
@@ -92,7 +111,8 @@ impl Context<'_> {
         self.check(entry.when, owner.when, || {
             // The text of a generator expression is there whether or not its condition holds.
             let simple = self.store.logic.given(entry.when, owner.when);
-            let by_variables = entry.wrapping.conditional.then(|| self.listfile.guard(simple)).flatten();
+            let by_variables =
+                entry.wrapping.conditional.then(|| self.listfile.guard(simple)).flatten();
             by_variables.or_else(|| {
                 let known = !self.store.text(written).has_holes();
                 let pattern = argument(&format!("(^|[;:]){}([;>]|$)", regex_literal(written)));
@@ -104,13 +124,17 @@ impl Context<'_> {
 
     /// The variable that will hold a property of a target, which exists where `when` holds.
     pub fn probe(&self, target: &str, property: &str, when: Cond) -> String {
-        let variable = identifier(&format!("{target}_{}", property.trim_start_matches("INTERFACE_").to_lowercase()));
+        let variable = identifier(&format!(
+            "{target}_{}",
+            property.trim_start_matches("INTERFACE_").to_lowercase()
+        ));
         let mut probes = self.probes.borrow_mut();
         if !probes.iter().any(|probe| probe.0 == variable) {
             let mut script = Script::default();
             let guard = self.is_possible(!when).then(|| format!("TARGET {target}"));
             script.guarded(guard.as_deref(), |script| {
-                script.line(format!("get_property({variable} TARGET {target} PROPERTY {property})"));
+                script
+                    .line(format!("get_property({variable} TARGET {target} PROPERTY {property})"));
             });
             probes.push((variable.clone(), script));
         }

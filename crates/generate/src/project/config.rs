@@ -1,9 +1,9 @@
 //! The config and its version file, and the rules that install them with the export.
 
 use cmakelint_edit::snippets::{
-    INCLUDE_CONFIG_HELPERS, Script, argument, config_destination, config_template, configure_config, escape,
-    identifier, include_beside, install_export, install_files, interface_target, version_file_name,
-    write_version_file,
+    INCLUDE_CONFIG_HELPERS, Script, argument, config_destination, config_template,
+    configure_config, escape, identifier, include_beside, install_export, install_files,
+    interface_target, version_file_name, write_version_file,
 };
 use cmakelint_model::{Cond, Item, Kind, ProblemKind, Text};
 
@@ -33,24 +33,53 @@ impl Config<'_, '_> {
         let mut rules = Script::default();
         let mut loads = Script::default();
         for (set, file) in self.targets_files() {
-            match context.existing.sets.iter().find(|known| context.store.str(known.set.name) == set).and_then(|set| set.export) {
+            match context
+                .existing
+                .sets
+                .iter()
+                .find(|known| context.store.str(known.set.name) == set)
+                .and_then(|set| set.export)
+            {
                 None => {
-                    let renamed = if file == format!("{set}.cmake") { String::new() } else { argument(&file) };
-                    rules.append(&install_export(&argument(&set), &self.names.namespace, &renamed, &place));
+                    let renamed = if file == format!("{set}.cmake") {
+                        String::new()
+                    } else {
+                        argument(&file)
+                    };
+                    rules.append(&install_export(
+                        &argument(&set),
+                        &self.names.namespace,
+                        &renamed,
+                        &place,
+                    ));
                     loads.append(&include_beside(&file));
                 }
-                Some(export) if destination_code(context, context.store.str(export.install.destination)) == destination => {
+                Some(export)
+                    if destination_code(context, context.store.str(export.install.destination))
+                        == destination =>
+                {
                     loads.append(&include_beside(&file));
                 }
                 Some(export) => {
-                    let directory = context.template.quoted_content(context.store.str(export.install.destination)).unwrap_or_default();
-                    let root = if directory.starts_with(['/', '$']) { String::new() } else { format!("${{_{}}}/", context.own("prefix")) };
+                    let directory = context
+                        .template
+                        .quoted_content(context.store.str(export.install.destination))
+                        .unwrap_or_default();
+                    let root = if directory.starts_with(['/', '$']) {
+                        String::new()
+                    } else {
+                        format!("${{_{}}}/", context.own("prefix"))
+                    };
                     loads.line(format!("include(\"{root}{directory}/{}\")", escape(&file)));
                 }
             }
         }
 
-        let config = context.existing.config.as_ref().map_or(format!("{name}Config.cmake"), |config| config.file.into());
+        let config = context
+            .existing
+            .config
+            .as_ref()
+            .map_or(format!("{name}Config.cmake"), |config| config.file.into());
         let mut made = Vec::new();
         if context.existing.config.is_none() {
             let path = format!("{}/{config}.in", context.directory);
@@ -59,7 +88,8 @@ impl Config<'_, '_> {
             files.push(GeneratedFile::new(path, template));
             made.push(config.clone());
         } else if !self.dependencies.steps().is_empty() && !rules.is_empty() {
-            context.note(format!("{config} is kept; a check tells whether it finds the dependencies"));
+            context
+                .note(format!("{config} is kept; a check tells whether it finds the dependencies"));
         }
         let is_version_file = |file: Text| {
             let file = context.store.str(file);
@@ -72,7 +102,8 @@ impl Config<'_, '_> {
             made.push(file);
         }
         if !made.is_empty() {
-            let paths: Vec<_> = made.iter().map(|file| format!("${{CMAKE_CURRENT_BINARY_DIR}}/{file}")).collect();
+            let paths: Vec<_> =
+                made.iter().map(|file| format!("${{CMAKE_CURRENT_BINARY_DIR}}/{file}")).collect();
             rules.append(&install_files(&paths, &place));
         }
         if context.existing.config.is_none() {
@@ -93,10 +124,18 @@ impl Config<'_, '_> {
     /// Each export set, and the name of its targets file.
     fn targets_files(&self) -> Vec<(String, String)> {
         let context = self.context;
-        let mut files: Vec<_> = context.existing.sets.iter().map(|set| {
-            let name = context.store.str(set.set.name);
-            (name.to_owned(), set.export.map_or(format!("{name}.cmake"), |export| export.file.into()))
-        }).collect();
+        let mut files: Vec<_> = context
+            .existing
+            .sets
+            .iter()
+            .map(|set| {
+                let name = context.store.str(set.set.name);
+                (
+                    name.to_owned(),
+                    set.export.map_or(format!("{name}.cmake"), |export| export.file.into()),
+                )
+            })
+            .collect();
         if files.is_empty() {
             files.push((context.export_set(), format!("{}.cmake", context.export_set())));
         }
@@ -113,10 +152,20 @@ impl Config<'_, '_> {
     /// Beside the project's config or export, if `find_package` looks there.
     fn destination(&self) -> String {
         let context = self.context;
-        let exports = context.existing.sets.iter().filter_map(|set| set.export).map(|export| export.install.destination);
-        let searched = exports.into_iter().find(|&place| is_searched(&context.store.settled(place), &context.name));
-        let existing = context.existing.config.as_ref().map(|config| config.install.destination).or(searched);
-        existing.map_or(config_destination(&context.name), |place| destination_code(context, context.store.str(place)))
+        let exports = context
+            .existing
+            .sets
+            .iter()
+            .filter_map(|set| set.export)
+            .map(|export| export.install.destination);
+        let searched = exports
+            .into_iter()
+            .find(|&place| is_searched(&context.store.settled(place), &context.name));
+        let existing =
+            context.existing.config.as_ref().map(|config| config.install.destination).or(searched);
+        existing.map_or(config_destination(&context.name), |place| {
+            destination_code(context, context.store.str(place))
+        })
     }
 
     fn template(&self, mut targets: Script, rules: &mut Script) -> Result<Script, Question> {
@@ -133,8 +182,8 @@ impl Config<'_, '_> {
             let guard = flags.guard(&step.label, &step.check);
             match runs.last_mut() {
                 Some(run) if run.0 == guard => {
-run.1.append(&step.script);
-}
+                    run.1.append(&step.script);
+                }
                 _ => runs.push((guard, step.script)),
             }
         }
@@ -159,9 +208,13 @@ run.1.append(&step.script);
         for (component, targets) in &context.settings.components {
             Question::unless_name(component, "a component's name")?;
             let tests = targets.iter().map(|target| {
-                let is_meant = |library: &&Library| library.name == target || self.names.exported[&library.id] == *target;
+                let is_meant = |library: &&Library| {
+                    library.name == target || self.names.exported[&library.id] == *target
+                };
                 let library = self.libraries.iter().find(is_meant);
-                let library = library.ok_or_else(|| Question(format!("`components` names `{target}`, which is not installed")))?;
+                let library = library.ok_or_else(|| {
+                    Question(format!("`components` names `{target}`, which is not installed"))
+                })?;
                 Ok(format!("TARGET {}", self.names.exported[&library.id]))
             });
             let test = tests.collect::<Result<Vec<_>, _>>()?.join(" AND ");
@@ -169,13 +222,20 @@ run.1.append(&step.script);
                 script.line(format!("set({name}_{component}_FOUND TRUE)"));
             });
         }
-        if script.is_empty() && self.libraries.iter().filter(|library| library.is_public).count() > 1 {
-            let (variable, namespace) = (format!("_{}", context.own("component")), &self.names.namespace);
-            script.block("foreach", &format!("{variable} IN LISTS {name}_FIND_COMPONENTS"), |script| {
-                script.block("if", &format!("TARGET {namespace}${{{variable}}}"), |script| {
-                    script.line(format!("set({name}_${{{variable}}}_FOUND TRUE)"));
-                });
-            });
+        if script.is_empty()
+            && self.libraries.iter().filter(|library| library.is_public).count() > 1
+        {
+            let (variable, namespace) =
+                (format!("_{}", context.own("component")), &self.names.namespace);
+            script.block(
+                "foreach",
+                &format!("{variable} IN LISTS {name}_FIND_COMPONENTS"),
+                |script| {
+                    script.block("if", &format!("TARGET {namespace}${{{variable}}}"), |script| {
+                        script.line(format!("set({name}_${{{variable}}}_FOUND TRUE)"));
+                    });
+                },
+            );
         }
         Ok(script)
     }
@@ -191,8 +251,14 @@ run.1.append(&step.script);
                 "SameMinorVersion"
             }
         };
-        let has_binaries = self.libraries.iter().any(|library| library.has_file() || !library.may_be(Kind::Interface));
-        format!("{keyword}{}", if has_binaries || context.minimum < (3, 14) { "" } else { " ARCH_INDEPENDENT" })
+        let has_binaries = self
+            .libraries
+            .iter()
+            .any(|library| library.has_file() || !library.may_be(Kind::Interface));
+        format!(
+            "{keyword}{}",
+            if has_binaries || context.minimum < (3, 14) { "" } else { " ARCH_INDEPENDENT" }
+        )
     }
 
     fn package_info(&self) -> Result<Script, Question> {
@@ -202,7 +268,9 @@ run.1.append(&step.script);
             return Ok(script);
         }
         if self.names.namespace != format!("{name}::") {
-            context.note(format!("a CPS file puts every target in {name}::, so its names differ from the config's"));
+            context.note(format!(
+                "a CPS file puts every target in {name}::, so its names differ from the config's"
+            ));
         }
         let version = context.version()?.unwrap_or("${PROJECT_VERSION}".into());
         let oldest = match context.settings.compatibility {
@@ -212,10 +280,14 @@ run.1.append(&step.script);
             Compatibility::Exact => None,
         };
         script.block("if", "NOT CMAKE_VERSION VERSION_LESS 4.3", |script| {
-            let mut groups = vec![format!("PACKAGE_INFO {name} EXPORT {}", argument(&context.export_set())), format!("VERSION \"{version}\"")];
+            let mut groups = vec![
+                format!("PACKAGE_INFO {name} EXPORT {}", argument(&context.export_set())),
+                format!("VERSION \"{version}\""),
+            ];
             if let Some(rewrite) = oldest {
                 let variable = context.own("oldest_version");
-                script.line(format!("string(REGEX REPLACE \"{rewrite}\" {variable} \"{version}\")"));
+                script
+                    .line(format!("string(REGEX REPLACE \"{rewrite}\" {variable} \"{version}\")"));
                 groups.push(format!("COMPAT_VERSION ${{{variable}}}"));
             }
             script.command("install", groups);
@@ -269,14 +341,16 @@ impl Context<'_> {
 
     /// The file that the project's config loads from its own directory without anything installing it.
     fn awaited_file(&self) -> Option<String> {
-        let installed: Vec<_> = self.existing.file_names().map(|name| self.store.str(name)).collect();
+        let installed: Vec<_> =
+            self.existing.file_names().map(|name| self.store.str(name)).collect();
         let mut problems = self.model.packages.iter().flat_map(|package| &package.run.problems);
-        problems.find_map(|problem| match problem.kind {
-            ProblemKind::MissingFile { path, .. } => {
-                Some(split(self.store.str(path)).1).filter(|name| name.ends_with(".cmake") && !installed.contains(name))
-            }
-            _ => None,
-        }).map(String::from)
+        problems
+            .find_map(|problem| match problem.kind {
+                ProblemKind::MissingFile { path, .. } => Some(split(self.store.str(path)).1)
+                    .filter(|name| name.ends_with(".cmake") && !installed.contains(name)),
+                _ => None,
+            })
+            .map(String::from)
     }
 
     /// The version, as it stands between quotes in a listfile. `None` for the project's.
@@ -284,7 +358,9 @@ impl Context<'_> {
         if let Some(version) = &self.settings.version {
             let is_fit = |c: char| c.is_ascii_alphanumeric() || "${}_.+~-".contains(c);
             if version.is_empty() || !version.chars().all(is_fit) {
-                return Err(Question(format!("`{version}` is neither a version nor a reference to one")));
+                return Err(Question(format!(
+                    "`{version}` is neither a version nor a reference to one"
+                )));
             }
             return Ok(Some(version.clone()));
         }
@@ -293,15 +369,26 @@ impl Context<'_> {
         if project.is_some_and(|project| is_given(&project.version)) {
             return Ok(None);
         }
-        let stems = [&self.name, self.project_name(), "PACKAGE", "PROJECT"].map(|stem| identifier(stem).to_lowercase().replace('_', ""));
+        let stems = [&self.name, self.project_name(), "PACKAGE", "PROJECT"]
+            .map(|stem| identifier(stem).to_lowercase().replace('_', ""));
         let variables = &self.build.directories[0].variables;
         let variable = stems.iter().find_map(|stem| {
-            let is_named = |name: Text| self.store.str(name).to_lowercase().replace(['_', '-'], "") == format!("{stem}version");
+            let is_named = |name: Text| {
+                self.store.str(name).to_lowercase().replace(['_', '-'], "")
+                    == format!("{stem}version")
+            };
             variables.iter().find(|(name, value)| is_named(*name) && is_given(value.items()))
         });
-        let ask = || Question("what is the package's version? Give project() one, or set `version` in [package]".into());
+        let ask = || {
+            Question(
+                "what is the package's version? Give project() one, or set `version` in [package]"
+                    .into(),
+            )
+        };
         let variable = self.store.str(variable.ok_or_else(ask)?.0);
-        self.note(format!("project() has no version, so {variable} is taken for it (see `version`)"));
+        self.note(format!(
+            "project() has no version, so {variable} is taken for it (see `version`)"
+        ));
         Ok(Some(format!("${{{variable}}}")))
     }
 }
@@ -315,5 +402,6 @@ fn is_searched(directory: &str, package: &str) -> bool {
         _ if name.to_lowercase().starts_with(&package.to_lowercase()) => 'N',
         _ => '?',
     });
-    ["LcN", "LN", "LNc", "LNC", "c", "C", "N", "Nc", "NC"].contains(&shape.collect::<String>().as_str())
+    ["LcN", "LN", "LNc", "LNC", "c", "C", "N", "Nc", "NC"]
+        .contains(&shape.collect::<String>().as_str())
 }

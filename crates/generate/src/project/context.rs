@@ -2,12 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use cmakelint_edit::snippets::{Place, Script, Speller, argument, identifier};
 use cmakelint_knowledge::Version;
 use cmakelint_model::{
-    Atom, BUILD_ROOT, Build, Cond, FileKind, Files, GapKind, Model, Outcome, SOURCE_ROOT, Setting, Store, Subject,
-    Test, below,
+    Atom, BUILD_ROOT, Build, Cond, FileKind, Files, GapKind, Model, Outcome, SOURCE_ROOT, Setting,
+    Source, Store, Subject, Test, below,
 };
 
 use cmakelint_syntax::Dialect;
@@ -38,15 +39,24 @@ pub(super) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(model: &'a Model, files: &'a dyn Files, settings: &'a PackageSettings) -> Result<Self, Question> {
+    pub fn new(
+        model: &'a Model,
+        files: &'a dyn Files,
+        settings: &'a PackageSettings,
+    ) -> Result<Self, Question> {
         let (store, build) = (&model.store, &model.project);
         if let Some(gap) = model.gaps.iter().find(|gap| gap.kind == GapKind::Limit) {
-            return Err(Question(format!("the project could not be analysed in full: {}", gap.message)));
+            return Err(Question(format!(
+                "the project could not be analysed in full: {}",
+                gap.message
+            )));
         }
         for (_, file) in store.files().filter(|(_, file)| file.dialect != Dialect::Template) {
             if !file.vendored && !file.tree().errors.is_empty() {
                 let path = store.show(file.model_path).replace("<source>/", "");
-                return Err(Question(format!("{path} has a syntax error, which `cmakelint check` shows")));
+                return Err(Question(format!(
+                    "{path} has a syntax error, which `cmakelint check` shows"
+                )));
             }
         }
         let project = build.projects.iter().rfind(|project| project.directory.0 == 0);
@@ -75,7 +85,9 @@ impl<'a> Context<'a> {
             notes: RefCell::default(),
         };
         let entries = context.list(context.source);
-        let has = |wanted| entries.iter().any(|(name, kind)| name == wanted && *kind == FileKind::Directory);
+        let has = |wanted| {
+            entries.iter().any(|(name, kind)| name == wanted && *kind == FileKind::Directory)
+        };
         if has("CMake") && !has("cmake") {
             context.directory = "CMake";
         }
@@ -115,7 +127,11 @@ impl<'a> Context<'a> {
         if when.is_constant() {
             return when.is_true();
         }
-        let unknown = |atom| self.store.input(atom).is_some_and(|input| matches!(input.about.subject, Subject::Unknown(_)));
+        let unknown = |atom| {
+            self.store
+                .input(atom)
+                .is_some_and(|input| matches!(input.about.subject, Subject::Unknown(_)))
+        };
         let when = self.store.logic.exists(when, &unknown);
         self.model.solver.solve(&self.store.logic, when) != Outcome::Impossible
     }
@@ -131,7 +147,9 @@ impl<'a> Context<'a> {
 
     /// Where `when` holds for C and C++, whatever the configuration.
     pub fn for_plain_usage(&self, when: Cond) -> Cond {
-        self.store.logic.substitute(when, &|atom| self.usage(atom).map(|name| ["C", "CXX"].contains(&name)))
+        self.store
+            .logic
+            .substitute(when, &|atom| self.usage(atom).map(|name| ["C", "CXX"].contains(&name)))
     }
 
     fn usage(&self, atom: Atom) -> Option<&str> {
@@ -154,8 +172,8 @@ impl<'a> Context<'a> {
         self.files.kind(&self.real_path(path)?)
     }
 
-    pub fn read(&self, path: &str) -> Option<Vec<u8>> {
-        Some(self.files.read(&self.real_path(path)?).ok()?.bytes.clone())
+    pub fn read(&self, path: &str) -> Option<Arc<Source>> {
+        self.files.read(&self.real_path(path)?).ok()
     }
 
     pub fn is_vendored(&self, path: &str) -> bool {

@@ -33,7 +33,9 @@ pub(super) fn is_compiled(name: &str) -> bool {
 
 /// Whether a path leads through a directory that is meant for public headers.
 pub(super) fn is_include_directory(path: &str) -> bool {
-    path.split('/').any(|name| ["include", "includes", "inc", "public"].contains(&name) || name.ends_with("_include"))
+    path.split('/').any(|name| {
+        ["include", "includes", "inc", "public"].contains(&name) || name.ends_with("_include")
+    })
 }
 
 #[cfg(test)]
@@ -42,8 +44,13 @@ mod tests {
 
     #[test]
     fn only_whole_words_other_than_the_projects_mark_a_test() {
-        assert!(is_auxiliary("src/unit-tests/a", "Wren") && is_auxiliary("WREN_BUILD_TESTS", "Wren"));
+        assert!(
+            is_auxiliary("src/unit-tests/a", "Wren") && is_auxiliary("WREN_BUILD_TESTS", "Wren")
+        );
         assert!(!is_auxiliary("contest_sampler", "Wren"));
-        assert!(!is_auxiliary("benchmark_main", "benchmark") && is_auxiliary("benchmark_test", "benchmark"));
+        assert!(
+            !is_auxiliary("benchmark_main", "benchmark")
+                && is_auxiliary("benchmark_test", "benchmark")
+        );
     }
 }

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cmakelint_edit::snippets::{Repetition, Script, find_dependency, install_files, interface_target, is_name};
+use cmakelint_edit::snippets::{
+    Repetition, Script, find_dependency, install_files, interface_target, is_name,
+};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Answer, Cond, Entry, Search, Searcher, Subject, Target, Text, View, below};
 
@@ -46,15 +48,26 @@ pub(super) struct Step {
 }
 
 impl<'a, 'b> Dependencies<'a, 'b> {
-    pub fn collect(context: &'b Context<'a>, libraries: &[Library], carriers: &[Carrier]) -> Result<Self, Question> {
-        let mut this = Self { context, needs: Vec::new(), linked: BTreeSet::new(), following: Vec::new() };
+    pub fn collect(
+        context: &'b Context<'a>,
+        libraries: &[Library],
+        carriers: &[Carrier],
+    ) -> Result<Self, Question> {
+        let mut this =
+            Self { context, needs: Vec::new(), linked: BTreeSet::new(), following: Vec::new() };
         for library in libraries {
             let entries = library.entries(context, INTERFACE_LINKS, View::Install);
             this.follow(library.owner(), entries, &library.check)?;
         }
         for carrier in carriers {
-            context.store.opaques(carrier.value).for_each(|opaque| this.read(opaque.subject, &carrier.check));
-            this.add(Need::Carrier(carrier.name.clone(), carrier.requirement, carrier.value), &carrier.check);
+            context
+                .store
+                .opaques(carrier.value)
+                .for_each(|opaque| this.read(opaque.subject, &carrier.check));
+            this.add(
+                Need::Carrier(carrier.name.clone(), carrier.requirement, carrier.value),
+                &carrier.check,
+            );
         }
         this.needs.sort_by(|left, right| left.0.cmp(&right.0));
         Ok(this)
@@ -65,7 +78,9 @@ impl<'a, 'b> Dependencies<'a, 'b> {
     }
 
     fn add_search(&mut self, search: &Search, check: &Check) {
-        if let Some(index) = self.context.build.searches.iter().position(|other| std::ptr::eq(other, search)) {
+        if let Some(index) =
+            self.context.build.searches.iter().position(|other| std::ptr::eq(other, search))
+        {
             self.add(Need::Search(index), check);
         }
     }
@@ -99,7 +114,9 @@ impl<'a, 'b> Dependencies<'a, 'b> {
     fn follow_helper(&mut self, target: &Target, check: &Check) -> Result<(), Question> {
         let context = self.context;
         let index = context.build.targets.iter().position(|other| std::ptr::eq(other, target));
-        let Some(index) = index.filter(|_| !self.following.contains(&target.name)) else { return Ok(()) };
+        let Some(index) = index.filter(|_| !self.following.contains(&target.name)) else {
+            return Ok(());
+        };
         self.add(Need::Helper(index), check);
         for subject in context.template.recreate(target, check.when).reads {
             self.read(subject, check);
@@ -116,7 +133,9 @@ impl<'a, 'b> Dependencies<'a, 'b> {
         let context = self.context;
         match subject {
             Subject::PackageVariable { package, .. } => {
-                if let Some(search) = context.search_among(check.when, |search| search.package == package) {
+                if let Some(search) =
+                    context.search_among(check.when, |search| search.package == package)
+                {
                     self.add_search(search, check);
                 }
             }
@@ -137,18 +156,36 @@ impl<'a, 'b> Dependencies<'a, 'b> {
     fn guess_provider(&mut self, target: Text, check: &Check) -> Result<(), Question> {
         let (context, store) = (self.context, self.context.store);
         let name = store.show(target);
-        let ask = |hint: String| Question(format!("which package gives the target {name}{hint}? Set `providers` in [package]"));
+        let ask = |hint: String| {
+            Question(format!(
+                "which package gives the target {name}{hint}? Set `providers` in [package]"
+            ))
+        };
         if let Some(chosen) = context.settings.providers.get(&*name) {
-            self.add(Need::Package(Question::unless_name(chosen, "a package's name")?.into()), check);
+            self.add(
+                Need::Package(Question::unless_name(chosen, "a package's name")?.into()),
+                check,
+            );
             return Ok(());
         }
         let namespace = name.split("::").next().unwrap_or_default();
-        let is_downloaded = context.build.downloads.iter().any(|download| store.str(download.name).eq_ignore_ascii_case(namespace));
+        let is_downloaded = context
+            .build
+            .downloads
+            .iter()
+            .any(|download| store.str(download.name).eq_ignore_ascii_case(namespace));
         let may_give = |search: &Search| {
-            let is_elsewhere = context.is_auxiliary_directory(search.directory) || store.logic.disjoint(search.when, check.when);
+            let is_elsewhere = context.is_auxiliary_directory(search.directory)
+                || store.logic.disjoint(search.when, check.when);
             !is_downloaded && !is_elsewhere && !search.is_transparent(store)
         };
-        let all: BTreeSet<_> = context.build.searches.iter().filter(|search| may_give(search)).map(|search| store.str(search.package)).collect();
+        let all: BTreeSet<_> = context
+            .build
+            .searches
+            .iter()
+            .filter(|search| may_give(search))
+            .map(|search| store.str(search.package))
+            .collect();
         let resembles = |package: &&str| {
             let (package, namespace) = (package.to_lowercase(), namespace.to_lowercase());
             package.contains(&namespace) || namespace.contains(&package)
@@ -165,7 +202,8 @@ impl<'a, 'b> Dependencies<'a, 'b> {
             None if is_name(package) => self.add(Need::Package(package.into()), check),
             None => return Err(ask(String::new())),
         }
-        context.note(format!("{name} is taken to come from the package {package} (see `providers`)"));
+        context
+            .note(format!("{name} is taken to come from the package {package} (see `providers`)"));
         Ok(())
     }
 
@@ -187,13 +225,17 @@ impl<'a, 'b> Dependencies<'a, 'b> {
                     let recreated = context.template.recreate(target, check.when);
                     for item in recreated.lost {
                         let (name, value) = (store.show(target.name), store.show(item.text));
-                        context.note(format!("the config makes {name} again, but without `{value}`"));
+                        context
+                            .note(format!("the config makes {name} again, but without `{value}`"));
                     }
                     (store.str(target.name), recreated.script)
                 }
                 Need::Carrier(name, requirement, value) => {
                     let value = context.template.argument(*value).unwrap_or_default();
-                    (name.rsplit(':').next().unwrap_or(name), interface_target(name, requirement, &value))
+                    (
+                        name.rsplit(':').next().unwrap_or(name),
+                        interface_target(name, requirement, &value),
+                    )
                 }
             };
             Step { label: label.into(), script, check: check.clone() }
@@ -209,8 +251,13 @@ impl<'a, 'b> Dependencies<'a, 'b> {
             store.str(target).eq_ignore_ascii_case(&wanted)
         };
         let is_spare = |&component: &Text| {
-            let mut built = context.build.targets.iter().flat_map(|target| target.property(store, "LINK_LIBRARIES"));
-            !self.linked.iter().any(|&target| is_target_of(target, component)) && built.any(|item| is_target_of(item.text, component))
+            let mut built = context
+                .build
+                .targets
+                .iter()
+                .flat_map(|target| target.property(store, "LINK_LIBRARIES"));
+            !self.linked.iter().any(|&target| is_target_of(target, component))
+                && built.any(|item| is_target_of(item.text, component))
         };
         let components = search.components.iter().map(|item| item.text);
         let mut spare: Vec<_> = components.filter(is_spare).collect();
@@ -221,8 +268,14 @@ impl<'a, 'b> Dependencies<'a, 'b> {
             context.need((3, 8));
         }
         let directory = format!("${{CMAKE_CURRENT_LIST_DIR}}/{MODULE_DIRECTORY}");
-        let module_directory = matches!(search.answer, Answer::Module(_)).then_some(directory.as_str());
-        context.template.search(&context.name, search, care, Repetition { spare_components: &spare, module_directory })
+        let module_directory =
+            matches!(search.answer, Answer::Module(_)).then_some(directory.as_str());
+        context.template.search(
+            &context.name,
+            search,
+            care,
+            Repetition { spare_components: &spare, module_directory },
+        )
     }
 
     /// Installs the project's own Find modules, and the files that they load, beside the config.
@@ -237,14 +290,23 @@ impl<'a, 'b> Dependencies<'a, 'b> {
         });
         let mut places: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
         for module in modules {
-            let loaded = context.build.loaded.iter().filter(|file| context.running_files(file.origin).contains(&module));
-            for path in [module].into_iter().chain(loaded.map(|file| file.text)).map(|path| store.str(path)) {
+            let loaded = context
+                .build
+                .loaded
+                .iter()
+                .filter(|file| context.running_files(file.origin).contains(&module));
+            for path in
+                [module].into_iter().chain(loaded.map(|file| file.text)).map(|path| store.str(path))
+            {
                 let inner = below(split(path).0, split(store.str(module)).0).unwrap_or_default();
                 places.entry(inner).or_default().extend(context.path_code(path));
             }
         }
         let mut script = Script::default();
-        for (inner, paths) in places.into_iter().filter(|place| place.0.split('/').all(|name| name.is_empty() || is_name(name))) {
+        for (inner, paths) in places
+            .into_iter()
+            .filter(|place| place.0.split('/').all(|name| name.is_empty() || is_name(name)))
+        {
             let destination = join(&format!("{config_destination}/{MODULE_DIRECTORY}"), inner);
             script.append(&install_files(&Vec::from_iter(paths), &destination));
         }
@@ -267,9 +329,15 @@ impl<'a> Context<'a> {
         }
         // The name is there either way, so only its target tells a package from a vendored copy.
         let built = self.build.resolve(link.entry.text).find(|meaning| !meaning.0.is_imported());
-        let Some(own) = built.and_then(|(target, _)| Library::named(self, target.name)) else { return present };
+        let Some(own) = built.and_then(|(target, _)| Library::named(self, target.name)) else {
+            return present;
+        };
         let is_built = self.guard(&own.check, Cond::TRUE).unwrap_or("TRUE".into());
-        let test = if matches!(link.meaning, Meaning::Built(_)) { is_built } else { format!("NOT ({is_built})") };
+        let test = if matches!(link.meaning, Meaning::Built(_)) {
+            is_built
+        } else {
+            format!("NOT ({is_built})")
+        };
         present.and(self.store, &Check::new(link.entry.when, test))
     }
 }

@@ -1,6 +1,8 @@
 //! The packaging that a project has already.
 
-use cmakelint_model::{Build, Cond, DirectoryId, ExportSet, Install, Installed, Setting, Store, Text};
+use cmakelint_model::{
+    Build, Cond, DirectoryId, ExportSet, Install, Installed, Setting, Store, Text,
+};
 
 pub(super) struct Existing<'a> {
     /// The package's own rules, without those of the packages nested in it.
@@ -35,17 +37,25 @@ impl<'a> Existing<'a> {
         let is_usual = |install: &Install| store.logic.holds(install.when, &Setting::default());
         let mut installs: Vec<_> = build.installs.iter().collect();
         installs.sort_by_key(|install| !is_usual(install));
-        let configs: Vec<_> = installs.iter().filter_map(|install| config(store, install)).collect();
+        let configs: Vec<_> =
+            installs.iter().filter_map(|install| config(store, install)).collect();
         let project_of = |directory: DirectoryId| {
-            build.ancestors(directory).find(|id| build.projects.iter().any(|project| project.directory == *id))
+            build
+                .ancestors(directory)
+                .find(|id| build.projects.iter().any(|project| project.directory == *id))
         };
         let top_name = build.projects.first().map_or("", |project| store.str(project.name));
         let nested_config = |directory| {
             let project = project_of(directory).filter(|id| id.0 != 0)?;
-            let of_project = |config: &&Config| project_of(config.install.directory) == Some(project);
-            configs.iter().find(of_project).filter(|config| !config.package.eq_ignore_ascii_case(top_name))
+            let of_project =
+                |config: &&Config| project_of(config.install.directory) == Some(project);
+            configs
+                .iter()
+                .find(of_project)
+                .filter(|config| !config.package.eq_ignore_ascii_case(top_name))
         };
-        let is_own = |directory| !build.directory(directory).vendored && nested_config(directory).is_none();
+        let is_own =
+            |directory| !build.directory(directory).vendored && nested_config(directory).is_none();
 
         let (mut sets, mut nested) = (Vec::new(), Vec::new());
         for set in &build.exports {
@@ -59,7 +69,9 @@ impl<'a> Existing<'a> {
             match export.map(|export| export.install) {
                 Some(install) if !is_own(install.directory) => {
                     let config = nested_config(install.directory).filter(|_| is_usual(install));
-                    nested.extend(members.filter_map(|(target, _)| Some((target.name, config?.package))));
+                    nested.extend(
+                        members.filter_map(|(target, _)| Some((target.name, config?.package))),
+                    );
                 }
                 None if !members.into_iter().any(|(target, _)| is_own(target.directory)) => {}
                 _ => sets.push(Set { set, export }),
@@ -83,7 +95,9 @@ impl<'a> Existing<'a> {
     /// The rules that install a target's binary.
     pub fn binaries(&self, target: Text) -> impl Iterator<Item = &'a Install> {
         let installs = self.installs.iter().copied();
-        installs.filter(move |install| matches!(install.what, Installed::Target(name) if name == target))
+        installs.filter(
+            move |install| matches!(install.what, Installed::Target(name) if name == target),
+        )
     }
 
     /// The names of the single files that are installed.

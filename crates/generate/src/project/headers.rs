@@ -25,7 +25,12 @@ pub(super) struct Headers {
 
 /// The model's text for `CMAKE_INSTALL_<name>`.
 pub(super) fn install_directory(name: &str) -> String {
-    INSTALL_DIRS.iter().position(|directory| directory.0 == name).map(install_dir_hole).into_iter().collect()
+    INSTALL_DIRS
+        .iter()
+        .position(|directory| directory.0 == name)
+        .map(install_dir_hole)
+        .into_iter()
+        .collect()
 }
 
 impl Headers {
@@ -33,14 +38,20 @@ impl Headers {
         let mut destinations: BTreeMap<Text, Vec<String>> = BTreeMap::new();
         let mut pending: Vec<((String, String), Check)> = Vec::new();
         for library in libraries.iter().filter(|library| library.has_api) {
-            let (own, destination) = (destinations.entry(library.id).or_default(), destination(context, library));
+            let (own, destination) =
+                (destinations.entry(library.id).or_default(), destination(context, library));
             for (directory, check) in directories(context, library) {
                 match installed_at(context, &directory) {
                     Some(place) => own.push(place),
                     None => {
                         own.push(destination.clone());
                         if !is_in_file_set(context, library, &directory) {
-                            widen_entry(context.store, &mut pending, (directory, destination.clone()), check);
+                            widen_entry(
+                                context.store,
+                                &mut pending,
+                                (directory, destination.clone()),
+                                check,
+                            );
                         }
                     }
                 }
@@ -57,8 +68,14 @@ impl Headers {
         }
         for ((directory, destination), check) in &pending {
             let rules = match below(directory, BUILD_ROOT) {
-                Some(_) => install_generated(context, libraries, directory, destination, check.when),
-                None => Tree::read(context, directory, &pending).install(context, libraries, destination),
+                Some(_) => {
+                    install_generated(context, libraries, directory, destination, check.when)
+                }
+                None => Tree::read(context, directory, &pending).install(
+                    context,
+                    libraries,
+                    destination,
+                ),
             };
             if !rules.is_empty() {
                 script.guarded(context.guard(check, Cond::TRUE).as_deref(), |script| {
@@ -69,14 +86,22 @@ impl Headers {
         // CMake refuses an imported target whose include directory is not there.
         let installs_any = |library: &Library| !file_sets(context, library).is_empty();
         if script.is_empty() && !libraries.iter().any(installs_any) {
-            destinations.values_mut().for_each(|own| own.retain(|place| !pending.iter().any(|known| &known.0.1 == place) || is_filled(context, place)));
+            destinations.values_mut().for_each(|own| {
+                own.retain(|place| {
+                    !pending.iter().any(|known| &known.0.1 == place) || is_filled(context, place)
+                })
+            });
         }
         Ok(Self { script, destinations })
     }
 }
 
 fn is_filled(context: &Context, place: &str) -> bool {
-    context.existing.installs.iter().any(|install| below(context.store.str(install.destination), place).is_some())
+    context
+        .existing
+        .installs
+        .iter()
+        .any(|install| below(context.store.str(install.destination), place).is_some())
 }
 
 /// Under `CMAKE_INSTALL_INCLUDEDIR`, in the subdirectory that the install interface names.
@@ -91,7 +116,10 @@ pub(super) fn destination(context: &Context, library: &Library) -> String {
         return store.str(entry.text).into();
     }
     let settled = named.map(|entry| store.settled(entry.text)).unwrap_or_default();
-    join(&install_directory("INCLUDEDIR"), below(&settled, "include").unwrap_or_default().trim_end_matches('/'))
+    join(
+        &install_directory("INCLUDEDIR"),
+        below(&settled, "include").unwrap_or_default().trim_end_matches('/'),
+    )
 }
 
 /// The directories of the source and build trees that hold a target's public headers.
@@ -99,17 +127,24 @@ fn directories(context: &Context, library: &Library) -> Vec<(String, Check)> {
     let store = context.store;
     let in_tree = |property| {
         let entries = library.entries(context, property, View::Build).into_iter();
-        entries.filter(|entry| is_in_tree(store.str(entry.text)) && store.is_known(entry.text) && !store.str(entry.text).contains("$<"))
+        entries.filter(|entry| {
+            is_in_tree(store.str(entry.text))
+                && store.is_known(entry.text)
+                && !store.str(entry.text).contains("$<")
+        })
     };
     let located = |property, entry: Entry| {
         let entry = Entry { when: context.for_any_usage(entry.when), ..entry };
         let check = context.has_entry(library.owner(), property, &entry, store.str(entry.text));
         (collapse(store.str(entry.text)), library.check.and(store, &check))
     };
-    let mut found: Vec<_> = in_tree(INTERFACE_INCLUDES).map(|entry| located(INTERFACE_INCLUDES, entry)).collect();
-    let passes_on_own = library.entries(context, INTERFACE_LINKS, View::Build).iter().any(|entry| {
-        !entry.wrapping.link_only && context.build.resolve(entry.text).any(|meaning| !meaning.0.is_imported())
-    });
+    let mut found: Vec<_> =
+        in_tree(INTERFACE_INCLUDES).map(|entry| located(INTERFACE_INCLUDES, entry)).collect();
+    let passes_on_own =
+        library.entries(context, INTERFACE_LINKS, View::Build).iter().any(|entry| {
+            !entry.wrapping.link_only
+                && context.build.resolve(entry.text).any(|meaning| !meaning.0.is_imported())
+        });
     if !found.is_empty() || !library.is_public || !library.has_file() {
         return found;
     }
@@ -118,17 +153,25 @@ fn directories(context: &Context, library: &Library) -> Vec<(String, Check)> {
     let home = store.str(context.build.directory(library.variants[0].directory).source);
     let may_be_public = |entry: &Entry| {
         let path = store.str(entry.text);
-        below(path, context.source).map_or(path.starts_with(BUILD_ROOT), is_include_directory) && !context.is_vendored(&collapse(path))
+        below(path, context.source).map_or(path.starts_with(BUILD_ROOT), is_include_directory)
+            && !context.is_vendored(&collapse(path))
     };
-    found.extend(in_tree("INCLUDE_DIRECTORIES").filter(may_be_public).map(|entry| located("INCLUDE_DIRECTORIES", entry)));
+    found.extend(
+        in_tree("INCLUDE_DIRECTORIES")
+            .filter(may_be_public)
+            .map(|entry| located("INCLUDE_DIRECTORIES", entry)),
+    );
     if found.iter().all(|directory| directory.0.starts_with(BUILD_ROOT)) && !passes_on_own {
         let include = join(home, "include");
-        let directory = if context.kind(&include) == Some(FileKind::Directory) { include } else { home.into() };
+        let directory =
+            if context.kind(&include) == Some(FileKind::Directory) { include } else { home.into() };
         found.push((directory, library.check.clone()));
     }
     for (directory, _) in found.iter().filter(|directory| !directory.0.starts_with(BUILD_ROOT)) {
         let (name, directory) = (library.name, context.show_path(directory));
-        context.note(format!("{name} has no public include directory, so {directory} is taken for it (see `headers`)"));
+        context.note(format!(
+            "{name} has no public include directory, so {directory} is taken for it (see `headers`)"
+        ));
     }
     found
 }
@@ -139,12 +182,20 @@ fn installed_at(context: &Context, directory: &str) -> Option<String> {
     context.existing.installs.iter().find_map(|install| {
         let destination = store.str(install.destination).trim_end_matches('/');
         let origin = match install.what {
-            Installed::File { source, name } if is_header(store.str(name)) => split(&collapse(store.str(source))).0.to_owned(),
-            Installed::Directory { source, .. } if store.settled(install.destination).contains("include") => {
-                let (whole, source) = (!store.str(source).ends_with('/'), collapse(store.str(source)));
+            Installed::File { source, name } if is_header(store.str(name)) => {
+                split(&collapse(store.str(source))).0.to_owned()
+            }
+            Installed::Directory { source, .. }
+                if store.settled(install.destination).contains("include") =>
+            {
+                let (whole, source) =
+                    (!store.str(source).ends_with('/'), collapse(store.str(source)));
                 let origin = if whole { split(&source).0 } else { &source };
                 if below(directory, &source).is_some() {
-                    return Some(join(destination.trim_start_matches('.'), below(directory, origin)?));
+                    return Some(join(
+                        destination.trim_start_matches('.'),
+                        below(directory, origin)?,
+                    ));
                 }
                 origin.to_owned()
             }
@@ -157,12 +208,16 @@ fn installed_at(context: &Context, directory: &str) -> Option<String> {
 
 /// The names of a target's public file sets.
 pub(super) fn file_sets<'a>(context: &Context<'a>, library: &Library) -> BTreeSet<&'a str> {
-    let sets = ["INTERFACE_HEADER_SETS", "INTERFACE_CXX_MODULE_SETS"].map(|property| library.items(context, property));
+    let sets = ["INTERFACE_HEADER_SETS", "INTERFACE_CXX_MODULE_SETS"]
+        .map(|property| library.items(context, property));
     sets.iter().flatten().map(|item| context.store.str(item.text)).collect()
 }
 
 fn is_in_file_set(context: &Context, library: &Library, directory: &str) -> bool {
-    let sets = library.items(context, "INTERFACE_HEADER_SETS").into_iter().map(|set| context.store.str(set.text));
+    let sets = library
+        .items(context, "INTERFACE_HEADER_SETS")
+        .into_iter()
+        .map(|set| context.store.str(set.text));
     let properties = sets.flat_map(|set| [format!("HEADER_DIRS_{set}"), "HEADER_DIRS".into()]);
     let mut bases = properties.flat_map(|property| library.items(context, &property));
     bases.any(|base| collapse(context.store.str(base.text)) == directory)
@@ -178,8 +233,13 @@ pub(super) fn public_header_place(context: &Context, library: &Library) -> Optio
 
 fn public_headers(context: &Context, library: &Library) -> Vec<String> {
     let home = context.store.str(context.build.directory(library.variants[0].directory).source);
-    let paths = library.items(context, "PUBLIC_HEADER").into_iter().map(|item| context.store.str(item.text));
-    paths.map(|path| collapse(&if path.starts_with('/') { path.into() } else { join(home, path) })).collect()
+    let paths = library
+        .items(context, "PUBLIC_HEADER")
+        .into_iter()
+        .map(|item| context.store.str(item.text));
+    paths
+        .map(|path| collapse(&if path.starts_with('/') { path.into() } else { join(home, path) }))
+        .collect()
 }
 
 /// The files under an include directory of the source tree, relative to it.
@@ -192,7 +252,8 @@ struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     fn read(context: &Context, directory: &'a str, others: &[((String, String), Check)]) -> Self {
-        let is_dedicated = is_include_directory(below(directory, context.source).unwrap_or(split(directory).1));
+        let is_dedicated =
+            is_include_directory(below(directory, context.source).unwrap_or(split(directory).1));
         let (mut files, mut pending, mut skipped) = (Vec::new(), vec![String::new()], false);
         while let Some(relative) = pending.pop() {
             for (name, kind) in context.list(&join(directory, &relative)) {
@@ -206,7 +267,9 @@ impl<'a> Tree<'a> {
                 };
                 match kind {
                     FileKind::File => files.push(inner),
-                    FileKind::Directory if name.starts_with('.') || !is_dedicated && is_apart() => skipped = true,
+                    FileKind::Directory if name.starts_with('.') || !is_dedicated && is_apart() => {
+                        skipped = true
+                    }
                     FileKind::Directory => pending.push(inner),
                 }
             }
@@ -223,14 +286,23 @@ impl<'a> Tree<'a> {
             // Headers without an extension are fine here, so what is not a header is named instead.
             let strays = self.files.iter().filter(|file| !is_header(file));
             let patterns: BTreeSet<_> = strays.filter_map(|file| extension(file)).collect();
-            let clauses = patterns.iter().map(|kind| format!("PATTERN {} EXCLUDE", argument(&format!("*.{kind}"))));
+            let clauses = patterns
+                .iter()
+                .map(|kind| format!("PATTERN {} EXCLUDE", argument(&format!("*.{kind}"))));
             if self.files.iter().any(|file| is_header(file) || extension(file).is_none()) {
-                script = install_directory_rule(context, &format!("{}/", self.directory), destination, clauses);
+                script = install_directory_rule(
+                    context,
+                    &format!("{}/", self.directory),
+                    destination,
+                    clauses,
+                );
             }
             return script;
         }
         let declared = libraries.iter().flat_map(|library| public_headers(context, library));
-        if declared.into_iter().any(|header| below(&header, self.directory).is_some()) || headers.is_empty() {
+        if declared.into_iter().any(|header| below(&header, self.directory).is_some())
+            || headers.is_empty()
+        {
             return script;
         }
         let shown = context.show_path(self.directory);
@@ -240,78 +312,139 @@ impl<'a> Tree<'a> {
             by_subdirectory.entry(split(header).0).or_default().push(header);
         }
         for (subdirectory, headers) in by_subdirectory {
-            let paths = headers.iter().filter_map(|header| context.path_code(&join(self.directory, header)));
-            script.append(&install_files(&paths.collect::<Vec<_>>(), &destination_code(context, &join(destination, subdirectory))));
+            let paths = headers
+                .iter()
+                .filter_map(|header| context.path_code(&join(self.directory, header)));
+            script.append(&install_files(
+                &paths.collect::<Vec<_>>(),
+                &destination_code(context, &join(destination, subdirectory)),
+            ));
         }
         script
     }
 }
 
-fn install_directory_rule(context: &Context, directory: &str, destination: &str, clauses: impl Iterator<Item = String>) -> Script {
+fn install_directory_rule(
+    context: &Context,
+    directory: &str,
+    destination: &str,
+    clauses: impl Iterator<Item = String>,
+) -> Script {
     let head = format!("DIRECTORY {}", context.path_code(directory).unwrap_or_default());
     let mut script = Script::default();
-    script.command("install", [head, format!("DESTINATION {}", destination_code(context, destination))].into_iter().chain(clauses));
+    script.command(
+        "install",
+        [head, format!("DESTINATION {}", destination_code(context, destination))]
+            .into_iter()
+            .chain(clauses),
+    );
     script
 }
 
 pub(super) fn destination_code(context: &Context, destination: &str) -> String {
     let code = context.listfile.argument(context.store.text(destination)).unwrap_or_default();
-    if destination.is_empty() { ".".into() } else if code.contains([' ', '\\', '#', '(', ')', ';']) { code } else { code.trim_matches('"').into() }
+    if destination.is_empty() {
+        ".".into()
+    } else if code.contains([' ', '\\', '#', '(', ')', ';']) {
+        code
+    } else {
+        code.trim_matches('"').into()
+    }
 }
 
 /// Installs the headers that the project writes under an include directory of the build tree.
-fn install_generated(context: &Context, libraries: &[Library], directory: &str, destination: &str, care: Cond) -> Script {
+fn install_generated(
+    context: &Context,
+    libraries: &[Library],
+    directory: &str,
+    destination: &str,
+    care: Cond,
+) -> Script {
     let store = context.store;
     let sources = libraries.iter().flat_map(|library| library.items(context, "SOURCES"));
     let written = context.build.generated.iter().map(|file| (file.path, file.when));
     let mut headers: BTreeMap<String, Cond> = BTreeMap::new();
     for (path, when) in written.chain(sources.map(|item| (item.text, item.when))) {
         let path = collapse(store.str(path));
-        let is_own = |inner: &str| !is_auxiliary(split(inner).0, context.project_name()) && !inner.contains("CMakeFiles") && !inner.starts_with("_deps/");
-        if let Some(inner) = below(&path, directory).filter(|inner| is_header(inner) && is_own(inner)) {
+        let is_own = |inner: &str| {
+            !is_auxiliary(split(inner).0, context.project_name())
+                && !inner.contains("CMakeFiles")
+                && !inner.starts_with("_deps/")
+        };
+        if let Some(inner) =
+            below(&path, directory).filter(|inner| is_header(inner) && is_own(inner))
+        {
             let known = headers.entry(inner.into()).or_insert(Cond::FALSE);
             *known = store.or(*known, when);
         }
     }
-    let is_shared = context.build.directories.iter().any(|other| below(store.str(other.binary), directory).is_some());
+    let is_shared = context
+        .build
+        .directories
+        .iter()
+        .any(|other| below(store.str(other.binary), directory).is_some());
     if !is_shared && headers.is_empty() {
         // Something that the model does not see may fill it, such as a code generator.
         let patterns = ["OPTIONAL FILES_MATCHING PATTERN \"*.h\" PATTERN \"*.h[hpx]*\"".to_owned()];
-        return install_directory_rule(context, &format!("{directory}/"), destination, patterns.into_iter());
+        return install_directory_rule(
+            context,
+            &format!("{directory}/"),
+            destination,
+            patterns.into_iter(),
+        );
     }
     let mut groups: BTreeMap<(&str, bool), Vec<String>> = BTreeMap::new();
     for (header, when) in &headers {
         let is_optional = context.is_possible(store.and(care, !*when));
-        groups.entry((split(header).0, is_optional)).or_default().extend(context.path_code(&join(directory, header)));
+        groups
+            .entry((split(header).0, is_optional))
+            .or_default()
+            .extend(context.path_code(&join(directory, header)));
     }
     let mut script = Script::default();
     for ((subdirectory, is_optional), paths) in groups.iter().filter(|group| !group.1.is_empty()) {
         let destination = destination_code(context, &join(destination, subdirectory));
-        script.append(&install_files(paths, &(destination + if *is_optional { " OPTIONAL" } else { "" })));
+        script.append(&install_files(
+            paths,
+            &(destination + if *is_optional { " OPTIONAL" } else { "" }),
+        ));
     }
     script
 }
 
 /// Installs one path of `headers`, at its place under the include directory that it lies in.
-fn install_chosen(context: &Context, chosen: &str, directories: &[((String, String), Check)]) -> Result<Script, Question> {
+fn install_chosen(
+    context: &Context,
+    chosen: &str,
+    directories: &[((String, String), Check)],
+) -> Result<Script, Question> {
     let store = context.store;
     let source = collapse(&join(context.source, chosen));
     let generated = collapse(&join(store.str(context.build.directories[0].binary), chosen));
-    let writes = context.build.generated.iter().filter(|file| collapse(store.str(file.path)) == generated);
+    let writes =
+        context.build.generated.iter().filter(|file| collapse(store.str(file.path)) == generated);
     let written = writes.map(|file| file.when).reduce(|all, next| store.or(all, next));
     let kind = context.kind(&source);
     let path = match (written, kind) {
         (Some(_), _) => generated,
         (None, Some(_)) => source,
-        (None, None) => return Err(Question(format!("`headers` names {chosen}, which the project neither has nor generates"))),
+        (None, None) => {
+            return Err(Question(format!(
+                "`headers` names {chosen}, which the project neither has nor generates"
+            )));
+        }
     };
-    let around = directories.iter().filter_map(|((root, destination), _)| Some((below(&path, root)?, destination.clone())));
-    let (inner, destination) = around.min_by_key(|place| place.0.len()).unwrap_or(("", install_directory("INCLUDEDIR")));
+    let around = directories
+        .iter()
+        .filter_map(|((root, destination), _)| Some((below(&path, root)?, destination.clone())));
+    let (inner, destination) =
+        around.min_by_key(|place| place.0.len()).unwrap_or(("", install_directory("INCLUDEDIR")));
     if written.is_none() && kind == Some(FileKind::Directory) {
         let tree = Tree::read(context, &path, &[]);
         return Ok(tree.install(context, &[], &join(&destination, inner)));
     }
-    let optional = if written.is_some_and(|when| context.is_possible(!when)) { " OPTIONAL" } else { "" };
+    let optional =
+        if written.is_some_and(|when| context.is_possible(!when)) { " OPTIONAL" } else { "" };
     let destination = destination_code(context, &join(&destination, split(inner).0)) + optional;
     Ok(install_files(&Vec::from_iter(context.path_code(&path)), &destination))
 }

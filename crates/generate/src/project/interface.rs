@@ -40,7 +40,12 @@ pub(super) struct Interfaces<'a, 'b> {
 }
 
 impl<'a, 'b> Interfaces<'a, 'b> {
-    pub fn adjust(context: &'b Context<'a>, libraries: &[Library], names: &Names, headers: &Headers) -> Self {
+    pub fn adjust(
+        context: &'b Context<'a>,
+        libraries: &[Library],
+        names: &Names,
+        headers: &Headers,
+    ) -> Self {
         let mut this = Self { context, script: Script::default(), carriers: Vec::new() };
         let mut changes = Script::default();
         for library in libraries {
@@ -78,19 +83,39 @@ impl<'a, 'b> Interfaces<'a, 'b> {
         for property in PATH_PROPERTIES {
             let entries = library.entries(context, property, View::Install);
             let is_local = |entry: &Entry| {
-                let (text, is_found) = (store.str(entry.text), context.existing.config.is_none() && context.is_found(entry.text));
-                let is_stale = !is_exported && entry.wrapping.one_view && property == INTERFACE_INCLUDES;
-                let is_relative = !entry.wrapping.one_view && !entry.text.has_holes() && !text.starts_with(['/', '<', '$']);
-                is_in_tree(text) || is_found || is_relative || is_stale && !destinations.iter().any(|place| place == text)
+                let (text, is_found) = (
+                    store.str(entry.text),
+                    context.existing.config.is_none() && context.is_found(entry.text),
+                );
+                let is_stale =
+                    !is_exported && entry.wrapping.one_view && property == INTERFACE_INCLUDES;
+                let is_relative = !entry.wrapping.one_view
+                    && !entry.text.has_holes()
+                    && !text.starts_with(['/', '<', '$']);
+                is_in_tree(text)
+                    || is_found
+                    || is_relative
+                    || is_stale && !destinations.iter().any(|place| place == text)
             };
             let is_confined = entries.iter().any(is_local);
             if is_confined {
-                script.line(format!("{}({} {property})", context.own("keep_to_build"), library.name));
+                script.line(format!(
+                    "{}({} {property})",
+                    context.own("keep_to_build"),
+                    library.name
+                ));
                 self.restore(library, property, &entries, script);
             }
-            if property == INTERFACE_INCLUDES && is_exported && (is_confined || entries.is_empty()) && !has_member_includes(context, library) {
+            if property == INTERFACE_INCLUDES
+                && is_exported
+                && (is_confined || entries.is_empty())
+                && !has_member_includes(context, library)
+            {
                 for place in destinations {
-                    let value = format!("\"$<INSTALL_INTERFACE:{}>\"", destination_code(context, place).trim_matches('"'));
+                    let value = format!(
+                        "\"$<INSTALL_INTERFACE:{}>\"",
+                        destination_code(context, place).trim_matches('"')
+                    );
                     set(script, library, &format!("APPEND PROPERTY {property}"), &value);
                 }
             }
@@ -98,25 +123,48 @@ impl<'a, 'b> Interfaces<'a, 'b> {
     }
 
     /// Gives consumers those entries of a confined property that they need too.
-    fn restore(&mut self, library: &Library, property: &'static str, entries: &[Entry], script: &mut Script) {
+    fn restore(
+        &mut self,
+        library: &Library,
+        property: &'static str,
+        entries: &[Entry],
+        script: &mut Script,
+    ) {
         let (context, store) = (self.context, self.context.store);
         for entry in entries.iter().filter(|_| !property.contains("SYSTEM")) {
-            let (text, entry) = (store.str(entry.text), Entry { when: context.for_any_usage(entry.when), ..*entry });
+            let (text, entry) = (
+                store.str(entry.text),
+                Entry { when: context.for_any_usage(entry.when), ..*entry },
+            );
             let check = context.has_entry(library.owner(), property, &entry, text);
             let guard = context.guard(&check, library.when);
             let is_source = property == "INTERFACE_SOURCES";
             if is_source && is_compiled(text) && is_in_tree(text) {
-                let directory = format!("${{CMAKE_INSTALL_DATADIR}}/{}/{}", context.name, library.name);
-                let value = format!("\"$<INSTALL_INTERFACE:{directory}/{}>\"", escape(split(text).1));
+                let directory =
+                    format!("${{CMAKE_INSTALL_DATADIR}}/{}/{}", context.name, library.name);
+                let value =
+                    format!("\"$<INSTALL_INTERFACE:{directory}/{}>\"", escape(split(text).1));
                 script.guarded(guard.as_deref(), |script| {
-                    script.append(&install_files(&Vec::from_iter(context.path_code(text)), &directory));
+                    script.append(&install_files(
+                        &Vec::from_iter(context.path_code(text)),
+                        &directory,
+                    ));
                     set(script, library, "APPEND PROPERTY INTERFACE_SOURCES", &value);
                 });
-            } else if !is_source && !entry.wrapping.one_view && context.template.argument(entry.text).is_some() && (text.starts_with('/') || entry.text.has_holes()) {
+            } else if !is_source
+                && !entry.wrapping.one_view
+                && context.template.argument(entry.text).is_some()
+                && (text.starts_with('/') || entry.text.has_holes())
+            {
                 let requirement = property.trim_start_matches("INTERFACE_");
                 let name = self.carrier(requirement, entry.text, library.check.and(store, &check));
                 script.guarded(guard.as_deref(), |script| {
-                    set(script, library, &format!("APPEND PROPERTY {INTERFACE_LINKS}"), &format!("$<INSTALL_INTERFACE:{name}>"));
+                    set(
+                        script,
+                        library,
+                        &format!("APPEND PROPERTY {INTERFACE_LINKS}"),
+                        &format!("$<INSTALL_INTERFACE:{name}>"),
+                    );
                 });
             }
         }
@@ -129,17 +177,19 @@ impl<'a, 'b> Interfaces<'a, 'b> {
         let entries = library.entries(context, INTERFACE_LINKS, View::Install);
         for entry in entries.iter().filter(|entry| context.is_found(entry.text)) {
             let Some(value) = context.template.argument(entry.text) else { continue };
-            let replacement = context.system_library(entry.text).map(String::from).unwrap_or_else(|| {
-                let entry = Entry { when: context.for_any_usage(entry.when), ..*entry };
-                let name = carrier_name(context, entry.text);
-                let check = context.has_entry(library.owner(), INTERFACE_LINKS, &entry, &name);
-                self.carrier("LINK_LIBRARIES", entry.text, library.check.and(store, &check))
-            });
+            let replacement =
+                context.system_library(entry.text).map(String::from).unwrap_or_else(|| {
+                    let entry = Entry { when: context.for_any_usage(entry.when), ..*entry };
+                    let name = carrier_name(context, entry.text);
+                    let check = context.has_entry(library.owner(), INTERFACE_LINKS, &entry, &name);
+                    self.carrier("LINK_LIBRARIES", entry.text, library.check.and(store, &check))
+                });
             if !done.contains(&entry.text) {
                 done.push(entry.text);
                 script.append(&fetch_variables(context, entry.text));
                 let value = context.listfile.argument(entry.text).unwrap_or(value);
-                script.command(&context.own("export_instead"), [library.name, &replacement, &value]);
+                script
+                    .command(&context.own("export_instead"), [library.name, &replacement, &value]);
             }
         }
     }
@@ -156,8 +206,16 @@ impl<'a, 'b> Interfaces<'a, 'b> {
         let is_program = library.may_be(Kind::Executable);
         let is_linked = is_program || library.may_be(Kind::Shared) || library.may_be(Kind::Module);
         let rpath = library.items(context, "INSTALL_RPATH");
-        let has_own = rpath.iter().any(|item| ["ORIGIN", "@loader_path"].iter().any(|word| context.store.str(item.text).contains(word)));
-        if !is_linked || has_own || context.existing.config.is_some() || loaded_libraries(context, library).is_empty() {
+        let has_own = rpath.iter().any(|item| {
+            ["ORIGIN", "@loader_path"]
+                .iter()
+                .any(|word| context.store.str(item.text).contains(word))
+        });
+        if !is_linked
+            || has_own
+            || context.existing.config.is_some()
+            || loaded_libraries(context, library).is_empty()
+        {
             return;
         }
         let mut path = format!("${{{}}}", context.own("origin"));
@@ -188,7 +246,8 @@ fn fetch_variables(context: &Context, value: Text) -> Script {
     let mut script = Script::default();
     for opaque in context.store.opaques(value) {
         if let Subject::PackageVariable { package, variable } = opaque.subject
-            && let Some(search) = context.search_among(Cond::TRUE, |search| search.package == package)
+            && let Some(search) =
+                context.search_among(Cond::TRUE, |search| search.package == package)
             && search.directory.0 != 0
         {
             let directory = context.build.directory(search.directory);
@@ -196,7 +255,9 @@ fn fetch_variables(context: &Context, value: Text) -> Script {
             let variable = argument(context.store.str(variable));
             let entered = context.check(directory.when, Cond::TRUE, || None);
             script.guarded(context.guard(&entered, Cond::TRUE).as_deref(), |script| {
-                script.line(format!("get_directory_property({variable} DIRECTORY {path} DEFINITION {variable})"));
+                script.line(format!(
+                    "get_directory_property({variable} DIRECTORY {path} DEFINITION {variable})"
+                ));
             });
         }
     }
@@ -212,13 +273,22 @@ impl<'a> Context<'a> {
     /// The name that a `find_library` looked for first, if the text is its result.
     pub fn found_library(&self, text: Text) -> Option<&'a str> {
         let Hole::Opaque(opaque) = self.store.sole_hole(text)? else { return None };
-        let find = self.build.finds.iter().find(|find| Subject::Found(find.variable) == opaque.subject)?;
-        Some(find.names.first()?.text).filter(|name| !name.has_holes()).map(|name| self.store.str(name))
+        let find =
+            self.build.finds.iter().find(|find| Subject::Found(find.variable) == opaque.subject)?;
+        Some(find.names.first()?.text)
+            .filter(|name| !name.has_holes())
+            .map(|name| self.store.str(name))
     }
 }
 
 /// What the changes may use, by name and definition.
 fn helpers(context: &Context) -> [(String, String); 3] {
-    [("origin", include_str!("cmake/origin.cmake")), ("keep_to_build", include_str!("cmake/keep_to_build.cmake")), ("export_instead", include_str!("cmake/export_instead.cmake"))]
-        .map(|(name, code)| (context.own(name), code.replace(&format!("package_{name}"), &context.own(name))))
+    [
+        ("origin", include_str!("cmake/origin.cmake")),
+        ("keep_to_build", include_str!("cmake/keep_to_build.cmake")),
+        ("export_instead", include_str!("cmake/export_instead.cmake")),
+    ]
+    .map(|(name, code)| {
+        (context.own(name), code.replace(&format!("package_{name}"), &context.own(name)))
+    })
 }

@@ -24,8 +24,10 @@ impl<'a> Library<'a> {
     /// The target that the project builds under this name.
     pub fn named(context: &Context<'a>, id: Text) -> Option<Self> {
         let (store, build) = (context.store, context.build);
-        let is_built = |target: &&Target| target.provenance == Provenance::Built && target.name == id;
-        let variants: Vec<_> = build.resolve(id).map(|meaning| meaning.0).filter(is_built).collect();
+        let is_built =
+            |target: &&Target| target.provenance == Provenance::Built && target.name == id;
+        let variants: Vec<_> =
+            build.resolve(id).map(|meaning| meaning.0).filter(is_built).collect();
         let name = store.str(variants.first()?.name);
         let when = store.logic.any(variants.iter().map(|target| target.when));
         let mut check = Check::always();
@@ -34,7 +36,10 @@ impl<'a> Library<'a> {
             if build.aliases.iter().any(|alias| alias.name == id) {
                 test += &format!(" AND NOT {}", context.probe(name, "ALIASED_TARGET", when));
             }
-            let may_be_found = build.searches.iter().any(|search| store.str(search.package).eq_ignore_ascii_case(name));
+            let may_be_found = build
+                .searches
+                .iter()
+                .any(|search| store.str(search.package).eq_ignore_ascii_case(name));
             if may_be_found || build.resolve(id).any(|meaning| meaning.0.is_imported()) {
                 test += &format!(" AND NOT {}", context.probe(name, "IMPORTED", when));
             }
@@ -48,7 +53,9 @@ impl<'a> Library<'a> {
     }
 
     pub fn may_be(&self, kind: Kind) -> bool {
-        self.variants.iter().any(|target| target.kinds.iter().any(|known| known.0 == kind && !known.1.is_false()))
+        self.variants
+            .iter()
+            .any(|target| target.kinds.iter().any(|known| known.0 == kind && !known.1.is_false()))
     }
 
     /// Whether consumers link a file of it.
@@ -76,12 +83,18 @@ impl<'a> Library<'a> {
         let text = items.first()?.text;
         let when = context.store.logic.any(items.iter().map(|item| item.when));
         let same = items.iter().all(|item| item.text == text) && !text.has_holes();
-        (same && !context.is_possible(context.store.and(self.when, !when))).then(|| context.store.str(text))
+        (same && !context.is_possible(context.store.and(self.when, !when)))
+            .then(|| context.store.str(text))
     }
 }
 
 /// The entries of a property, each where the target exists too.
-pub(super) fn entries(context: &Context, target: &Target, property: &str, view: View) -> Vec<Entry> {
+pub(super) fn entries(
+    context: &Context,
+    target: &Target,
+    property: &str,
+    view: View,
+) -> Vec<Entry> {
     let store = context.store;
     let entries = store.entries(target.property(store, property), view).into_iter();
     let entries = entries.map(|entry| Entry { when: store.and(entry.when, target.when), ..entry });

@@ -1,7 +1,9 @@
 //! What the items of a link interface stand for, and which search gave them.
 
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Answer, Cond, Entry, Origin, Provenance, Search, Searcher, Subject, Target, Text};
+use cmakelint_model::{
+    Answer, Cond, Entry, Origin, Provenance, Search, Searcher, Subject, Target, Text,
+};
 
 use super::context::Context;
 
@@ -33,10 +35,13 @@ pub(super) struct Link<'a> {
 impl<'a> Context<'a> {
     pub fn links(&self, entries: Vec<Entry>) -> Vec<Link<'a>> {
         let mut links = Vec::new();
-        for entry in entries.into_iter().filter(|entry| !self.store.str(entry.text).starts_with("::@")) {
+        for entry in
+            entries.into_iter().filter(|entry| !self.store.str(entry.text).starts_with("::@"))
+        {
             let meanings = self.meanings(&entry);
             let is_ambiguous = meanings.len() > 1;
-            let link = |(meaning, when)| Link { meaning, entry: Entry { when, ..entry }, is_ambiguous };
+            let link =
+                |(meaning, when)| Link { meaning, entry: Entry { when, ..entry }, is_ambiguous };
             links.extend(meanings.into_iter().map(link));
         }
         links
@@ -51,7 +56,9 @@ impl<'a> Context<'a> {
         for (target, when) in self.build.resolve(entry.text) {
             let meaning = match (target.provenance, self.module_search(target.origin)) {
                 (Provenance::Built, _) => Meaning::Built(target.name),
-                (Provenance::Package(_), _) => Meaning::Foreign(target.name, self.provider(target.name, entry.when)),
+                (Provenance::Package(_), _) => {
+                    Meaning::Foreign(target.name, self.provider(target.name, entry.when))
+                }
                 (_, Some(search)) => Meaning::Foreign(target.name, Some(search)),
                 (_, None) => Meaning::Helper(target),
             };
@@ -60,12 +67,17 @@ impl<'a> Context<'a> {
         }
         meanings.retain(|meaning| !meaning.1.is_false());
         if meanings.is_empty() || self.is_possible(rest) {
-            let alias = self.build.aliases.iter().find(|alias| alias.name == entry.text && !store.logic.disjoint(alias.when, rest));
+            let alias =
+                self.build.aliases.iter().find(|alias| {
+                    alias.name == entry.text && !store.logic.disjoint(alias.when, rest)
+                });
             let name = alias.map_or(entry.text, |alias| alias.target);
             match self.provider(name, rest) {
                 Some(search) => meanings.push((Meaning::Foreign(name, Some(search)), rest)),
                 None if !meanings.is_empty() => {}
-                None if store.str(name).contains("::") => meanings.push((Meaning::Foreign(name, None), rest)),
+                None if store.str(name).contains("::") => {
+                    meanings.push((Meaning::Foreign(name, None), rest))
+                }
                 None => meanings.push((Meaning::Plain, rest)),
             }
         }
@@ -91,24 +103,43 @@ impl<'a> Context<'a> {
             return self.search_among(when, |search| package(search) == chosen);
         }
         let (namespace, last) = name.split_once("::").unwrap_or(("", name));
-        let is_named = |search: &Search, name: &str| search.by != Searcher::PkgConfig && package(search).eq_ignore_ascii_case(name);
+        let is_named = |search: &Search, name: &str| {
+            search.by != Searcher::PkgConfig && package(search).eq_ignore_ascii_case(name)
+        };
         let by_namespace = self.search_among(when, |search| is_named(search, namespace));
-        by_namespace.or_else(|| self.search_among(when, |search| search.provides(store, target))).or_else(|| {
-            let last = last.trim_end_matches(|c: char| c.is_ascii_digit());
-            let stem = |search: &Search| package(search).trim_end_matches(|c: char| c.is_ascii_digit());
-            let may_give = |search: &Search| !search.is_transparent(store) && !knowledge::is_system_library(name);
-            self.search_among(when, |search| may_give(search) && stem(search).eq_ignore_ascii_case(last))
-        })
+        by_namespace
+            .or_else(|| self.search_among(when, |search| search.provides(store, target)))
+            .or_else(|| {
+                let last = last.trim_end_matches(|c: char| c.is_ascii_digit());
+                let stem = |search: &Search| {
+                    package(search).trim_end_matches(|c: char| c.is_ascii_digit())
+                };
+                let may_give = |search: &Search| {
+                    !search.is_transparent(store) && !knowledge::is_system_library(name)
+                };
+                self.search_among(when, |search| {
+                    may_give(search) && stem(search).eq_ignore_ascii_case(last)
+                })
+            })
     }
 
     /// The best of the wanted searches that run where `when` holds: one that always does, or else
     /// one that succeeds by default; in either case, as near to the top as there is one.
     pub fn search_among(&self, when: Cond, wanted: impl Fn(&Search) -> bool) -> Option<&'a Search> {
         let logic = &self.store.logic;
-        let candidates = self.build.searches.iter().filter(|search| wanted(search) && !logic.disjoint(search.when, when));
+        let candidates = self
+            .build
+            .searches
+            .iter()
+            .filter(|search| wanted(search) && !logic.disjoint(search.when, when));
         candidates.min_by_key(|search| {
             let usual = self.holds_by_default(logic.given(search.found, when));
-            (self.is_auxiliary_directory(search.directory), !logic.implies(when, search.when), !usual, search.components.is_empty())
+            (
+                self.is_auxiliary_directory(search.directory),
+                !logic.implies(when, search.when),
+                !usual,
+                search.components.is_empty(),
+            )
         })
     }
 
@@ -125,6 +156,10 @@ impl<'a> Context<'a> {
     pub fn running_files(&self, origin: Origin) -> Vec<Text> {
         let Some(step) = self.store.last_step(origin) else { return Vec::new() };
         let callers = self.store.stack(step.call).into_iter().map(|call| call.site);
-        [step.site].into_iter().chain(callers).map(|site| self.store.file(site.file).model_path).collect()
+        [step.site]
+            .into_iter()
+            .chain(callers)
+            .map(|site| self.store.file(site.file).model_path)
+            .collect()
     }
 }

@@ -16,7 +16,10 @@ use crate::paths::join;
 use crate::{GeneratedFile, Question};
 
 /// The listfile and its templates; nothing if the project lacks nothing.
-pub(super) fn files<'a>(context: &Context<'a>, libraries: &[Library<'a>]) -> Result<Vec<GeneratedFile>, Question> {
+pub(super) fn files<'a>(
+    context: &Context<'a>,
+    libraries: &[Library<'a>],
+) -> Result<Vec<GeneratedFile>, Question> {
     let names = Names::choose(context, libraries)?;
     let headers = Headers::find(context, libraries)?;
     let interfaces = Interfaces::adjust(context, libraries, &names, &headers);
@@ -26,35 +29,56 @@ pub(super) fn files<'a>(context: &Context<'a>, libraries: &[Library<'a>]) -> Res
     let config = Config { context, libraries, names: &names, dependencies: &dependencies };
     let mut rules = install_binaries(context, libraries, &headers);
     rules.append(&headers.script);
-    for part in [config.write(&mut templates)?, pkg_config::write(context, libraries, &headers, &mut templates)?] {
+    for part in [
+        config.write(&mut templates)?,
+        pkg_config::write(context, libraries, &headers, &mut templates)?,
+    ] {
         rules.blank().append(&part);
     }
     if rules.is_empty() {
         return Ok(Vec::new());
     }
-    let public = libraries.iter().filter(|library| library.is_public).map(|library| names.exported[&library.id].as_str());
-    context.note(format!("find_package({}) gives {}", context.name, public.collect::<Vec<_>>().join(", ")));
+    let public = libraries
+        .iter()
+        .filter(|library| library.is_public)
+        .map(|library| names.exported[&library.id].as_str());
+    context.note(format!(
+        "find_package({}) gives {}",
+        context.name,
+        public.collect::<Vec<_>>().join(", ")
+    ));
 
     let mut script = preamble(context);
     for part in [&interfaces.script, &context.take_probes(&rules), &rules] {
         script.blank().append(part);
     }
-    let listfile = GeneratedFile::new(format!("{}/{LISTFILE}", context.directory), script.to_string().trim_end().to_owned() + "\n");
+    let listfile = GeneratedFile::new(
+        format!("{}/{LISTFILE}", context.directory),
+        script.to_string().trim_end().to_owned() + "\n",
+    );
     Ok([listfile].into_iter().chain(templates).collect())
 }
 
 fn preamble(context: &Context) -> Script {
     let mut script = Script::default();
-    if let Some(skipped) = context.listfile.guard(!context.care()).filter(|_| context.is_possible(!context.care())) {
+    if let Some(skipped) =
+        context.listfile.guard(!context.care()).filter(|_| context.is_possible(!context.care()))
+    {
         script.block("if", &skipped, |script| {
             script.line("return()");
         });
     }
     if context.needed() > context.minimum {
         let (name, (major, minor)) = (&context.name, context.needed());
-        context.note(format!("installing takes CMake {major}.{minor}; an older one builds the project and warns"));
+        context.note(format!(
+            "installing takes CMake {major}.{minor}; an older one builds the project and warns"
+        ));
         script.block("if", &format!("CMAKE_VERSION VERSION_LESS {major}.{minor}"), |script| {
-            script.line(format!("message(WARNING \"Installing {name} takes CMake {major}.{minor} or newer.\")")).line("return()");
+            script
+                .line(format!(
+                    "message(WARNING \"Installing {name} takes CMake {major}.{minor} or newer.\")"
+                ))
+                .line("return()");
         });
     }
     script.blank().line("include(GNUInstallDirs)");
@@ -65,7 +89,8 @@ fn preamble(context: &Context) -> Script {
 fn install_binaries(context: &Context, libraries: &[Library], headers: &Headers) -> Script {
     let mut script = Script::default();
     let mut groups: Vec<(Option<String>, Vec<String>, Vec<&str>)> = Vec::new();
-    for library in libraries.iter().filter(|library| context.existing.set_of(library.id).is_none()) {
+    for library in libraries.iter().filter(|library| context.existing.set_of(library.id).is_none())
+    {
         if library.variants.iter().any(|target| target.directory.0 != 0) {
             context.need((3, 13));
         }
@@ -78,14 +103,25 @@ fn install_binaries(context: &Context, libraries: &[Library], headers: &Headers)
     }
     for (guard, clauses, names) in groups {
         script.guarded(guard.as_deref(), |script| {
-            script.append(&install_targets(&names.join(" "), &argument(&context.export_set()), &clauses));
+            script.append(&install_targets(
+                &names.join(" "),
+                &argument(&context.export_set()),
+                &clauses,
+            ));
         });
     }
     script
 }
 
-fn clauses(context: &Context, library: &Library, headers: &Headers, before: &mut Script) -> Vec<String> {
-    let clause = |keyword: &str, place: &str| format!("{keyword} DESTINATION {}", destination_code(context, place));
+fn clauses(
+    context: &Context,
+    library: &Library,
+    headers: &Headers,
+    before: &mut Script,
+) -> Vec<String> {
+    let clause = |keyword: &str, place: &str| {
+        format!("{keyword} DESTINATION {}", destination_code(context, place))
+    };
     let mut clauses = binary_destinations(context.minimum);
     if let Some(place) = context.library_destination(library) {
         clauses.retain(|clause| clause.starts_with("RUNTIME"));
@@ -96,11 +132,19 @@ fn clauses(context: &Context, library: &Library, headers: &Headers, before: &mut
     // Without a destination, an object library is exported as its usage requirements alone.
     if library.may_be(Kind::Object) {
         context.need((3, 12));
-        clauses.extend(library.is_public.then(|| "OBJECTS DESTINATION ${CMAKE_INSTALL_LIBDIR}".into()));
+        clauses.extend(
+            library.is_public.then(|| "OBJECTS DESTINATION ${CMAKE_INSTALL_LIBDIR}".into()),
+        );
     }
     let includes = destination(context, library);
-    clauses.extend(public_header_place(context, library).map(|place| clause("PUBLIC_HEADER", &join(&includes, &place))));
-    let sets: Vec<_> = file_sets(context, library).into_iter().map(|set| clause(&format!("FILE_SET {}", argument(set)), &includes)).collect();
+    clauses.extend(
+        public_header_place(context, library)
+            .map(|place| clause("PUBLIC_HEADER", &join(&includes, &place))),
+    );
+    let sets: Vec<_> = file_sets(context, library)
+        .into_iter()
+        .map(|set| clause(&format!("FILE_SET {}", argument(set)), &includes))
+        .collect();
     if context.minimum < (3, 23) && !sets.is_empty() {
         let variable = context.own(&format!("{}_file_sets", library.name));
         before.block("if", "NOT CMAKE_VERSION VERSION_LESS 3.23", |script| {
@@ -112,16 +156,23 @@ fn clauses(context: &Context, library: &Library, headers: &Headers, before: &mut
     }
     let places = headers.destinations.get(&library.id).into_iter().flatten();
     let places: Vec<_> = places.map(|place| destination_code(context, place)).collect();
-    clauses.extend((!places.is_empty()).then(|| format!("INCLUDES DESTINATION {}", places.join(" "))));
+    clauses
+        .extend((!places.is_empty()).then(|| format!("INCLUDES DESTINATION {}", places.join(" "))));
     clauses
 }
 
 impl<'a> Context<'a> {
     /// Where a rule of the project puts a library's file.
     pub fn library_destination(&self, library: &Library) -> Option<&'a str> {
-        let is_for_unix = |when: Cond| self.holds_by_default(self.store.logic.given(when, library.when));
-        let places = self.existing.binaries(library.id).filter(|install| self.store.is_known(install.destination));
-        let best = places.min_by_key(|install| (self.store.settled(install.destination).contains("bin"), !is_for_unix(install.when)));
+        let is_for_unix =
+            |when: Cond| self.holds_by_default(self.store.logic.given(when, library.when));
+        let places = self
+            .existing
+            .binaries(library.id)
+            .filter(|install| self.store.is_known(install.destination));
+        let best = places.min_by_key(|install| {
+            (self.store.settled(install.destination).contains("bin"), !is_for_unix(install.when))
+        });
         best.filter(|_| library.has_file()).map(|install| self.store.str(install.destination))
     }
 }

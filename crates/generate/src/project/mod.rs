@@ -27,12 +27,19 @@ use self::context::Context;
 use crate::{PackageSettings, Plan, Question};
 
 /// Plans the packaging. `model` must come from an evaluation over [`WithoutGenerated`] files.
-pub fn plan(model: &Model, files: &dyn Files, settings: &PackageSettings) -> Result<Plan, Question> {
+pub fn plan(
+    model: &Model,
+    files: &dyn Files,
+    settings: &PackageSettings,
+) -> Result<Plan, Question> {
     let context = Context::new(model, files, settings)?;
     let libraries = selection::select(&context)?;
     let mut plan = Plan { files: listfile::files(&context, &libraries)?, ..Plan::default() };
     if plan.files.is_empty() {
-        context.note(format!("{} has all of its packaging; a check tells whether it is right", context.name));
+        context.note(format!(
+            "{} has all of its packaging; a check tells whether it is right",
+            context.name
+        ));
     } else {
         plan.listfile = wiring::include(&context, &libraries)?;
     }

@@ -26,24 +26,36 @@ impl Names {
         let settings = context.settings;
         for (target, name) in &settings.export_names {
             if !libraries.iter().any(|library| library.name == target) {
-                return Err(Question(format!("`export-names` names `{target}`, which is not installed")));
+                return Err(Question(format!(
+                    "`export-names` names `{target}`, which is not installed"
+                )));
             }
-            name.split("::").try_for_each(|part| Question::unless_name(part, "a target's name").map(drop))?;
+            name.split("::")
+                .try_for_each(|part| Question::unless_name(part, "a target's name").map(drop))?;
         }
         let chosen = settings.namespace_prefix()?;
         let default = chosen.clone().unwrap_or(format!("{}::", context.name));
-        let wishes: Vec<_> = libraries.iter().map(|library| Wish::of(context, library, chosen.as_deref())).collect();
+        let wishes: Vec<_> =
+            libraries.iter().map(|library| Wish::of(context, library, chosen.as_deref())).collect();
         let spaces = libraries.iter().zip(&wishes).filter_map(|(library, wish)| {
             wish.namespace.as_deref().or(library.is_public.then_some(&default))
         });
         let spaces: Vec<&str> = spaces.collect();
-        let common = spaces.first().copied().filter(|first| spaces.iter().all(|space| space == first));
+        let common =
+            spaces.first().copied().filter(|first| spaces.iter().all(|space| space == first));
         let installed = context.existing.sets.first().and_then(|set| set.export);
-        let namespace = installed.map(|export| export.namespace).or(common).unwrap_or_default().to_owned();
+        let namespace =
+            installed.map(|export| export.namespace).or(common).unwrap_or_default().to_owned();
 
-        let mut names = Self { namespace, exported: BTreeMap::new(), renamed: BTreeMap::new(), synonyms: Vec::new() };
+        let mut names = Self {
+            namespace,
+            exported: BTreeMap::new(),
+            renamed: BTreeMap::new(),
+            synonyms: Vec::new(),
+        };
         for (library, wish) in libraries.iter().zip(&wishes) {
-            let space = wish.namespace.as_deref().or(installed.map(|export| export.namespace)).or(common);
+            let space =
+                wish.namespace.as_deref().or(installed.map(|export| export.namespace)).or(common);
             names.place(context, library, format!("{}{}", space.unwrap_or(&default), wish.name));
         }
         for library in libraries {
@@ -52,9 +64,14 @@ impl Names {
         let mut taken = BTreeMap::new();
         for library in libraries {
             let name = &names.exported[&library.id];
-            if let Some(other) = taken.insert(name, library).filter(|other| !context.store.logic.disjoint(other.when, library.when)) {
+            if let Some(other) = taken
+                .insert(name, library)
+                .filter(|other| !context.store.logic.disjoint(other.when, library.when))
+            {
                 let (first, second) = (other.name, library.name);
-                return Err(Question(format!("both {first} and {second} would be {name}; set `export-names` in [package]")));
+                return Err(Question(format!(
+                    "both {first} and {second} would be {name}; set `export-names` in [package]"
+                )));
             }
         }
         Ok(names)
@@ -65,9 +82,14 @@ impl Names {
         let export = context.existing.set_of(library.id).and_then(|set| set.export);
         let given = library.items(context, "EXPORT_NAME");
         let is_overridden = context.settings.export_names.contains_key(library.name);
-        let usual = context.listfile.by_default(&given, library.when).first().map(|&name| context.store.str(name));
+        let usual = context
+            .listfile
+            .by_default(&given, library.when)
+            .first()
+            .map(|&name| context.store.str(name));
         let namespace = export.map_or(self.namespace.as_str(), |export| export.namespace);
-        let is_fixed = export.is_some() || !given.is_empty() && !is_overridden && !namespace.is_empty();
+        let is_fixed =
+            export.is_some() || !given.is_empty() && !is_overridden && !namespace.is_empty();
         let exported = match wanted.strip_prefix(namespace).filter(|_| !is_fixed) {
             Some(name) => {
                 if name != usual.unwrap_or(library.name) {
@@ -90,13 +112,21 @@ impl Names {
                 widen_entry(store, &mut self.synonyms, (name.into(), exported.clone()), check);
             }
         };
-        if keeps_aliases && library.is_public && !context.settings.export_names.contains_key(library.name) {
+        if keeps_aliases
+            && library.is_public
+            && !context.settings.export_names.contains_key(library.name)
+        {
             for alias in aliases(context, library) {
                 let probe = || {
-                    let variable = context.probe(store.str(alias.name), "ALIASED_TARGET", alias.when);
+                    let variable =
+                        context.probe(store.str(alias.name), "ALIASED_TARGET", alias.when);
                     Some(format!("{variable} MATCHES \"^{}$\"", library.name))
                 };
-                add(alias.name, library.id, library.check.and(store, &context.check(alias.when, library.when, probe)));
+                add(
+                    alias.name,
+                    library.id,
+                    library.check.and(store, &context.check(alias.when, library.when, probe)),
+                );
             }
         }
         // An export leaves a name as it is written if it stands behind a condition.
@@ -140,7 +170,10 @@ impl<'a> Wish<'a> {
     }
 }
 
-fn aliases<'a>(context: &Context<'a>, library: &Library) -> impl Iterator<Item = &'a Alias> + use<'a> {
+fn aliases<'a>(
+    context: &Context<'a>,
+    library: &Library,
+) -> impl Iterator<Item = &'a Alias> + use<'a> {
     let (store, id) = (context.store, library.id);
     let is_qualified = move |name: Text| !name.has_holes() && store.str(name).contains("::");
     context.build.aliases.iter().filter(move |alias| alias.target == id && is_qualified(alias.name))

@@ -36,7 +36,12 @@ impl Field {
 }
 
 /// Writes the templates, and returns the rules that install them.
-pub(super) fn write(context: &Context, libraries: &[Library], headers: &Headers, files: &mut Vec<GeneratedFile>) -> Result<Script, Question> {
+pub(super) fn write(
+    context: &Context,
+    libraries: &[Library],
+    headers: &Headers,
+    files: &mut Vec<GeneratedFile>,
+) -> Result<Script, Question> {
     let mut script = Script::default();
     if context.existing.file_names().any(|name| context.store.str(name).ends_with(".pc")) {
         return Ok(script);
@@ -45,7 +50,13 @@ pub(super) fn write(context: &Context, libraries: &[Library], headers: &Headers,
     let mut rules = Script::default();
     for library in libraries {
         let Some(module) = modules.get(&library.id) else { continue };
-        let mut file = PcFile { context, modules: &modules, library, fields: BTreeMap::new(), following: Vec::new() };
+        let mut file = PcFile {
+            context,
+            modules: &modules,
+            library,
+            fields: BTreeMap::new(),
+            following: Vec::new(),
+        };
         let mut steps = Script::default();
         file.add_own(headers, &mut steps);
         library.variants.iter().for_each(|target| file.add_usage(target, &Check::always(), false));
@@ -53,7 +64,10 @@ pub(super) fn write(context: &Context, libraries: &[Library], headers: &Headers,
         let template = file.template(module, &mut steps)?;
         let output = format!("{}/{module}.pc", context.own("pkgconfig"));
         steps.command("configure_file", [&path, &output, "@ONLY"]);
-        steps.append(&install_files(&[format!("${{CMAKE_CURRENT_BINARY_DIR}}/{output}")], "${CMAKE_INSTALL_LIBDIR}/pkgconfig"));
+        steps.append(&install_files(
+            &[format!("${{CMAKE_CURRENT_BINARY_DIR}}/{output}")],
+            "${CMAKE_INSTALL_LIBDIR}/pkgconfig",
+        ));
         rules.blank().guarded(context.guard(&library.check, context.care()).as_deref(), |rules| {
             rules.append(&steps);
         });
@@ -64,7 +78,9 @@ pub(super) fn write(context: &Context, libraries: &[Library], headers: &Headers,
     }
     let link_name = context.own("link_name");
     if rules.to_string().contains(&link_name) {
-        script.line(include_str!("cmake/link_name.cmake").replace("package_link_name", &link_name)).blank();
+        script
+            .line(include_str!("cmake/link_name.cmake").replace("package_link_name", &link_name))
+            .blank();
     }
     script.line(include_str!("cmake/pc_directories.cmake"));
     if let Some(version) = context.version()? {
@@ -79,19 +95,31 @@ pub(super) fn write(context: &Context, libraries: &[Library], headers: &Headers,
 
 /// One line in which pkg-config sees no comment, variable or continuation.
 fn description(context: &Context) -> Option<String> {
-    let project = context.build.projects.first().map(|project| project.description).filter(|text| !text.has_holes());
-    let text = context.settings.description.as_deref().or(project.map(|text| context.store.str(text)))?;
+    let project = context
+        .build
+        .projects
+        .first()
+        .map(|project| project.description)
+        .filter(|text| !text.has_holes());
+    let text =
+        context.settings.description.as_deref().or(project.map(|text| context.store.str(text)))?;
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let line = line.replace("\\#", "\\ #").replace('#', "\\#").replace("${", "$ {");
     Some(if line.ends_with('\\') { line + " " } else { line }).filter(|line| !line.is_empty())
 }
 
 /// A module is named as its library's file is. Other targets' requirements are written in place.
-fn module_names(context: &Context, libraries: &[Library]) -> Result<BTreeMap<Text, String>, Question> {
+fn module_names(
+    context: &Context,
+    libraries: &[Library],
+) -> Result<BTreeMap<Text, String>, Question> {
     let mut modules: BTreeMap<Text, String> = BTreeMap::new();
-    for library in libraries.iter().filter(|library| library.has_file() || library.is_public && library.may_be(Kind::Interface)) {
+    for library in libraries.iter().filter(|library| {
+        library.has_file() || library.is_public && library.may_be(Kind::Interface)
+    }) {
         let is_free = |name: &&str| is_name(name) && !modules.values().any(|taken| taken == name);
-        let usual = context.listfile.by_default(&library.items(context, "OUTPUT_NAME"), library.when);
+        let usual =
+            context.listfile.by_default(&library.items(context, "OUTPUT_NAME"), library.when);
         let by_file = usual.first().map(|&name| context.store.str(name)).filter(is_free);
         let name = match context.settings.pkg_config_names.get(library.name) {
             Some(chosen) if chosen.is_empty() => continue,
@@ -99,7 +127,9 @@ fn module_names(context: &Context, libraries: &[Library]) -> Result<BTreeMap<Tex
             None => by_file.unwrap_or(library.name),
         };
         if !is_free(&name) {
-            return Err(Question(format!("two targets would have {name}.pc; set `pkg-config-names` in [package]")));
+            return Err(Question(format!(
+                "two targets would have {name}.pc; set `pkg-config-names` in [package]"
+            )));
         }
         modules.insert(library.id, name.into());
     }
@@ -129,9 +159,11 @@ impl PcFile<'_, '_> {
             return;
         }
         let properties = library.variants.iter().flat_map(|target| target.properties.iter());
-        let has_postfix = properties.into_iter().any(|(name, _)| context.store.str(name).ends_with("_POSTFIX"));
+        let has_postfix =
+            properties.into_iter().any(|(name, _)| context.store.str(name).ends_with("_POSTFIX"));
         let is_renamed = !library.items(context, "OUTPUT_NAME").is_empty();
-        let name = if is_renamed { library.constant(context, "OUTPUT_NAME") } else { Some(library.name) };
+        let name =
+            if is_renamed { library.constant(context, "OUTPUT_NAME") } else { Some(library.name) };
         let name = name.filter(|name| is_name(name) && !has_postfix).map_or_else(
             || {
                 steps.line(format!("{}({} pc_link_name)", context.own("link_name"), library.name));
@@ -139,8 +171,13 @@ impl PcFile<'_, '_> {
             },
             String::from,
         );
-        let directory = context.library_destination(library).map_or(install_directory("LIBDIR"), String::from);
-        self.add(Field::Libs, format!("-L{} -l{name}", prefixed(context, &directory)), &Check::always());
+        let directory =
+            context.library_destination(library).map_or(install_directory("LIBDIR"), String::from);
+        self.add(
+            Field::Libs,
+            format!("-L{} -l{name}", prefixed(context, &directory)),
+            &Check::always(),
+        );
     }
 
     /// Adds what a target gives its users, or with `link_only` its static users.
@@ -153,7 +190,8 @@ impl PcFile<'_, '_> {
         let owner = context.owner(target);
         let plain = |property| {
             let all = entries(context, target, property, View::Install).into_iter();
-            all.map(|entry| Entry { when: context.for_plain_usage(entry.when), ..entry }).filter(|entry| !entry.when.is_false())
+            all.map(|entry| Entry { when: context.for_plain_usage(entry.when), ..entry })
+                .filter(|entry| !entry.when.is_false())
         };
         let libs = if link_only { Field::PrivateLibs } else { Field::Libs };
         let flags = [
@@ -161,7 +199,9 @@ impl PcFile<'_, '_> {
             ("INTERFACE_COMPILE_OPTIONS", Field::Cflags, ""),
             ("INTERFACE_LINK_OPTIONS", libs, ""),
         ];
-        for (property, field, prefix) in flags.into_iter().filter(|flag| !link_only || flag.1 == libs) {
+        for (property, field, prefix) in
+            flags.into_iter().filter(|flag| !link_only || flag.1 == libs)
+        {
             for entry in plain(property) {
                 let check = context.has_entry(owner, property, &entry, store.str(entry.text));
                 self.add_flag(field, prefix, entry.text, &outer.and(store, &check));
@@ -185,7 +225,10 @@ impl PcFile<'_, '_> {
             _ if raw.starts_with("-framework ") => raw.into(),
             _ => shell_word(&format!("{prefix}{}", raw.strip_prefix(prefix).unwrap_or(raw))),
         };
-        let is_portable = !is_in_tree(raw) && !raw.contains("$<") && !raw.contains(['\n', '\r']) && !context.is_found(text);
+        let is_portable = !is_in_tree(raw)
+            && !raw.contains("$<")
+            && !raw.contains(['\n', '\r'])
+            && !context.is_found(text);
         match context.listfile.quoted_content(&flag).filter(|_| is_portable) {
             Some(word) => self.add(field, word, check),
             None => self.leave_out(&format!("`{}`", context.store.show(text))),
@@ -199,11 +242,17 @@ impl PcFile<'_, '_> {
     fn add_link(&mut self, owner: Owner, link: &Link, outer: &Check, link_only: bool) {
         let (context, store) = (self.context, self.context.store);
         let check = match (link.meaning, context.system_library(link.entry.text)) {
-            (Meaning::Found, Some(name)) => context.has_entry(owner, INTERFACE_LINKS, &link.entry, name),
+            (Meaning::Found, Some(name)) => {
+                context.has_entry(owner, INTERFACE_LINKS, &link.entry, name)
+            }
             _ => context.has_link(owner, link),
         };
         let check = &outer.and(store, &check);
-        let (requires, libs) = if link_only { (Field::PrivateRequires, Field::PrivateLibs) } else { (Field::Requires, Field::Libs) };
+        let (requires, libs) = if link_only {
+            (Field::PrivateRequires, Field::PrivateLibs)
+        } else {
+            (Field::Requires, Field::Libs)
+        };
         let text = store.str(link.entry.text);
         match link.meaning {
             Meaning::Built(id) => match (self.modules.get(&id), Library::named(context, id)) {
@@ -213,19 +262,29 @@ impl PcFile<'_, '_> {
                         let name = inner.constant(context, "OUTPUT_NAME").unwrap_or(inner.name);
                         self.add(libs, format!("-l{}", escape(name)), check);
                     }
-                    inner.variants.iter().for_each(|target| self.add_usage(target, check, link_only));
+                    inner
+                        .variants
+                        .iter()
+                        .for_each(|target| self.add_usage(target, check, link_only));
                 }
                 (None, None) => {}
             },
             Meaning::Helper(target) => self.add_usage(target, check, link_only),
-            Meaning::Foreign(name, search) => self.add_package(store.str(name), search, check, link_only),
+            Meaning::Foreign(name, search) => {
+                self.add_package(store.str(name), search, check, link_only)
+            }
             Meaning::Found => {
-                let search = store.opaques(link.entry.text).find_map(|opaque| match opaque.subject {
-                    Subject::PackageVariable { package, .. } => context.search_among(check.when, |search| search.package == package),
-                    _ => None,
-                });
+                let search =
+                    store.opaques(link.entry.text).find_map(|opaque| match opaque.subject {
+                        Subject::PackageVariable { package, .. } => {
+                            context.search_among(check.when, |search| search.package == package)
+                        }
+                        _ => None,
+                    });
                 match search {
-                    Some(search) => self.add_package(store.str(search.package), Some(search), check, link_only),
+                    Some(search) => {
+                        self.add_package(store.str(search.package), Some(search), check, link_only)
+                    }
                     None => self.add_found(libs, link.entry.text, check),
                 }
             }
@@ -243,10 +302,22 @@ impl PcFile<'_, '_> {
         }
     }
 
-    fn add_package(&mut self, target: &str, search: Option<&Search>, check: &Check, link_only: bool) {
+    fn add_package(
+        &mut self,
+        target: &str,
+        search: Option<&Search>,
+        check: &Check,
+        link_only: bool,
+    ) {
         let (context, store) = (self.context, self.context.store);
-        let (requires, libs) = if link_only { (Field::PrivateRequires, Field::PrivateLibs) } else { (Field::Requires, Field::Libs) };
-        let package = search.map_or(target.split("::").next().unwrap_or(target), |search| store.str(search.package));
+        let (requires, libs) = if link_only {
+            (Field::PrivateRequires, Field::PrivateLibs)
+        } else {
+            (Field::Requires, Field::Libs)
+        };
+        let package = search.map_or(target.split("::").next().unwrap_or(target), |search| {
+            store.str(search.package)
+        });
         let names = &context.settings.pkg_config_names;
         if let Some(chosen) = names.get(target).or(names.get(package)) {
             if !chosen.is_empty() {
@@ -266,17 +337,22 @@ impl PcFile<'_, '_> {
                 self.add(Field::Cflags, flags, check);
             }
         } else if let Some(module) = assumed_module(package, target) {
-            context.note(format!("the pkg-config name of {target} is taken to be {module} (see `pkg-config-names`)"));
+            context.note(format!(
+                "the pkg-config name of {target} is taken to be {module} (see `pkg-config-names`)"
+            ));
             self.add(requires, module, check);
         } else {
-            self.leave_out(&format!("{target}, whose pkg-config name is not known (see `pkg-config-names`)"));
+            self.leave_out(&format!(
+                "{target}, whose pkg-config name is not known (see `pkg-config-names`)"
+            ));
         }
     }
 
     /// The template. What depends on the setting is collected in variables by `steps`.
     fn template(&self, module: &str, steps: &mut Script) -> Result<String, Question> {
         let context = self.context;
-        let description = description(context).map_or(format!("The {module} library"), |_| "@pc_description@".into());
+        let description = description(context)
+            .map_or(format!("The {module} library"), |_| "@pc_description@".into());
         let version = context.version()?.map_or("@PROJECT_VERSION@", |_| "@pc_version@");
         let mut text = format!(
             "prefix=${{pcfiledir}}/@pc_prefix@\nlibdir=${{prefix}}/@pc_libdir@\nincludedir=${{prefix}}/@pc_includedir@\n\n\
@@ -287,7 +363,10 @@ impl PcFile<'_, '_> {
             let variable = format!("pc_{}", field.name().to_lowercase().replace('.', "_"));
             let mut line = format!("{}:", field.name());
             let mut runs: Vec<(Option<String>, String)> = Vec::new();
-            for (word, check) in words.iter().filter(|word| context.is_possible(context.store.and(care, word.1.when))) {
+            for (word, check) in words
+                .iter()
+                .filter(|word| context.is_possible(context.store.and(care, word.1.when)))
+            {
                 let guard = context.guard(check, care);
                 match (runs.last_mut(), for_template(word)) {
                     (None, Some(word)) if guard.is_none() => line += &format!(" {word}"),
@@ -327,7 +406,9 @@ fn for_template(word: &str) -> Option<String> {
 /// A directory of the prefix, by the variables of the `.pc` file.
 fn prefixed(context: &Context, directory: &str) -> String {
     let by_variable = [("INCLUDEDIR", "includedir"), ("LIBDIR", "libdir")].into_iter();
-    let mut bases = by_variable.filter_map(|(name, variable)| Some((variable, below(directory, &install_directory(name))?)));
+    let mut bases = by_variable.filter_map(|(name, variable)| {
+        Some((variable, below(directory, &install_directory(name))?))
+    });
     let (variable, rest) = bases.next().unwrap_or(("prefix", directory));
     let rest = context.listfile.quoted_content(&shell_word(rest)).unwrap_or_default();
     join(&format!("\\${{{variable}}}"), &rest)
@@ -358,6 +439,10 @@ fn compiler_flags(target: &str) -> Option<String> {
 fn assumed_module(package: &str, target: &str) -> Option<String> {
     match knowledge::package(package) {
         Some(known) => known.pkg_config.map(String::from),
-        None => target.rsplit("::").next().filter(|name| name.eq_ignore_ascii_case(package)).map(str::to_lowercase),
+        None => target
+            .rsplit("::")
+            .next()
+            .filter(|name| name.eq_ignore_ascii_case(package))
+            .map(str::to_lowercase),
     }
 }

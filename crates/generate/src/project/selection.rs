@@ -23,7 +23,9 @@ pub(super) fn select<'a>(context: &Context<'a>) -> Result<Vec<Library<'a>>, Ques
     let mut seen = BTreeSet::new();
     libraries.retain(|library| seen.insert(library.id));
     if libraries.is_empty() {
-        return Err(Question("which targets does the package consist of? Set `targets` in [package]".into()));
+        return Err(Question(
+            "which targets does the package consist of? Set `targets` in [package]".into(),
+        ));
     }
     for library in &mut libraries {
         (library.is_public, library.has_api) = (true, true);
@@ -32,7 +34,8 @@ pub(super) fn select<'a>(context: &Context<'a>) -> Result<Vec<Library<'a>>, Ques
     for library in &libraries {
         Question::unless_name(&context.store.show(library.id), "a target to install")?;
     }
-    let order: BTreeMap<_, _> = context.build.targets.iter().map(|target| target.name).zip(0..).collect();
+    let order: BTreeMap<_, _> =
+        context.build.targets.iter().map(|target| target.name).zip(0..).collect();
     libraries.sort_by_key(|library| order.get(&library.id).copied());
     Ok(libraries)
 }
@@ -40,7 +43,9 @@ pub(super) fn select<'a>(context: &Context<'a>) -> Result<Vec<Library<'a>>, Ques
 fn chosen<'a>(context: &Context<'a>, name: &str) -> Result<Library<'a>, Question> {
     let mut meanings = context.build.resolve(context.store.text(name));
     let library = meanings.find_map(|(target, _)| Library::named(context, target.name));
-    library.ok_or_else(|| Question(format!("[package] names the target `{name}`, which the project does not build")))
+    library.ok_or_else(|| {
+        Question(format!("[package] names the target `{name}`, which the project does not build"))
+    })
 }
 
 fn by_convention<'a>(context: &Context<'a>) -> Vec<Library<'a>> {
@@ -49,43 +54,67 @@ fn by_convention<'a>(context: &Context<'a>) -> Vec<Library<'a>> {
         return Vec::new();
     }
     let mut seen = BTreeSet::new();
-    let targets = context.build.targets.iter().filter(|target| target.is_library() && seen.insert(target.name));
+    let targets = context
+        .build
+        .targets
+        .iter()
+        .filter(|target| target.is_library() && seen.insert(target.name));
     let all = targets.filter_map(|target| Library::named(context, target.name));
     let own = all.filter(|library| {
         let is_vendored = context.build.directory(library.variants[0].directory).vendored;
-        !is_vendored && context.existing.nested_package(library.id).is_none() && context.is_possible(library.when)
+        !is_vendored
+            && context.existing.nested_package(library.id).is_none()
+            && context.is_possible(library.when)
     });
-    let (auxiliary, candidates): (Vec<_>, Vec<_>) = own.partition(|library| is_for_developers(context, library));
+    let (auxiliary, candidates): (Vec<_>, Vec<_>) =
+        own.partition(|library| is_for_developers(context, library));
     if !auxiliary.is_empty() {
-        let names: Vec<_> = auxiliary.iter().map(|library| context.store.show(library.id)).collect();
-        context.note(format!("taken for tests, examples or their helpers (see `targets`): {}", names.join(", ")));
+        let names: Vec<_> =
+            auxiliary.iter().map(|library| context.store.show(library.id)).collect();
+        context.note(format!(
+            "taken for tests, examples or their helpers (see `targets`): {}",
+            names.join(", ")
+        ));
     }
 
     let linked = |property, with_private: bool| -> BTreeSet<Text> {
-        let entries = candidates.iter().flat_map(|library| library.entries(context, property, View::Build));
+        let entries =
+            candidates.iter().flat_map(|library| library.entries(context, property, View::Build));
         let entries = entries.filter(|entry| with_private || !entry.wrapping.link_only);
-        entries.flat_map(|entry| context.build.resolve(entry.text)).map(|(target, _)| target.name).collect()
+        entries
+            .flat_map(|entry| context.build.resolve(entry.text))
+            .map(|(target, _)| target.name)
+            .collect()
     };
     let (used, passed_on) = (linked("LINK_LIBRARIES", true), linked(INTERFACE_LINKS, false));
-    let aliases = context.build.aliases.iter().filter(|alias| context.store.str(alias.name).contains("::"));
+    let aliases =
+        context.build.aliases.iter().filter(|alias| context.store.str(alias.name).contains("::"));
     let aliased: BTreeSet<_> = aliases.map(|alias| alias.target).collect();
     let is_public = |library: &Library| {
         let includes = library.entries(context, "INTERFACE_INCLUDE_DIRECTORIES", View::Build);
-        let mut includes = includes.iter().map(|entry| context.store.str(entry.text)).filter(|path| is_in_tree(path));
+        let mut includes = includes
+            .iter()
+            .map(|entry| context.store.str(entry.text))
+            .filter(|path| is_in_tree(path));
         let (is_aliased, is_used) = (aliased.contains(&library.id), used.contains(&library.id));
         if library.has_file() {
             let is_private = is_used && !passed_on.contains(&library.id);
-            is_aliased || !is_private || includes.any(|path| below(path, context.source).is_some_and(is_include_directory))
+            is_aliased
+                || !is_private
+                || includes
+                    .any(|path| below(path, context.source).is_some_and(is_include_directory))
         } else if library.may_be(Kind::Interface) {
             // One that only holds the project's own flags is not for consumers.
             let gathers = !library.items(context, INTERFACE_LINKS).is_empty();
-            includes.next().is_some() && (is_aliased || !is_used) || gathers && is_aliased && !is_used
+            includes.next().is_some() && (is_aliased || !is_used)
+                || gathers && is_aliased && !is_used
         } else {
             library.may_be(Kind::Object) && is_aliased && !is_used
         }
     };
     let is_installed = |library: &Library| context.existing.binaries(library.id).next().is_some();
-    let wanted = |library: &Library| is_public(library) || library.has_file() && is_installed(library);
+    let wanted =
+        |library: &Library| is_public(library) || library.has_file() && is_installed(library);
     candidates.into_iter().filter(wanted).collect()
 }
 
@@ -94,15 +123,20 @@ fn is_for_developers(context: &Context, library: &Library) -> bool {
     let marked = |name: &str| is_auxiliary(name, context.project_name());
     let sources = library.items(context, "SOURCES");
     let sources = sources.iter().map(|item| store.str(item.text)).filter(|path| is_compiled(path));
-    let mut source_directories = sources.map(|path| split(below(path, context.source).unwrap_or(path)).0).peekable();
-    let without_auxiliaries = store.logic.substitute(library.when, &|atom| match store.input(atom)?.about.subject {
-        Subject::Cache(option) | Subject::Undeclared(option) => {
-            let option = store.str(option);
-            (marked(option) && !["NO_", "DISABLE", "SKIP"].iter().any(|word| option.contains(word))).then_some(false)
-        }
-        _ => None,
-    });
-    let is_unbuilt = library.constant(context, "EXCLUDE_FROM_ALL").is_some_and(|value| !is_off(value));
+    let mut source_directories =
+        sources.map(|path| split(below(path, context.source).unwrap_or(path)).0).peekable();
+    let without_auxiliaries =
+        store.logic.substitute(library.when, &|atom| match store.input(atom)?.about.subject {
+            Subject::Cache(option) | Subject::Undeclared(option) => {
+                let option = store.str(option);
+                (marked(option)
+                    && !["NO_", "DISABLE", "SKIP"].iter().any(|word| option.contains(word)))
+                .then_some(false)
+            }
+            _ => None,
+        });
+    let is_unbuilt =
+        library.constant(context, "EXCLUDE_FROM_ALL").is_some_and(|value| !is_off(value));
     !is_name(library.name)
         || marked(library.name)
         || context.is_auxiliary_directory(library.variants[0].directory)
@@ -125,7 +159,8 @@ impl Context<'_> {
 /// Adds the targets without which CMake refuses the export, or a consumer cannot link.
 fn add_helpers<'a>(context: &Context<'a>, libraries: &mut Vec<Library<'a>>) {
     let store = context.store;
-    let mut places: BTreeMap<Text, usize> = libraries.iter().map(|library| library.id).zip(0..).collect();
+    let mut places: BTreeMap<Text, usize> =
+        libraries.iter().map(|library| library.id).zip(0..).collect();
     let mut needed: Vec<Cond> = libraries.iter().map(|library| library.when).collect();
     let mut pending: Vec<usize> = (0..libraries.len()).collect();
     // Conditions past their budget need not settle, and a missed round only narrows a guard.
@@ -143,9 +178,11 @@ fn add_helpers<'a>(context: &Context<'a>, libraries: &mut Vec<Library<'a>>) {
                 continue;
             };
             let helper = &mut libraries[place];
-            let when = store.or(needed[place], store.and(needed[index], context.for_any_usage(when)));
+            let when =
+                store.or(needed[place], store.and(needed[index], context.for_any_usage(when)));
             // Unless switches tell where it is needed, it is installed wherever it exists.
-            let when = if context.switches(when, helper.when).is_some() { when } else { helper.when };
+            let when =
+                if context.switches(when, helper.when).is_some() { when } else { helper.when };
             let has_api = helper.has_api || user_has_api && is_passed_on;
             if (when, has_api) != (needed[place], helper.has_api) {
                 (needed[place], helper.has_api) = (when, has_api);
@@ -168,15 +205,23 @@ fn requirements(context: &Context, library: &Library) -> Vec<(Text, Cond, bool)>
     let built = |property| {
         let links = context.links(library.entries(context, property, View::Install)).into_iter();
         links.filter_map(|link| match link.meaning {
-            Meaning::Built(id) if context.existing.nested_package(id).is_none() => Some((id, link.entry)),
+            Meaning::Built(id) if context.existing.nested_package(id).is_none() => {
+                Some((id, link.entry))
+            }
             _ => None,
         })
     };
-    let mut required: Vec<_> = built(INTERFACE_LINKS).map(|(id, entry)| (id, entry.when, !entry.wrapping.link_only)).collect();
+    let mut required: Vec<_> = built(INTERFACE_LINKS)
+        .map(|(id, entry)| (id, entry.when, !entry.wrapping.link_only))
+        .collect();
     if library.may_be(Kind::Shared) {
-        required.extend(loaded_libraries(context, library).into_iter().map(|(id, when)| (id, when, false)));
+        required.extend(
+            loaded_libraries(context, library).into_iter().map(|(id, when)| (id, when, false)),
+        );
     }
-    required.retain(|(id, when, _)| context.existing.nested_package(*id).is_none() && !store.logic.disjoint(*when, library.when));
+    required.retain(|(id, when, _)| {
+        context.existing.nested_package(*id).is_none() && !store.logic.disjoint(*when, library.when)
+    });
     required
 }
 
@@ -186,12 +231,16 @@ pub(super) fn loaded_libraries(context: &Context, library: &Library) -> Vec<(Tex
     let (mut loaded, mut seen) = (Vec::new(), BTreeSet::new());
     let mut pending = library.entries(context, "LINK_LIBRARIES", View::Build);
     while let Some(entry) = pending.pop() {
-        for (target, when) in context.build.resolve(entry.text).filter(|meaning| !meaning.0.is_imported()) {
+        for (target, when) in
+            context.build.resolve(entry.text).filter(|meaning| !meaning.0.is_imported())
+        {
             let (when, shared) = (store.and(entry.when, when), target.is(store, Kind::Shared));
             loaded.push((target.name, store.and(when, shared)));
             if !store.logic.implies(when, shared) && seen.insert(target.name) {
                 let inner = entries(context, target, INTERFACE_LINKS, View::Build).into_iter();
-                pending.extend(inner.map(|inner| Entry { when: store.and(inner.when, when), ..inner }));
+                pending.extend(
+                    inner.map(|inner| Entry { when: store.and(inner.when, when), ..inner }),
+                );
             }
         }
     }

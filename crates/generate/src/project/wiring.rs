@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use cmakelint_edit::style::Style;
 use cmakelint_model::{FileKind, Files, Origin, ReadError, Source};
 use cmakelint_syntax::Dialect;
 
@@ -29,7 +30,11 @@ impl WithoutGenerated<'_> {
 
 impl Files for WithoutGenerated<'_> {
     fn read(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
-        if self.is_generated(path) { Ok(Arc::new(Source::new(Vec::new(), Dialect::Listfile))) } else { self.files.read(path) }
+        if self.is_generated(path) {
+            Ok(Arc::new(Source::new(Vec::new(), Dialect::Listfile)))
+        } else {
+            self.files.read(path)
+        }
     }
 
     fn kind(&self, path: &Path) -> Option<FileKind> {
@@ -46,7 +51,10 @@ impl Files for WithoutGenerated<'_> {
 }
 
 /// The top listfile with the `include()` at its end, unless it has one.
-pub(super) fn include(context: &Context, libraries: &[Library]) -> Result<Option<Vec<u8>>, Question> {
+pub(super) fn include(
+    context: &Context,
+    libraries: &[Library],
+) -> Result<Option<Vec<u8>>, Question> {
     let store = context.store;
     let path = format!("{}/{LISTFILE}", context.directory);
     let position = |origin: Origin| {
@@ -54,18 +62,21 @@ pub(super) fn include(context: &Context, libraries: &[Library]) -> Result<Option
         Some(store.stack(step.call).last().map_or(step.site, |call| call.site).span.start)
     };
     let generated = join(context.source, &path);
-    if let Some(loaded) = context.build.loaded.iter().find(|file| store.str(file.text) == generated) {
-        let is_later = |library: &&Library| position(library.variants[0].origin) > position(loaded.origin);
+    if let Some(loaded) = context.build.loaded.iter().find(|file| store.str(file.text) == generated)
+    {
+        let is_later =
+            |library: &&Library| position(library.variants[0].origin) > position(loaded.origin);
         return match libraries.iter().find(is_later) {
-            Some(late) => Err(Question(format!("{} is made after include({path}); move that line to the end", late.name))),
+            Some(late) => Err(Question(format!(
+                "{} is made after include({path}); move that line to the end",
+                late.name
+            ))),
             None => Ok(None),
         };
     }
-    let mut bytes = context.read(&join(context.source, "CMakeLists.txt")).unwrap_or_default();
-    let text = String::from_utf8_lossy(&bytes);
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let command = if text.contains("CMAKE_MINIMUM_REQUIRED(") { "INCLUDE" } else { "include" };
-    let gap = if text.ends_with('\n') { newline.to_owned() } else { newline.repeat(2) };
-    bytes.extend(format!("{gap}{command}({path}){newline}").bytes());
-    Ok(Some(bytes))
+    let Some(top) = context.read(&join(context.source, "CMakeLists.txt")) else { return Ok(None) };
+    let style = Style::of(&top.bytes, top.tree());
+    let gap = style.line_end.repeat(if top.bytes.ends_with(b"\n") { 1 } else { 2 });
+    let line = style.render(format!("include({path})\n").as_bytes(), b"");
+    Ok(Some([&top.bytes, gap.as_bytes(), &line].concat()))
 }
