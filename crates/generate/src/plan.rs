@@ -47,6 +47,12 @@ impl GeneratedFile {
         Self { path, text: format!("{STAMP}{}\n{body}", checksum(&body)) }
     }
 
+    /// The content, with the line ends of the file that it replaces.
+    pub fn bytes_like(&self, existing: Option<&[u8]>) -> Vec<u8> {
+        let has_crlf = existing.is_some_and(|bytes| bytes.ends_with(b"\r\n"));
+        self.text.replace('\n', if has_crlf { "\r\n" } else { "\n" }).into()
+    }
+
     /// Whether a file on disk says the same, whatever its line ends.
     pub fn matches(&self, existing: &[u8]) -> bool {
         normalize(existing) == self.text

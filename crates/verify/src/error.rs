@@ -43,11 +43,6 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the package is at fault, rather than the machine or the user.
-    pub fn blames_package(&self) -> bool {
-        matches!(self, Self::Failed { .. } | Self::NoPackage)
-    }
-
     pub(crate) fn at<E: Into<io::Error>>(path: &Path) -> impl FnOnce(E) -> Self {
         move |source| Self::Io { path: path.to_owned(), source: source.into() }
     }

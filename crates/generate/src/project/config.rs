@@ -3,9 +3,9 @@
 use cmakelint_edit::snippets::{
     INCLUDE_CONFIG_HELPERS, Script, argument, config_destination, config_template,
     configure_config, escape, identifier, include_beside, install_export, install_files,
-    interface_target, version_file_name, write_version_file,
+    interface_target, is_name, version_file_name, write_version_file,
 };
-use cmakelint_model::{Cond, Item, Kind, ProblemKind, Text};
+use cmakelint_model::{Cond, Content, Installed, Item, Kind, Text};
 
 use super::checks::Check;
 use super::context::Context;
@@ -13,7 +13,6 @@ use super::dependencies::Dependencies;
 use super::headers::destination_code;
 use super::library::Library;
 use super::names::Names;
-use crate::paths::split;
 use crate::{Compatibility, GeneratedFile, Question};
 
 pub(super) struct Config<'a, 'b> {
@@ -341,15 +340,23 @@ impl Context<'_> {
 
     /// The file that the project's config loads from its own directory without anything installing it.
     fn awaited_file(&self) -> Option<String> {
-        let installed: Vec<_> =
-            self.existing.file_names().map(|name| self.store.str(name)).collect();
-        let mut problems = self.model.packages.iter().flat_map(|package| &package.run.problems);
-        problems
-            .find_map(|problem| match problem.kind {
-                ProblemKind::MissingFile { path, .. } => Some(split(self.store.str(path)).1)
-                    .filter(|name| name.ends_with(".cmake") && !installed.contains(name)),
-                _ => None,
-            })
+        let store = self.store;
+        let Installed::File { source, .. } = self.existing.config.as_ref()?.install.what else {
+            return None;
+        };
+        let generated = self.build.generated.iter().find(|file| file.path == source);
+        let text: String = match generated.map(|file| &file.content) {
+            Some(Content::Text(rendering)) => {
+                rendering.segments.iter().map(|run| store.str(run.text)).collect()
+            }
+            _ => String::from_utf8_lossy(&self.read(store.str(source))?.bytes).into(),
+        };
+        let loaded = text.split("${CMAKE_CURRENT_LIST_DIR}/").skip(1);
+        let mut names = loaded.filter_map(|rest| rest.split(['"', ')', ' ']).next());
+        let is_installed =
+            |name: &str| self.existing.file_names().any(|file| store.str(file) == name);
+        names
+            .find(|name| is_name(name) && name.ends_with(".cmake") && !is_installed(name))
             .map(String::from)
     }
 

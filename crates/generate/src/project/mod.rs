@@ -21,12 +21,13 @@ mod selection;
 mod wiring;
 
 use cmakelint_model::{Files, Model};
-pub use wiring::WithoutGenerated;
+pub use wiring::listfiles;
 
 use self::context::Context;
 use crate::{PackageSettings, Plan, Question};
 
-/// Plans the packaging. `model` must come from an evaluation over [`WithoutGenerated`] files.
+/// Plans the packaging. So that a second run plans as the first did, `model` must come from an
+/// evaluation in which the generated [`listfiles`] are empty.
 pub fn plan(
     model: &Model,
     files: &dyn Files,

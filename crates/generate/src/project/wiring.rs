@@ -1,11 +1,7 @@
-//! The `include()` that runs the generated rules, and how an analysis looks past it.
-
-use std::path::Path;
-use std::sync::Arc;
+//! The `include()` that runs the generated rules.
 
 use cmakelint_edit::style::Style;
-use cmakelint_model::{FileKind, Files, Origin, ReadError, Source};
-use cmakelint_syntax::Dialect;
+use cmakelint_model::Origin;
 
 use super::context::Context;
 use super::library::Library;
@@ -14,40 +10,9 @@ use crate::paths::join;
 
 pub(super) const LISTFILE: &str = "InstallPackage.cmake";
 
-/// A project's files with the generated listfile empty, so that a second run plans as the first did.
-pub struct WithoutGenerated<'a> {
-    pub files: &'a dyn Files,
-    /// Where the top `CMakeLists.txt` is.
-    pub directory: &'a Path,
-}
-
-impl WithoutGenerated<'_> {
-    fn is_generated(&self, path: &Path) -> bool {
-        let is_in = |directory| path.parent() == Some(&self.directory.join(directory));
-        path.ends_with(LISTFILE) && ["cmake", "CMake"].into_iter().any(is_in)
-    }
-}
-
-impl Files for WithoutGenerated<'_> {
-    fn read(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
-        if self.is_generated(path) {
-            Ok(Arc::new(Source::new(Vec::new(), Dialect::Listfile)))
-        } else {
-            self.files.read(path)
-        }
-    }
-
-    fn kind(&self, path: &Path) -> Option<FileKind> {
-        if self.is_generated(path) { Some(FileKind::File) } else { self.files.kind(path) }
-    }
-
-    fn list(&self, directory: &Path) -> Vec<(String, FileKind)> {
-        self.files.list(directory)
-    }
-
-    fn is_vendored(&self, path: &Path) -> bool {
-        self.files.is_vendored(path)
-    }
+/// Where the generated listfile may be, relative to the top directory.
+pub fn listfiles() -> [String; 2] {
+    ["cmake", "CMake"].map(|directory| join(directory, LISTFILE))
 }
 
 /// The top listfile with the `include()` at its end, unless it has one.
@@ -75,7 +40,13 @@ pub(super) fn include(
         };
     }
     let Some(top) = context.read(&join(context.source, "CMakeLists.txt")) else { return Ok(None) };
-    let style = Style::of(&top.bytes, top.tree());
+    let tree = top.tree();
+    let mut words = tree.commands.iter().flat_map(|command| tree.arguments(command));
+    // The line is there, and the file is not.
+    if words.any(|word| word.content.text(&top.bytes).ends_with(&path)) {
+        return Ok(None);
+    }
+    let style = Style::of(&top.bytes, tree);
     let gap = style.line_end.repeat(if top.bytes.ends_with(b"\n") { 1 } else { 2 });
     let line = style.render(format!("include({path})\n").as_bytes(), b"");
     Ok(Some([&top.bytes, gap.as_bytes(), &line].concat()))
