@@ -2,13 +2,19 @@
 
 use std::process::ExitCode;
 
-use clap::{ArgAction, Parser, Subcommand};
+use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
-use crate::commands::{check, daemon, explain, generate, graph, lsp, verify};
+use crate::commands::{check, completions, daemon, explain, generate, graph, lsp, man, verify};
 
 /// Finds, fixes and prevents what breaks the consumers of a CMake package.
 #[derive(Parser)]
-#[command(name = "cmakelint", version, args_conflicts_with_subcommands = true)]
+#[command(
+    name = "cmakelint",
+    version,
+    args_conflicts_with_subcommands = true,
+    args_override_self = true,
+    infer_long_args = true
+)]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -37,6 +43,10 @@ enum Command {
     Lsp(lsp::Args),
     /// Print a rule's documentation, or the list of rules
     Explain(explain::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Print the manual page
+    Man,
 }
 
 impl Cli {
@@ -49,6 +59,8 @@ impl Cli {
             Command::Daemon(args) => daemon::run(args),
             Command::Lsp(args) => lsp::run(args),
             Command::Explain(args) => explain::run(args),
+            Command::Completions(args) => completions::run(args, Self::command()),
+            Command::Man => man::run(Self::command()),
         }
     }
 }

@@ -15,7 +15,7 @@ const CONTEXT_LINES: usize = 3;
 pub fn print(changes: &[FileChange], base: &Path) -> io::Result<()> {
     let patch = unified(changes, base);
     if io::stdout().is_terminal() {
-        let text = String::from_utf8_lossy(&patch).replace('\t', "    ");
+        let text = String::from_utf8_lossy(&patch);
         terminal::print(
             text.lines().map(|line| terminal::printable(line) + "\n").collect::<String>(),
         )
@@ -34,13 +34,11 @@ fn unified(changes: &[FileChange], base: &Path) -> Vec<u8> {
     patch
 }
 
+/// Without a `diff --git` line, after which git would take the paths to start at the repository's top.
 fn header(change: &FileChange, base: &Path) -> String {
     let path = paths::with_slashes(&paths::relative(&change.path, base));
     let (old, new) = (quote(format!("a/{path}")), quote(format!("b/{path}")));
-    match change.old {
-        Some(_) => format!("diff --git {old} {new}\n--- {old}\n+++ {new}\n"),
-        None => format!("diff --git {old} {new}\nnew file mode 100644\n--- /dev/null\n+++ {new}\n"),
-    }
+    format!("--- {}\n+++ {new}\n", if change.old.is_some() { &old } else { "/dev/null" })
 }
 
 /// Quotes an odd name as a C string, which both tools read.

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use cmakelint_workspace::inputs::Inputs;
+use cmakelint_workspace::inputs::{Inputs, definition};
 
-#[derive(clap::Args, Clone, Default)]
+#[derive(clap::Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Inputs")]
 pub struct InputArgs {
     /// Fix a cache entry; the other inputs stay open
@@ -28,14 +28,4 @@ impl From<InputArgs> for Inputs {
     fn from(InputArgs { defines, defaults, preset, build_dir }: InputArgs) -> Self {
         Self { defines, defaults, preset, build_dir }
     }
-}
-
-/// Reads `NAME=VALUE` or `NAME:TYPE=VALUE`, as CMake's `-D` does.
-fn definition(text: &str) -> Result<(String, String), &'static str> {
-    let (typed_name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    let name = typed_name.split_once(':').map_or(typed_name, |(name, _type)| name);
-    if name.is_empty() {
-        return Err("the name is empty");
-    }
-    Ok((name.to_owned(), value.to_owned()))
 }

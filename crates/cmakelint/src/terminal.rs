@@ -8,8 +8,16 @@ use tracing::Level;
 
 /// Writes a result as it is. A reader that has gone away is not an error.
 pub fn print(bytes: impl AsRef<[u8]>) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()) {
+    write(io::stdout().lock(), bytes.as_ref())
+}
+
+/// The same for a result with colours, which old Windows consoles need translated.
+pub fn print_coloured(text: &str) -> io::Result<()> {
+    write(anstream::AutoStream::always(io::stdout().lock()), text.as_bytes())
+}
+
+fn write(mut stdout: impl Write, bytes: &[u8]) -> io::Result<()> {
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }
@@ -30,15 +38,24 @@ fn remark(line: std::fmt::Arguments) {
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 
-/// Spells out the characters that would move a terminal's cursor, recolour it or reorder its text.
+/// Spells out the characters that would move a terminal's cursor, recolour it or reorder its text,
+/// and breaks the marks that CI runners obey anywhere in a line of a log.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_command =
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(is_command) {
+    let is_command = |c: char| {
+        c.is_control() && c != '\t'
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(is_command) && !text.contains("##") {
         return text.into();
     }
     let spell = |c: char| if is_command(c) { c.escape_default().to_string() } else { c.into() };
-    text.chars().map(spell).collect::<String>().into()
+    let spelt: String = text.chars().map(spell).collect();
+    spelt.replace("##[", "##\\[").replace("##vso[", "##vso\\[").into()
+}
+
+/// Whether results may be coloured.
+pub fn has_colour() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
 fn printable_lines(text: &str) -> String {

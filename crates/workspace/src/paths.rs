@@ -39,3 +39,19 @@ pub fn relative(path: &Path, base: &Path) -> PathBuf {
 pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
+
+/// Whether a path really lies in the working tree at `root`, symlinks followed.
+pub fn is_inside(path: &Path, root: &Path) -> bool {
+    let in_tree = |inner: &Path| !inner.iter().any(|name| name.eq_ignore_ascii_case(".git"));
+    let (Ok(path), Ok(root)) = (resolve(path), resolve(root)) else { return false };
+    path.strip_prefix(root).is_ok_and(in_tree)
+}
+
+/// The last component, or nothing if it is not Unicode.
+pub(crate) fn name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+pub(crate) fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}

@@ -29,14 +29,21 @@ pub enum WriteError {
     Io(PathBuf, io::Error),
 }
 
+impl WriteError {
+    pub fn path(&self) -> &Path {
+        let (Self::Changed(path) | Self::ReadOnly(path) | Self::Outside(path) | Self::Io(path, _)) =
+            self;
+        path
+    }
+}
+
 /// Writes all the changes or none, and nothing outside `root`.
 ///
 /// Modes and symlinks are kept. Everything that can be expected to fail, a full disk included,
 /// does so before the first file is replaced.
 pub fn write_changes(root: &Path, changes: &[FileChange]) -> Result<(), WriteError> {
-    let root = paths::resolve(root).map_err(|error| WriteError::Io(root.into(), error))?;
     let destinations =
-        changes.iter().map(|change| destination(&root, change)).collect::<Result<Vec<_>, _>>()?;
+        changes.iter().map(|change| destination(root, change)).collect::<Result<Vec<_>, _>>()?;
     let failed = |change: &FileChange, error| WriteError::Io(change.path.clone(), error);
     let mut staged = Vec::new();
     for (change, destination) in changes.iter().zip(&destinations) {
@@ -53,8 +60,7 @@ fn destination(root: &Path, change: &FileChange) -> Result<PathBuf, WriteError> 
     let path = || change.path.clone();
     let failed = |error| WriteError::Io(path(), error);
     let real = paths::resolve(&change.path).map_err(failed)?;
-    let in_tree = |inner: &Path| !inner.iter().any(|name| name.eq_ignore_ascii_case(".git"));
-    if !real.strip_prefix(root).is_ok_and(in_tree) {
+    if !paths::is_inside(&real, root) {
         return Err(WriteError::Outside(path()));
     }
     let current = match fs::symlink_metadata(&real) {

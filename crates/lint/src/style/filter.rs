@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Category, File};
+use crate::Rule;
 
 const PRAGMA: &[u8] = b"# lint_cmake: ";
 
@@ -27,16 +28,20 @@ impl fmt::Display for FilterError {
 
 impl std::error::Error for FilterError {}
 
-impl FromIterator<Category> for Filter {
-    fn from_iter<I: IntoIterator<Item = Category>>(categories: I) -> Self {
-        Self(categories.into_iter().fold(0, |set, category| set | 1 << category as u16))
-    }
-}
-
 impl Filter {
     pub const ALL: Self = Self(u16::MAX);
 
-    pub fn contains(self, category: Category) -> bool {
+    /// The categories whose rules are wanted.
+    pub fn of(wanted: impl Fn(&Rule) -> bool) -> Self {
+        let categories = Category::all().filter(|category| wanted(category.rule()));
+        Self(categories.fold(0, |set, category| set | 1 << category as u16))
+    }
+
+    pub fn enables(self, rule: &Rule) -> bool {
+        self.0 & Self::of(|other| other == rule).0 != 0
+    }
+
+    pub(super) fn contains(self, category: Category) -> bool {
         self.0 & 1 << category as u16 != 0
     }
 
@@ -44,7 +49,7 @@ impl Filter {
     pub fn apply(mut self, list: &str) -> Result<Self, FilterError> {
         for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
             let start = item.strip_prefix(['+', '-']).ok_or(FilterError::NoSign)?;
-            let Self(named) = Category::all().filter(|c| c.name().starts_with(start)).collect();
+            let Self(named) = Self::of(|rule| rule.name.starts_with(start));
             if named == 0 {
                 return Err(FilterError::Unknown(item.to_owned()));
             }

@@ -9,9 +9,16 @@ mod filter;
 mod lines;
 mod names;
 
+use std::path::Path;
+use std::sync::Arc;
+
+use cmakelint_edit::{Edit, Fix, Safety};
+use cmakelint_model::Source;
 use cmakelint_syntax::{Listfile, Span};
 
-pub use category::Category;
+use crate::{Finding, Location};
+use category::Category;
+pub use category::{concerns_whole_file, rules};
 pub use filter::{Filter, FilterError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,19 +36,34 @@ impl Default for Options {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Violation {
-    pub category: Category,
+struct Violation {
+    category: Category,
     /// From 1; 0 for what concerns the whole file.
-    pub line: usize,
-    pub span: Span,
-    pub message: String,
+    line: usize,
+    span: Span,
+    message: String,
     /// Replacements that mend it without changing what the file does.
-    pub fix: Vec<(Span, String)>,
+    fix: Vec<(Span, String)>,
 }
 
-/// Checks the listfile called `name`, given as text and as a tree.
-pub fn check(name: &str, source: &[u8], tree: &Listfile, options: &Options) -> Vec<Violation> {
+/// The findings in one listfile, in the order of the original.
+pub fn check(path: &Path, source: &Arc<Source>, options: &Options) -> Vec<Finding> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let finding = |Violation { category, span, message, fix, .. }| {
+        let edit =
+            |(span, text): (Span, String)| Edit { path: path.into(), span, text: text.into() };
+        let fix = (!fix.is_empty()).then(|| Fix {
+            title: format!("Mend {}", category.rule().name),
+            safety: Safety::Safe,
+            edits: fix.into_iter().map(edit).collect(),
+        });
+        let location = Location { path: path.into(), span, source: source.clone() };
+        Finding { fix, ..Finding::new(category.rule(), location, message) }
+    };
+    violations(&name, &source.bytes, source.tree(), options).into_iter().map(finding).collect()
+}
+
+fn violations(name: &str, source: &[u8], tree: &Listfile, options: &Options) -> Vec<Violation> {
     let mut file =
         File { source, tree, options, lines: lines::split(source), violations: Vec::new() };
     let filters = filter::pragmas(&mut file);
@@ -87,7 +109,8 @@ impl<'a> File<'a> {
         span: Span,
         message: impl Into<String>,
     ) -> &mut Vec<(Span, String)> {
-        let line = if category.concerns_whole_file() { 0 } else { self.line_number(span.start) };
+        let line =
+            if concerns_whole_file(category.rule()) { 0 } else { self.line_number(span.start) };
         let (index, message) = (self.violations.len(), message.into());
         self.violations.push(Violation { category, line, span, message, fix: Vec::new() });
         &mut self.violations[index].fix
@@ -102,12 +125,12 @@ mod testing {
 
     fn violations(name: &str, source: &str) -> Vec<Violation> {
         let tree = parse(source.as_bytes(), Dialect::Listfile);
-        check(name, source.as_bytes(), &tree, &Options::default())
+        super::violations(name, source.as_bytes(), &tree, &Options::default())
     }
 
     /// Each violation as `LINE CATEGORY`.
     pub fn found_in(name: &str, source: &str) -> Vec<String> {
-        let describe = |found: Violation| format!("{} {}", found.line, found.category.name());
+        let describe = |found: Violation| format!("{} {}", found.line, found.category.rule().name);
         violations(name, source).into_iter().map(describe).collect()
     }
 

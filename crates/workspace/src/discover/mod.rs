@@ -1,0 +1,115 @@
+//! From the paths that a user names to the scopes that can be analysed. All paths are absolute.
+
+mod prefix;
+mod walk;
+
+use std::path::Path;
+
+use cmakelint_model::Scope;
+use cmakelint_syntax::{Dialect, parse};
+
+use crate::{Error, paths, read};
+pub(crate) use prefix::Installations;
+pub(crate) use walk::{Entry, listfiles, sources};
+
+pub const LISTFILE: &str = "CMakeLists.txt";
+
+pub fn is_listfile(path: &Path) -> bool {
+    let name = paths::name(path);
+    name.ends_with(".cmake") || name.eq_ignore_ascii_case(LISTFILE)
+}
+
+pub(crate) fn is_template(path: &Path) -> bool {
+    paths::name(path).ends_with(".in")
+}
+
+/// The top of the repository that a directory lies in.
+pub fn repository(directory: &Path) -> Option<&Path> {
+    directory.ancestors().find(|up| up.join(".git").exists())
+}
+
+/// What an analysis may read and a fix may write.
+pub fn root(scope: &Scope) -> &Path {
+    match scope {
+        Scope::Project { root, .. } | Scope::File { root, .. } => root,
+        Scope::Prefix(prefix) => &prefix.root,
+    }
+}
+
+/// The project's directory, the lone file, or the prefix.
+pub fn subject(scope: &Scope) -> &Path {
+    match scope {
+        Scope::Project { directory: path, .. } | Scope::File { file: path, .. } => path,
+        Scope::Prefix(prefix) => &prefix.root,
+    }
+}
+
+/// The root of a scope in `directory`: its repository, or else the working directory if it lies
+/// there, or else the directory itself.
+pub(crate) fn root_for<'a>(directory: &'a Path, cwd: &'a Path) -> &'a Path {
+    let holds = |root: &&Path| {
+        *root == directory || directory.starts_with(root) && paths::is_inside(directory, root)
+    };
+    repository(directory).into_iter().chain([cwd]).find(holds).unwrap_or(directory)
+}
+
+/// The project that a directory is the top of, or else the one that it is part of.
+pub fn project(directory: &Path, cwd: &Path) -> Result<Scope, Error> {
+    let directory =
+        if paths::name(directory) == LISTFILE { paths::parent(directory) } else { directory };
+    directory.metadata().map_err(|error| Error::file(directory, error))?;
+    let nearest = for_directory(directory, cwd).into_iter().next();
+    nearest.ok_or_else(|| Error::file(directory, "there is no CMakeLists.txt here or above"))
+}
+
+/// The projects that may reach a directory, the likeliest first.
+pub(crate) fn for_directory(directory: &Path, cwd: &Path) -> Vec<Scope> {
+    if stands_alone(directory) {
+        vec![project_at(directory, cwd)]
+    } else {
+        enclosing(directory, cwd)
+    }
+}
+
+/// The scopes that may reach a file: the projects around it from the outermost in, and last the
+/// file alone. The first whose analysis reads the file is the right one.
+pub fn for_file(file: &Path, cwd: &Path) -> Vec<Scope> {
+    let mut scopes = enclosing(paths::parent(file), cwd);
+    scopes.push(Scope::File { root: root_for(paths::parent(file), cwd).into(), file: file.into() });
+    scopes
+}
+
+/// The projects in a directory and above it, outermost first.
+pub(crate) fn enclosing(directory: &Path, cwd: &Path) -> Vec<Scope> {
+    let repository = repository(directory);
+    let mut tops: Vec<&Path> = Vec::new();
+    for up in directory.ancestors() {
+        let is_within = match repository {
+            Some(repository) => up.starts_with(repository),
+            None => up.starts_with(cwd) || !tops.last().is_some_and(|top| stands_alone(top)),
+        };
+        if !is_within {
+            break;
+        }
+        tops.extend(up.join(LISTFILE).exists().then_some(up));
+    }
+    let outermost = tops.pop();
+    let inner = tops.into_iter().rev().filter(|top| stands_alone(top));
+    outermost.into_iter().chain(inner).map(|top| project_at(top, cwd)).collect()
+}
+
+fn project_at(directory: &Path, cwd: &Path) -> Scope {
+    Scope::Project { root: root_for(directory, cwd).into(), directory: directory.into() }
+}
+
+/// Whether a directory's listfile is written to be the top of a project.
+fn stands_alone(directory: &Path) -> bool {
+    let Ok(bytes) = read::bytes(&directory.join(LISTFILE)) else { return false };
+    let tree = parse(&bytes, Dialect::Listfile);
+    let calls = |name: &str| {
+        tree.commands
+            .iter()
+            .any(|command| bytes[command.name.range()].eq_ignore_ascii_case(name.as_bytes()))
+    };
+    calls("cmake_minimum_required") && calls("project")
+}

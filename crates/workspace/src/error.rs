@@ -1,0 +1,25 @@
+//! Why a check could not run.
+
+use std::path::{Path, PathBuf};
+
+use crate::inputs;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{}: {problem}", path.display())]
+    File { path: PathBuf, problem: String },
+    #[error("{}:{line}: {problem}", path.display())]
+    Line { path: PathBuf, line: usize, problem: String },
+    #[error(transparent)]
+    Inputs(#[from] inputs::Error),
+    #[error("cmakelint failed while analysing {}; please report this bug, with those files if you can", .0.display())]
+    Panic(PathBuf),
+    #[error("the analysis was cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    pub(crate) fn file(path: &Path, problem: impl ToString) -> Self {
+        Self::File { path: path.into(), problem: problem.to_string() }
+    }
+}
