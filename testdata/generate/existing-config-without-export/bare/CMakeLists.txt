@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.21)
+project(Ruff VERSION 1.2 LANGUAGES C)
+
+option(RUFF_INSTALL "Install the library" ON)
+add_library(ruff ruff.c)
+add_library(ruff::ruff ALIAS ruff)
+target_include_directories(ruff PUBLIC include)
+if(RUFF_INSTALL)
+  install(DIRECTORY include/ DESTINATION include/ruff-1)
+  install(FILES ruff-config.cmake DESTINATION share/cmake/ruff)
+endif()

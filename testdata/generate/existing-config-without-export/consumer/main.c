@@ -1,0 +1,3 @@
+#include <ruff/ruff.h>
+
+int main(void) { return ruff(); }

@@ -1,0 +1,3 @@
+#include <knot/knot.h>
+
+int main(void) { return knot(); }

@@ -1,0 +1,2 @@
+set(PACKAGE_PREFIX_DIR /nowhere)
+add_library(Mineral::chalky INTERFACE IMPORTED)

@@ -1,0 +1,1 @@
+int tern(void) { return 0; }

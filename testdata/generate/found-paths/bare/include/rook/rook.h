@@ -1,0 +1,2 @@
+#include <flint.h>
+int rook(void);

@@ -1,0 +1,1 @@
+int rook(void) { return 0; }

@@ -1,0 +1,3 @@
+#include <rook/rook.h>
+
+int main(void) { return rook(); }

@@ -1,0 +1,2 @@
+#include "snipe.h"
+int snipe(void) { return SNIPE_ZERO; }

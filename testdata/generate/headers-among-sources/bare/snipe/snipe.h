@@ -1,0 +1,2 @@
+#include <snipe_table.h>
+int snipe(void);

@@ -1,0 +1,3 @@
+#include <crake/crake.h>
+
+int main(void) { return crake(); }

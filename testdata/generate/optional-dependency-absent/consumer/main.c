@@ -1,0 +1,3 @@
+#include <stilt/stilt.h>
+
+int main(void) { return stilt(); }

@@ -1,0 +1,11 @@
+add_library(stilt STATIC ../stilt.c)
+target_include_directories(stilt PUBLIC include)
+
+function(use_if_found target)
+  find_package(Quartz QUIET)
+  if(Quartz_FOUND)
+    target_link_libraries(${target} PRIVATE Quartz::quartz)
+    target_compile_definitions(${target} PUBLIC STILT_HAS_QUARTZ)
+  endif()
+endfunction()
+use_if_found(stilt)

@@ -1,0 +1,1 @@
+int stilt(void);

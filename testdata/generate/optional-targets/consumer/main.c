@@ -1,0 +1,3 @@
+#include <petrel/petrel.h>
+
+int main(void) { return petrel(); }

@@ -1,0 +1,1 @@
+int skua(void) { return 0; }

@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.21)
+project(Consumer LANGUAGES C)
+
+add_executable(consumer main.c)
+find_package(Seabirds 1.0 REQUIRED CONFIGS SeabirdsConfig.cmake COMPONENTS hunting)
+target_link_libraries(consumer PRIVATE sea::skua)
+get_target_property(tool sea::skua_tool LOCATION)
+execute_process(COMMAND ${tool} COMMAND_ERROR_IS_FATAL ANY)
+
+find_package(Seabirds QUIET CONFIGS SeabirdsConfig.cmake COMPONENTS fishing)
+if(Seabirds_FOUND OR TARGET sea::spare)
+  message(FATAL_ERROR "The package has more than was asked for")
+endif()
+
+list(GET CMAKE_PREFIX_PATH 0 prefix)
+file(GLOB_RECURSE pc_file "${prefix}/skua.pc")
+file(READ ${pc_file} text)
+string(FIND "${text}" [[50% "fast" \# $ {CMAKE_VERSION} @PROJECT_NAME@; \#cmakedefine X]] position)
+if(position EQUAL -1)
+  message(FATAL_ERROR "The description changed: ${text}")
+endif()

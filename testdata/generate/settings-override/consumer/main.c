@@ -1,0 +1,3 @@
+#include <skua/skua.h>
+
+int main(void) { return skua(); }

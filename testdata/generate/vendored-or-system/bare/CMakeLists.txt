@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.21)
+project(Stint VERSION 1.0 LANGUAGES C)
+
+find_package(Quartz QUIET)
+if(NOT Quartz_FOUND)
+  add_subdirectory(third_party/quartz)
+endif()
+add_library(stint STATIC stint.c)
+target_include_directories(stint PUBLIC include)
+target_link_libraries(stint PRIVATE Quartz::quartz)

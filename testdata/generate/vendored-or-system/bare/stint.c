@@ -1,0 +1,2 @@
+#include <quartz.h>
+int stint(void) { return quartz(); }

@@ -1,0 +1,3 @@
+#include <stint/stint.h>
+
+int main(void) { return stint(); }
