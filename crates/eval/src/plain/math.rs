@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
             }
             Some(token) if token.starts_with(|c: char| c.is_ascii_digit()) => {
                 match token.split_once(['x', 'X']) {
-                    Some((_, digits)) => u64::from_str_radix(digits, 16).map(u64::cast_signed),
+                    Some((_, digits)) => i64::from_str_radix(digits, 16),
                     None => token.parse(),
                 }
                 .map_err(|_| "a number does not fit in 64 bits")?

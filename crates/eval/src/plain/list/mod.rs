@@ -80,7 +80,7 @@ pub fn run(args: &[&str], scope: &mut dyn Scope) -> Result<(), String> {
             pop(name, text, form == "POP_BACK", rest, scope);
             return Ok(());
         }
-        ("TRANSFORM", [_, ..]) => transform::run(name, elements(text), rest, scope)?,
+        ("TRANSFORM", [_, ..]) => transform::run(name, value.as_deref(), rest, scope)?,
         _ => {
             let mut list = elements(text);
             edit(&mut list, args, value.is_some(), scope)?;
@@ -109,14 +109,8 @@ fn edit(
             list.retain(|element| seen.insert(element.clone()));
         }
         ["REMOVE_ITEM", _, ref items @ ..] => {
-            let items: FxHashSet<_> = items
-                .iter()
-                .flat_map(|item| match *item {
-                    "" => vec![Cow::from("")],
-                    _ => elements(item),
-                })
-                .collect();
-            list.retain(|element| !items.contains(element));
+            let items: FxHashSet<&str> = items.iter().copied().collect();
+            list.retain(|element| !items.contains(&**element));
         }
         ["REMOVE_AT", _, ref indices @ ..] if !indices.is_empty() => {
             let removed: FxHashSet<_> =

@@ -1,6 +1,6 @@
 //! `list(TRANSFORM)`.
 
-use super::{Elements, ask, holds, position};
+use super::{Elements, ask, elements, holds, position};
 use crate::plain::replace::Replacement;
 use crate::plain::{Scope, check_size, number, string};
 
@@ -14,10 +14,12 @@ enum Action<'a> {
 /// Gives the variable to set, and its value.
 pub fn run<'a>(
     name: &'a str,
-    mut list: Elements,
+    list: Option<&str>,
     args: &[&'a str],
     scope: &mut dyn Scope,
 ) -> Result<(&'a str, String), String> {
+    let defined = list.is_some();
+    let mut list = elements(list.unwrap_or_default());
     let (action, rest) = match *args {
         ["APPEND", suffix, ref rest @ ..] => (Action::Surround("", suffix), rest),
         ["PREPEND", prefix, ref rest @ ..] => (Action::Surround(prefix, ""), rest),
@@ -27,6 +29,7 @@ pub fn run<'a>(
         ["GENEX_STRIP", ref rest @ ..] => {
             (Action::Convert(string::strip_generator_expressions), rest)
         }
+        ["REPLACE", _, _, ref rest @ ..] if !defined => (Action::Surround("", ""), rest),
         ["REPLACE", pattern, template, ref rest @ ..] => {
             (Action::Replace(Replacement::new(pattern, template, scope)?), rest)
         }
@@ -39,7 +42,7 @@ pub fn run<'a>(
         _ => (name, rest),
     };
     let mut size = 0;
-    for at in select(&list, selector, scope)? {
+    for at in select(&list, defined, selector, scope)? {
         let element = &*list[at];
         if let ["PREDICATE", function] = selector
             && !holds(function, &[element], scope)?
@@ -59,27 +62,33 @@ pub fn run<'a>(
     Ok((output, list.join(";")))
 }
 
-fn select(list: &Elements, selector: &[&str], scope: &mut dyn Scope) -> Result<Vec<usize>, String> {
-    let integer =
-        |text: &str| number::exact(text).ok_or_else(|| format!("`{text}` is not an integer"));
-    let locate = |text: &str| position(integer(text)?, list.len());
-    match *selector {
-        [] | ["PREDICATE", _] => Ok((0..list.len()).collect()),
+fn select(
+    list: &Elements,
+    defined: bool,
+    selector: &[&str],
+    scope: &mut dyn Scope,
+) -> Result<Vec<usize>, String> {
+    let refuse = || format!("`list(TRANSFORM)` has no selector `{}`", selector.join(" "));
+    let (kind, numbers) = match *selector {
+        [] | ["PREDICATE", _] => return Ok((0..list.len()).collect()),
         ["REGEX", pattern] => {
             let regex = scope.regex(pattern)?;
-            Ok((0..list.len()).filter(|&at| regex.is_match(&list[at])).collect())
+            return Ok((0..list.len()).filter(|&at| regex.is_match(&list[at])).collect());
         }
-        ["AT", ref indices @ ..] if !indices.is_empty() => {
-            indices.iter().map(|text| locate(text)).collect()
-        }
-        ["FOR", start, stop, ref step @ ..] if step.len() <= 1 => {
-            let step = step.first().map_or(Ok(1), |text| integer(text))?;
-            let (start, stop) = (locate(start)?, locate(stop)?);
-            if step <= 0 || start > stop {
-                return Err("the range of `list(TRANSFORM ... FOR)` must run forwards".to_owned());
+        [kind, ref numbers @ ..] => (kind, numbers.iter().map(|text| number::exact(text))),
+    };
+    let numbers: Vec<_> = numbers.collect::<Option<_>>().ok_or_else(refuse)?;
+    let locate = |index| position(index, list.len());
+    match (kind, numbers.as_slice()) {
+        ("AT", [_, ..]) | ("FOR", [_, _] | [_, _, (1..)]) if !defined => Ok(Vec::new()),
+        ("AT", [_, ..]) => numbers.into_iter().map(locate).collect(),
+        ("FOR", &([start, stop] | [start, stop, (1..)])) => {
+            let range = locate(start)?..=locate(stop)?;
+            if range.is_empty() {
+                return Err("the range of `list(TRANSFORM ... FOR)` runs backwards".to_owned());
             }
-            Ok((start..=stop).step_by(step as usize).collect())
+            Ok(range.step_by(numbers.get(2).map_or(1, |&step| step as usize)).collect())
         }
-        _ => Err(format!("`list(TRANSFORM)` has no selector `{}`", selector.join(" "))),
+        _ => Err(refuse()),
     }
 }

@@ -18,7 +18,7 @@ struct Options<'a> {
 impl<'a> Options<'a> {
     fn parse(form: &str, args: &[&'a str]) -> Result<Self, String> {
         let keywords: &[&str] = match form {
-            "GET" => &["LAST_ONLY"],
+            "GET" if matches!(args, ["EXTENSION" | "STEM", ..]) => &["LAST_ONLY"],
             "SET" | "NATIVE_PATH" | "CONVERT" | "IS_PREFIX" => &["NORMALIZE"],
             "APPEND" | "APPEND_STRING" | "REMOVE_FILENAME" | "REPLACE_FILENAME" | "NORMAL_PATH" => {
                 &["OUTPUT_VARIABLE"]
@@ -102,7 +102,9 @@ fn edit(form: &str, path: &str, options: &Options, scope: &dyn Scope) -> Option<
     let base = || options.base.map_or_else(|| scope.source_dir(), str::to_owned);
     let bare = &path[..path.len() - lexical::split_extension(path, options.last_only).1.len()];
     Some(match (form, options.inputs.as_slice()) {
-        ("APPEND", inputs) => inputs.iter().copied().fold(path.to_owned(), lexical::append),
+        ("APPEND", inputs) => {
+            lexical::generic(&inputs.iter().copied().fold(path.to_owned(), lexical::append))
+        }
         ("APPEND_STRING", inputs) => [path, &inputs.concat()].concat(),
         ("REMOVE_FILENAME" | "REPLACE_FILENAME", []) => lexical::without_file_name(path).to_owned(),
         ("REPLACE_FILENAME", [_]) if file_name(path).is_empty() => path.to_owned(),
@@ -113,7 +115,8 @@ fn edit(form: &str, path: &str, options: &Options, scope: &dyn Scope) -> Option<
         ("REPLACE_EXTENSION", [new]) => [bare, new.strip_prefix('.').unwrap_or(new)].join("."),
         ("NORMAL_PATH", []) => lexical::normal(path),
         ("RELATIVE_PATH", []) => lexical::relative(path, &base()),
-        ("ABSOLUTE_PATH", []) => options.finish(&lexical::append(base(), path)),
+        ("ABSOLUTE_PATH", []) if path.starts_with('/') => options.finish(path),
+        ("ABSOLUTE_PATH", []) => lexical::generic(&options.finish(&lexical::append(base(), path))),
         _ => return None,
     })
 }
@@ -126,9 +129,7 @@ fn query<'a>(
 ) -> Option<(&'a str, String)> {
     let (&output, inputs) = options.inputs.split_last()?;
     let result = match (form, inputs) {
-        ("GET", [name]) if !options.last_only || matches!(*name, "EXTENSION" | "STEM") => {
-            part(name, path, options.last_only)?.to_owned()
-        }
+        ("GET", [name]) => part(name, path, options.last_only)?.to_owned(),
         ("NATIVE_PATH", []) => options.finish(path),
         ("IS_ABSOLUTE" | "IS_RELATIVE", []) => {
             switch(path.starts_with('/') == (form == "IS_ABSOLUTE"))

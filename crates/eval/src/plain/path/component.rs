@@ -23,8 +23,8 @@ pub fn get_filename_component(args: &[&str], scope: &mut dyn Scope) -> Result<()
         ("EXT", _) => cut(name.find('.')).1.to_owned(),
         ("NAME_WLE", _) => cut(name.rfind('.')).0.to_owned(),
         ("LAST_EXT", _) => cut(name.rfind('.')).1.to_owned(),
-        ("ABSOLUTE" | "REALPATH", ["BASE_DIR", base, ..]) => resolve(path, base, scope),
-        ("ABSOLUTE" | "REALPATH", _) => resolve(path, "", scope),
+        ("ABSOLUTE" | "REALPATH", ["BASE_DIR", base, ..]) => resolve(path, base),
+        ("ABSOLUTE" | "REALPATH", _) => resolve(path, &scope.source_dir()),
         ("PROGRAM", _) => {
             let (program, arguments) = split_program(path);
             if let ["PROGRAM_ARGS", variable, ..] = options {
@@ -49,10 +49,10 @@ pub fn file(args: &[&str], scope: &mut dyn Scope) -> Result<(), String> {
             (output, paths.split(':').map(native).collect::<Vec<_>>().join(";"))
         }
         ["REAL_PATH", path, output, ref options @ ..] => match *options {
-            [] | ["EXPAND_TILDE"] => (output, resolve(path, "", scope)),
+            [] | ["EXPAND_TILDE"] => (output, resolve(path, &scope.source_dir())),
             ["BASE_DIRECTORY", base]
             | ["BASE_DIRECTORY", base, "EXPAND_TILDE"]
-            | ["EXPAND_TILDE", "BASE_DIRECTORY", base] => (output, resolve(path, base, scope)),
+            | ["EXPAND_TILDE", "BASE_DIRECTORY", base] => (output, resolve(path, base)),
             _ => return Err(misuse("file", args)),
         },
         _ => return Err(misuse("file", args)),
@@ -61,8 +61,11 @@ pub fn file(args: &[&str], scope: &mut dyn Scope) -> Result<(), String> {
     Ok(())
 }
 
-fn resolve(path: &str, base: &str, scope: &dyn Scope) -> String {
-    absolute(&path.replace('\\', "/"), &absolute(base, &scope.source_dir()))
+fn resolve(path: &str, base: &str) -> String {
+    let (path, base) = (path.replace('\\', "/"), base.replace('\\', "/"));
+
+    [network_slash(if is_absolute(&path) { &path } else { &base }), &absolute(&path, &base)]
+        .concat()
 }
 
 fn relative_path(from: &str, to: &str) -> Result<String, String> {
@@ -73,14 +76,21 @@ fn relative_path(from: &str, to: &str) -> Result<String, String> {
     Ok(if file_name(&way) == ".." { way + "/" } else { way })
 }
 
+/// Two leading slashes name a network path, so the second one stays.
+fn network_slash(path: &str) -> &'static str {
+    if path.starts_with("//") { "/" } else { "" }
+}
+
 fn is_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [_, b':'])
 }
 
 /// `path` with single forward slashes, and none at the end but for a root's.
 fn unix_slashes(path: &str) -> String {
-    let mut path = lexical::generic(&path.replace('\\', "/"));
-    if path.strip_suffix('/').is_some_and(|rest| !rest.is_empty() && !is_drive(rest)) {
+    let path = path.replace('\\', "/");
+    let network = if path.starts_with("///") { "" } else { network_slash(&path) };
+    let mut path = [network, &lexical::generic(&path)].concat();
+    if path.strip_suffix('/').is_some_and(|rest| !matches!(rest, "" | "/") && !is_drive(rest)) {
         path.pop();
     }
     path
@@ -88,5 +98,5 @@ fn unix_slashes(path: &str) -> String {
 
 /// `path` as a shell would take it.
 fn native(path: &str) -> String {
-    lexical::generic(path).replace("\\ ", " ").replace(' ', "\\ ")
+    [network_slash(path), &lexical::generic(path)].concat().replace("\\ ", " ").replace(' ', "\\ ")
 }

@@ -59,7 +59,9 @@ pub fn normal(path: &str) -> String {
     let is_directory = matches!(file_name(path), "" | "." | "..");
     match names.last() {
         None if !path.is_empty() && root(path).is_empty() => ".".to_owned(),
-        Some(&last) if is_directory && last != ".." => [root(path), &names.join("/"), "/"].concat(),
+        Some(&last) if is_directory && (last != ".." || path.ends_with('/')) => {
+            [root(path), &names.join("/"), "/"].concat()
+        }
         _ => [root(path), &names.join("/")].concat(),
     }
 }

@@ -33,7 +33,11 @@ pub fn normalize(path: &str) -> String {
 
 /// The normal form of `path`, taken from `base` if it is relative.
 pub fn absolute(path: &str, base: &str) -> String {
-    if is_absolute(path) { normalize(path) } else { normalize(&[base, path].join("/")) }
+    if is_absolute(path) || base.is_empty() {
+        normalize(path)
+    } else {
+        normalize(&[base, path].join("/"))
+    }
 }
 
 /// The way from the directory `from` to `to`, both absolute; empty if they are the same.

@@ -8,12 +8,12 @@ use crate::plain::{Scope, number};
 /// Why a query fails, and the part of its path that leads there.
 struct Failure<'a> {
     message: String,
-    path: &'a [&'a str],
+    path: Option<&'a [&'a str]>,
 }
 
 impl From<String> for Failure<'_> {
     fn from(message: String) -> Self {
-        Self { message, path: &[] }
+        Self { message, path: None }
     }
 }
 
@@ -24,7 +24,9 @@ pub fn run(args: &[&str], scope: &mut dyn Scope) -> Result<String, String> {
     };
     let (result, message) = match query(args) {
         Ok(result) => (result, "NOTFOUND".to_owned()),
-        Err(Failure { message, path }) => ([path, &["NOTFOUND"]].concat().join("-"), message),
+        Err(Failure { message, path }) => {
+            (path.map_or(String::new(), |path| path.join("-") + "-") + "NOTFOUND", message)
+        }
     };
     scope.set(error, message);
     Ok(result)
@@ -40,7 +42,7 @@ fn query<'a>(args: &'a [&'a str]) -> Result<String, Failure<'a>> {
     let mut root = parse(text)?;
     let unfit = |value: &Value, path| Failure {
         message: format!("{mode} does not apply to an element of type {}", type_name(value)),
-        path,
+        path: Some(path),
     };
     Ok(match (mode, path) {
         ("GET", _) => match resolve(&mut root, path)? {
@@ -110,7 +112,7 @@ fn index<'a>(text: &str, length: usize, path: &'a [&'a str]) -> Result<usize, Fa
     number::exact(text)
         .and_then(|index| usize::try_from(index).ok())
         .filter(|&index| index < length)
-        .ok_or_else(|| Failure { message: format!("there is no index `{text}`"), path })
+        .ok_or_else(|| Failure { message: format!("there is no index `{text}`"), path: Some(path) })
 }
 
 fn resolve<'v, 'a>(
@@ -123,7 +125,7 @@ fn resolve<'v, 'a>(
             Value::Array(items) => index(step, items.len(), path).map(|at| &mut items[at])?,
             other => other.get_mut(step).ok_or_else(|| Failure {
                 message: format!("there is no member `{}`", path.join(" ")),
-                path,
+                path: Some(path),
             })?,
         };
     }

@@ -150,7 +150,7 @@ fn replace(text: &str, from: &str, to: &str) -> Result<String, String> {
 }
 
 fn quote(text: &str) -> String {
-    let escape = |c: char| "^$.\\[]-*+?|()".contains(c).then_some('\\').into_iter().chain([c]);
+    let escape = |c: char| "^$.\\[]*+?|()".contains(c).then_some('\\').into_iter().chain([c]);
     text.chars().flat_map(escape).collect()
 }
 
