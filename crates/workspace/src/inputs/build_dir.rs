@@ -2,18 +2,19 @@
 
 use std::path::Path;
 
-use super::{Error, entry, read};
+use super::entry;
+use crate::{Error, read};
 
 /// What the user or a search decided. The project's internal entries are its results, not its
 /// inputs, so they are computed again.
 pub fn entries(cache: &Path, source_dir: &Path) -> Result<Vec<(String, String)>, Error> {
     if !cache.exists() {
-        return Err(Error::new(
+        return Err(Error::file(
             cache,
             "no such file; configure that build directory with CMake first",
         ));
     }
-    let text = read(cache)?;
+    let text = read::text(cache)?;
     let mut entries = Vec::new();
     let mut is_check = false;
     for (index, line) in text.lines().map(str::trim_start).enumerate() {
@@ -21,9 +22,9 @@ pub fn entries(cache: &Path, source_dir: &Path) -> Result<Vec<(String, String)>,
             is_check |= ["Have ", "Test ", "Result of TRY_"].iter().any(|it| help.starts_with(it));
         } else if !line.is_empty() && !line.starts_with('#') {
             let (name, kind, value) = entry(line)
-                .map_err(|why| Error::new(cache, format!("line {}: {why}", index + 1)))?;
+                .map_err(|why| Error::file(cache, format!("line {}: {why}", index + 1)))?;
             if name == "CMAKE_HOME_DIRECTORY" && is_elsewhere(Path::new(value), source_dir) {
-                return Err(Error::new(cache, format!("it belongs to another project, {value}")));
+                return Err(Error::file(cache, format!("it belongs to another project, {value}")));
             }
             if std::mem::take(&mut is_check) || !matches!(kind, "INTERNAL" | "STATIC") {
                 entries.push((name.to_owned(), value.to_owned()));

@@ -8,11 +8,9 @@ mod preset_files;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Far above any real cache or presets file.
-const MAX_FILE_SIZE: u64 = 16 << 20;
+pub type Error = std::convert::Infallible;
 
 /// Which inputs to fix. The others stay open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -35,24 +33,10 @@ pub struct Resolved {
     pub files: Vec<PathBuf>,
 }
 
-/// Why a presets file or a cache cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {problem}", file.display())]
-pub struct Error {
-    file: PathBuf,
-    problem: String,
-}
-
-impl Error {
-    fn new(file: &Path, problem: impl ToString) -> Self {
-        Self { file: file.to_owned(), problem: problem.to_string() }
-    }
-}
-
 impl Inputs {
     /// The cache entries for the project in the absolute `source_dir`. As in CMake, a preset
     /// overrides the build directory, and a definition both. Presets stay inside `repository`.
-    pub fn resolve(&self, source_dir: &Path, repository: &Path) -> Result<Resolved, Error> {
+    pub fn resolve(&self, source_dir: &Path, repository: &Path) -> Result<Resolved, crate::Error> {
         let mut defines = BTreeMap::new();
         let mut files = Vec::new();
         if let Some(directory) = &self.build_dir {
@@ -87,16 +71,4 @@ fn entry(text: &str) -> Result<(&str, &str, &str), &'static str> {
     let value = value.trim_end_matches([' ', '\t', '\r']);
     let unquoted = value.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
     Ok((name, kind, unquoted.unwrap_or(value)))
-}
-
-fn read(file: &Path) -> Result<String, Error> {
-    let metadata = fs::metadata(file).map_err(|error| Error::new(file, error))?;
-    if !metadata.is_file() || metadata.len() > MAX_FILE_SIZE {
-        return Err(Error::new(file, "not a regular file of at most 16 MiB"));
-    }
-    let bytes = fs::read(file).map_err(|error| Error::new(file, error))?;
-    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        return Err(Error::new(file, "the file is UTF-16; save it as UTF-8"));
-    }
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
 }

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::Error;
 use super::macros::Macros;
 use super::preset_files::{MAX_DEPTH, PROJECT_FILE, Preset, Presets, Variable};
-use crate::paths;
+use crate::{Error, paths};
 
 /// An entry that depends on the real environment is left out, and so stays open. A preset's
 /// `condition` is ignored: one for another platform can be checked here too.
@@ -16,7 +15,7 @@ pub fn entries(
     source_dir: &Path,
 ) -> Result<Vec<(String, String)>, Error> {
     let Some(preset) = presets.by_name.get(name).filter(|preset| !preset.hidden) else {
-        return Err(Error::new(&source_dir.join(PROJECT_FILE), unusable(presets, name)));
+        return Err(Error::file(&source_dir.join(PROJECT_FILE), unusable(presets, name)));
     };
     let mut lineage = Vec::new();
     add_lineage(presets, preset, &[], &mut lineage)?;
@@ -41,7 +40,7 @@ pub fn entries(
     for (name, (owner, template, is_path)) in templates {
         let Some(template) = template else { continue };
         let value = macros.expand(template, macros.file_of(owner)).map_err(|why| {
-            Error::new(&owner.file, format!("`{name}` of the preset `{}`: {why}", owner.name))
+            Error::file(&owner.file, format!("`{name}` of the preset `{}`: {why}", owner.name))
         })?;
         let place =
             |value| if is_path { paths::with_slashes(&source_dir.join(value)) } else { value };
@@ -67,7 +66,7 @@ fn add_lineage<'a>(
 ) -> Result<(), Error> {
     let name = preset.name.as_str();
     let refuse =
-        |problem: String| Error::new(&preset.file, format!("the preset `{name}` {problem}"));
+        |problem: String| Error::file(&preset.file, format!("the preset `{name}` {problem}"));
     if heirs.contains(&name) || heirs.len() > MAX_DEPTH {
         return Err(refuse(format!("inherits from itself, or through over {MAX_DEPTH} others")));
     }

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::macros::Macros;
-use super::{Error, read};
-use crate::paths;
+use crate::{Error, paths, read};
 
 pub const PROJECT_FILE: &str = "CMakePresets.json";
 const USER_FILE: &str = "CMakeUserPresets.json";
@@ -93,21 +92,19 @@ pub struct Presets {
 
 impl Presets {
     pub fn load(source_dir: &Path, repository: &Path) -> Result<Self, Error> {
-        let repository =
-            paths::resolve(repository).map_err(|error| Error::new(repository, error))?;
         let mut presets = Self::default();
         let (present, absent): (Vec<_>, Vec<_>) = [PROJECT_FILE, USER_FILE]
             .iter()
             .map(|name| source_dir.join(name))
             .partition(|file| file.exists());
         if present.is_empty() {
-            return Err(Error::new(
+            return Err(Error::file(
                 source_dir,
                 format!("there is no {PROJECT_FILE} or {USER_FILE}"),
             ));
         }
         for file in present {
-            presets.add(&file, source_dir, &repository, &[])?;
+            presets.add(&file, source_dir, repository, &[])?;
         }
         presets.files.extend(absent);
         Ok(presets)
@@ -120,11 +117,9 @@ impl Presets {
         repository: &Path,
         includers: &[&Path],
     ) -> Result<(), Error> {
-        let refuse = |problem: &dyn ToString| Error::new(path, problem.to_string());
+        let refuse = |problem: &dyn ToString| Error::file(path, problem.to_string());
         let real = paths::resolve(path).map_err(|error| refuse(&error))?;
-        if !real.starts_with(repository) {
-            return Err(refuse(&"it is outside the repository, so it is not read"));
-        }
+        read::confine(path, repository)?;
         if includers.contains(&real.as_path()) || includers.len() > MAX_DEPTH {
             return Err(refuse(&format!(
                 "it includes itself, or lies over {MAX_DEPTH} includes deep"
@@ -134,7 +129,7 @@ impl Presets {
             return Ok(());
         }
         self.files.push(real.clone());
-        let text = cmakelint_eval::plain::string::strict_json(&read(path)?);
+        let text = cmakelint_eval::plain::string::strict_json(&read::text(path)?);
         let file: File = serde_json::from_str(&text).map_err(|error| refuse(&error))?;
         for mut preset in file.configure_presets {
             (preset.file, preset.version) = (path.to_owned(), file.version);

@@ -1,5 +1,7 @@
 //! Presets and caches, as files on disk.
 
+use std::fs;
+
 use super::*;
 
 /// The entries as `NAME=VALUE`, or the error, with `<dir>` for the project's directory.
