@@ -8,13 +8,7 @@ use crate::commands::{check, completions, daemon, explain, generate, graph, lsp,
 
 /// Finds, fixes and prevents what breaks the consumers of a CMake package.
 #[derive(Parser)]
-#[command(
-    name = "cmakelint",
-    version,
-    args_conflicts_with_subcommands = true,
-    args_override_self = true,
-    infer_long_args = true
-)]
+#[command(name = "cmakelint", version, args_override_self = true, infer_long_args = true)]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -51,6 +45,11 @@ enum Command {
 
 impl Cli {
     pub fn run(self) -> anyhow::Result<ExitCode> {
+        let is_misplaced = self.command.is_some() && self.check != check::Args::default();
+        anyhow::ensure!(
+            !is_misplaced,
+            "a command's flags go after its name; write `./NAME` for a path that is named like a command"
+        );
         match self.command.unwrap_or(Command::Check(self.check)) {
             Command::Check(args) => check::run(args),
             Command::Graph(args) => graph::run(args),

@@ -84,7 +84,7 @@ pub struct Analysis {
 }
 
 /// What there is to say about a scope, free of its model.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Report {
     /// Those to show: errors first, and those nearest to the default settings first.
     pub findings: Vec<Finding>,

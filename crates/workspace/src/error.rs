@@ -19,6 +19,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// The file or directory at fault.
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File { path, .. } | Self::Line { path, .. } | Self::Panic(path) => Some(path),
+            Self::Inputs(_) | Self::Cancelled => None,
+        }
+    }
+
     pub(crate) fn file(path: &Path, problem: impl ToString) -> Self {
         Self::File { path: path.into(), problem: problem.to_string() }
     }

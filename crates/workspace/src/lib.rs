@@ -29,6 +29,6 @@ pub use error::Error;
 pub use fix::{Fixed, fix};
 pub use generation::Generation;
 pub use lines::{Lines, Position};
-pub use run::{Checked, Run};
+pub use run::{Analyst, Checked, OneShot, Run};
 pub use settings::{Flags, Settings};
 pub use write::{FileChange, WriteError, write_changes};

@@ -10,7 +10,7 @@ use cmakelint_syntax::{Dialect, parse};
 
 use crate::{Error, paths, read};
 pub(crate) use prefix::Installations;
-pub(crate) use walk::{Entry, listfiles, sources};
+pub(crate) use walk::{Entry, is_build_tree, listfiles, sources};
 
 pub const LISTFILE: &str = "CMakeLists.txt";
 
@@ -41,6 +41,14 @@ pub fn subject(scope: &Scope) -> &Path {
     match scope {
         Scope::Project { directory: path, .. } | Scope::File { file: path, .. } => path,
         Scope::Prefix(prefix) => &prefix.root,
+    }
+}
+
+/// Where a scope's settings are looked for.
+pub fn directory(scope: &Scope) -> &Path {
+    match scope {
+        Scope::File { file, .. } => paths::parent(file),
+        _ => subject(scope),
     }
 }
 

@@ -34,7 +34,7 @@ pub(super) fn files(
     files
 }
 
-fn is_build_tree(directory: &Path) -> bool {
+pub fn is_build_tree(directory: &Path) -> bool {
     paths::name(directory) == "CMakeFiles"
         || directory.join("CMakeCache.txt").exists() && !directory.join(LISTFILE).exists()
 }

@@ -4,6 +4,7 @@ mod fixing;
 
 use std::collections::BTreeMap;
 use std::io;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -11,14 +12,14 @@ use anyhow::Context;
 use cmakelint_edit::Safety;
 use cmakelint_model::GapKind;
 use cmakelint_workspace::baseline::Update;
-use cmakelint_workspace::{Checked, Flags, Run, discover, paths, read, write_changes};
+use cmakelint_workspace::{Checked, Flags, OneShot, Run, discover, paths, read, write_changes};
 
 use crate::input_args::InputArgs;
 use crate::output::{Format, Results, counted};
 use crate::rule_args::RuleArgs;
 use crate::{COULD_NOT_RUN, pypi, terminal};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 pub struct Args {
     /// Projects, files of them, install prefixes or installed configs; `-` for standard input [default: .]
     paths: Vec<PathBuf>,
@@ -107,7 +108,7 @@ pub fn run(Args { paths, options, pypi }: Args) -> anyhow::Result<ExitCode> {
         ..Run::default()
     };
     let paths = targets(paths, options.stdin_filename.as_deref(), &mut run)?;
-    let mut checked = run.check(&paths)?;
+    let mut checked = run.check(&paths, &mut *ManuallyDrop::<OneShot>::default())?;
 
     let safety = if options.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
     let (mut patched, mut written) = (false, true);
@@ -142,8 +143,6 @@ pub fn run(Args { paths, options, pypi }: Args) -> anyhow::Result<ExitCode> {
         true => ExitCode::FAILURE,
         false => ExitCode::SUCCESS,
     };
-    // The process is about to end, which frees a model faster than dropping it would.
-    std::mem::forget(checked);
     Ok(status)
 }
 
