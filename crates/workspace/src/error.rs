@@ -2,16 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::inputs;
-
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{}: {problem}", path.display())]
     File { path: PathBuf, problem: String },
     #[error("{}:{line}: {problem}", path.display())]
     Line { path: PathBuf, line: usize, problem: String },
-    #[error(transparent)]
-    Inputs(#[from] inputs::Error),
     #[error("cmakelint failed while analysing {}; please report this bug, with those files if you can", .0.display())]
     Panic(PathBuf),
     #[error("the analysis was cancelled")]
@@ -23,7 +19,7 @@ impl Error {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::File { path, .. } | Self::Line { path, .. } | Self::Panic(path) => Some(path),
-            Self::Inputs(_) | Self::Cancelled => None,
+            Self::Cancelled => None,
         }
     }
 

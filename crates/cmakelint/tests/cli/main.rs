@@ -3,5 +3,13 @@
 // Clippy excuses `unwrap` in test functions, but not in their helpers.
 #![allow(clippy::unwrap_used)]
 
+mod check;
+mod fixing;
+mod formats;
+mod prefix;
 mod pypi;
+#[cfg(unix)]
+mod safety;
+mod samples;
 mod scratch;
+mod settings;

@@ -10,8 +10,6 @@ mod tests;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub type Error = std::convert::Infallible;
-
 /// Which inputs to fix. The others stay open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Inputs {

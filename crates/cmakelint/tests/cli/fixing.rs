@@ -1,0 +1,70 @@
+//! `--fix` and `--diff`.
+
+use std::fs;
+use std::process::Command;
+
+use crate::samples::{DEFINITION, HEAD, PACKAGE, UNKNOWN_COMMAND};
+use crate::scratch::Scratch;
+
+#[test]
+fn fixes_once_and_reports_what_is_left() {
+    let tree = Scratch::new(PACKAGE);
+    assert_eq!(tree.found(&["--fix"]), [UNKNOWN_COMMAND]);
+    let fixed = tree.read("cmake/DemoConfig.cmake.in");
+    assert!(fixed.contains("find_dependency(Threads)"), "{fixed}");
+    assert!(!tree.run(&["--fix"]).stderr.contains("Fixed"));
+    assert_eq!(tree.read("cmake/DemoConfig.cmake.in"), fixed);
+}
+
+#[test]
+fn the_patch_does_what_the_fix_does() {
+    let (patched, fixed) = (Scratch::new(PACKAGE), Scratch::new(PACKAGE));
+    let outcome = patched.run(&["--diff", "--unsafe-fixes"]);
+    assert_eq!(outcome.status, 1);
+    let template = |tree: &Scratch| tree.read("cmake/DemoConfig.cmake.in");
+    assert_eq!(template(&patched), template(&fixed));
+    patched.write("../fix.patch", outcome.stdout);
+    let status =
+        Command::new("git").args(["apply", "../fix.patch"]).current_dir(patched.path("")).status();
+    assert!(status.unwrap().success());
+    fixed.run(&["--fix", "--unsafe-fixes"]);
+    assert_eq!(template(&patched), template(&fixed));
+}
+
+#[test]
+fn keeps_mark_line_ends_and_encoding() {
+    let tree = Scratch::new(DEFINITION);
+    let saved = |text: String| {
+        [b"\xef\xbb\xbf# caf\xe9\r\n", text.replace('\n', "\r\n").as_bytes()].concat()
+    };
+    let text = tree.read("CMakeLists.txt");
+    tree.write("CMakeLists.txt", saved(text.clone()));
+    tree.run(&["--fix"]).assert_says(0, "Fixed 1 finding");
+    let clean = Scratch::new(DEFINITION);
+    clean.run(&["--fix"]);
+    assert_ne!(clean.read("CMakeLists.txt"), text);
+    assert_eq!(fs::read(tree.path("CMakeLists.txt")).unwrap(), saved(clean.read("CMakeLists.txt")));
+}
+
+#[test]
+fn a_file_that_cannot_be_written_stops_only_its_own_fixes() {
+    let tree = Scratch::new(PACKAGE);
+    tree.write("cmake/Extra.cmake", "add_compile_options(-DEXTRA)\n");
+    let template = tree.path("cmake/DemoConfig.cmake.in");
+    let mut permissions = fs::metadata(&template).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&template, permissions).unwrap();
+    tree.run(&["--fix", "--unsafe-fixes"]).assert_says(2, "DemoConfig.cmake.in is read-only");
+    assert!(!tree.read("cmake/DemoConfig.cmake.in").contains("Threads"));
+    assert!(tree.read("cmake/Extra.cmake").contains("add_compile_definitions"));
+}
+
+#[test]
+fn style_fixes_reach_every_listfile_and_converge() {
+    let tree = Scratch::new(&format!(
+        "{HEAD}\tSET (a\t b )  \n#--- unreached.cmake\nIf( A )\nENDIF( A )\n"
+    ));
+    tree.run(&["--extend-select", "style", "--fix"]).assert_says(0, "in 2 files");
+    assert_eq!(tree.read("CMakeLists.txt"), format!("{HEAD}  set(a  b)\n"));
+    assert_eq!(tree.read("unreached.cmake"), "IF( A )\nENDIF()\n");
+}
