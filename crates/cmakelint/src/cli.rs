@@ -24,7 +24,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Check a project, files of one, or an install prefix (the default)
-    Check(check::Args),
+    Check(Box<check::Args>),
     /// Print the target graph
     Graph(graph::Args),
     /// Write the packaging that a project lacks
@@ -50,8 +50,8 @@ impl Cli {
             !is_misplaced,
             "a command's flags go after its name; write `./NAME` for a path that is named like a command"
         );
-        match self.command.unwrap_or(Command::Check(self.check)) {
-            Command::Check(args) => check::run(args),
+        match self.command.unwrap_or(Command::Check(self.check.into())) {
+            Command::Check(args) => check::run(*args),
             Command::Graph(args) => graph::run(args),
             Command::Generate(args) => generate::run(args),
             Command::Verify(args) => verify::run(args),

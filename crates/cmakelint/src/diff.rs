@@ -85,7 +85,8 @@ mod tests {
 
     #[test]
     fn git_and_patch_apply_it_to_odd_files() {
-        let files: [(&str, Option<&[u8]>, &[u8]); 5] = [
+        type Case = (&'static str, Option<&'static [u8]>, &'static [u8]);
+        let files: [Case; 5] = [
             ("crlf.cmake", Some(b"a\r\nb\r\n"), b"a\r\nx\r\nb\r\n"),
             ("no newline.cmake", Some(b"a\nb"), b"a\nc"),
             ("caf\u{e9} \"1\"\n.cmake", Some(b"\xe9\ra\n"), b"\xe9\rb\n"),
