@@ -110,6 +110,13 @@ fn a_file_that_cannot_be_read_is_named_and_the_rest_is_checked() {
 }
 
 #[test]
+fn an_ignore_file_that_is_a_device_is_passed_over() {
+    let tree = Scratch::new("#--- a.cmake\nendif()\n");
+    symlink("/dev/zero", tree.path(".gitignore")).unwrap();
+    assert_eq!(tree.found(&[]), ["a.cmake:1 syntax-error"]);
+}
+
+#[test]
 fn a_full_disk_leaves_the_file_as_it_was() {
     let tree = Scratch::new(DEFINITION);
     let before = tree.read("CMakeLists.txt");

@@ -1,11 +1,14 @@
 //! Walks directories, leaving out what git ignores, what is hidden, and build trees.
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use ignore::WalkBuilder;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::{LISTFILE, is_listfile, is_template};
-use crate::paths;
+use crate::{paths, read};
 
 pub enum Entry {
     /// One with a `CMakeLists.txt`.
@@ -13,25 +16,46 @@ pub enum Entry {
     File(PathBuf),
 }
 
-/// The files under a directory that `wanted` picks, sorted. Symlinks to directories are not followed.
-pub(super) fn files(
-    directory: &Path,
-    gitignore: bool,
-    wanted: impl Fn(&Path) -> bool,
-) -> Vec<PathBuf> {
-    let mut walk = WalkBuilder::new(directory);
-    // The user's own ignore files would make the result depend on the machine.
-    walk.standard_filters(false).hidden(true).git_ignore(gitignore).parents(gitignore);
-    walk.require_git(super::repository(directory).is_some());
-    walk.filter_entry(|entry| {
-        !(entry.file_type().is_some_and(|kind| kind.is_dir()) && is_build_tree(entry.path()))
-    });
-    let entries =
-        walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-    let mut files: Vec<_> =
-        entries.map(ignore::DirEntry::into_path).filter(|path| wanted(path)).collect();
+/// The files under a directory that `wanted` picks, sorted. Links to directories are not followed.
+///
+/// `ignore`'s own walker would read a `.gitignore` that is a link to a device for ever.
+pub(super) fn files(top: &Path, gitignore: bool, wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let repository = super::repository(top).filter(|_| gitignore).unwrap_or(top);
+    let above = top.ancestors().skip(1).take_while(|up| up.starts_with(repository));
+    let mut pending = vec![(top.to_owned(), above.filter_map(ignore_file).collect::<Vec<_>>())];
+    let mut files = Vec::new();
+    while let Some((directory, mut ignore_files)) = pending.pop() {
+        ignore_files.splice(..0, gitignore.then(|| ignore_file(&directory)).flatten());
+        for entry in fs::read_dir(&directory).into_iter().flatten().flatten() {
+            let (path, is_directory) =
+                (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
+            let mut verdicts = ignore_files.iter().map(|file| file.matched(&path, is_directory));
+            let mut is_left_out = || {
+                paths::name(&path).starts_with('.')
+                    || verdicts
+                        .find(|verdict| !verdict.is_none())
+                        .is_some_and(|verdict| verdict.is_ignore())
+            };
+            if is_directory && !is_left_out() && !is_build_tree(&path) {
+                pending.push((path, ignore_files.clone()));
+            } else if !is_directory && wanted(&path) && !is_left_out() {
+                files.push(path);
+            }
+        }
+    }
     files.sort();
     files
+}
+
+/// Like git, this does not follow a link, and skips a pattern that it cannot read.
+fn ignore_file(directory: &Path) -> Option<Rc<Gitignore>> {
+    let path = directory.join(".gitignore");
+    let bytes = read::known(&path, &path.symlink_metadata().ok()?).ok()?;
+    let mut builder = GitignoreBuilder::new(directory);
+    for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+        builder.add_line(None, line).ok();
+    }
+    builder.build().ok().map(Rc::new)
 }
 
 pub fn is_build_tree(directory: &Path) -> bool {
@@ -51,7 +75,7 @@ pub fn sources(directory: &Path) -> Vec<Entry> {
                 && (is_listfile(&path.with_extension("")) || paths::name(path).ends_with(".pc.in"))
     };
     let files = files(directory, true, is_cmake);
-    let tops: std::collections::BTreeSet<&Path> = files
+    let tops: BTreeSet<&Path> = files
         .iter()
         .filter(|file| paths::name(file) == LISTFILE)
         .map(|file| paths::parent(file))

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::{Analyst, Run};
 use crate::discover::{self, Entry, Installations, LISTFILE};
 use crate::settings::{BASELINE_NAME, FILE_NAMES};
-use crate::{Error, Settings, paths};
+use crate::{Error, Settings, parallel, paths};
 
 #[derive(Default)]
 pub struct Plan {
@@ -53,7 +53,16 @@ impl<'a> Planner<'a> {
     pub fn plan(&mut self, paths: &[PathBuf]) -> Result<Plan, Error> {
         let mut paths: Vec<_> = paths.iter().map(|path| self.staged(path)).collect();
         sort(&mut paths);
-        paths.iter().try_for_each(|path| self.add_path(path))?;
+        let overlay = &self.run.overlay;
+        let is_directory = |path: &PathBuf| match path.metadata() {
+            _ if overlay.contains_key(path) => Ok(false),
+            result => {
+                result.map(|metadata| metadata.is_dir()).map_err(|error| Error::file(path, error))
+            }
+        };
+        for (path, is_directory) in paths.iter().zip(parallel::map(&paths, is_directory)) {
+            self.add_path(path, is_directory?)?;
+        }
         sort(&mut self.plan.texts);
         Ok(std::mem::take(&mut self.plan))
     }
@@ -90,10 +99,8 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn add_path(&mut self, path: &Path) -> Result<(), Error> {
-        if self.run.overlay.contains_key(path)
-            || !path.metadata().map_err(|error| Error::file(path, error))?.is_dir()
-        {
+    fn add_path(&mut self, path: &Path, is_directory: bool) -> Result<(), Error> {
+        if !is_directory {
             // A change of the settings bears on everything under them.
             return match paths::name(path) {
                 name if name == BASELINE_NAME || FILE_NAMES.contains(&name) => {
