@@ -2,6 +2,7 @@
 
 mod context;
 mod finding;
+mod package;
 mod report;
 mod rule;
 mod rules;

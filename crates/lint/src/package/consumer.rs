@@ -1,0 +1,151 @@
+//! A package as one `find_package` sees it.
+
+use cmakelint_model::{
+    Build, Cond, FileId, InstalledFile, Item, Origin, Package, Provenance, Rendering, Search, Site,
+    Substitution, Target, Template, Value,
+};
+
+use super::installs::renderings;
+use super::paths::parent;
+use super::written::is_in_search;
+use crate::{Context, Report};
+
+#[derive(Clone, Copy)]
+pub struct Consumer<'a> {
+    pub package: &'a Package,
+    pub run: &'a Build,
+    pub name: &'a str,
+    pub config: &'a InstalledFile,
+    /// The config's path in the prefix.
+    pub path: &'a str,
+}
+
+/// One for each installed config, but for those that are part of another package.
+pub fn consumers<'a>(cx: &Context<'a>) -> Vec<Consumer<'a>> {
+    let new = |package: &'a Package| {
+        let config = &cx.model.installed[package.config];
+        let (name, path) = (cx.store.str(package.name), cx.store.str(config.path));
+        Consumer { package, run: &package.run, name, config, path }
+    };
+    let all: Vec<Consumer> = cx.model.packages.iter().map(new).collect();
+    let is_part = |it: &Consumer| {
+        let holds = |other: &Consumer| {
+            other.path != it.path
+                && (other.is_searched() && parent(other.path) == parent(it.path)
+                    || other.loaded(cx).any(|file| file.text == it.config.path))
+        };
+        !it.is_searched() && all.iter().any(holds)
+    };
+    all.iter().filter(|it| !is_part(it)).copied().collect()
+}
+
+/// Whether a package's own files did something, rather than those of a dependency.
+pub fn is_own(cx: &Context, origin: Origin) -> bool {
+    cx.store.last_step(origin).is_some_and(|step| !is_in_search(cx, step))
+}
+
+impl<'a> Consumer<'a> {
+    pub fn is_searched(self) -> bool {
+        self.package.name_is_searched && self.package.directory_is_searched
+    }
+
+    /// Where the search succeeds, and all that it did is known.
+    pub fn works(self, cx: &Context) -> Cond {
+        let logic = &cx.store.logic;
+        let fails = logic.any(self.run.problems.iter().map(|problem| problem.when));
+        logic.all([self.config.when, self.package.found, !self.run.blind, !fails])
+    }
+
+    /// The files that the config includes, directly or not.
+    pub fn loaded<'c>(self, cx: &'c Context<'a>) -> impl Iterator<Item = &'a Item> + use<'a, 'c> {
+        self.run.loaded.iter().filter(|file| is_own(cx, file.origin))
+    }
+
+    /// The config, and the installed files that it includes.
+    pub fn files(self, cx: &Context<'a>) -> Vec<&'a InstalledFile> {
+        let loaded: Vec<_> = self.loaded(cx).map(|file| cx.store.settled(file.text)).collect();
+        let is_loaded = |file: &&InstalledFile| {
+            file.path != self.config.path && loaded.iter().any(|it| it == cx.store.str(file.path))
+        };
+        [self.config].into_iter().chain(cx.model.installed.iter().filter(is_loaded)).collect()
+    }
+
+    /// Those of its files that are made from templates.
+    pub fn configured(self, cx: &Context<'a>) -> Vec<Configured<'a>> {
+        self.files(cx).into_iter().flat_map(|file| Configured::of(cx, file)).collect()
+    }
+
+    /// The real files that hold its code.
+    pub fn sources(self, cx: &Context<'a>) -> Vec<FileId> {
+        let files = self.files(cx);
+        let templates = files.iter().flat_map(|file| Configured::of(cx, file));
+        let is_copied = |path| files.iter().any(|file| file.source == path || file.path == path);
+        let copied = cx.store.files().filter(|(_, read)| is_copied(read.model_path));
+        templates.filter_map(|it| it.template.file).chain(copied.map(|(id, _)| id)).collect()
+    }
+
+    /// The targets that its own files make.
+    pub fn targets(self, cx: &Context<'a>) -> Vec<&'a Target> {
+        let rules: Vec<usize> = self.files(cx).iter().filter_map(|file| file.install).collect();
+        let is_own = |target: &&Target| match target.provenance {
+            Provenance::Exported(rule) => rules.contains(&rule),
+            Provenance::Package(_) => false,
+            Provenance::Built | Provenance::Imported => is_own(cx, target.origin),
+        };
+        self.run.targets.iter().filter(is_own).collect()
+    }
+
+    /// The searches that its own files run.
+    pub fn searches(self, cx: &Context<'a>) -> Vec<&'a Search> {
+        self.run.searches.iter().filter(|search| is_own(cx, search.origin)).collect()
+    }
+
+    /// The variables that the search leaves set.
+    pub fn variables(self, cx: &Context<'a>) -> impl Iterator<Item = (&'a str, &'a Value)> + use<'a> {
+        let (store, top) = (cx.store, self.run.directories.first());
+        top.into_iter().flat_map(|top| top.variables.iter()).map(|(name, it)| (store.str(name), it))
+    }
+
+    /// Points a report at the rule that installs the config, or in a prefix at its start.
+    pub fn locate(self, cx: &Context, report: Report) -> Report {
+        if let Some(rule) = self.config.install {
+            let name = super::paths::file_name(self.path);
+            return report.at(cx.project.installs[rule].origin, name);
+        }
+        match cx.store.files().find(|(_, read)| read.model_path == self.config.path) {
+            Some((file, read)) => {
+                let first = read.tree().commands.first();
+                report.at_site(Site { file, span: first.map(|it| it.name).unwrap_or_default() })
+            }
+            None => report,
+        }
+    }
+}
+
+/// An installed file that is made from a template.
+#[derive(Clone, Copy)]
+pub struct Configured<'a> {
+    pub file: &'a InstalledFile,
+    pub template: &'a Template,
+    pub when: Cond,
+}
+
+impl<'a> Configured<'a> {
+    pub fn of(cx: &Context<'a>, file: &'a InstalledFile) -> Vec<Self> {
+        let new = |(rendering, when): (&'a Rendering, Cond)| {
+            Some(Self { file, template: rendering.template.as_ref()?, when })
+        };
+        renderings(cx, file).into_iter().filter_map(new).collect()
+    }
+
+    /// Its substitutions outside comments, with their names and places.
+    pub fn substitutions(self, cx: &Context<'a>) -> Vec<(&'a str, Site, &'a Substitution)> {
+        let in_code = |site: &Site| {
+            let comments = &cx.store.file(site.file).tree().comments;
+            let before = comments.partition_point(|it| it.start <= site.span.start);
+            comments[..before].last().is_none_or(|comment| !comment.contains(site.span))
+        };
+        let all = self.template.substitutions.iter();
+        all.filter_map(|it| Some((cx.store.str(it.name), it.site.filter(in_code)?, it))).collect()
+    }
+}

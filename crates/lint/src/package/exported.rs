@@ -1,0 +1,101 @@
+//! The targets that consumers get, with their interfaces as the project wrote them.
+
+use cmakelint_model::{
+    Cond, Entry, Install, Installed, Kind, Member, Provenance, Target, Text, View,
+};
+
+use super::consumer::consumers;
+use super::installs::export_rules;
+use crate::Context;
+
+pub const INCLUDES: &str = "INTERFACE_INCLUDE_DIRECTORIES";
+pub const LINKS: &str = "INTERFACE_LINK_LIBRARIES";
+pub const OPTIONS: &str = "INTERFACE_COMPILE_OPTIONS";
+
+/// The properties of an export that can hold paths, with what a message calls them.
+pub const PATH_PROPERTIES: [(&str, &str); 8] = [
+    (INCLUDES, "include directories"),
+    (LINKS, "link libraries"),
+    ("INTERFACE_LINK_DIRECTORIES", "link directories"),
+    ("INTERFACE_SOURCES", "sources"),
+    ("INTERFACE_PRECOMPILE_HEADERS", "precompiled headers"),
+    ("INTERFACE_LINK_OPTIONS", "link options"),
+    (OPTIONS, "compile options"),
+    ("INTERFACE_COMPILE_DEFINITIONS", "compile definitions"),
+];
+
+#[derive(Clone, Copy)]
+pub struct Exported<'a> {
+    pub target: &'a Target,
+    pub name: &'a str,
+    /// Where it exists and its export is installed.
+    pub when: Cond,
+    /// `None` in a real prefix.
+    pub membership: Option<Membership<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Membership<'a> {
+    pub set: Text,
+    pub member: &'a Member,
+    /// The `install(EXPORT)`.
+    pub rule: &'a Install,
+}
+
+/// The project's exported targets, or in a real prefix those that the configs make.
+pub fn exported<'a>(cx: &Context<'a>) -> Vec<Exported<'a>> {
+    let store = cx.store;
+    let mut all = Vec::new();
+    let mut add = |target: &'a Target, when, membership| {
+        all.push(Exported { target, name: store.str(target.name), when, membership });
+    };
+    for set in &cx.project.exports {
+        for rule in export_rules(cx, set.name) {
+            for member in &set.members {
+                let built = cx.project.resolve(member.target);
+                for (target, when) in built.filter(|it| it.0.provenance == Provenance::Built) {
+                    let when = store.logic.all([when, member.when, rule.when]);
+                    add(target, when, Some(Membership { set: set.name, member, rule }));
+                }
+            }
+        }
+    }
+    if super::prefix::of(cx).is_some() {
+        for target in consumers(cx).into_iter().flat_map(|consumer| consumer.targets(cx)) {
+            add(target, target.when, None);
+        }
+    }
+    all
+}
+
+impl Exported<'_> {
+    /// Where consumers can link it, and so get its interface.
+    pub fn linkable(self, cx: &Context) -> Cond {
+        let sealed = [Kind::Executable, Kind::Module].map(|kind| self.target.is(cx.store, kind));
+        cx.store.and(self.when, !cx.store.logic.any(sealed))
+    }
+
+    /// A property of its installed interface. The conditions include the target's own.
+    pub fn interface(self, cx: &Context, property: &str) -> Vec<Entry> {
+        let mut entries = cx.store.entries(self.target.property(cx.store, property), View::Install);
+        if let (INCLUDES, Some(Membership { member, .. })) = (property, self.membership) {
+            entries.extend(cx.store.entries(&member.includes, View::Install));
+        }
+        if !entries.is_empty() {
+            let linkable = self.linkable(cx);
+            entries.iter_mut().for_each(|entry| entry.when = cx.store.and(entry.when, linkable));
+        }
+        entries.retain(|entry| !entry.when.is_false());
+        entries
+    }
+
+    /// What consumers call it.
+    pub fn installed_name(self, cx: &Context) -> String {
+        let namespace = match self.membership.map(|it| &it.rule.what) {
+            Some(&Installed::Export { namespace, .. }) => cx.store.str(namespace),
+            _ => "",
+        };
+        let renamed = self.target.property(cx.store, "EXPORT_NAME").first();
+        [namespace, renamed.map_or(self.name, |name| cx.store.str(name.text))].concat()
+    }
+}

@@ -1,0 +1,141 @@
+//! The headers that a project installs, and the include directories that they need.
+
+use cmakelint_model::{Cond, FileKind, Install, Installed, View, below};
+use rustc_hash::FxHashMap;
+
+use super::exported::{Exported, INCLUDES};
+use super::paths::{ancestors, file_name, in_prefix, join, normal};
+use crate::Context;
+
+/// How many directories are searched for a header that stands for a whole installed one.
+const MAX_VISITED: usize = 32;
+
+pub struct Header<'a> {
+    pub install: &'a Install,
+    pub source: String,
+    /// Relative to the prefix.
+    pub installed: String,
+}
+
+fn is_header(name: &str) -> bool {
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension);
+    matches!(extension, Some("h" | "hh" | "hpp" | "hxx" | "h++" | "H" | "cuh"))
+}
+
+/// Each header that is installed by name, and for each installed directory one of its own and one
+/// for each of the `roots` below it.
+pub fn headers<'a>(cx: &Context<'a>, roots: &[&str]) -> Vec<Header<'a>> {
+    let store = cx.store;
+    let mut all = Vec::new();
+    for install in &cx.project.installs {
+        let Some(destination) = in_prefix(store, install.destination) else { continue };
+        if !destination.to_ascii_lowercase().contains("inc") {
+            continue;
+        }
+        match install.what {
+            Installed::File { source, name } if is_header(store.str(name)) => {
+                let installed = join(&destination, store.str(name));
+                all.push(Header { install, source: normal(store.str(source)), installed });
+            }
+            Installed::Directory { source, .. } => {
+                let destination = join(&destination, file_name(store.str(source)));
+                let source = normal(store.str(source));
+                let inner = roots.iter().copied().filter(|root| below(root, &source).is_some());
+                for header in [&*source].into_iter().chain(inner).filter_map(|it| first_header(cx, it)) {
+                    let installed = join(&destination, below(&header, &source).unwrap_or_default());
+                    all.push(Header { install, source: header, installed });
+                }
+            }
+            _ => {}
+        }
+    }
+    all
+}
+
+pub fn first_header(cx: &Context, directory: &str) -> Option<String> {
+    let mut pending = std::collections::VecDeque::from([directory.to_owned()]);
+    for _ in 0..MAX_VISITED {
+        let directory = pending.pop_front()?;
+        for (name, kind) in cx.files.list(&cx.model.scope.real_path(&directory)?) {
+            match kind {
+                FileKind::File if is_header(&name) => return Some(join(&directory, &name)),
+                FileKind::File => {}
+                FileKind::Directory => pending.push_back(join(&directory, &name)),
+            }
+        }
+    }
+    None
+}
+
+/// An include directory that users get in the build tree.
+#[derive(Clone, Copy)]
+pub struct Root<'a> {
+    pub owner: Exported<'a>,
+    pub entry: cmakelint_model::Entry,
+}
+
+/// The build tree's include directories of these targets, by path.
+pub fn roots<'a>(cx: &Context<'a>, targets: &[Exported<'a>], property: &str) -> FxHashMap<String, Vec<Root<'a>>> {
+    let mut roots: FxHashMap<String, Vec<Root>> = FxHashMap::default();
+    for &owner in targets.iter().filter(|it| it.target.is_library()) {
+        for mut entry in cx.store.entries(owner.target.property(cx.store, property), View::Build) {
+            entry.when = cx.store.and(entry.when, owner.when);
+            roots.entry(normal(cx.store.str(entry.text))).or_default().push(Root { owner, entry });
+        }
+    }
+    roots
+}
+
+/// The installed include directories of these targets, relative to the prefix, with where they
+/// are. `None` stands for those that are not known.
+pub fn installed_roots(cx: &Context, targets: &[Exported]) -> FxHashMap<Option<String>, Cond> {
+    let mut roots = FxHashMap::default();
+    for entry in targets.iter().flat_map(|it| it.interface(cx, INCLUDES)) {
+        let path = in_prefix(cx.store, entry.text);
+        let is_foreign = cx.store.str(entry.text).starts_with('/') || super::found::FoundPath::of(cx, entry.text).is_some();
+        if path.is_some() || !is_foreign {
+            let when = roots.entry(path).or_insert(Cond::FALSE);
+            *when = cx.store.or(*when, entry.when);
+        }
+    }
+    roots
+}
+
+impl Header<'_> {
+    /// Its names in the build tree, shortest first, each with the directories that give it.
+    pub fn names<'r, 'a>(
+        &self,
+        roots: &'r FxHashMap<String, Vec<Root<'a>>>,
+    ) -> Vec<(&str, &'r [Root<'a>])> {
+        let name = |root| Some((below(&self.source, root)?, &roots.get(root)?[..]));
+        ancestors(&self.source).skip(1).filter_map(name).collect()
+    }
+
+    /// The installed directory under which it has this name.
+    pub fn root_for(&self, name: &str) -> Option<&str> {
+        let root = self.installed.strip_suffix(name)?;
+        if root.is_empty() { Some(root) } else { root.strip_suffix('/') }
+    }
+}
+
+/// Whether an installed header includes one that neither the project nor the system has.
+pub fn need_foreign_headers(cx: &Context) -> bool {
+    const SYSTEM: &str = "assert complex ctype errno fcntl fenv float inttypes limits locale math \
+        pthread setjmp signal stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib string \
+        time unistd wchar wctype windows";
+    let own = headers(cx, &[]);
+    let is_foreign = |line: &str| {
+        let directive = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
+        let name = directive.split(['<', '>', '"']).nth(1)?;
+        let stem = name.rsplit_once('.')?.0;
+        let is_own = |header: &Header| {
+            let mut directories = ancestors(&header.source).skip(1);
+            let holds = |it| cx.model.scope.real_path(&join(it, name)).and_then(|it| cx.files.kind(&it));
+            header.installed.ends_with(name) || directories.any(|it| holds(it).is_some())
+        };
+        Some(!stem.starts_with("sys/") && !SYSTEM.split(' ').any(|it| it == stem) && !own.iter().any(is_own))
+    };
+    own.iter().filter_map(|header| cx.files.read(&cx.model.scope.real_path(&header.source)?).ok()).any(
+        |source| String::from_utf8_lossy(&source.bytes).lines().any(|line| is_foreign(line) == Some(true)),
+    )
+}

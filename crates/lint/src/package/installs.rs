@@ -1,0 +1,117 @@
+//! Reads and edits the rules that write and install a package's files.
+
+use cmakelint_edit::Edit;
+use cmakelint_edit::command::CommandEditor;
+use cmakelint_edit::snippets::{self, Place};
+use cmakelint_model::{
+    Cond, Content, Generated, Install, Installed, InstalledFile, Rendering, Text,
+};
+
+use super::settings::speller;
+use super::written::{Written, last_command};
+use crate::Context;
+
+/// The rule that installs a file. There is none in a real prefix.
+pub fn rule_of<'a>(cx: &Context<'a>, file: &InstalledFile) -> Option<&'a Install> {
+    Some(&cx.project.installs[file.install?])
+}
+
+/// What configuring writes to a path.
+pub fn generated<'a>(
+    cx: &Context<'a>,
+    path: Text,
+) -> impl Iterator<Item = &'a Generated> + use<'a> {
+    cx.project.generated.iter().filter(move |generated| generated.path == path)
+}
+
+/// The texts that configuring gives an installed file, each with where it is that text.
+pub fn renderings<'a>(cx: &Context<'a>, file: &InstalledFile) -> Vec<(&'a Rendering, Cond)> {
+    let copied = generated(cx, file.source).filter_map(|generated| match generated.content {
+        Content::Copy(original) => Some(original),
+        _ => None,
+    });
+    let all = copied.chain([file.source]).flat_map(|path| generated(cx, path));
+    all.filter_map(|generated| match &generated.content {
+        Content::Text(rendering) => Some((rendering, cx.store.and(generated.when, file.when))),
+        _ => None,
+    })
+    .collect()
+}
+
+/// Where a file of this path is installed.
+pub fn is_installed(cx: &Context, path: &str) -> Cond {
+    let files = cx.model.installed.iter().filter(|file| cx.store.str(file.path) == path);
+    cx.store.logic.any(files.map(|file| file.when))
+}
+
+/// The rules that install an export set.
+pub fn export_rules<'a>(cx: &Context<'a>, name: Text) -> impl Iterator<Item = &'a Install> + use<'a> {
+    cx.project.installs.iter().filter(move |install| {
+        matches!(install.what, Installed::Export { set, .. } | Installed::PackageInfo { set }
+            if set == name)
+    })
+}
+
+/// An `install` command that is the project's to edit.
+#[derive(Clone, Copy)]
+pub struct InstallRule<'a> {
+    pub install: &'a Install,
+    pub command: CommandEditor<'a>,
+}
+
+impl<'a> InstallRule<'a> {
+    pub fn new(cx: &Context<'a>, install: &'a Install) -> Option<Self> {
+        let command = last_command(cx, install.origin).filter(|command| command.is("install"))?;
+        Some(Self { install, command })
+    }
+
+    pub fn of(cx: &Context<'a>, file: &InstalledFile) -> Option<Self> {
+        Self::new(cx, rule_of(cx, file)?)
+    }
+
+    /// Its destination, as code for a command beside it.
+    pub fn destination(self, cx: &Context) -> Option<String> {
+        match Written::last(cx, self.install.destination_origin) {
+            Some(it) => String::from_utf8(it.command.written(it.index).into()).ok(),
+            None => speller(cx, Place::Listfile).argument(self.install.destination),
+        }
+    }
+
+    /// Adds code below it, or below the loop that it is in.
+    pub fn add(self, code: impl ToString) -> Edit {
+        let outer = self.command.enclosing().next().filter(|opener| opener.is("foreach"));
+        outer.map_or(self.command, CommandEditor::closer).insert_after(code.to_string())
+    }
+
+    /// Installs another file, given as code, in the same place.
+    pub fn add_file(self, cx: &Context, file: String) -> Option<Edit> {
+        Some(self.add(snippets::install_files(&[file], &self.destination(cx)?)))
+    }
+
+    /// Installs its file, now called `old`, under another name.
+    pub fn rename(self, cx: &Context<'a>, old: &str, new: &str) -> Option<Vec<Edit>> {
+        let command = self.command;
+        let keyword = if command.word(0) == "EXPORT" { "FILE" } else { "RENAME" };
+        if let Some(at) = command.position(keyword) {
+            return Some(vec![command.replace_argument(at + 1, new)]);
+        }
+        if keyword == "FILE" {
+            return Some(vec![command.append_arguments(format!("FILE {new}"))]);
+        }
+        // A name that a wrapper is given goes both to the file's maker and to this rule.
+        let given = Written::spelling(cx, self.install.origin, old);
+        let file = Written::last(cx, self.install.origin)?;
+        if let Some(given) = given.filter(|given| given.site != file.site) {
+            return Some(vec![given.replace_part(old, new)?]);
+        }
+        if file.variable().is_some() || command.enclosing().any(|it| it.is("foreach")) {
+            return None;
+        }
+        if command.position("DESTINATION") == Some(2) {
+            return Some(vec![command.append_arguments(format!("RENAME {new}"))]);
+        }
+        let source = String::from_utf8(command.written(file.index).into()).ok()?;
+        let destination = format!("{} RENAME {new}", self.destination(cx)?);
+        Some(vec![file.remove(), self.add(snippets::install_files(&[source], &destination))])
+    }
+}

@@ -1,0 +1,111 @@
+//! Reads an installed `.pc` file, whose text may depend on the settings.
+
+use cmakelint_model::{Cond, Item, Origin, Site, SourceFile, InstalledFile};
+use cmakelint_syntax::{Dialect, Span};
+
+use super::installs::renderings;
+use crate::Context;
+
+pub struct PcFile<'a> {
+    pub file: &'a InstalledFile,
+    pub when: Cond,
+    pub lines: Vec<Line>,
+}
+
+/// A variable, `name=value`, or a field, `Name: value`.
+pub struct Line {
+    pub name: String,
+    pub is_variable: bool,
+    pub words: Vec<Item>,
+    /// The line of the template, without its end.
+    pub site: Site,
+}
+
+/// The `.pc` files that are installed, as far as their text is known.
+pub fn pc_files<'a>(cx: &Context<'a>) -> Vec<PcFile<'a>> {
+    let mut all = Vec::new();
+    for file in cx.model.installed.iter().filter(|it| cx.store.str(it.path).ends_with(".pc")) {
+        let rendered = renderings(cx, file);
+        let texts: Vec<_> = match rendered.is_empty() {
+            true => copied(cx, file).map(|it| (vec![it], file.when)).into_iter().collect(),
+            false => rendered.into_iter().map(|(it, when)| (it.segments.clone(), when)).collect(),
+        };
+        all.extend(texts.into_iter().filter_map(|(segments, when)| Some(PcFile { file, when, lines: lines(cx, &segments)? })));
+    }
+    all
+}
+
+fn copied(cx: &Context, file: &InstalledFile) -> Option<cmakelint_model::Segment> {
+    let model_path = if file.source.is_empty() { file.path } else { file.source };
+    let path = cx.model.scope.real_path(cx.store.str(model_path))?;
+    let source = cx.files.read(&path).ok()?;
+    let text = cx.store.text(std::str::from_utf8(&source.bytes).ok()?);
+    let (span, vendored) = (Span::new(0, source.bytes.len()), cx.files.is_vendored(&path));
+    let file = cx.store.add_file(SourceFile { path, model_path, source, dialect: Dialect::Template, vendored });
+    Some(cmakelint_model::Segment { text, site: Some(Site { file, span }), verbatim: true, origin: Origin::NONE })
+}
+
+/// `None` if a substitution makes whole lines, so that a field may be missed.
+fn lines(cx: &Context, segments: &[cmakelint_model::Segment]) -> Option<Vec<Line>> {
+    let store = cx.store;
+    let mut drafts: Vec<(String, Option<Site>, Origin)> = vec![Default::default()];
+    for segment in segments {
+        let mut offset = 0;
+        for part in store.str(segment.text).split_inclusive('\n') {
+            let (text, site, origin) = drafts.last_mut()?;
+            let start = |site: Site| site.span.start + if segment.verbatim { offset } else { 0 };
+            *site = site.or(segment.site.map(|it| line_at(cx, it, start(it) as usize)));
+            text.push_str(part.trim_end_matches(['\n', '\r']));
+            if !segment.verbatim {
+                *origin = store.join_origins(segment.origin, *origin);
+            }
+            offset += part.len() as u32;
+            drafts.extend(part.ends_with('\n').then(Default::default));
+        }
+    }
+    let mut lines = Vec::new();
+    for (text, site, origin) in drafts {
+        let code = text.split('#').next().unwrap_or_default().trim().trim_start_matches('\u{feff}');
+        if code.is_empty() {
+            continue;
+        }
+        let at = code.find([':', '=']).filter(|&at| code[..at].is_ascii())?;
+        let words = store.words(Item::new(store.text(&code[at + 1..].replace('"', "")), origin));
+        lines.push(Line { name: code[..at].trim().into(), is_variable: code[at..].starts_with('='), words, site: site? });
+    }
+    Some(lines)
+}
+
+fn line_at(cx: &Context, site: Site, offset: usize) -> Site {
+    let bytes = &cx.store.file(site.file).source.bytes;
+    let offset = offset.min(bytes.len());
+    let start = memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |at| at + 1);
+    let end = memchr::memchr2(b'\r', b'\n', &bytes[offset..]).map_or(bytes.len(), |at| offset + at);
+    Site { span: Span::new(start, end), ..site }
+}
+
+impl PcFile<'_> {
+    pub fn field(&self, name: &str) -> Option<&Line> {
+        self.lines.iter().find(|line| !line.is_variable && line.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The words of some fields, with the file's variables that are one plain word put in.
+    pub fn words(&self, cx: &Context, fields: &[&str]) -> Vec<Item> {
+        let store = cx.store;
+        let expand = |word: &Item| {
+            let mut text = store.str(word.text).to_owned();
+            for variable in self.lines.iter().rev().filter(|line| line.is_variable) {
+                let reference = format!("${{{}}}", variable.name);
+                match variable.words[..] {
+                    [only] if only.when.is_true() && text.len() < MAX_WORD => text = text.replace(&reference, store.str(only.text)),
+                    _ => {}
+                }
+            }
+            word.with_text(store.text(&text))
+        };
+        fields.iter().filter_map(|name| self.field(name)).flat_map(|line| &line.words).map(expand).collect()
+    }
+}
+
+/// Variables can double a word at each step.
+const MAX_WORD: usize = 4096;

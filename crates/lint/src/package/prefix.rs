@@ -1,0 +1,60 @@
+//! Looks at the disk around a real install prefix.
+
+use std::path::{Path, PathBuf};
+
+use cmakelint_knowledge::is_system_library;
+use cmakelint_model::{FileKind, Prefix, Scope};
+
+use crate::Context;
+
+/// The prefix, if a real one is checked.
+pub fn of<'a>(cx: &Context<'a>) -> Option<&'a Prefix> {
+    match &cx.model.scope {
+        Scope::Prefix(prefix) => Some(prefix),
+        Scope::Project { .. } | Scope::File { .. } => None,
+    }
+}
+
+/// Whether an absolute path is there, or will be once a staged tree is unpacked.
+pub fn exists(cx: &Context, path: &str) -> bool {
+    let path = super::paths::normal(path);
+    let stage = of(cx).and_then(|prefix| prefix.destdir.as_ref());
+    let staged = stage.map(|stage| stage.join(path.trim_start_matches('/')));
+    staged.into_iter().chain([path.into()]).any(|path| cx.files.kind(&path).is_some())
+}
+
+/// Where a file that is not at `path` has gone: the longest end of the path that is in this
+/// prefix or in that of a dependency.
+pub fn moved(cx: &Context, path: &str) -> Option<String> {
+    let prefix = of(cx)?;
+    let tails = path.match_indices('/').map(|(at, _)| &path[at + 1..]);
+    let places = tails.filter(|tail| !tail.is_empty()).flat_map(|tail| {
+        // One name alone, such as `include`, would match in any prefix.
+        let others = prefix.search_path.iter().filter(|_| tail.contains('/'));
+        [&prefix.root].into_iter().chain(others).map(move |root| root.join(tail))
+    });
+    places.map(|place| cx.model.scope.model_path(&place)).find(|place| exists(cx, place))
+}
+
+/// Whether the linker would find `-l<name>`, if it also looks in `directories`.
+pub fn has_library(cx: &Context, name: &str, directories: &[&str]) -> bool {
+    if is_system_library(name) || cx.options.system_libraries.iter().any(|known| known == name) {
+        return true;
+    }
+    let Some(prefix) = of(cx) else { return false };
+    let files = ["so", "a", "dylib", "tbd"].map(|extension| format!("lib{name}.{extension}"));
+    let files = [&files[..], &[format!("{name}.lib"), name.into()]].concat();
+    let holds = |directory: &Path| {
+        files.iter().any(|file| cx.files.kind(&directory.join(file)) == Some(FileKind::File))
+    };
+    directories.iter().any(|directory| holds(Path::new(&super::paths::normal(directory))))
+        || [&prefix.root].into_iter().chain(&prefix.search_path).any(|root| {
+            library_directories(cx, root).iter().any(|directory| holds(directory))
+        })
+}
+
+fn library_directories(cx: &Context, root: &Path) -> Vec<PathBuf> {
+    let lib = root.join("lib");
+    let multiarch = cx.files.list(&lib).into_iter().filter(|(name, _)| name.contains("-linux-"));
+    multiarch.map(|(name, _)| lib.join(name)).chain([root.join("lib64"), lib.clone()]).collect()
+}

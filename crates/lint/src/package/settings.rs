@@ -1,0 +1,69 @@
+//! The settings that a finding may rest on, and the guards that fixes write for them.
+
+use cmakelint_edit::snippets::{Place, Speller};
+use cmakelint_knowledge::Version;
+use cmakelint_model::{Cond, Subject};
+
+use crate::Context;
+
+/// `when`, but only where the options, the platform, what the producer finds and the components
+/// that a consumer asks for bring it about.
+pub fn plausible(cx: &Context, when: Cond) -> Cond {
+    cx.with_defaults(when, |subject| match subject {
+        Subject::Consumer(name) => !cx.store.str(name).ends_with("_FIND_COMPONENTS"),
+        Subject::Undeclared(_) | Subject::Machine(_) | Subject::PackageTarget(_) => true,
+        _ => false,
+    })
+}
+
+/// Where `when` holds for some consumer or use: what is left is the producer's doing.
+pub fn for_producer(cx: &Context, when: Cond) -> Cond {
+    cx.store.logic.exists(when, &|atom| {
+        cx.store.input(atom).is_some_and(|input| {
+            matches!(input.about.subject, Subject::Consumer(_) | Subject::Usage(_))
+        })
+    })
+}
+
+/// The oldest CMake that the project supports.
+pub fn minimum_version(cx: &Context) -> Version {
+    let declared = cx.project.directories.first().and_then(|top| top.minimum_version);
+    declared.map_or((3, 0), |version| version.minimum)
+}
+
+pub fn speller<'a>(cx: &Context<'a>, place: Place) -> Speller<'a> {
+    Speller { store: cx.store, build: cx.project, place }
+}
+
+/// A test for a template.
+pub struct Guard {
+    /// `None` if it always holds.
+    pub test: Option<String>,
+    /// If false, it also holds in settings that it need not.
+    pub exact: bool,
+}
+
+/// The simplest test that holds where `when` does, for code that runs where `care` holds.
+pub fn guard(cx: &Context, when: Cond, care: Cond) -> Guard {
+    const MAX_ATOMS: usize = 24;
+    let (store, logic) = (cx.store, &cx.store.logic);
+    let care = for_producer(cx, care);
+    let mut when = logic.given(for_producer(cx, when), care);
+    for atom in logic.support(when).into_iter().rev().take(MAX_ATOMS) {
+        let wider = logic.exists(when, &|other| other == atom);
+        if !cx.possible(logic.all([wider, !when, care])) {
+            when = wider;
+        }
+    }
+    let spell = |when: Cond| match when {
+        Cond::TRUE => Some(None),
+        _ => speller(cx, Place::Template).guard(when).map(Some),
+    };
+    if let Some(test) = spell(when) {
+        return Guard { test, exact: true };
+    }
+    let by_options = logic.exists(when, &|atom| {
+        store.input(atom).is_some_and(|input| !matches!(input.about.subject, Subject::Cache(_)))
+    });
+    Guard { test: spell(by_options).flatten(), exact: false }
+}

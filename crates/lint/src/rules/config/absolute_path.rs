@@ -1,0 +1,193 @@
+//! A path of the producer's machine in an installed config.
+
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_model::{INSTALL_PREFIX, Item, ProblemKind, Provenance, Site, below};
+
+use crate::package::consumer::{Consumer, consumers, is_own};
+use crate::package::exported::PATH_PROPERTIES;
+use crate::package::found::FoundPath;
+use crate::package::installs::rule_of;
+use crate::package::paths::{file_name, from_list_directory, normal, parent, strip_prefix, tree_of};
+use crate::package::settings::plausible;
+use crate::package::written::{Written, command_at, last_site};
+use crate::package::{fix, prefix};
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "config-absolute-path",
+    group: Group::Default,
+    severity: Severity::Error,
+    summary: "A config holds the install prefix, or another path of the builder's machine",
+    explanation: "\
+A config that includes a file, or hands out a directory, by way of `@CMAKE_INSTALL_PREFIX@` works
+only where the package was installed. One that points into the source or build tree works only
+while that is there. Without `@ONLY`, `configure_file` does that to `${CMAKE_CURRENT_LIST_DIR}`.
+
+The config is run, so only paths that take effect count: in an `include`, in a target's properties,
+or in a variable for consumers. Search hints and values that are only recorded are fine. The paths
+of dependencies give one warning for a package.
+
+The fix finds the path from the config's own place.",
+    bad: "\
+configure_file(OakConfig.cmake.in OakConfig.cmake @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake.in
+set(Oak_INCLUDE_DIRS @CMAKE_INSTALL_PREFIX@/include)
+",
+    good: "\
+include(CMakePackageConfigHelpers)
+configure_package_config_file(OakConfig.cmake.in OakConfig.cmake
+  INSTALL_DESTINATION lib/cmake/Oak)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake.in
+@PACKAGE_INIT@
+set(Oak_INCLUDE_DIRS ${PACKAGE_PREFIX_DIR}/include)
+",
+    yields_to: &[],
+    check: Some(check),
+};
+
+/// How a config uses a path.
+#[derive(Clone, Copy, PartialEq)]
+enum Use<'a> {
+    Loaded,
+    /// In a property of this target.
+    Property(&'a str),
+    Variable(&'a str),
+}
+
+fn check(cx: &mut Context) {
+    for consumer in consumers(cx) {
+        let sources = consumer.sources(cx);
+        for (item, used) in uses(cx, consumer) {
+            let own = |site: &Site| sources.contains(&site.file);
+            let trail = || cx.store.trail(item.origin, "@").into_iter().map(|step| step.site).find(own);
+            let report = judge(cx, consumer, item, used).and_then(|report| {
+                let site = trail().or_else(|| last_site(cx, item.origin))?;
+                Some(report.at_site(site).fix(repair(cx, consumer, item, site)))
+            });
+            report.into_iter().for_each(|report| _ = cx.report(report));
+        }
+    }
+}
+
+/// The texts of a consumer's run that may be paths and take effect.
+fn uses<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<(Item, Use<'a>)> {
+    let store = cx.store;
+    let mut uses: Vec<_> = consumer.loaded(cx).map(|&file| (file, Use::Loaded)).collect();
+    for problem in consumer.run.problems.iter().filter(|it| is_own(cx, it.origin)) {
+        if let ProblemKind::MissingFile { path, .. } = problem.kind {
+            uses.push((Item { text: path, when: problem.when, origin: problem.origin }, Use::Loaded));
+        }
+    }
+    let mut add = |items: &[Item], when, used| {
+        let holed: Vec<Item> = items.iter().copied().filter(|it| it.text.has_holes()).collect();
+        let own = store.whole(&holed).into_iter().filter(|it| is_own(cx, it.origin));
+        uses.extend(own.map(|it| (it.with_when(store.and(it.when, when)), used)));
+    };
+    for target in consumer.targets(cx).into_iter().filter(|it| it.provenance == Provenance::Imported) {
+        for (property, value) in target.properties.iter() {
+            let property = store.str(property);
+            if property.starts_with("IMPORTED_") || PATH_PROPERTIES.iter().any(|it| it.0 == property) {
+                add(value.items(), target.when, Use::Property(store.str(target.name)));
+            }
+        }
+    }
+    for (name, value) in consumer.variables(cx).filter(|it| !is_hint_or_record(cx, consumer, it.0)) {
+        add(value.items(), consumer.package.found, Use::Variable(name));
+    }
+    uses
+}
+
+fn is_hint_or_record(cx: &Context, consumer: Consumer, variable: &str) -> bool {
+    const ENDS: [&str; 8] = ["_PREFIX", "_PREFIX_PATH", "_ROOT", "_SOURCE_DIR", "_BINARY_DIR", "_BUILD_DIR", "_FLAGS", "_COMPILER"];
+    let is_for = |search: &cmakelint_model::Search| {
+        let package = cx.store.str(search.package);
+        package != consumer.name && variable.get(..package.len()).is_some_and(|it| it.eq_ignore_ascii_case(package))
+    };
+    variable.starts_with('_') || ENDS.iter().any(|end| variable.ends_with(end)) || consumer.run.searches.iter().any(is_for)
+}
+
+/// Whether a file that a config cannot load is this rule's to report.
+pub fn is_baked(cx: &Context, path: &str) -> bool {
+    path.contains(INSTALL_PREFIX) || tree_of(path).is_some() || now_at(cx, path).is_some()
+}
+
+/// In a real prefix, where in it a file is that a config looks for outside it.
+fn now_at(cx: &Context, path: &str) -> Option<String> {
+    let root = cx.model.scope.model_path(&prefix::of(cx)?.root);
+    let is_lost = path.starts_with('/') && below(&normal(path), &root).is_none() && !prefix::exists(cx, path);
+    prefix::moved(cx, path).filter(|moved| is_lost && below(moved, &root).is_some())
+}
+
+fn judge<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, used: Use) -> Option<Report> {
+    let (store, text) = (cx.store, cx.store.str(item.text));
+    let when = plausible(cx, store.and(item.when, consumer.config.when));
+    let path = store.show(item.text);
+    let start = match used {
+        Use::Loaded => format!("the config loads `{path}`"),
+        Use::Property(target) => format!("the config gives `{target}` the path `{path}`"),
+        Use::Variable(name) => format!("the config sets `{name}` to `{path}`"),
+    };
+    let help = "find the path from `CMAKE_CURRENT_LIST_DIR`, or with `@PACKAGE_INIT@` and `PATH_VARS`";
+    let (report, cause) = if let Some(tree) = tree_of(text) {
+        let message = format!("{start}, in the {tree} tree, which consumers do not have");
+        (Report::warning(when, message).help(help), "tree")
+    } else if text.contains(INSTALL_PREFIX) {
+        let message = format!("{start}, with the builder's `CMAKE_INSTALL_PREFIX` in it: consumers break once the package is moved");
+        (Report::warning(when, message).help(help).only_if_relocatable(), "prefix")
+    } else if used == Use::Loaded {
+        let message = format!("{start}, but the file is now at `{}`: consumers fail", now_at(cx, text)?);
+        (Report::error(when, message).help(help), "prefix")
+    } else {
+        // What the config's own searches find is the consumer's, and so is fine.
+        let found = FoundPath::of(cx, item.text)?;
+        let is_repeated = consumer.run.searches.iter().any(|it| Some(it.package) == found.search.map(|it| it.package))
+            || consumer.run.finds.iter().any(|it| store.str(it.variable) == found.variable);
+        let is_for_use = match used {
+            Use::Variable(name) => ["INCLUDE", "LIBRAR", "_LIBS"].iter().any(|word| name.contains(word)),
+            _ => true,
+        };
+        if is_repeated || !is_for_use {
+            return None;
+        }
+        let message = format!("{start}, a path on the builder's machine: consumers break on one that has it elsewhere");
+        (Report::warning(when, message).help("find the dependency in the config").only_if_relocatable(), "dependencies")
+    };
+    cx.possible(when).then(|| report.cause(format!("{} {cause}", consumer.name)))
+}
+
+fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) -> Option<Fix> {
+    let (store, text) = (cx.store, cx.store.str(item.text));
+    let title = "Find the path from the config's own place";
+    let written = Written::at(cx, site)?;
+    if let Some(moved) = now_at(cx, text) {
+        let here = parent(store.str(store.file(site.file).model_path));
+        return Some(fix(title, Safety::Safe, vec![written.replace_part(text, &from_list_directory(here, &moved))?]));
+    }
+    let file = consumer.configured(cx).into_iter().find(|it| it.template.file == Some(site.file))?;
+    if written.text().contains("${CMAKE_CURRENT_LIST_") && !file.template.at_only {
+        return Some(fix("Leave `${...}` to the consumer", Safety::Safe, file.leave_braces(cx)?));
+    }
+    let directory = strip_prefix(store.str(rule_of(cx, file.file)?.destination))?;
+    let is_beside = strip_prefix(text).is_some_and(|path| text.starts_with('/') && parent(&path) == directory);
+    if is_beside && written.command.is("include") && written.index == 0 && file.template.at_only && file_name(text).is_ascii() {
+        return Some(fix(title, Safety::Safe, vec![written.replace(&from_list_directory("", file_name(text)))]));
+    }
+    let argument = written.command.arguments()[written.index].span;
+    let (name, site, _) = file.substitutions(cx).into_iter().find(|(_, site, it)| {
+        let items = store.whole(it.value.items());
+        let is_path = |it: &Item| store.str(it.text).starts_with(INSTALL_PREFIX);
+        argument.contains(site.span) && items.iter().any(is_path)
+    })?;
+    let (new, variables) = match name.strip_prefix("CMAKE_INSTALL_") {
+        Some("PREFIX") => ("${PACKAGE_PREFIX_DIR}".to_owned(), None),
+        _ => (format!("@PACKAGE_{name}@"), Some(name)),
+    };
+    let mut edits = file.initialise(cx, variables.as_slice())?;
+    edits.push(command_at(cx, site)?.file.replace(site.span, new));
+    // Before CMake 3.30, an earlier search can overwrite the prefix that the standard start works out.
+    let is_search = |it: cmakelint_edit::command::CommandEditor| it.is("find_package") || it.is("find_dependency");
+    let follows_search = written.command.file.commands().take(written.command.index).any(is_search);
+    Some(fix(title, if follows_search { Safety::Unsafe } else { Safety::Safe }, edits))
+}

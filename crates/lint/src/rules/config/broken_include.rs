@@ -1,0 +1,140 @@
+//! An `include` in a config of a file that is not there.
+
+use cmakelint_edit::snippets::{self, Place};
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_model::{Cond, FileKind, Installed, Problem, ProblemKind};
+
+use super::absolute_path::is_baked;
+use crate::package::consumer::{Consumer, consumers, is_own};
+use crate::package::installs::{InstallRule, is_installed};
+use crate::package::paths::{file_name, from_list_directory, join, normal, parent};
+use crate::package::settings::{guard, plausible, speller};
+use crate::package::written::{Written, last_site};
+use crate::package::{fix, prefix};
+use crate::rules::export::not_installed::{absent, is_file_of};
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "config-broken-include",
+    group: Group::Default,
+    severity: Severity::Error,
+    summary: "A config includes a file that is not installed there",
+    explanation: "\
+The config is not run when it is built, so nothing notices if it includes a file that is installed
+under another name, in another directory, only under other settings, or not at all. Every consumer
+then fails. An `OPTIONAL` include is fine.
+
+The fix includes the file that is installed, guards the `include` as the install rule is guarded,
+or installs the file.",
+    bad: "\
+add_library(oak oak.c)
+install(TARGETS oak EXPORT oak-targets)
+install(EXPORT oak-targets DESTINATION lib/cmake/Oak)
+install(FILES OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake
+include(${CMAKE_CURRENT_LIST_DIR}/OakTargets.cmake)
+",
+    good: "\
+add_library(oak oak.c)
+install(TARGETS oak EXPORT oak-targets)
+install(EXPORT oak-targets DESTINATION lib/cmake/Oak)
+install(FILES OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake
+include(${CMAKE_CURRENT_LIST_DIR}/oak-targets.cmake)
+",
+    yields_to: &["config-missing-init", "config-absolute-path"],
+    check: Some(check),
+};
+
+/// How alike two file names must be for one to count as a slip for the other.
+const LIKENESS: f64 = 0.75;
+
+fn check(cx: &mut Context) {
+    let store = cx.store;
+    for consumer in consumers(cx) {
+        for problem in consumer.run.problems.iter().filter(|it| is_own(cx, it.origin)) {
+            let ProblemKind::MissingFile { command, path } = problem.kind else { continue };
+            if store.str(command) != "include" || !store.is_known(path) || is_baked(cx, store.str(path)) {
+                continue;
+            }
+            let sets = cx.project.exports.iter().filter(|set| is_file_of(cx, set, path));
+            let excused = store.or(cx.project.blind, store.logic.any(sets.map(|set| absent(cx, set))));
+            let when = plausible(cx, store.logic.all([problem.when, consumer.config.when, !excused]));
+            let Some(site) = last_site(cx, problem.origin).filter(|_| cx.possible(when)) else { continue };
+            let wanted = normal(&store.settled(path));
+            let meant = meant(cx, consumer, &wanted);
+            let fault = match &meant {
+                _ if !is_installed(cx, &wanted).is_false() => "is not installed under these settings".into(),
+                Some(meant) => format!("is not there, though `{}` is", store.show(store.text(meant))),
+                None => "is not installed".into(),
+            };
+            let message = format!("the config includes `{}`, which {fault}: consumers fail to configure", store.show(path));
+            let report = Report::error(when, message)
+                .at_site(site)
+                .help("install the file there, or correct or guard the `include`")
+                .fix(repair(cx, consumer, problem, &wanted, meant));
+            cx.report(report.cause(consumer.name));
+        }
+    }
+}
+
+/// The installed file, of those that the config does not load, that a path is likeliest to mean.
+fn meant<'a>(cx: &Context<'a>, consumer: Consumer<'a>, wanted: &str) -> Option<String> {
+    let store = cx.store;
+    let loaded: Vec<&str> = consumer.files(cx).iter().map(|it| store.str(it.path)).collect();
+    let mut spare: Vec<(String, bool)> = Vec::new();
+    for file in &cx.model.installed {
+        let is_export = file.install.is_some_and(|at| matches!(cx.project.installs[at].what, Installed::Export { .. }));
+        spare.push((store.str(file.path).into(), is_export));
+    }
+    if prefix::of(cx).is_some() {
+        let directory = parent(consumer.path);
+        let files = cx.files.list(directory.as_ref()).into_iter().filter(|it| it.1 == FileKind::File);
+        spare.extend(files.map(|(name, _)| (join(directory, &name), false)));
+    }
+    let letters = |path: &str| file_name(path).to_ascii_lowercase().replace(['-', '_'], "").replace(".cmake", "");
+    let likeness = |(path, is_export): &(String, bool)| {
+        let is_for_targets = *is_export && parent(path) == parent(wanted) && letters(wanted).contains("target");
+        strsim::normalized_levenshtein(&letters(path), &letters(wanted)) + if is_for_targets { LIKENESS } else { 0.0 }
+    };
+    spare.retain(|it| it.0 != wanted && !loaded.contains(&&*it.0) && likeness(it) >= LIKENESS);
+    spare.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).map(|it| it.0)
+}
+
+fn repair<'a>(
+    cx: &Context<'a>,
+    consumer: Consumer<'a>,
+    problem: &Problem,
+    wanted: &str,
+    meant: Option<String>,
+) -> Option<Fix> {
+    let store = cx.store;
+    let written = Written::last(cx, problem.origin).filter(|it| it.command.is("include"))?;
+    let optional = |safety| Some(fix("Make the `include` optional", safety, vec![written.command.append_arguments("OPTIONAL")]));
+    let installed = is_installed(cx, wanted);
+    if installed != Cond::FALSE {
+        let guard = guard(cx, installed, consumer.config.when);
+        let is_template = store.file(written.site.file).dialect == cmakelint_syntax::Dialect::Template;
+        let Some(test) = guard.test.filter(|_| guard.exact && is_template) else { return optional(Safety::Safe) };
+        return Some(fix("Guard the `include`", Safety::Safe, vec![written.command.wrap_in_if(written.command, test)]));
+    }
+    let is_named = |path: &str| file_name(path) == file_name(wanted);
+    let generated = cx.project.generated.iter().filter(|it| !matches!(it.content, cmakelint_model::Content::BuildExport));
+    let beside = store.file(written.site.file).path.with_file_name(file_name(wanted));
+    let source = generated.map(|it| it.path).find(|&it| is_named(store.str(it))).or_else(|| {
+        let mut read = store.files().map(|it| it.1.model_path).filter(|&it| is_named(store.str(it)));
+        read.next().or_else(|| cx.files.kind(&beside).map(|_| store.text(&cx.model.scope.model_path(&beside))))
+    });
+    match (meant, source) {
+        (Some(meant), source) if source.is_none() || is_named(&meant) => {
+            let path = from_list_directory(parent(consumer.path), &meant);
+            Some(fix(format!("Include `{}`", file_name(&meant)), Safety::Safe, vec![written.replace(&path)]))
+        }
+        (_, Some(source)) if parent(wanted) == parent(consumer.path) => {
+            let edit = InstallRule::of(cx, consumer.config)?.add_file(cx, speller(cx, Place::Listfile).argument(source)?)?;
+            Some(fix(format!("Install `{}`", snippets::escape(file_name(wanted))), Safety::Safe, vec![edit]))
+        }
+        _ if prefix::of(cx).is_some() => optional(Safety::Unsafe),
+        _ => None,
+    }
+}

@@ -1,0 +1,111 @@
+//! A variable of the consumer's that a config overwrites.
+
+use cmakelint_edit::command::CommandEditor;
+use cmakelint_edit::snippets::identifier;
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_knowledge::is_documented_variable;
+use cmakelint_model::{Cond, Item, Subject, Test, Value};
+
+use crate::package::consumer::{Consumer, consumers, is_own};
+use crate::package::settings::plausible;
+use crate::package::written::{command_at, last_site};
+use crate::package::{fix, listed};
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "config-clobbers-consumer",
+    group: Group::Default,
+    severity: Severity::Warning,
+    summary: "A config leaves a variable of CMake's overwritten",
+    explanation: "\
+A config runs in the consumer's scope. If it sets `BUILD_SHARED_LIBS`, `CMAKE_MODULE_PATH` or
+another variable that CMake or its modules document, the consumer's own value is lost for the rest
+of its directory.
+
+Adding to a list, giving a default and restoring the value are fine. So are scratch variables, the
+package's own, and the results of a search.
+
+The fix gives a recorded value the package's prefix, or adds to the list instead.",
+    bad: "\
+install(FILES OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake
+set(CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+",
+    good: "\
+install(FILES OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+",
+    yields_to: &[],
+    check: Some(check),
+};
+
+/// What CMake itself sets while a config runs.
+const SCRATCH: [&str; 5] = ["CMAKE_MATCH_", "CMAKE_CURRENT_", "CMAKE_FIND_PACKAGE_NAME", "CMAKE_PARENT_LIST", "CMAKE_MINIMUM_REQUIRED"];
+
+fn check(cx: &mut Context) {
+    let store = cx.store;
+    for consumer in consumers(cx) {
+        let is_consumers = |name: &str| is_documented_variable(name) && !SCRATCH.iter().any(|it| name.starts_with(it));
+        let variables = consumer.variables(cx).filter(|it| is_consumers(it.0));
+        let mut lost = Vec::new();
+        for (name, value) in variables {
+            let kept = kept(cx, name, value);
+            for item in value.items().iter().filter(|it| is_own(cx, it.origin)) {
+                let when = store.logic.all([item.when, !kept, consumer.config.when, consumer.package.found]);
+                let when = plausible(cx, despite_a_value(cx, name, when));
+                let site = last_site(cx, item.origin).filter(|_| cx.possible(when));
+                lost.extend(site.map(|site| (name, site, when)));
+            }
+        }
+        let names = listed(lost.iter().map(|it| it.0));
+        for &(name, site, when) in &lost {
+            let message = format!("the config overwrites {names}: a consumer's own value is lost after `find_package({})`", consumer.name);
+            let report = Report::warning(when, message)
+                .at_site(site)
+                .help(format!("add to `{name}`, restore it, or use a name that starts with the package's"))
+                .fix(command_at(cx, site).and_then(|command| repair(consumer, name, command)));
+            cx.report(report.cause(consumer.name));
+        }
+    }
+}
+
+/// Where the consumer's value is still part of a variable.
+fn kept(cx: &Context, name: &str, value: &Value) -> Cond {
+    let store = cx.store;
+    let old = Subject::Consumer(store.text(name));
+    let holds_old = |item: &Item| store.opaques(item.text).any(|it| it.subject == old);
+    store.logic.any(store.whole(value.items()).into_iter().filter(holds_old).map(|it| it.when))
+}
+
+/// `when`, for a consumer that has given the variable a value.
+fn despite_a_value(cx: &Context, name: &str, when: Cond) -> Cond {
+    let old = Subject::Consumer(cx.store.text(name));
+    cx.store.logic.substitute(when, &|atom| {
+        let input = cx.store.input(atom).filter(|it| it.about.subject == old)?;
+        Some(matches!(input.test, Test::Set | Test::True { .. }))
+    })
+}
+
+fn repair(consumer: Consumer, name: &str, command: CommandEditor) -> Option<Fix> {
+    if !command.is("set") || command.word(0) != name {
+        return None;
+    }
+    let later = || command.file.commands().skip(command.index + 1);
+    let is_local = command.position("CACHE").is_none();
+    let edits = if name.ends_with("_PATH") && is_local {
+        vec![command.append_arguments(format!("${{{name}}}"))]
+    } else if !later().any(|it| it.words().any(|word| word.contains(name)) || it.name().starts_with("find_")) {
+        let own = format!("{}_{}", identifier(consumer.name), name.trim_start_matches("CMAKE_"));
+        vec![command.replace_argument(0, own)]
+    } else if is_local && command.syntax().parent.is_none() {
+        let saved = format!("_{}_{name}", identifier(consumer.name));
+        vec![
+            command.insert_before(format!("set({saved} ${{{name}}})")),
+            command.file.append(format!("set({name} ${{{saved}}})\nunset({saved})")),
+        ]
+    } else {
+        return None;
+    };
+    Some(fix(format!("Keep the consumer's `{name}`"), Safety::Unsafe, edits))
+}

@@ -1,0 +1,122 @@
+//! A config that is made for one directory and installed in another.
+
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_model::{Store, Text};
+
+use crate::package::consumer::{Configured, consumers};
+use crate::package::fix;
+use crate::package::installs::{InstallRule, rule_of};
+use crate::package::paths::{in_prefix, strip_prefix};
+use crate::package::settings::plausible;
+use crate::package::template::code_of;
+use crate::package::written::last_site;
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "config-destination-mismatch",
+    group: Group::Default,
+    severity: Severity::Error,
+    summary: "`INSTALL_DESTINATION` is not where the config is installed",
+    explanation: "\
+`@PACKAGE_INIT@` finds the prefix by climbing from the config as many directories as
+`INSTALL_DESTINATION` has. If the file is installed at another depth, every path that it works out
+is wrong. That is an error if the config uses such a path.
+
+It is a warning if the depths differ only once a GNUInstallDirs directory is changed, as on Debian,
+where the library directory has two parts. Two directories of the same depth are fine.
+
+The fix gives the command the destination of the install rule.",
+    bad: "\
+include(CMakePackageConfigHelpers)
+configure_package_config_file(OakConfig.cmake.in OakConfig.cmake INSTALL_DESTINATION cmake)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake.in
+@PACKAGE_INIT@
+set(Oak_INCLUDE_DIRS ${PACKAGE_PREFIX_DIR}/include)
+",
+    good: "\
+include(CMakePackageConfigHelpers)
+configure_package_config_file(OakConfig.cmake.in OakConfig.cmake
+  INSTALL_DESTINATION lib/cmake/Oak)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake.in
+@PACKAGE_INIT@
+set(Oak_INCLUDE_DIRS ${PACKAGE_PREFIX_DIR}/include)
+",
+    yields_to: &[],
+    check: Some(check),
+};
+
+fn check(cx: &mut Context) {
+    let store = cx.store;
+    for file in consumers(cx).into_iter().flat_map(|it| it.configured(cx)).collect::<Vec<_>>() {
+        let (Some(rule), Some(declared)) = (rule_of(cx, file.file), &file.template.install_destination) else { continue };
+        for declared in store.whole(declared) {
+            let (Some(made), Some(real)) = (depth(store, declared.text), depth(store, rule.destination)) else { continue };
+            let when = plausible(cx, store.and(file.when, declared.when));
+            if made == real || !file.names_init(cx) || !cx.possible(when) {
+                continue;
+            }
+            let (severity, consequence) = match (made.0 != real.0, uses_prefix(cx, file)) {
+                (true, true) => (Severity::Error, "the paths that it gives consumers are wrong"),
+                (true, false) => (Severity::Warning, "its `PACKAGE_PREFIX_DIR` is wrong"),
+                (false, true) => (Severity::Warning, "its paths are wrong once a directory of GNUInstallDirs has another depth"),
+                (false, false) => continue,
+            };
+            let spell = |text| {
+                let code = crate::package::settings::speller(cx, cmakelint_edit::snippets::Place::Listfile);
+                code.quoted_content(store.str(text)).unwrap_or_else(|| store.show(text).into())
+            };
+            let message = format!(
+                "the config is made for `{}` but installed in `{}`: {consequence}",
+                spell(declared.text),
+                spell(rule.destination)
+            );
+            let report = Report::new(severity, when, message)
+                .note(last_site(cx, rule.destination_origin), "it is installed here")
+                .help("give `INSTALL_DESTINATION` the destination of the install rule")
+                .fix(repair(cx, file));
+            let site = last_site(cx, declared.origin).or_else(|| last_site(cx, file.template.command));
+            cx.report(site.into_iter().fold(report, Report::at_site));
+        }
+    }
+}
+
+/// How deep a directory is in the prefix by default, and the GNUInstallDirs directories in it.
+fn depth(store: &Store, directory: Text) -> Option<(usize, String)> {
+    let depth = in_prefix(store, directory)?.split('/').filter(|part| !part.is_empty()).count();
+    Some((depth, strip_prefix(store.str(directory))?.replace(|c: char| c.is_ascii(), "")))
+}
+
+fn uses_prefix<'a>(cx: &Context<'a>, file: Configured<'a>) -> bool {
+    let reads = |id| memchr::memmem::find(&cx.store.file(id).source.bytes, b"{PACKAGE_PREFIX_DIR}").is_some();
+    let is_path = |name: &str| name != "PACKAGE_INIT" && super::missing_init::is_from_init(cx, name);
+    file.template.file.is_some_and(reads) || file.substitutions(cx).iter().any(|it| is_path(it.0))
+}
+
+fn repair<'a>(cx: &Context<'a>, file: Configured<'a>) -> Option<Fix> {
+    let (command, rule) = (file.command(cx)?, InstallRule::of(cx, file.file)?);
+    let (at, destination) = (command.position("INSTALL_DESTINATION")? + 1, rule.destination(cx)?);
+    if command.file.path != rule.command.file.path {
+        return None;
+    }
+    let edits = if file.sees_destination(cx) && command.written(at) != destination.as_bytes() {
+        vec![command.replace_argument(at, destination)]
+    } else if command.syntax().parent == rule.command.syntax().parent {
+        let old = format!("INSTALL_DESTINATION {}", String::from_utf8_lossy(command.written(at)));
+        let code = code_of(command).replace(&old, &format!("INSTALL_DESTINATION {destination}"));
+        vec![command.remove(), rule.command.insert_before(code)]
+    } else {
+        return None;
+    };
+    Some(fix("Make the config for the place where it is installed", Safety::Safe, edits))
+}
+
+/// Where a file is installed at another depth than it is made for.
+pub fn misplaced(cx: &Context, file: Configured) -> cmakelint_model::Cond {
+    let store = cx.store;
+    let depth = |directory| depth(store, directory).map(|it| it.0);
+    let real = rule_of(cx, file.file).and_then(|rule| depth(rule.destination));
+    let declared = file.template.install_destination.iter().flat_map(|it| store.whole(it));
+    store.logic.any(declared.filter(|it| depth(it.text) != real).map(|it| store.and(it.when, file.when)))
+}

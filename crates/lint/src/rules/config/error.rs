@@ -1,0 +1,164 @@
+//! Whatever else stops a config.
+
+use cmakelint_edit::command::CommandEditor;
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_knowledge as knowledge;
+use cmakelint_model::{Answer, Cond, Problem, ProblemKind, Site, Subject};
+
+use super::absolute_path::is_baked;
+use super::missing_init::INIT_COMMANDS;
+use crate::package::consumer::{Consumer, consumers, is_own};
+use crate::package::insertion::include_macro;
+use crate::package::paths::{from_list_directory, parent};
+use crate::package::settings::{minimum_version, plausible};
+use crate::package::written::{Written, command_at, last_site};
+use crate::package::{fix, prefix};
+use crate::rules::export::missing_file::missing_files;
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "config-error",
+    group: Group::Default,
+    severity: Severity::Error,
+    summary: "A config fails for its consumers in some other way",
+    explanation: "\
+The config is run as a consumer would run it, under each setting of the producer's. This rule
+reports what stops it and no other rule explains: a command whose module is not included, arguments
+that an empty substitution has broken, a target that is not there, a path that `set_and_check` does
+not find. It also reports a config that demands the CMake version of the machine that built it.
+
+A config that stops on purpose, because of what the consumer asks for, is fine.
+
+The fix includes the module of a command, quotes an empty operand, or lowers the version.",
+    bad: "\
+install(FILES OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake
+find_dependency(ZLIB)
+",
+    good: "\
+install(FILES OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake
+include(CMakeFindDependencyMacro)
+find_dependency(ZLIB)
+",
+    yields_to: &[
+        "config-absolute-path",
+        "config-broken-include",
+        "config-missing-init",
+        "config-not-reentrant",
+        "config-undefined-variable",
+    ],
+    check: Some(check),
+};
+
+fn check(cx: &mut Context) {
+    for consumer in consumers(cx) {
+        // What goes wrong after the first fault may only follow from it.
+        let mut earlier = explained(cx, consumer);
+        for problem in &consumer.run.problems {
+            let when = cx.store.logic.all([problem.when, consumer.config.when, !earlier]);
+            earlier = cx.store.or(earlier, problem.when);
+            let when = plausible(cx, when);
+            let site = last_site(cx, problem.origin).filter(|_| is_mine(cx, problem) && cx.possible(when));
+            let Some(site) = site else { continue };
+            let message = format!("`find_package({})` fails in the config: {}", consumer.name, describe(cx, problem));
+            let (help, fix) = remedy(cx, consumer, problem, site);
+            cx.report(Report::error(when, message).at_site(site).help(help).fix(fix).cause(consumer.name));
+        }
+        check_version(cx, consumer);
+    }
+}
+
+/// Where another rule has the cause of a failure.
+fn explained<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Cond {
+    let absent = consumer.run.searches.iter().filter(|it| it.answer == Answer::Missing && it.required.is_some());
+    let is_misplaced = consumer.configured(cx).into_iter().map(|it| super::destination_mismatch::misplaced(cx, it));
+    let has_lost_files = !missing_files(cx, consumer).is_empty();
+    cx.store.logic.any(absent.map(|it| it.when).chain(is_misplaced).chain([has_lost_files.into()]))
+}
+
+fn is_mine(cx: &Context, problem: &Problem) -> bool {
+    let store = cx.store;
+    let is_mine = match problem.kind {
+        ProblemKind::Syntax(_) | ProblemKind::UnloadedTarget(_) => false,
+        ProblemKind::UnknownCommand(name) => !INIT_COMMANDS.contains(&store.str(name)),
+        ProblemKind::MissingFile { command, path } => {
+            store.str(command) != "include" && store.is_known(path) && !is_baked(cx, store.str(path)) && cx.project.blind.is_false()
+        }
+        // A stop that rests on the consumer or on its machine is deliberate.
+        ProblemKind::Fatal(_) => store.logic.support(problem.when).into_iter().all(|atom| {
+            store.input(atom).is_some_and(|it| matches!(it.about.subject, Subject::Cache(_)))
+        }),
+        _ => true,
+    };
+    is_mine && is_own(cx, problem.origin)
+}
+
+/// A problem as a clause.
+pub fn describe(cx: &Context, problem: &Problem) -> String {
+    let show = |text| cx.store.show(text);
+    match &problem.kind {
+        ProblemKind::Syntax(kind) => kind.to_string(),
+        ProblemKind::UnknownCommand(name) => format!("the command `{}` is not defined", show(*name)),
+        ProblemKind::UnknownTarget(name) | ProblemKind::UnloadedTarget(name) => format!("there is no target `{}`", show(*name)),
+        ProblemKind::DuplicateTarget { name, .. } => format!("the target `{}` is made twice", show(*name)),
+        ProblemKind::Refused(reason) => reason.clone(),
+        ProblemKind::MixedSignatures { target, .. } => format!("`{}` is linked both with keywords and without", show(*target)),
+        ProblemKind::MissingFile { command, path } => format!("`{}` does not find `{}`", show(*command), show(*path)),
+        ProblemKind::Fatal(message) => format!("it says \"{}\"", show(*message).split_whitespace().collect::<Vec<_>>().join(" ")),
+    }
+}
+
+fn remedy<'a>(cx: &Context<'a>, consumer: Consumer<'a>, problem: &Problem, site: Site) -> (String, Option<Fix>) {
+    let command = command_at(cx, site).filter(|_| consumer.sources(cx).contains(&site.file));
+    match problem.kind {
+        ProblemKind::UnknownCommand(name) => {
+            let Some(module) = knowledge::module_defining(cx.store.str(name)).map(|it| it.name) else {
+                return ("define it in the config, or in a file that the config includes".into(), None);
+            };
+            let code = match module.strip_prefix("Find").filter(|it| knowledge::package(it).is_some()) {
+                Some(package) => format!("find_package({package} QUIET)"),
+                None => format!("include({module})"),
+            };
+            let edit = command.and_then(|it| match it.is("find_dependency") {
+                true => include_macro(it),
+                false => Some(it.insert_before(&code)),
+            });
+            (format!("write `{code}` before it"), edit.map(|edit| fix(format!("Add `{code}`"), Safety::Safe, vec![edit])))
+        }
+        ProblemKind::MissingFile { path, .. } => {
+            let edit = Written::at(cx, site).zip(prefix::moved(cx, cx.store.str(path))).map(|(written, moved)| {
+                written.replace(&from_list_directory(parent(consumer.path), &moved))
+            });
+            ("install it, or correct the path".into(), edit.map(|edit| fix("Correct the path", Safety::Safe, vec![edit])))
+        }
+        ProblemKind::Refused(_) => ("check what is substituted here, and quote what may be empty".into(), command.and_then(quote_operands)),
+        _ => ("make the config work under these settings, or reject them in the build".into(), None),
+    }
+}
+
+/// Quotes the substitutions in a test, so that an empty one leaves an operand.
+fn quote_operands(command: CommandEditor) -> Option<Fix> {
+    let is_bare = |&at: &usize| command.written(at).starts_with(b"@") && command.written(at).ends_with(b"@");
+    let quote = |at| command.replace_argument(at, [b"\"", command.written(at), b"\""].concat());
+    let edits: Vec<_> = (0..command.arguments().len()).filter(is_bare).map(quote).collect();
+    let is_test = command.is("if") || command.is("elseif");
+    (is_test && !edits.is_empty()).then(|| fix("Quote the substitutions", Safety::Safe, edits))
+}
+
+fn check_version<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
+    for file in consumer.configured(cx) {
+        for (name, site, _) in file.substitutions(cx) {
+            let is_version = matches!(name, "CMAKE_VERSION" | "CMAKE_MINOR_VERSION");
+            let demands = |it: &Written| it.command.is("cmake_minimum_required") || it.command.is("cmake_policy");
+            let Some(written) = Written::at(cx, site).filter(|it| is_version && demands(it) && !it.text().contains("...")) else { continue };
+            let (major, minor) = minimum_version(cx);
+            let edit = written.replace(&format!("{major}.{minor}"));
+            let report = Report::warning(file.when, "the config demands the CMake version that built it: consumers with an older one fail")
+                .at_site(site)
+                .help(format!("demand the project's own minimum, {major}.{minor}"))
+                .fix(fix("Demand the project's minimum", Safety::Unsafe, vec![edit]));
+            cx.report(report.cause(consumer.name));
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! A package that `find_package` cannot find.
+
+use cmakelint_edit::command::FileEditor;
+use cmakelint_edit::snippets::{self, Script};
+use cmakelint_edit::{Edit, Fix, Safety};
+use cmakelint_model::{Install, Installed};
+
+use super::missing_version::{add_version_file, version_names};
+use crate::package::consumer::{Configured, Consumer, consumers};
+use crate::package::installs::{InstallRule, rule_of};
+use crate::package::paths::{file_name, from_list_directory, join, parent};
+use crate::package::settings::plausible;
+use crate::package::template::{create, new_config};
+use crate::package::written::{Written, last_site};
+use crate::package::{fix, prefix};
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "config-not-found",
+    group: Group::Default,
+    severity: Severity::Warning,
+    summary: "`find_package` does not search the config's name or directory, or there is no config",
+    explanation: "\
+`find_package(Oak)` looks for `OakConfig.cmake` or `oak-config.cmake`, not `Oak-config.cmake`, and
+only in certain directories, such as `lib/cmake/Oak*` and `share/Oak*`. A config elsewhere is found
+only by those who set `Oak_DIR`. A targets file without a config is not found at all.
+
+A config that another one loads is fine.
+
+The fix installs the config under a name and in a directory that are searched, or writes one. In an
+install prefix, it adds a config there that loads the real one.",
+    bad: "\
+install(FILES OakConfig.cmake DESTINATION lib/cmake/liboak)
+#--- OakConfig.cmake
+set(Oak_INDEX_WIDTH 32)
+",
+    good: "\
+install(FILES OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake
+set(Oak_INDEX_WIDTH 32)
+",
+    yields_to: &[],
+    check: Some(check),
+};
+
+fn check(cx: &mut Context) {
+    let store = cx.store;
+    let all = consumers(cx);
+    for &consumer in all.iter().filter(|it| !it.is_searched()) {
+        let (name, file) = (consumer.name, file_name(consumer.path));
+        let rule = rule_of(cx, consumer.config);
+        let is_found_elsewhere = |it: &Consumer| it.is_searched() && it.name.eq_ignore_ascii_case(name);
+        let elsewhere = store.logic.any(all.iter().filter(|it| is_found_elsewhere(it)).map(|it| it.config.when));
+        let when = plausible(cx, store.and(consumer.config.when, !elsewhere));
+        if !store.is_known(consumer.config.path) || !cx.possible(when) {
+            continue;
+        }
+        let report = if consumer.package.name_is_searched {
+            let directory = store.show(store.text(parent(consumer.path)));
+            let message = format!("`find_package({name})` does not look in `{directory}`: consumers do not find `{file}`");
+            let report = Report::warning(when, message).help(format!("install the package's files in `lib/cmake/{name}`"));
+            match rule.filter(|it| last_site(cx, it.destination_origin).is_some()) {
+                Some(rule) => report.at(rule.destination_origin, file_name(parent(consumer.path))).note(last_site(cx, rule.origin), "the config is installed here"),
+                None => consumer.locate(cx, report),
+            }
+        } else {
+            let message = format!("`find_package({name})` does not look for a file called `{file}`: consumers do not find the package");
+            let report = Report::warning(when, message).help(format!("call it `{name}Config.cmake` or `{}`", searched_name(name)));
+            rule.and_then(|it| last_site(cx, it.origin)).into_iter().fold(consumer.locate(cx, report), Report::at_site)
+        };
+        cx.report(report.fix(repair(cx, consumer)));
+    }
+    if cx.model.packages.is_empty() {
+        check_exports(cx);
+    }
+}
+
+fn searched_name(package: &str) -> String {
+    format!("{}-config.cmake", package.to_ascii_lowercase())
+}
+
+fn check_exports(cx: &mut Context) {
+    let store = cx.store;
+    let may_be_config = |it: &&Install| match it.what {
+        Installed::File { name, .. } => !store.is_known(name),
+        Installed::Directory { source, .. } => cx.model.scope.real_path(store.str(source)).is_none() && store.str(it.destination).contains("cmake"),
+        Installed::Code(_) | Installed::PackageInfo { .. } => true,
+        _ => false,
+    };
+    let excused = store.logic.any(cx.project.installs.iter().filter(may_be_config).map(|it| it.when));
+    for install in &cx.project.installs {
+        let Installed::Export { set, file, .. } = install.what else { continue };
+        let when = plausible(cx, store.logic.all([install.when, !excused, !cx.project.blind]));
+        let message = format!("`{}` is installed, but no config is: consumers cannot use `find_package`", store.show(file));
+        let report = Report::warning(when, message)
+            .at(install.origin, store.str(set))
+            .help("install a config that includes it; `cmakelint generate` writes one")
+            .fix(write_config(cx, install, store.str(file)));
+        let site = last_site(cx, install.origin).filter(|&site| !cx.is_vendored(site));
+        cx.report(site.into_iter().fold(report, Report::at_site).cause("no config"));
+    }
+}
+
+fn write_config(cx: &Context, export: &Install, file: &str) -> Option<Fix> {
+    let (rule, project) = (InstallRule::new(cx, export)?, cx.store.str(cx.project.projects.first()?.name));
+    let directory = file_name(cx.store.str(export.destination));
+    let is_projects = directory == "cmake" || directory.eq_ignore_ascii_case(project) || !snippets::is_name(directory);
+    let name = if is_projects { project } else { directory };
+    let config = format!("{name}Config.cmake");
+    let template = snippets::config_template(name, &Script::default(), &snippets::include_beside(file));
+    let mut edits = new_config(cx, rule, &config, &template)?;
+    edits.extend(add_version_file(cx, rule, &config));
+    Some(fix(format!("Write `{config}`"), Safety::Safe, edits))
+}
+
+fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<Fix> {
+    let edits = if prefix::of(cx).is_some() {
+        forward(cx, consumer)?
+    } else if consumer.package.name_is_searched {
+        relocate(cx, consumer)?
+    } else {
+        let (old, new) = (file_name(consumer.path), searched_name(consumer.name));
+        let mut edits = InstallRule::of(cx, consumer.config)?.rename(cx, old, &new)?;
+        let is_version = |path: &str| version_names(consumer.path).iter().any(|it| it == path);
+        for file in cx.model.installed.iter().filter(|it| is_version(cx.store.str(it.path))) {
+            let old = file_name(cx.store.str(file.path));
+            edits.extend(InstallRule::of(cx, file)?.rename(cx, old, &snippets::version_file_name(&new))?);
+        }
+        edits
+    };
+    // Some consumers may point at the old place.
+    Some(fix("Install the config where it is searched", Safety::Unsafe, edits))
+}
+
+/// Gives all that goes into the config's directory the conventional destination.
+fn relocate<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<Vec<Edit>> {
+    let store = cx.store;
+    let old = rule_of(cx, consumer.config)?.destination;
+    let has_directories = store.existing("CMAKE_INSTALL_LIBDIR").is_some_and(|_| old.has_holes());
+    let new = match has_directories {
+        true => snippets::config_destination(consumer.name),
+        false => format!("lib/cmake/{}", consumer.name),
+    };
+    let is_cmake_file = |it: &&Install| match it.what {
+        Installed::File { name, .. } => store.str(name).ends_with(".cmake"),
+        _ => matches!(it.what, Installed::Export { .. }),
+    };
+    let installs = cx.project.installs.iter().filter(|it| it.destination == old).filter(is_cmake_file);
+    let templates = Configured::of(cx, consumer.config).into_iter();
+    let declared = templates.flat_map(|it| it.template.install_destination.iter().flatten());
+    let origins = installs.map(|it| it.destination_origin).chain(declared.map(|it| it.origin));
+    let edit = |origin| {
+        let steps = store.trail(origin, file_name(store.str(old))).into_iter().rev();
+        let mut written = steps.filter_map(|step| Written::at(cx, step.site));
+        Some(written.find(|it| it.variable().is_none())?.replace(&new))
+    };
+    origins.map(edit).collect()
+}
+
+/// In a real prefix, adds files that are searched for and that load the real ones.
+fn forward<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<Vec<Edit>> {
+    let root = cx.model.scope.model_path(&prefix::of(cx)?.root);
+    let directory = match consumer.package.directory_is_searched {
+        true => parent(consumer.path).to_owned(),
+        false => join(&root, &format!("lib/cmake/{}", consumer.name)),
+    };
+    let config = searched_name(consumer.name);
+    let version = version_names(consumer.path).into_iter().find(|it| prefix::exists(cx, it));
+    let version = version.map(|it| (snippets::version_file_name(&config), it));
+    let pairs = [(config, consumer.path.to_owned())].into_iter().chain(version);
+    pairs.map(|(name, real)| forwarder(cx, consumer, &join(&directory, &name), &real)).collect()
+}
+
+/// Creates a file in a real prefix that only loads another.
+pub fn forwarder(cx: &Context, consumer: Consumer, path: &str, real: &str) -> Option<Edit> {
+    let (_, config) = cx.store.files().find(|it| it.1.model_path == consumer.config.path)?;
+    let mut script = Script::default();
+    script.line(format!("include(\"{}\")", from_list_directory(parent(path), real)));
+    create(cx, path.into(), FileEditor::from(config).commands().next()?, &script)
+}

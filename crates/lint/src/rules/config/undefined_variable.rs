@@ -1,0 +1,208 @@
+//! A variable in a config that has no value when it is read.
+
+use cmakelint_edit::command::{CommandEditor, FileEditor};
+use cmakelint_edit::{Edit, Fix, Safety};
+use cmakelint_knowledge::is_documented_variable;
+use cmakelint_model::{Cond, Site, Text};
+use cmakelint_syntax::{Dialect, Quoting};
+
+use super::missing_init::is_from_init;
+use crate::package::consumer::{Configured, Consumer, consumers};
+use crate::package::links::lacks;
+use crate::package::settings::plausible;
+use crate::package::template::code_of;
+use crate::package::written::{Written, command_at, last_command, last_site};
+use crate::package::{fix, listed};
+use crate::rules::export::missing_dependency::dependency;
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "config-undefined-variable",
+    group: Group::Default,
+    severity: Severity::Warning,
+    summary: "A config uses a variable that has no value by then",
+    explanation: "\
+`configure_file` puts nothing in the place of an `@NAME@` that is not defined, and says nothing. The
+variable may be misspelt, set later, or set in a subdirectory. The opposite slip is a `${NAME}` or
+`if(NAME)` that is left for the consumer, who does not have the producer's variables.
+
+A variable that some setting defines is fine, and so is one that a package outside the sources may
+have set. A config gets one finding.
+
+The fix substitutes the producer's value, passes the variable up from a subdirectory, configures
+the file later, or corrects the name.",
+    bad: "\
+set(OAK_INDEX_BITS 32)
+configure_file(OakConfig.cmake.in OakConfig.cmake @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake.in
+set(Oak_INDEX_WIDTH ${OAK_INDEX_BITS})
+",
+    good: "\
+set(OAK_INDEX_BITS 32)
+configure_file(OakConfig.cmake.in OakConfig.cmake @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake.in
+set(Oak_INDEX_WIDTH @OAK_INDEX_BITS@)
+",
+    yields_to: &["export-missing-dependency", "config-missing-init", "config-absolute-path"],
+    check: Some(check),
+};
+
+struct Blank<'a> {
+    name: &'a str,
+    site: Site,
+    when: Cond,
+    /// The template, if the producer substitutes it. Otherwise the consumer reads it.
+    substituted_in: Option<Configured<'a>>,
+}
+
+fn check(cx: &mut Context) {
+    for consumer in consumers(cx) {
+        let mut blanks = substituted(cx, consumer);
+        let mut reads = left_for_consumer(cx, consumer);
+        if !reads.is_empty() {
+            let lacking: Vec<_> = lacks(cx).iter().filter_map(|it| dependency(cx, it)).collect();
+            reads.retain(|read| !lacking.iter().any(|package| guards_search(cx, read, package)));
+        }
+        blanks.append(&mut reads);
+        blanks.retain(|it| cx.possible(plausible(cx, it.when)));
+        let names = listed(blanks.iter().map(|it| it.name));
+        for blank in &blanks {
+            let name = blank.name;
+            let (fault, help) = match blank.substituted_in {
+                Some(_) => (
+                    format!("`{name}` is not defined when the config is written, so consumers get nothing in its place"),
+                    format!("set `{name}` before the file is configured, or correct its name"),
+                ),
+                None => (
+                    format!("the config reads `{name}`, which only the producer has, so it is empty for consumers"),
+                    format!("write `@{name}@` in a template"),
+                ),
+            };
+            let all = if names.len() > name.len() + 2 { format!(" (in all: {names})") } else { String::new() };
+            let assignment = cx.store.existing(name).and_then(|name| cx.project.assigned.get(&name));
+            let report = Report::warning(plausible(cx, blank.when), fault + &all)
+                .at_site(blank.site)
+                .note(blank.substituted_in.and_then(|it| last_site(cx, it.template.command)), "the file is configured here")
+                .note(assignment.and_then(|&it| last_site(cx, it)), "the project sets it here")
+                .help(help)
+                .fix(repair(cx, blank));
+            cx.report(report.cause(consumer.name));
+        }
+    }
+}
+
+/// The substitutions that no setting gives a value.
+fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
+    let files = consumer.configured(cx);
+    let all: Vec<_> = files.iter().flat_map(|&file| file.substitutions(cx).into_iter().map(move |it| (file, it))).collect();
+    let defined: rustc_hash::FxHashSet<Site> =
+        all.iter().filter(|(_, it)| !it.2.value.defined.is_false()).map(|(_, it)| it.1).collect();
+    let blank = |&(file, (name, site, _)): &(Configured<'a>, (&'a str, Site, _))| {
+        let is_braced = cx.store.site_text(site).starts_with('$');
+        let is_excused = is_documented_variable(name) && !is_braced || is_from_init(cx, name) || !name.is_ascii();
+        let when = cx.store.and(file.when, !cx.project.blind);
+        (!defined.contains(&site) && !is_excused).then_some(Blank { name, site, when, substituted_in: Some(file) })
+    };
+    all.iter().filter_map(blank).collect()
+}
+
+/// The reads, in the consumer's run, of variables that only the producer sets.
+fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
+    let (store, run) = (cx.store, consumer.run);
+    let sources = consumer.sources(cx);
+    let is_producers = |name: Text| {
+        let string = store.str(name);
+        let is_set = |origin| last_site(cx, origin).is_some_and(|it| !sources.contains(&it.file));
+        let is_input = ["_ROOT", "_DIR", "_FOUND", "_VERSION"].iter().any(|end| string.ends_with(end));
+        cx.project.assigned.get(&name).copied().is_some_and(is_set)
+            && !run.assigned.contains_key(&name)
+            && !is_documented_variable(string)
+            && !is_input
+    };
+    let mut reads = Vec::new();
+    let mut add = |name: Text, site: Site, when| {
+        if sources.contains(&site.file) && is_producers(name) && !is_offered(cx, site, store.str(name)) {
+            let when = store.logic.all([when, consumer.config.when, !run.blind]);
+            reads.push(Blank { name: store.str(name), site, when, substituted_in: None });
+        }
+    };
+    for read in &run.unset_reads {
+        last_site(cx, read.origin).into_iter().for_each(|site| add(read.text, site, read.when));
+    }
+    for reached in run.reached.iter().filter(|it| matches!(store.str(it.name), "if" | "elseif")) {
+        let Some(command) = CommandEditor::at(store, reached.site) else { continue };
+        for (index, argument) in command.arguments().iter().enumerate() {
+            let name = store.existing(&command.word(index)).filter(|_| argument.quoting == Quoting::Unquoted);
+            let is_option = |name: &Text| cx.project.cache.iter().any(|it| it.name == *name);
+            if let Some(name) = name.filter(is_option) {
+                add(name, Site { span: argument.span, ..reached.site }, reached.when);
+            }
+        }
+    }
+    reads
+}
+
+/// Whether the file tests if a variable is defined, and so offers it to consumers to set.
+fn is_offered(cx: &Context, site: Site, name: &str) -> bool {
+    let mut commands = FileEditor::from(cx.store.file(site.file)).commands();
+    commands.any(|it| it.position(name).is_some_and(|at| at > 0 && it.word(at - 1) == "DEFINED"))
+}
+
+/// Whether a read is in the `if` around a search for a package.
+fn guards_search(cx: &Context, read: &Blank, package: &str) -> bool {
+    CommandEditor::at(cx.store, read.site).is_some_and(|test| {
+        let mut body = (test.index + 1..test.syntax().body_end as usize).map(|at| test.file.command(at));
+        body.any(|it| it.name().starts_with("find_") && it.word(0) == package)
+    })
+}
+
+/// Edits that substitute the producer's variables in the guard of the config's search for a package.
+pub fn unsubstituted_guard<'a>(cx: &Context<'a>, consumer: Consumer<'a>, package: &str) -> Option<Vec<Edit>> {
+    let reads = left_for_consumer(cx, consumer);
+    let edits = reads.iter().filter(|it| guards_search(cx, it, package)).map(|it| substitute(cx, it));
+    edits.collect::<Option<Vec<_>>>().filter(|edits| !edits.is_empty())
+}
+
+fn substitute(cx: &Context, Blank { name, site, .. }: &Blank) -> Option<Edit> {
+    let written = Written::at(cx, *site).filter(|_| cx.store.file(site.file).dialect == Dialect::Template)?;
+    if written.text() == *name {
+        return Some(written.replace(&format!("\"@{name}@\"")));
+    }
+    written.replace_part(&format!("${{{name}}}"), &format!("@{name}@"))
+}
+
+fn repair<'a>(cx: &Context<'a>, blank: &Blank<'a>) -> Option<Fix> {
+    let (store, name) = (cx.store, blank.name);
+    let Some(file) = blank.substituted_in else {
+        return Some(fix(format!("Substitute `{name}`"), Safety::Unsafe, vec![substitute(cx, blank)?]));
+    };
+    let configure = file.command(cx)?;
+    let variable = store.text(name);
+    let Some(&assignment) = cx.project.assigned.get(&variable) else {
+        if store.site_text(blank.site).starts_with('$') {
+            return Some(fix("Leave `${...}` to the consumer", Safety::Unsafe, file.leave_braces(cx)?));
+        }
+        let known = cx.project.assigned.keys().map(|&it| store.str(it));
+        let is_near = |it: &&str| it.eq_ignore_ascii_case(name) || name.len() > 6 && strsim::osa_distance(it, name) == 1;
+        let meant = known.filter(is_near).min()?;
+        let edit = command_at(cx, blank.site)?.file.replace(blank.site.span, format!("@{meant}@"));
+        return Some(fix(format!("Substitute `{meant}`"), Safety::Unsafe, vec![edit]));
+    };
+    let here = cx.project.installs[file.file.install?].directory;
+    let mut children = cx.project.directories.iter().filter(|it| it.parent == Some(here));
+    if let Some(child) = children.find(|it| it.variables.get(variable).is_some()) {
+        let list = format!("{}/CMakeLists.txt", store.str(child.source));
+        let (_, read) = store.files().find(|it| store.str(it.1.model_path) == list && !it.1.vendored)?;
+        let edit = FileEditor::from(read).append(format!("set({name} \"${{{name}}}\" PARENT_SCOPE)"));
+        return Some(fix(format!("Pass `{name}` up"), Safety::Unsafe, vec![edit]));
+    }
+    let first = last_command(cx, assignment).filter(|it| it.file.path == configure.file.path)?;
+    let assigns = |it: &CommandEditor| it.position(name).is_some();
+    let last = first.file.commands().rfind(assigns).filter(|it| it.index > configure.index)?;
+    let mut around = [last].into_iter().chain(last.enclosing());
+    let statement = around.find(|it| it.syntax().parent == configure.syntax().parent && !it.syntax().keyword.is_branch())?;
+    let edits = vec![configure.remove(), statement.closer().insert_after(code_of(configure))];
+    Some(fix(format!("Configure the file once `{name}` is set"), Safety::Unsafe, edits))
+}

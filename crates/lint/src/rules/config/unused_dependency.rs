@@ -1,0 +1,135 @@
+//! A dependency that a config demands although nothing needs it.
+
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_knowledge as knowledge;
+use cmakelint_model::{Answer, Build, Cond, Search, Searcher, Subject, Target, Text, View};
+use cmakelint_syntax::Dialect;
+
+use crate::package::consumer::{Consumer, consumers};
+use crate::package::links::{is_name, owns, search_behind};
+use crate::package::settings::{guard, plausible};
+use crate::package::written::{last_command, last_site};
+use crate::package::{fix, prefix};
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "config-unused-dependency",
+    group: Group::Default,
+    severity: Severity::Warning,
+    summary: "A config demands a package that neither the build nor the export uses",
+    explanation: "\
+A `find_dependency` without the guard that the build has makes every consumer install a package
+that this build of the library never used. Without it, `find_package` fails for them.
+
+A package counts as used where the build finds it, or anything exported names it.
+
+The fix guards the search with the options that decide it.",
+    bad: "\
+option(OAK_WITH_ZLIB \"Compress\" ON)
+if(OAK_WITH_ZLIB)
+  find_package(ZLIB REQUIRED)
+endif()
+configure_file(OakConfig.cmake.in OakConfig.cmake @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake.in
+include(CMakeFindDependencyMacro)
+find_dependency(ZLIB)
+",
+    good: "\
+option(OAK_WITH_ZLIB \"Compress\" ON)
+if(OAK_WITH_ZLIB)
+  find_package(ZLIB REQUIRED)
+endif()
+configure_file(OakConfig.cmake.in OakConfig.cmake @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake.in
+include(CMakeFindDependencyMacro)
+if(@OAK_WITH_ZLIB@)
+  find_dependency(ZLIB)
+endif()
+",
+    yields_to: &[],
+    check: Some(check),
+};
+
+fn check(cx: &mut Context) {
+    let store = cx.store;
+    for consumer in consumers(cx).into_iter().filter(|_| prefix::of(cx).is_none()).collect::<Vec<_>>() {
+        for search in consumer.searches(cx) {
+            let is_demanded = search.by == Searcher::FindDependency || search.required.is_some();
+            let is_outside = matches!(search.answer, Answer::Unseen | Answer::Module(_));
+            if !is_demanded || !is_outside || !store.is_known(search.package) {
+                continue;
+            }
+            let demanded = store.logic.all([search.when, consumer.config.when, !cx.project.blind]);
+            let built = searched_by_build(cx, search);
+            if !cx.possible(plausible(cx, store.and(demanded, !built))) {
+                continue;
+            }
+            let used = store.or(built, used_by_package(cx, consumer, search));
+            let package = store.show(search.package);
+            let message = format!(
+                "the config demands {package}, which this build does not use: consumers that lack it do not find {}",
+                consumer.name
+            );
+            let report = Report::warning(plausible(cx, store.and(demanded, !used)), message)
+                .at(search.origin, &package)
+                .help("search for it only under the options that use it")
+                .fix(repair(cx, search, used, demanded));
+            let site = last_site(cx, search.origin);
+            cx.report(site.into_iter().fold(report, Report::at_site).cause(format!("{} {package}", consumer.name)));
+        }
+    }
+}
+
+/// Where the build searches for the same package, or for one that brings it or that it serves.
+fn searched_by_build(cx: &Context, search: &Search) -> Cond {
+    let (store, package) = (cx.store, cx.store.str(search.package));
+    let is_related = |other: &&Search| {
+        let name = store.str(other.package);
+        name.eq_ignore_ascii_case(package)
+            || !store.is_known(other.package)
+            || other.by == Searcher::PkgConfig && package == "PkgConfig"
+            || knowledge::package(name).is_some_and(|it| it.brings.contains(&package))
+    };
+    store.logic.any(cx.project.searches.iter().filter(is_related).map(|it| it.when))
+}
+
+/// Where a target of the build or of the package names something of a dependency's.
+fn used_by_package(cx: &Context, consumer: Consumer, search: &Search) -> Cond {
+    let store = cx.store;
+    let is_from = |build: &Build, text: Text| {
+        let is_variable = |it: cmakelint_model::Opaque| matches!(it.subject, Subject::PackageVariable { package, .. } if package == search.package);
+        let is_made = |(target, _): (&Target, Cond)| search_behind(cx, build, target.origin).is_some_and(|it| it.package == search.package);
+        store.opaques(text).any(is_variable)
+            || is_name(cx, text) && (owns(cx, search, text) || consumer.run.resolve(text).any(is_made))
+            // A target of unknown origin may be this package's.
+            || store.str(text).contains("::") && is_name(cx, text) && build.resolve(text).next().is_none()
+                && !build.searches.iter().any(|it| owns(cx, it, text))
+    };
+    let mut used = Cond::FALSE;
+    for (build, view) in [(consumer.run, View::Install), (cx.project, View::Build)] {
+        for target in &build.targets {
+            let properties = target.properties.iter().filter(|it| ["LINK_LIBRARIES", "INCLUDE_DIRECTORIES"].iter().any(|end| store.str(it.0).ends_with(end)));
+            let entries = properties.flat_map(|(_, value)| store.entries(value.items(), view));
+            for entry in entries.filter(|it| is_from(build, it.text)) {
+                used = store.or(used, store.and(target.when, entry.when));
+            }
+        }
+    }
+    let serves_search = store.str(search.package) == "PkgConfig";
+    let served = consumer.run.searches.iter().filter(|it| serves_search && it.by == Searcher::PkgConfig);
+    store.or(used, store.logic.any(served.map(|it| it.when)))
+}
+
+fn repair(cx: &Context, search: &Search, used: Cond, demanded: Cond) -> Option<Fix> {
+    let command = last_command(cx, search.origin).filter(|it| it.word(0) == cx.store.str(search.package))?;
+    // A consumer may have come to rely on the package being found for it.
+    if !cx.possible(cx.store.and(used, demanded)) {
+        return Some(fix("Take the search out", Safety::Unsafe, vec![command.remove()]));
+    }
+    let is_template = cx.store.file(last_site(cx, search.origin)?.file).dialect == Dialect::Template;
+    let guard = guard(cx, used, demanded);
+    let test = guard.test.filter(|_| guard.exact && is_template)?;
+    Some(fix("Guard the search", Safety::Unsafe, vec![command.wrap_in_if(command, test)]))
+}

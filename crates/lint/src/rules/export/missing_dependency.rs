@@ -1,0 +1,194 @@
+//! A target of another package that the config does not find.
+
+use cmakelint_edit::snippets::{self, Script};
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_knowledge as knowledge;
+use cmakelint_model::{Answer, Search, Searcher};
+
+use super::uninstalled_module::shipped_module;
+use crate::package::consumer::{Consumer, consumers};
+use crate::package::insertion::Insertion;
+use crate::package::links::{Lack, Source, anywhere, grouped, lacks, other_package};
+use crate::package::written::{last_command, last_site};
+use crate::package::{fix, prefix};
+use crate::rules::config::undefined_variable::unsubstituted_guard;
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "export-missing-dependency",
+    group: Group::Default,
+    severity: Severity::Error,
+    summary: "An exported target links a target of a package that the config does not find",
+    explanation: "\
+A targets file names the targets of other packages, but does not find them. The config must, under
+the same settings and with the components that are needed. That includes the private dependencies
+of a static library. A package that the same project installs under another name must be found
+before the targets file is loaded; any other may be found after it.
+
+If the config finds another package whose sources are not at hand, that one might bring the target
+along, and the finding is a warning. In an install prefix, a dependency that is not on the machine
+is reported once.
+
+The fix repeats the producer's search with `find_dependency`, under a guard on the options that
+decide it. It installs the project's Find module if the search needs one, and writes a config
+template where the export doubles as the config.",
+    bad: "\
+find_package(ZLIB REQUIRED)
+add_library(oak STATIC oak.c)
+target_link_libraries(oak PRIVATE ZLIB::ZLIB)
+install(TARGETS oak EXPORT OakTargets)
+install(EXPORT OakTargets DESTINATION lib/cmake/Oak)
+install(FILES OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake
+include(${CMAKE_CURRENT_LIST_DIR}/OakTargets.cmake)
+",
+    good: "\
+find_package(ZLIB REQUIRED)
+add_library(oak STATIC oak.c)
+target_link_libraries(oak PRIVATE ZLIB::ZLIB)
+install(TARGETS oak EXPORT OakTargets)
+install(EXPORT OakTargets DESTINATION lib/cmake/Oak)
+install(FILES OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake
+include(CMakeFindDependencyMacro)
+find_dependency(ZLIB)
+include(${CMAKE_CURRENT_LIST_DIR}/OakTargets.cmake)
+",
+    yields_to: &[],
+    check: Some(check),
+};
+
+fn check(cx: &mut Context) {
+    let mine: Vec<Lack> = lacks(cx).into_iter().filter(|lack| dependency(cx, lack).is_some()).collect();
+    for group in grouped(mine, |lack| dependency(cx, lack)) {
+        let Some(package) = dependency(cx, &group[0]) else { continue };
+        let fix = repair(cx, &group, &package);
+        for lack in &group {
+            let searches = lack.consumer.searches(cx);
+            let search = searches.iter().find(|it| cx.store.str(it.package) == package);
+            let fault = match (search, lack.source) {
+                (None, Source::Helper(_)) => "nothing in the config makes that target".into(),
+                (None, _) => format!("the config does not find {package}"),
+                (_, Source::Unloaded(_) | Source::Sibling) => {
+                    format!("the config has not found {package} by the time that it loads the targets")
+                }
+                _ => format!("the config's search for {package} does not give it under these settings"),
+            };
+            let message = format!("{}, but {fault}: consumers fail to configure", lack.describe(cx));
+            let report = lack
+                .report(cx, message)
+                .note(search.and_then(|it| last_site(cx, it.origin)), "the config's search is here")
+                .help(format!("find {package} in the config, with `find_dependency`, wherever it is linked"));
+            cx.report(report.cause(format!("{} {package}", lack.consumer.name)).fix(fix.clone()));
+        }
+    }
+    for consumer in consumers(cx) {
+        report_absent(cx, consumer);
+    }
+}
+
+/// The package that a lack is for want of, if it is this rule's.
+pub fn dependency<'a>(cx: &Context<'a>, lack: &Lack<'a>) -> Option<String> {
+    let namespace = lack.name.split_once("::").map(|(namespace, _)| namespace);
+    let by_name = || {
+        let known = knowledge::package_providing(lack.name).map(|known| known.name);
+        Some(known.or(namespace)?.to_owned())
+    };
+    match lack.source {
+        Source::Unloaded(exported) => Some(other_package(cx, lack.consumer, exported)?.name.into()),
+        Source::Package(search) => namespace.map(|_| cx.store.show(search.package).into()),
+        Source::Sibling if unloaded_file(cx, lack).is_some() => None,
+        Source::Sibling => by_name().or_else(|| Some(snippets::identifier(lack.name))),
+        Source::Helper(_) if is_own_namespace(cx, lack) => None,
+        Source::Helper(_) | Source::Unknown => namespace.and_then(|_| by_name()),
+        Source::Misnamed(_) | Source::Unexported(_) => None,
+    }
+}
+
+fn is_own_namespace(cx: &Context, lack: &Lack) -> bool {
+    let namespace = lack.name.split("::").next().unwrap_or_default();
+    namespace.eq_ignore_ascii_case(lack.consumer.name)
+        || cx.store.str(lack.target.name).split("::").next() == Some(namespace)
+}
+
+/// In a real prefix, the targets file beside the config that makes the lacking target.
+pub fn unloaded_file(cx: &Context, lack: &Lack) -> Option<String> {
+    let directory = std::path::Path::new(lack.consumer.path).parent()?;
+    let definition = format!("add_library({} ", lack.name);
+    let defines = |name: &String| {
+        let source = cx.files.read(&directory.join(name));
+        source.is_ok_and(|it| memchr::memmem::find(&it.bytes, definition.as_bytes()).is_some())
+    };
+    prefix::of(cx).and_then(|_| cx.files.list(directory).into_iter().map(|it| it.0).find(defines))
+}
+
+/// Reports the dependency that an installed config gives up on, since this machine lacks it.
+fn report_absent<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
+    let is_absent = |search: &&Search| {
+        search.answer == Answer::Missing && shipped_module(cx, consumer, search).is_none()
+    };
+    let Some(search) = consumer.run.searches.iter().rfind(is_absent) else { return };
+    let (name, package) = (consumer.name, cx.store.show(search.package));
+    let when = cx.store.and(search.when, !consumer.package.found);
+    let message = format!("{name} needs {package}, which was not found: `find_package({name})` fails");
+    let report = Report::error(crate::package::settings::plausible(cx, when), message)
+        .at(search.origin, &package)
+        .help(format!("install {package}, or give its prefix with `--prefix-path`"));
+    cx.report(report);
+}
+
+fn repair<'a>(cx: &Context<'a>, group: &[Lack<'a>], package: &str) -> Option<Fix> {
+    let (lack, when) = (group[0], anywhere(cx, group));
+    if let Some(edits) = unsubstituted_guard(cx, lack.consumer, package) {
+        return Some(fix("Substitute the guard of the search", Safety::Safe, edits));
+    }
+    let insertion = Insertion::at(cx, lack.consumer, lack.target)?;
+    let (mut edits, safety) = match lack.source {
+        Source::Package(search) => return find_in_config(cx, group, search),
+        Source::Helper(helper) => return super::unresolved_link::make_again(cx, group, helper),
+        Source::Unknown => insertion.search(cx, when, &guessed_search(cx, group, package)?)?,
+        _ => insertion.before(cx, when, &snippets::find_dependency(package, "CONFIG"))?,
+    };
+    if matches!(lack.source, Source::Unloaded(_) | Source::Sibling) {
+        let searches = lack.consumer.searches(cx).into_iter();
+        let late = searches.filter(|it| cx.store.str(it.package) == package && it.by == Searcher::FindDependency);
+        let late = late.filter_map(|search| last_command(cx, search.origin));
+        edits.extend(late.filter(|it| it.is("find_dependency") && it.syntax().parent.is_none()).map(|it| it.remove()));
+    }
+    Some(fix(format!("Find {package} in the config"), safety, edits))
+}
+
+/// Repeats the producer's search in the config.
+pub fn find_in_config<'a>(cx: &Context<'a>, group: &[Lack<'a>], search: &Search) -> Option<Fix> {
+    let (lack, when) = (group[0], anywhere(cx, group));
+    let insertion = Insertion::at(cx, lack.consumer, lack.target)?;
+    let (script, installs) = insertion.repeat(cx, search, when)?;
+    let (edits, safety) = insertion.search(cx, when, &script)?;
+    let title = format!("Find {} in the config", cx.store.show(search.package));
+    Some(fix(title, safety, [installs, edits].concat()))
+}
+
+/// The search that a target's name suggests, where the producer's is not known.
+fn guessed_search(cx: &Context, group: &[Lack], package: &str) -> Option<Script> {
+    let lack = group[0];
+    let local = |lack: &Lack<'_>| lack.name.rsplit("::").next().unwrap_or_default().to_owned();
+    if !snippets::is_name(package) {
+        return None;
+    }
+    if package == "PkgConfig" {
+        let mut script = snippets::find_dependency(package, "");
+        for prefix in group.iter().map(local).collect::<std::collections::BTreeSet<_>>() {
+            let modules = [prefix.to_ascii_lowercase()];
+            script.append(&snippets::check_modules(lack.consumer.name, "pkg_check_modules", &prefix, &modules));
+        }
+        return Some(script);
+    }
+    let is_searched = lack.consumer.searches(cx).iter().any(|it| cx.store.str(it.package) == package);
+    let by_component = knowledge::package(package).is_some_and(|it| it.default_components != ["*"]);
+    let components: std::collections::BTreeSet<_> = group.iter().map(local).collect();
+    let rest = match is_searched || by_component {
+        true => format!("COMPONENTS {}", snippets::arguments(components)),
+        false => String::new(),
+    };
+    Some(snippets::find_dependency(package, &rest))
+}

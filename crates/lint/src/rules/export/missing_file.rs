@@ -1,0 +1,113 @@
+//! A file that an installed target names, and that is not there.
+
+use cmakelint_edit::snippets::escape;
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_model::{Entry, Target, View, below};
+
+use crate::package::consumer::{Consumer, consumers};
+use crate::package::exported::{INCLUDES, LINKS};
+use crate::package::paths::{file_name, normal, parent};
+use crate::package::settings::plausible;
+use crate::package::written::Written;
+use crate::package::{fix, listed, prefix};
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "export-missing-file",
+    group: Group::Default,
+    severity: Severity::Error,
+    summary: "In an install prefix, an imported file or directory is not there",
+    explanation: "\
+This rule checks installed packages. A targets file stops `find_package` if one of its libraries or
+programs is missing, even one that the consumer does not use. A missing include directory stops
+the consumers that link the target, and a missing file in its link interface stops their builds.
+The usual causes are a package that was split, or moved after absolute paths were written into it.
+
+A package gets one finding. The fix points a path at the place where the file now is, in this
+prefix or in that of a dependency.",
+    bad: "\
+#--- lib/cmake/Oak/OakConfig.cmake
+add_library(Oak::oak INTERFACE IMPORTED)
+set_target_properties(Oak::oak PROPERTIES INTERFACE_INCLUDE_DIRECTORIES /old/prefix/include)
+#--- include/oak.h
+",
+    good: "\
+#--- lib/cmake/Oak/OakConfig.cmake
+add_library(Oak::oak INTERFACE IMPORTED)
+set_target_properties(Oak::oak PROPERTIES
+  INTERFACE_INCLUDE_DIRECTORIES ${CMAKE_CURRENT_LIST_DIR}/../../../include)
+#--- include/oak.h
+",
+    yields_to: &[],
+    check: Some(check),
+};
+
+pub struct Missing<'a> {
+    target: &'a Target,
+    property: &'a str,
+    entry: Entry,
+    path: &'a str,
+}
+
+fn check(cx: &mut Context) {
+    for consumer in consumers(cx) {
+        let missing = missing_files(cx, consumer);
+        let names = listed(missing.iter().map(|it| file_name(it.path.trim_end_matches('/'))));
+        for it in &missing {
+            let others = if missing.len() > 1 { format!(" (missing in all: {names})") } else { String::new() };
+            let message = format!(
+                "the target `{}` names `{}`, which is not there{others}: consumers of {} fail",
+                cx.store.show(it.target.name),
+                normal(it.path),
+                consumer.name
+            );
+            let report = Report::error(plausible(cx, it.entry.when), message)
+                .at(it.entry.origin, file_name(it.path))
+                .help("install the file, or correct the path")
+                .fix(repair(cx, it));
+            cx.report(report.cause(consumer.name));
+        }
+    }
+}
+
+/// The paths in an installed package's targets that lead nowhere.
+pub fn missing_files<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Missing<'a>> {
+    let store = cx.store;
+    let mut missing = Vec::new();
+    for target in prefix::of(cx).map_or(Vec::new(), |_| consumer.targets(cx)) {
+        for (property, value) in target.properties.iter() {
+            let property = store.str(property);
+            let is_file = ["IMPORTED_LOCATION", "IMPORTED_IMPLIB", "IMPORTED_OBJECTS"].iter().any(|it| property.starts_with(it));
+            if !is_file && ![INCLUDES, LINKS, "INTERFACE_SOURCES", "INTERFACE_LINK_OPTIONS"].contains(&property) {
+                continue;
+            }
+            for entry in store.entries(value.items(), View::Install) {
+                let text = store.str(entry.text);
+                let path = text.split_once("-script=").map_or(text, |(_, script)| script);
+                if path.starts_with('/') && !entry.text.has_holes() && !path.contains("$<") && !prefix::exists(cx, path) {
+                    let entry = Entry { when: store.and(entry.when, target.when), ..entry };
+                    missing.extend(cx.possible(plausible(cx, entry.when)).then_some(Missing { target, property, entry, path }));
+                }
+            }
+        }
+    }
+    missing
+}
+
+fn repair(cx: &Context, it: &Missing) -> Option<Fix> {
+    let written = Written::last(cx, it.entry.origin)?;
+    let root = cx.model.scope.model_path(&prefix::of(cx)?.root);
+    let Some(moved) = prefix::moved(cx, it.path) else {
+        let text = cx.store.str(it.entry.text);
+        let relative = below(text, &root).map(|rest| format!("${{_IMPORT_PREFIX}}/{rest}"));
+        let edit = written.remove_element(relative.as_deref().unwrap_or(text));
+        let is_dispensable = it.property == INCLUDES || it.property.ends_with("OPTIONS");
+        return Some(fix("Take the path out", Safety::Unsafe, vec![edit.filter(|_| is_dispensable)?]));
+    };
+    let here = cx.store.str(cx.store.file(written.site.file).model_path);
+    let code = match below(&moved, &root) {
+        Some(_) => crate::package::paths::from_list_directory(parent(here), &moved),
+        None => escape(&moved),
+    };
+    Some(fix("Point the path at the file", Safety::Unsafe, vec![written.replace_part(it.path, &code)?]))
+}

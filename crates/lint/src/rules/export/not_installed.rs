@@ -1,0 +1,143 @@
+//! An export set without its `install(EXPORT)`.
+
+use cmakelint_edit::snippets;
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_model::{Cond, ExportSet, Installed, ProblemKind, Text};
+
+use crate::package::consumer::{Consumer, consumers};
+use crate::package::fix;
+use crate::package::installs::{InstallRule, export_rules};
+use crate::package::paths::file_name;
+use crate::package::settings::plausible;
+use crate::package::template::code_of;
+use crate::package::written::{Written, last_site};
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "export-not-installed",
+    group: Group::Default,
+    severity: Severity::Error,
+    summary: "An export set is filled, but not installed",
+    explanation: "\
+`install(TARGETS ... EXPORT name)` only fills a set. Without an `install(EXPORT name)` under the
+same settings, consumers get the binaries and no targets, and CMake says nothing. If the config
+includes the set's file, every consumer fails.
+
+A set that is left out together with the config is fine.
+
+The fix corrects a misspelt name, or installs the set beside the config.",
+    bad: "\
+add_library(oak oak.c)
+install(TARGETS oak EXPORT OakTargets)
+",
+    good: "\
+add_library(oak oak.c)
+install(TARGETS oak EXPORT OakTargets)
+install(EXPORT OakTargets DESTINATION lib/cmake/Oak)
+",
+    yields_to: &[],
+    check: Some(check),
+};
+
+/// How alike two names must be for one to count as a slip for the other.
+const LIKENESS: f64 = 0.6;
+
+fn check(cx: &mut Context) {
+    let store = cx.store;
+    for set in &cx.project.exports {
+        let absent = absent(cx, set);
+        if absent.is_false() {
+            continue;
+        }
+        let name = store.show(set.name);
+        let (includer, included) = match included(cx, set) {
+            Some((consumer, file, when)) => (Some((consumer, file)), when),
+            None => (None, Cond::FALSE),
+        };
+        let rule = export_rules(cx, set.name).next();
+        for member in &set.members {
+            let when = store.and(member.when, absent);
+            let start = format!("`{}` is put into the export set `{name}`, which is not installed", store.show(member.target));
+            let fatal = plausible(cx, store.and(when, included));
+            let report = match rule {
+                _ if cx.possible(fatal) => {
+                    Report::error(fatal, format!("{start}: the config includes its file, so consumers fail"))
+                }
+                None => Report::warning(plausible(cx, when), format!("{start}: consumers do not get the target")),
+                Some(_) => continue,
+            };
+            let report = report
+                .at(member.set_origin, &name)
+                .note(rule.and_then(|it| last_site(cx, it.origin)), "it is installed only under other settings")
+                .help(format!("add `install(EXPORT {name})`, or correct the name"))
+                .fix(repair(cx, set, includer));
+            cx.report(report.cause(&*name));
+        }
+    }
+}
+
+/// Where a set is filled and not installed.
+pub fn absent(cx: &Context, set: &ExportSet) -> Cond {
+    let logic = &cx.store.logic;
+    let installed = logic.any(export_rules(cx, set.name).map(|it| it.when));
+    logic.all([logic.any(set.members.iter().map(|it| it.when)), !installed, !cx.project.blind])
+}
+
+/// Whether a path that a config includes is meant for the file of a set.
+pub fn is_file_of(cx: &Context, set: &ExportSet, path: Text) -> bool {
+    let name = file_name(cx.store.str(path));
+    let mut rules = export_rules(cx, set.name).peekable();
+    if rules.peek().is_none() {
+        let stem = name.trim_end_matches(".cmake").to_ascii_lowercase();
+        return stem.ends_with("targets") || stem.eq_ignore_ascii_case(cx.store.str(set.name));
+    }
+    rules.any(|it| matches!(it.what, Installed::Export { file, .. } if cx.store.str(file) == name))
+}
+
+/// The config that fails for want of a set's file, the file, and where it fails.
+fn included<'a>(cx: &Context<'a>, set: &ExportSet) -> Option<(Consumer<'a>, Text, Cond)> {
+    consumers(cx).into_iter().find_map(|consumer| {
+        consumer.run.problems.iter().find_map(|problem| match problem.kind {
+            ProblemKind::MissingFile { path, .. } if is_file_of(cx, set, path) => {
+                Some((consumer, path, cx.store.and(problem.when, consumer.config.when)))
+            }
+            _ => None,
+        })
+    })
+}
+
+fn repair<'a>(cx: &Context<'a>, set: &ExportSet, includer: Option<(Consumer<'a>, Text)>) -> Option<Fix> {
+    let (store, name) = (cx.store, cx.store.str(set.name));
+    let title = format!("Install the export set `{name}`");
+    if let Some(rule) = export_rules(cx, set.name).next() {
+        let command = InstallRule::new(cx, rule)?.command;
+        let block = command.enclosing().next().filter(|it| it.is("if"))?;
+        let end = block.closer();
+        let edits = match end.index - block.index {
+            2 => vec![block.remove(), command.remove(), end.replace(code_of(command))],
+            _ => vec![command.remove(), end.insert_after(code_of(command))],
+        };
+        return Some(fix(title, Safety::Safe, edits));
+    }
+    let likeness = |other: &str| strsim::normalized_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+    let installed = cx.project.installs.iter().filter_map(|it| match it.what {
+        Installed::Export { set, .. } => Some(store.str(set)),
+        _ => None,
+    });
+    if let Some(meant) = installed.filter(|it| likeness(it) > LIKENESS).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        let edit = |member: &cmakelint_model::Member| {
+            let steps = store.trail(member.set_origin, name).into_iter().rev();
+            let mut written = steps.filter_map(|step| Written::at(cx, step.site));
+            Some(written.find(|it| it.variable().is_none())?.replace(&snippets::escape(meant)))
+        };
+        let edits = set.members.iter().map(edit).collect::<Option<_>>()?;
+        return Some(fix(format!("Export to `{meant}`"), Safety::Unsafe, edits));
+    }
+    let (consumer, path) = includer?;
+    let rule = InstallRule::of(cx, consumer.config)?;
+    let aliases = cx.project.aliases.iter().filter(|it| set.members.iter().any(|member| member.target == it.target));
+    let namespace = aliases.filter_map(|it| store.str(it.name).split_inclusive("::").next()).find(|it| it.ends_with("::"));
+    let [set, file] = [name, file_name(store.str(path))].map(snippets::argument);
+    let script = snippets::install_export(&set, namespace.unwrap_or_default(), &file, &rule.destination(cx)?);
+    Some(fix(title, Safety::Safe, vec![rule.add(script)]))
+}

@@ -1,0 +1,152 @@
+//! A search in a config that needs a Find module of the project's.
+
+use cmakelint_edit::snippets::{self, Script};
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_knowledge as knowledge;
+use cmakelint_model::{Answer, Cond, Search, Searcher, Text};
+
+use crate::package::consumer::{Consumer, consumers};
+use crate::package::fix;
+use crate::package::insertion::install_module;
+use crate::package::paths::{file_name, from_list_directory, parent};
+use crate::package::settings::plausible;
+use crate::package::written::{last_command, last_site};
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "export-uninstalled-module",
+    group: Group::Default,
+    severity: Severity::Error,
+    summary: "The config needs a Find module that is not installed, or not on the module path",
+    explanation: "\
+The build finds a dependency with a Find module from the source tree. A consumer has neither that
+tree nor the project's `CMAKE_MODULE_PATH`, so the same search in the config looks for a package
+config of the dependency, which has none.
+
+Modules that CMake has too, and modules that try the dependency's own config first, are not
+reported.
+
+The fix installs the module beside the config, and puts that directory on the module path for the
+one search. It restores the path even if the search fails.",
+    bad: "\
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR})
+find_package(Brine REQUIRED)
+install(FILES OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- FindBrine.cmake
+find_library(Brine_LIBRARY brine)
+set(Brine_FOUND TRUE)
+#--- OakConfig.cmake
+include(CMakeFindDependencyMacro)
+find_dependency(Brine)
+",
+    good: "\
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR})
+find_package(Brine REQUIRED)
+install(FILES OakConfig.cmake FindBrine.cmake DESTINATION lib/cmake/Oak)
+#--- FindBrine.cmake
+find_library(Brine_LIBRARY brine)
+set(Brine_FOUND TRUE)
+#--- OakConfig.cmake
+include(CMakeFindDependencyMacro)
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+find_dependency(Brine)
+",
+    yields_to: &[],
+    check: Some(check),
+};
+
+fn check(cx: &mut Context) {
+    let store = cx.store;
+    for consumer in consumers(cx) {
+        for search in &consumer.run.searches {
+            let Some((module, used)) = needed_module(cx, consumer, search) else { continue };
+            let when = store.logic.all([search.when, used, consumer.config.when]);
+            if !cx.possible(plausible(cx, when)) {
+                continue;
+            }
+            let (package, file) = (store.show(search.package), file_name(store.str(module)));
+            let copies = cx.model.installed.iter().filter(|it| it.source == module);
+            let absent = store.and(when, !store.logic.any(copies.map(|it| it.when)));
+            let (when, fault) = match cx.possible(plausible(cx, absent)) && search.answer == Answer::Unseen {
+                true => (absent, "is not installed"),
+                false => (when, "is not on the module path"),
+            };
+            let message = format!(
+                "the config searches for {package}, but `{file}` {fault}: consumers do not find {}",
+                consumer.name
+            );
+            let mut report = Report::error(plausible(cx, when), message)
+                .at(search.origin, &package)
+                .help(format!("install `{file}`, and put its directory on `CMAKE_MODULE_PATH` for the search"))
+                .fix(repair(cx, consumer, search, module, when))
+                .cause(format!("{} {package}", consumer.name));
+            if let Some(site) = last_site(cx, search.origin).filter(|&site| !cx.is_vendored(site)) {
+                report = report.at_site(site);
+            }
+            cx.report(report.reaches_package());
+        }
+    }
+}
+
+/// The module that a search lacks, and where the producer used it.
+fn needed_module(cx: &Context, consumer: Consumer, search: &Search) -> Option<(Text, Cond)> {
+    let store = cx.store;
+    let has_module = knowledge::package(store.str(search.package)).is_some_and(|it| it.has_module);
+    let is_demanded = search.by == Searcher::FindDependency || search.required.is_some();
+    match search.answer {
+        Answer::Missing => return Some((shipped_module(cx, consumer, search)?, Cond::TRUE)),
+        Answer::Unseen if is_demanded && !search.config_only && !has_module => {}
+        _ => return None,
+    }
+    let same = || cx.project.searches.iter().filter(|it| it.package == search.package);
+    let module = same().find_map(|it| match it.answer {
+        Answer::Module(module) => Some(module),
+        _ => None,
+    })?;
+    let by = |answer| store.logic.any(same().filter(|it| it.answer == answer).map(|it| it.when));
+    Some((module, store.and(by(Answer::Module(module)), !by(Answer::Unseen))))
+}
+
+/// In a real prefix, the Find module for a search that lies with the config.
+pub fn shipped_module(cx: &Context, consumer: Consumer, search: &Search) -> Option<Text> {
+    let name = format!("Find{}.cmake", cx.store.str(search.package));
+    let directory = std::path::Path::new(consumer.path).parent()?;
+    let inner = cx.files.list(directory).into_iter().map(|(entry, _)| directory.join(entry));
+    let mut places = [directory.into()].into_iter().chain(inner).map(|it| it.join(&name));
+    let path = places.find(|path| cx.files.kind(path).is_some())?;
+    Some(cx.store.text(&cx.model.scope.model_path(&path))).filter(|_| !search.config_only)
+}
+
+fn repair<'a>(
+    cx: &Context<'a>,
+    consumer: Consumer<'a>,
+    search: &Search,
+    module: Text,
+    when: Cond,
+) -> Option<Fix> {
+    let (directory, mut edits) = match search.answer {
+        Answer::Missing => (parent(cx.store.str(module)), Vec::new()),
+        _ => install_module(cx, consumer, module, when)?,
+    };
+    let site = last_site(cx, search.origin).filter(|it| consumer.sources(cx).contains(&it.file))?;
+    let command = last_command(cx, search.origin)?;
+    let directory = from_list_directory(parent(consumer.path), directory);
+    let sets_path = |it: cmakelint_edit::command::CommandEditor| {
+        it.position("CMAKE_MODULE_PATH").is_some() && it.words().any(|word| word.trim_end_matches('/') == directory)
+    };
+    if edits.is_empty() || !command.file.commands().take(command.index).any(sets_path) {
+        let package = cx.store.str(search.package);
+        if command.is("find_dependency") && cx.store.site_text(site) == package {
+            let rest = (1..command.arguments().len()).map(|it| String::from_utf8_lossy(command.written(it)));
+            let rest = rest.collect::<Vec<_>>().join(" ");
+            let script = snippets::find_with_module(consumer.name, package, &rest, &directory);
+            edits.push(command.replace(script.to_string()));
+        } else {
+            let mut script = Script::default();
+            script.line(format!("list(APPEND CMAKE_MODULE_PATH \"{directory}\")"));
+            let outermost = command.enclosing().find(|it| it.is("foreach")).unwrap_or(command);
+            edits.push(outermost.insert_before(script.to_string()));
+        }
+    }
+    Some(fix(format!("Ship `{}`", file_name(cx.store.str(module))), Safety::Safe, edits))
+}

@@ -1,0 +1,253 @@
+//! A bare link name that is a target only in the producer's build.
+
+use cmakelint_edit::snippets::{self, Place, Script};
+use cmakelint_edit::{Edit, Fix, Safety};
+use cmakelint_knowledge as knowledge;
+use cmakelint_model::{Cond, Kind, Target, Value, View};
+
+use super::missing_dependency::find_in_config;
+use crate::package::exported::{Exported, LINKS};
+use crate::package::insertion::Insertion;
+use crate::package::links::{Lack, Source, anywhere, grouped, is_name, lacks};
+use crate::package::paths::tree_of;
+use crate::package::settings::speller;
+use crate::package::written::{Written, last_site, runs_before};
+use crate::package::{fix, prefix};
+use crate::{Context, Group, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "export-unresolved-link",
+    group: Group::Default,
+    severity: Severity::Error,
+    summary: "An exported target links a bare name that consumers have no target for",
+    explanation: "\
+CMake takes a link item without `::` for a library if no target has that name. Its export check
+skips imported targets, and names inside `$<condition:...>`. So a helper such as `hip_runtime`
+works in the build, is written into the targets file as it is, and reaches the consumer's linker
+as `-lhip_runtime`, without the include directories and flags that it carried.
+
+The config is run as a consumer would run it, so a helper that it makes again is fine. So are
+plain libraries such as `m`. A name that is an imported or interface target under any setting
+counts as a target. In an install prefix, a name is fine if the linker would find it.
+
+The fix keeps the usage requirements: it links what the helper stands for, lets the export rename
+the target, finds the package that makes it, or makes it again in the config.",
+    bad: "\
+find_package(Threads REQUIRED)
+add_library(workers INTERFACE IMPORTED)
+target_link_libraries(workers INTERFACE Threads::Threads)
+add_library(oak oak.c)
+target_link_libraries(oak PUBLIC workers)
+install(TARGETS oak EXPORT OakTargets)
+install(EXPORT OakTargets DESTINATION lib/cmake/Oak)
+install(FILES OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include(${CMAKE_CURRENT_LIST_DIR}/OakTargets.cmake)
+",
+    good: "\
+find_package(Threads REQUIRED)
+add_library(oak oak.c)
+target_link_libraries(oak PUBLIC Threads::Threads)
+install(TARGETS oak EXPORT OakTargets)
+install(EXPORT OakTargets DESTINATION lib/cmake/Oak)
+install(FILES OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- OakConfig.cmake
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include(${CMAKE_CURRENT_LIST_DIR}/OakTargets.cmake)
+",
+    yields_to: &[],
+    check: Some(check),
+};
+
+fn check(cx: &mut Context) {
+    let is_mine = |lack: &Lack| {
+        !lack.name.contains("::")
+            && !matches!(lack.source, Source::Unloaded(_) | Source::Unexported(_) | Source::Sibling)
+    };
+    for group in grouped(lacks(cx).into_iter().filter(is_mine), |lack| lack.name) {
+        let fix = repair(cx, &group);
+        for lack in &group {
+            let name = lack.name;
+            let (why, help, made) = explain(cx, lack);
+            let message = format!("{}, {why}: consumers fail to link with `-l{name}`", lack.describe(cx));
+            let report = lack.report(cx, message).note(made, format!("`{name}` is made here"));
+            cx.report(report.help(help).cause(name).fix(fix.clone()));
+        }
+    }
+}
+
+/// Why consumers have no such target, what to do, and where the build makes it.
+fn explain(cx: &Context, lack: &Lack) -> (String, String, Option<cmakelint_model::Site>) {
+    let name = lack.name;
+    match lack.source {
+        Source::Misnamed(exported) => (
+            format!("which is exported as `{}` but keeps its name here", exported.installed_name(cx)),
+            format!("write `$<TARGET_NAME:{name}>`, which the export renames"),
+            None,
+        ),
+        Source::Package(search) => {
+            let package = cx.store.show(search.package);
+            (
+                format!("a target of the package {package}, which the config does not find"),
+                format!("find {package} in the config"),
+                None,
+            )
+        }
+        Source::Helper(helper) => (
+            "a target that only this build has".into(),
+            format!("link what `{name}` stands for, export it, or make it again in the config"),
+            cx.written(helper.origin, name).map(|step| step.site),
+        ),
+        _ => (
+            "which is neither a target nor a library that the linker finds".into(),
+            format!("make `{name}` in the config, or link what it stood for"),
+            None,
+        ),
+    }
+}
+
+fn repair<'a>(cx: &Context<'a>, group: &[Lack<'a>]) -> Option<Fix> {
+    match group[0].source {
+        Source::Misnamed(exported) => rename(cx, group, exported),
+        Source::Package(search) => find_in_config(cx, group, search),
+        Source::Helper(helper) => {
+            link_directly(cx, group, helper).or_else(|| make_again(cx, group, helper))
+        }
+        _ => prefix::of(cx).and_then(|_| patch(cx, group)),
+    }
+}
+
+/// Has the export write the target's installed name.
+pub fn rename<'a>(cx: &Context<'a>, group: &[Lack<'a>], exported: Exported) -> Option<Fix> {
+    let edits = relink(cx, group, &format!("$<TARGET_NAME:{}>", exported.name))?;
+    Some(fix(format!("Let the export rename `{}`", group[0].name), Safety::Safe, edits))
+}
+
+/// Writes `new` wherever the name is written on its way to these links.
+fn relink<'a>(cx: &Context<'a>, group: &[Lack<'a>], new: &str) -> Option<Vec<Edit>> {
+    let edit = |lack: &Lack| {
+        let written = Written::spelling(cx, lack.entry.origin, lack.name)?;
+        // The argument that names the helper in its definition may be on the way too.
+        let defines = |(target, _): (&Target, Cond)| {
+            cx.store.trail(target.origin, lack.name).iter().any(|step| step.site == written.site)
+        };
+        let is_link = !cx.project.resolve(lack.entry.text).any(defines);
+        written.replace_part(lack.name, new).filter(|_| is_link)
+    };
+    group.iter().map(edit).collect()
+}
+
+/// The properties that a target passes on to its users.
+fn requirements<'a>(cx: &Context<'a>, helper: &'a Target) -> Vec<(&'a str, &'a Value)> {
+    let properties = helper.properties.iter().map(|(name, value)| (cx.store.str(name), value));
+    let is_passed_on = |name: &str| {
+        name.starts_with("INTERFACE_") || name.starts_with("IMPORTED_") && name != "IMPORTED_GLOBAL"
+    };
+    properties.filter(|(name, value)| is_passed_on(name) && !value.items().is_empty()).collect()
+}
+
+/// Links the one target that the helper only forwards to.
+fn link_directly<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) -> Option<Fix> {
+    let store = cx.store;
+    let [(LINKS, links)] = requirements(cx, helper)[..] else { return None };
+    let [link] = store.entries(links.items(), View::Install)[..] else { return None };
+    let real = store.str(link.text);
+    let needed = anywhere(cx, group);
+    if !is_name(cx, link.text) || cx.possible(store.and(needed, !store.and(helper.when, link.when))) {
+        return None;
+    }
+    // A global helper reaches directories that the package's own target does not.
+    let in_scope = |lack: &Lack| {
+        let written = store.last_step(lack.entry.origin).map(|step| step.site);
+        let users = cx.project.targets.iter().filter(|target| {
+            let links = target.property(store, LINKS).iter();
+            links.into_iter().any(|it| last_site(cx, it.origin) == written)
+        });
+        users.into_iter().all(|it| cx.project.ancestors(it.directory).any(|id| id == helper.directory))
+    };
+    let edits = relink(cx, group, real).filter(|_| group.iter().all(in_scope))?;
+    Some(fix(format!("Link `{real}` in place of `{}`", group[0].name), Safety::Safe, edits))
+}
+
+pub fn make_again<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) -> Option<Fix> {
+    let (store, lack, when) = (cx.store, group[0], anywhere(cx, group));
+    let requirements = requirements(cx, helper);
+    let entries = requirements.iter().flat_map(|it| store.entries(it.1.items(), View::Install));
+    let entries: Vec<_> = entries.filter(|it| !store.logic.disjoint(it.when, when)).collect();
+    let when = store.and(when, helper.when);
+    if !cx.possible(when) || entries.iter().any(|it| tree_of(store.str(it.text)).is_some()) {
+        return None;
+    }
+    let insertion = Insertion::at(cx, lack.consumer, lack.target)?;
+    let is_fixed = entries.iter().all(|it| !it.text.has_holes() && store.logic.implies(when, it.when));
+    let (script, mut edits) = match is_fixed {
+        true => (speller(cx, Place::Template).recreate(helper, when).script, Vec::new()),
+        false => copy_properties(cx, lack, helper, &requirements)?,
+    };
+    edits.extend(insertion.before(cx, when, &script)?.0);
+    // A consumer that works around the defect may make a target of this name after its search.
+    Some(fix(format!("Make `{}` again in the config", lack.name), Safety::Unsafe, edits))
+}
+
+/// A script that makes the helper with the values that it has in the build, and the edit that
+/// hands those to the template.
+fn copy_properties<'a>(
+    cx: &Context<'a>,
+    lack: Lack<'a>,
+    helper: &Target,
+    requirements: &[(&str, &Value)],
+) -> Option<(Script, Vec<Edit>)> {
+    let (name, file) = (lack.name, Insertion::at(cx, lack.consumer, lack.target)?.file(cx)?);
+    let is_edited = |id| cx.store.file(id).path == file.path;
+    let templates = lack.consumer.configured(cx);
+    let configured = templates.iter().find(|it| it.template.file.is_some_and(is_edited))?;
+    let (made, used) = (cx.written(helper.origin, name)?, last_site(cx, configured.template.command)?);
+    let directory = cx.project.installs[configured.file.install?].directory;
+    if !runs_before(cx, made.site, used) || !cx.project.sees(directory, helper) {
+        return None;
+    }
+    let variable = |property: &str| format!("{}_{property}", snippets::identifier(name));
+    let (mut reads, mut script) = (Script::default(), Script::default());
+    reads.block("if", &format!("TARGET {name}"), |reads| {
+        for (property, _) in requirements {
+            reads.command("get_property", [variable(property), format!("TARGET {name} PROPERTY {property}")]);
+        }
+    });
+    script.block("if", &format!("NOT TARGET {name}"), |script| {
+        let is_interface = helper.kinds.iter().all(|kind| kind.0 == Kind::Interface);
+        let kind = if is_interface { "INTERFACE" } else { "UNKNOWN" };
+        let values = requirements.iter().map(|it| format!("{} \"@{}@\"", it.0, variable(it.0)));
+        script
+            .line(format!("add_library({name} {kind} IMPORTED)"))
+            .command("set_target_properties", [format!("{name} PROPERTIES")].into_iter().chain(values));
+    });
+    Some((script, vec![configured.command(cx)?.insert_before(reads.to_string())]))
+}
+
+/// In a targets file, puts the likeliest target in the name's place, or else takes the name out.
+fn patch<'a>(cx: &Context<'a>, group: &[Lack<'a>]) -> Option<Fix> {
+    let (store, Lack { name, consumer, .. }) = (cx.store, group[0]);
+    let names = || consumer.run.targets.iter().map(|target| store.str(target.name));
+    let renamed = names().find(|it| it.rsplit_once("::").is_some_and(|it| it.1 == name));
+    let wrapped = || {
+        let stem = name.split(['_', '-']).next()?.to_ascii_lowercase();
+        let mut packages = consumer.searches(cx).into_iter().map(|it| store.str(it.package));
+        let package = packages.find(|it| it.to_ascii_lowercase().trim_end_matches('s') == stem)?;
+        knowledge::package(package)?.targets.last().copied()
+    };
+    let (title, edits) = match renamed.or_else(wrapped) {
+        Some(real) => (format!("Link `{real}` in place of `{name}`"), relink(cx, group, real)?),
+        None => {
+            let remove = |lack: &Lack| {
+                let written = Written::spelling(cx, lack.entry.origin, name)?;
+                let wrapped = format!("\\$<LINK_ONLY:{name}>");
+                written.remove_element(&wrapped).or_else(|| written.remove_element(name))
+            };
+            (format!("Stop linking `{name}`"), group.iter().map(remove).collect::<Option<_>>()?)
+        }
+    };
+    Some(fix(title, if renamed.is_some() { Safety::Safe } else { Safety::Unsafe }, edits))
+}
