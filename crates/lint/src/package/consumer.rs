@@ -1,8 +1,8 @@
 //! A package as one `find_package` sees it.
 
 use cmakelint_model::{
-    Build, Cond, FileId, InstalledFile, Item, Origin, Package, Provenance, Rendering, Search, Site,
-    Substitution, Target, Template, Value,
+    Build, Cond, FileId, InstalledFile, Item, Origin, Package, Problem, Provenance, Rendering,
+    Search, Site, Substitution, Target, Template, Value,
 };
 
 use super::installs::renderings;
@@ -100,8 +100,16 @@ impl<'a> Consumer<'a> {
         self.run.searches.iter().filter(|search| is_own(cx, search.origin)).collect()
     }
 
+    /// What goes wrong in its own files.
+    pub fn problems(self, cx: &Context<'a>) -> Vec<&'a Problem> {
+        self.run.problems.iter().filter(|problem| is_own(cx, problem.origin)).collect()
+    }
+
     /// The variables that the search leaves set.
-    pub fn variables(self, cx: &Context<'a>) -> impl Iterator<Item = (&'a str, &'a Value)> + use<'a> {
+    pub fn variables(
+        self,
+        cx: &Context<'a>,
+    ) -> impl Iterator<Item = (&'a str, &'a Value)> + use<'a> {
         let (store, top) = (cx.store, self.run.directories.first());
         top.into_iter().flat_map(|top| top.variables.iter()).map(|(name, it)| (store.str(name), it))
     }

@@ -47,7 +47,8 @@ impl<'a> FoundPath<'a> {
 
     /// Where it has been searched for.
     pub fn searched(self, cx: &Context) -> Cond {
-        let finds = cx.project.finds.iter().filter(|it| Subject::Found(it.variable) == self.subject);
+        let finds =
+            cx.project.finds.iter().filter(|it| Subject::Found(it.variable) == self.subject);
         match self.find {
             Some(_) => cx.store.logic.any(finds.map(|it| it.when)),
             None => Cond::TRUE,

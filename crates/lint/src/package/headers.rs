@@ -41,7 +41,9 @@ pub fn headers<'a>(cx: &Context<'a>, roots: &[&str]) -> Vec<Header<'a>> {
                 let destination = join(&destination, file_name(store.str(source)));
                 let source = normal(store.str(source));
                 let inner = roots.iter().copied().filter(|root| below(root, &source).is_some());
-                for header in [&*source].into_iter().chain(inner).filter_map(|it| first_header(cx, it)) {
+                for header in
+                    [&*source].into_iter().chain(inner).filter_map(|it| first_header(cx, it))
+                {
                     let installed = join(&destination, below(&header, &source).unwrap_or_default());
                     all.push(Header { install, source: header, installed });
                 }
@@ -75,7 +77,11 @@ pub struct Root<'a> {
 }
 
 /// The build tree's include directories of these targets, by path.
-pub fn roots<'a>(cx: &Context<'a>, targets: &[Exported<'a>], property: &str) -> FxHashMap<String, Vec<Root<'a>>> {
+pub fn roots<'a>(
+    cx: &Context<'a>,
+    targets: &[Exported<'a>],
+    property: &str,
+) -> FxHashMap<String, Vec<Root<'a>>> {
     let mut roots: FxHashMap<String, Vec<Root>> = FxHashMap::default();
     for &owner in targets.iter().filter(|it| it.target.is_library()) {
         for mut entry in cx.store.entries(owner.target.property(cx.store, property), View::Build) {
@@ -92,7 +98,8 @@ pub fn installed_roots(cx: &Context, targets: &[Exported]) -> FxHashMap<Option<S
     let mut roots = FxHashMap::default();
     for entry in targets.iter().flat_map(|it| it.interface(cx, INCLUDES)) {
         let path = in_prefix(cx.store, entry.text);
-        let is_foreign = cx.store.str(entry.text).starts_with('/') || super::found::FoundPath::of(cx, entry.text).is_some();
+        let is_foreign = cx.store.str(entry.text).starts_with('/')
+            || super::found::FoundPath::of(cx, entry.text).is_some();
         if path.is_some() || !is_foreign {
             let when = roots.entry(path).or_insert(Cond::FALSE);
             *when = cx.store.or(*when, entry.when);
@@ -125,17 +132,27 @@ pub fn need_foreign_headers(cx: &Context) -> bool {
         time unistd wchar wctype windows";
     let own = headers(cx, &[]);
     let is_foreign = |line: &str| {
-        let directive = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
+        let directive =
+            line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
         let name = directive.split(['<', '>', '"']).nth(1)?;
         let stem = name.rsplit_once('.')?.0;
         let is_own = |header: &Header| {
             let mut directories = ancestors(&header.source).skip(1);
-            let holds = |it| cx.model.scope.real_path(&join(it, name)).and_then(|it| cx.files.kind(&it));
+            let holds =
+                |it| cx.model.scope.real_path(&join(it, name)).and_then(|it| cx.files.kind(&it));
             header.installed.ends_with(name) || directories.any(|it| holds(it).is_some())
         };
-        Some(!stem.starts_with("sys/") && !SYSTEM.split(' ').any(|it| it == stem) && !own.iter().any(is_own))
+        Some(
+            !stem.starts_with("sys/")
+                && !SYSTEM.split(' ').any(|it| it == stem)
+                && !own.iter().any(is_own),
+        )
     };
-    own.iter().filter_map(|header| cx.files.read(&cx.model.scope.real_path(&header.source)?).ok()).any(
-        |source| String::from_utf8_lossy(&source.bytes).lines().any(|line| is_foreign(line) == Some(true)),
-    )
+    own.iter()
+        .filter_map(|header| cx.files.read(&cx.model.scope.real_path(&header.source)?).ok())
+        .any(|source| {
+            String::from_utf8_lossy(&source.bytes)
+                .lines()
+                .any(|line| is_foreign(line) == Some(true))
+        })
 }

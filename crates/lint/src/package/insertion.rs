@@ -22,7 +22,7 @@ pub type Change = (Vec<Edit>, Safety);
 pub struct Insertion<'a> {
     consumer: Consumer<'a>,
     /// The `include`. `None` if the config is an export, and so is in no file yet.
-    site: Option<Site>,
+    pub site: Option<Site>,
     /// Where it runs.
     care: Cond,
     /// The installed directory of the file that the code will be in.
@@ -32,8 +32,11 @@ pub struct Insertion<'a> {
 impl<'a> Insertion<'a> {
     pub fn at(cx: &Context<'a>, consumer: Consumer<'a>, target: &Target) -> Option<Self> {
         let (store, directory) = (cx.store, parent(consumer.path));
-        let new = |site, when| {
-            Self { consumer, site, care: store.and(when, consumer.config.when), directory }
+        let new = |site, when| Self {
+            consumer,
+            site,
+            care: store.and(when, consumer.config.when),
+            directory,
         };
         let Provenance::Exported(rule) = target.provenance else {
             let step = store.last_step(target.origin)?;
@@ -68,13 +71,19 @@ impl<'a> Insertion<'a> {
         let last_use = self.site.and_then(|site| {
             let include = command_at(cx, site)?;
             let uses_prefix = |it: &CommandEditor| {
-                it.words().any(|word| word.contains("@PACKAGE_") || word.contains("{PACKAGE_PREFIX_DIR"))
+                it.words()
+                    .any(|word| word.contains("@PACKAGE_") || word.contains("{PACKAGE_PREFIX_DIR"))
             };
-            let last = include.file.commands().rfind(uses_prefix).filter(|it| it.index >= include.index)?;
+            let last = include
+                .file
+                .commands()
+                .rfind(uses_prefix)
+                .filter(|it| it.index >= include.index)?;
             Some(outermost(last).closer())
         });
         let Some(last_use) = last_use else { return self.before(cx, when, code) };
-        let (script, safety) = Self { care: self.consumer.config.when, ..self }.guarded(cx, when, code)?;
+        let (script, safety) =
+            Self { care: self.consumer.config.when, ..self }.guarded(cx, when, code)?;
         Some((with_macro(last_use, &script, last_use.insert_after(script.to_string())), safety))
     }
 
@@ -111,15 +120,23 @@ impl<'a> Insertion<'a> {
     fn split_config(self, cx: &Context<'a>, before: &Script, after: &Script) -> Option<Vec<Edit>> {
         let rule = InstallRule::of(cx, self.consumer.config)?;
         let config = file_name(self.consumer.path);
-        let targets = config.replace("Config.cmake", "Targets.cmake").replace("-config.", "-targets.");
+        let targets =
+            config.replace("Config.cmake", "Targets.cmake").replace("-config.", "-targets.");
         let mut body = snippets::include_beside(&targets);
         body.append(after);
         let template = snippets::config_template(self.consumer.name, before, &body);
-        Some([rule.rename(cx, config, &targets)?, new_config(cx, rule, config, &template)?].concat())
+        Some(
+            [rule.rename(cx, config, &targets)?, new_config(cx, rule, config, &template)?].concat(),
+        )
     }
 
     /// The producer's search as the config repeats it, and the edits that install its Find module.
-    pub fn repeat(self, cx: &Context<'a>, search: &Search, when: Cond) -> Option<(Script, Vec<Edit>)> {
+    pub fn repeat(
+        self,
+        cx: &Context<'a>,
+        search: &Search,
+        when: Cond,
+    ) -> Option<(Script, Vec<Edit>)> {
         let (directory, edits) = match search.answer {
             Answer::Module(module) => {
                 let (directory, edits) = install_module(cx, self.consumer, module, when)?;
@@ -155,7 +172,8 @@ fn statement(command: CommandEditor) -> CommandEditor {
 
 /// The statement of the file itself that holds a command.
 fn outermost(command: CommandEditor) -> CommandEditor {
-    let is_top = |it: &CommandEditor| it.syntax().parent.is_none() && it.closer().index >= command.index;
+    let is_top =
+        |it: &CommandEditor| it.syntax().parent.is_none() && it.closer().index >= command.index;
     command.file.commands().find(is_top).unwrap_or(command)
 }
 

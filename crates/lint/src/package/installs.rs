@@ -45,7 +45,10 @@ pub fn is_installed(cx: &Context, path: &str) -> Cond {
 }
 
 /// The rules that install an export set.
-pub fn export_rules<'a>(cx: &Context<'a>, name: Text) -> impl Iterator<Item = &'a Install> + use<'a> {
+pub fn export_rules<'a>(
+    cx: &Context<'a>,
+    name: Text,
+) -> impl Iterator<Item = &'a Install> + use<'a> {
     cx.project.installs.iter().filter(move |install| {
         matches!(install.what, Installed::Export { set, .. } | Installed::PackageInfo { set }
             if set == name)

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::consumer::{Consumer, consumers};
 use super::exported::{Exported, LINKS, exported};
+use super::insertion::Insertion;
 use super::prefix;
 use super::settings::plausible;
 use super::written::last_site;
@@ -91,14 +92,20 @@ impl Lack<'_> {
             Source::Unloaded(exported) => exported.name,
             _ => self.name,
         };
-        report.at(self.entry.origin, written).reaches_package()
+        let loaded = Insertion::at(cx, self.consumer, self.target).and_then(|it| it.site);
+        report
+            .at(self.entry.origin, written)
+            .note(loaded, "the config loads the target here")
+            .reaches_package()
     }
 
     /// "`a` links `b`", and the variable that carried it.
     pub fn describe(&self, cx: &Context) -> String {
-        let carrier = cx.store.trail(self.entry.origin, self.name).into_iter().find_map(|step| {
-            super::written::Written::at(cx, step.site)?.variable()
-        });
+        let carrier = cx
+            .store
+            .trail(self.entry.origin, self.name)
+            .into_iter()
+            .find_map(|step| super::written::Written::at(cx, step.site)?.variable());
         format!(
             "the exported target `{}` links `{}`{}{}",
             cx.store.show(self.target.name),
@@ -232,17 +239,20 @@ impl<'a> Finder<'a, '_> {
         let is_library = || !namespaced && prefix::has_library(cx, name, &[]);
         let meant = here.or_else(|| in_other_setting().filter(|_| !is_library()));
         let owner = || {
-            let searches = || project.searches.iter().filter(|it| !store.logic.disjoint(it.when, when));
+            let searches =
+                || project.searches.iter().filter(|it| !store.logic.disjoint(it.when, when));
             let is_direct = |search: &&Search| {
                 let package = store.str(search.package);
                 knowledge::package_providing(name).is_none_or(|known| known.name == package)
             };
             let owners = || searches().filter(|search| owns(cx, search, entry.text));
             let mut candidates = searches().filter(|search| namespaced && is_opaque(cx, search));
-            let only = candidates.next().filter(|it| candidates.all(|other| other.package == it.package));
+            let only =
+                candidates.next().filter(|it| candidates.all(|other| other.package == it.package));
             owners().find(is_direct).or_else(|| owners().next()).or(only).map(Source::Package)
         };
-        let Some((target, _)) = meant.filter(|it| !matches!(it.0.provenance, Provenance::Package(_)))
+        let Some((target, _)) =
+            meant.filter(|it| !matches!(it.0.provenance, Provenance::Package(_)))
         else {
             // Without a search that could have made it, the producer's own build fails first.
             let unowned = project.searches.iter().any(|search| is_opaque(cx, search))
@@ -300,9 +310,7 @@ impl<'a> Finder<'a, '_> {
             // Any of the producer's unseen packages may own it.
             Source::Unknown => (store.or(supplied, doubt), doubt),
             // The name of a package is often that of its library as well.
-            Source::Package(search)
-                if !store.str(name).contains("::") && is_opaque(cx, search) =>
-            {
+            Source::Package(search) if !store.str(name).contains("::") && is_opaque(cx, search) => {
                 (supplied, Cond::TRUE)
             }
             _ => (supplied, doubt),
@@ -336,7 +344,9 @@ impl<'a> Finder<'a, '_> {
             let ProblemKind::UnloadedTarget(name) = problem.kind else { continue };
             let mut owners = self.exported.iter();
             let owner = owners.find(|it| it.installed_name(cx) == store.str(name));
-            missed.extend(owner.map(|&it| (name, problem.when, problem.origin, Source::Unloaded(it))));
+            missed.extend(
+                owner.map(|&it| (name, problem.when, problem.origin, Source::Unloaded(it))),
+            );
         }
         // A real targets file leaves their names in its reason for failing.
         let reasons = self.consumer.variables(cx).filter(|it| it.0.ends_with("_NOT_FOUND_MESSAGE"));

@@ -1,6 +1,6 @@
 //! Reads an installed `.pc` file, whose text may depend on the settings.
 
-use cmakelint_model::{Cond, Item, Origin, Site, SourceFile, InstalledFile};
+use cmakelint_model::{Cond, InstalledFile, Item, Origin, Site, SourceFile};
 use cmakelint_syntax::{Dialect, Span};
 
 use super::installs::renderings;
@@ -30,7 +30,9 @@ pub fn pc_files<'a>(cx: &Context<'a>) -> Vec<PcFile<'a>> {
             true => copied(cx, file).map(|it| (vec![it], file.when)).into_iter().collect(),
             false => rendered.into_iter().map(|(it, when)| (it.segments.clone(), when)).collect(),
         };
-        all.extend(texts.into_iter().filter_map(|(segments, when)| Some(PcFile { file, when, lines: lines(cx, &segments)? })));
+        all.extend(texts.into_iter().filter_map(|(segments, when)| {
+            Some(PcFile { file, when, lines: lines(cx, &segments)? })
+        }));
     }
     all
 }
@@ -41,8 +43,19 @@ fn copied(cx: &Context, file: &InstalledFile) -> Option<cmakelint_model::Segment
     let source = cx.files.read(&path).ok()?;
     let text = cx.store.text(std::str::from_utf8(&source.bytes).ok()?);
     let (span, vendored) = (Span::new(0, source.bytes.len()), cx.files.is_vendored(&path));
-    let file = cx.store.add_file(SourceFile { path, model_path, source, dialect: Dialect::Template, vendored });
-    Some(cmakelint_model::Segment { text, site: Some(Site { file, span }), verbatim: true, origin: Origin::NONE })
+    let file = cx.store.add_file(SourceFile {
+        path,
+        model_path,
+        source,
+        dialect: Dialect::Template,
+        vendored,
+    });
+    Some(cmakelint_model::Segment {
+        text,
+        site: Some(Site { file, span }),
+        verbatim: true,
+        origin: Origin::NONE,
+    })
 }
 
 /// `None` if a substitution makes whole lines, so that a field may be missed.
@@ -71,7 +84,12 @@ fn lines(cx: &Context, segments: &[cmakelint_model::Segment]) -> Option<Vec<Line
         }
         let at = code.find([':', '=']).filter(|&at| code[..at].is_ascii())?;
         let words = store.words(Item::new(store.text(&code[at + 1..].replace('"', "")), origin));
-        lines.push(Line { name: code[..at].trim().into(), is_variable: code[at..].starts_with('='), words, site: site? });
+        lines.push(Line {
+            name: code[..at].trim().into(),
+            is_variable: code[at..].starts_with('='),
+            words,
+            site: site?,
+        });
     }
     Some(lines)
 }
@@ -97,13 +115,20 @@ impl PcFile<'_> {
             for variable in self.lines.iter().rev().filter(|line| line.is_variable) {
                 let reference = format!("${{{}}}", variable.name);
                 match variable.words[..] {
-                    [only] if only.when.is_true() && text.len() < MAX_WORD => text = text.replace(&reference, store.str(only.text)),
+                    [only] if only.when.is_true() && text.len() < MAX_WORD => {
+                        text = text.replace(&reference, store.str(only.text))
+                    }
                     _ => {}
                 }
             }
             word.with_text(store.text(&text))
         };
-        fields.iter().filter_map(|name| self.field(name)).flat_map(|line| &line.words).map(expand).collect()
+        fields
+            .iter()
+            .filter_map(|name| self.field(name))
+            .flat_map(|line| &line.words)
+            .map(expand)
+            .collect()
     }
 }
 

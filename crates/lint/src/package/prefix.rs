@@ -48,9 +48,10 @@ pub fn has_library(cx: &Context, name: &str, directories: &[&str]) -> bool {
         files.iter().any(|file| cx.files.kind(&directory.join(file)) == Some(FileKind::File))
     };
     directories.iter().any(|directory| holds(Path::new(&super::paths::normal(directory))))
-        || [&prefix.root].into_iter().chain(&prefix.search_path).any(|root| {
-            library_directories(cx, root).iter().any(|directory| holds(directory))
-        })
+        || [&prefix.root]
+            .into_iter()
+            .chain(&prefix.search_path)
+            .any(|root| library_directories(cx, root).iter().any(|directory| holds(directory)))
 }
 
 fn library_directories(cx: &Context, root: &Path) -> Vec<PathBuf> {

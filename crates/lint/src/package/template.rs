@@ -14,7 +14,12 @@ use super::written::{command_at, last_command, last_site, runs_before};
 use crate::Context;
 
 /// Creates a file, in the style of the one that `neighbour` is in, unless the path is taken.
-pub fn create(cx: &Context, path: PathBuf, neighbour: CommandEditor, code: &Script) -> Option<Edit> {
+pub fn create(
+    cx: &Context,
+    path: PathBuf,
+    neighbour: CommandEditor,
+    code: &Script,
+) -> Option<Edit> {
     let text = neighbour.file.style().render(code.to_string().as_bytes(), b"");
     cx.files.kind(&path).is_none().then_some(Edit { path, span: Span::default(), text })
 }
@@ -37,7 +42,8 @@ pub fn new_config(cx: &Context, rule: InstallRule, name: &str, code: &Script) ->
     if !snippets::is_name(name) || rule.command.enclosing().any(|opener| !is_branch(opener)) {
         return None;
     }
-    let (destination, output) = (rule.destination(cx)?, format!("${{CMAKE_CURRENT_BINARY_DIR}}/{name}"));
+    let (destination, output) =
+        (rule.destination(cx)?, format!("${{CMAKE_CURRENT_BINARY_DIR}}/{name}"));
     let input = format!("${{CMAKE_CURRENT_LIST_DIR}}/{name}.in");
     let mut script = snippets::configure_config(&input, &output, &destination);
     script.append(&snippets::install_files(&[output], &destination));
@@ -81,7 +87,8 @@ impl<'a> Configured<'a> {
         }
         let variables = variables.iter().filter(|&&name| command.position(name).is_none());
         let variables = variables.copied().collect::<Vec<_>>().join(" ");
-        let clause = if variables.is_empty() { variables.clone() } else { format!("PATH_VARS {variables}") };
+        let clause =
+            if variables.is_empty() { variables.clone() } else { format!("PATH_VARS {variables}") };
         if command.is("configure_file") {
             // Without `@ONLY`, the references between braces rely on the producer's values.
             let is_braced = |it: &(_, Site, _)| cx.store.site_text(it.1).starts_with('$');
@@ -126,7 +133,11 @@ impl<'a> Configured<'a> {
         else {
             return false;
         };
-        let copies = cx.project.installs.iter().filter(|it| last_site(cx, it.origin) == last_site(cx, rule.install.origin));
+        let copies = cx
+            .project
+            .installs
+            .iter()
+            .filter(|it| last_site(cx, it.origin) == last_site(cx, rule.install.origin));
         copies.into_iter().all(|install| {
             let trail = cx.store.trail(install.destination_origin, "");
             trail.iter().rev().skip(1).all(|step| runs_before(cx, step.site, made))
@@ -135,10 +146,12 @@ impl<'a> Configured<'a> {
 
     /// Edits that add `@ONLY`, and write `@NAME@` for each `${NAME}` that is meant for the producer.
     pub fn leave_braces(self, cx: &Context<'a>) -> Option<Vec<Edit>> {
-        let command = self.command(cx).filter(|it| it.is("configure_file") && !self.template.at_only)?;
+        let command =
+            self.command(cx).filter(|it| it.is("configure_file") && !self.template.at_only)?;
         let mut edits = vec![command.append_arguments("@ONLY")];
         for (name, site, it) in self.substitutions(cx) {
-            let is_producers = !it.value.defined.is_false() && !name.starts_with("CMAKE_CURRENT_LIST_");
+            let is_producers =
+                !it.value.defined.is_false() && !name.starts_with("CMAKE_CURRENT_LIST_");
             if is_producers && cx.store.site_text(site) == format!("${{{name}}}") {
                 edits.push(command_at(cx, site)?.file.replace(site.span, format!("@{name}@")));
             }

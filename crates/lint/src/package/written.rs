@@ -35,9 +35,8 @@ pub fn last_command<'a>(cx: &Context<'a>, origin: Origin) -> Option<CommandEdito
 
 /// Whether the project first runs the command at one site before that at another.
 pub fn runs_before(cx: &Context, first: Site, second: Site) -> bool {
-    let holds = |command: Site, site: Site| {
-        command.file == site.file && command.span.contains(site.span)
-    };
+    let holds =
+        |command: Site, site: Site| command.file == site.file && command.span.contains(site.span);
     let mut commands = cx.project.reached.iter().map(|reached| reached.site);
     commands.find(|&it| holds(it, first) || holds(it, second)).is_some_and(|it| holds(it, first))
 }

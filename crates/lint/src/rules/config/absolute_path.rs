@@ -7,7 +7,9 @@ use crate::package::consumer::{Consumer, consumers, is_own};
 use crate::package::exported::PATH_PROPERTIES;
 use crate::package::found::FoundPath;
 use crate::package::installs::rule_of;
-use crate::package::paths::{file_name, from_list_directory, normal, parent, strip_prefix, tree_of};
+use crate::package::paths::{
+    file_name, from_list_directory, normal, parent, strip_prefix, tree_of,
+};
 use crate::package::settings::plausible;
 use crate::package::written::{Written, command_at, last_site};
 use crate::package::{fix, prefix};
@@ -61,7 +63,8 @@ fn check(cx: &mut Context) {
         let sources = consumer.sources(cx);
         for (item, used) in uses(cx, consumer) {
             let own = |site: &Site| sources.contains(&site.file);
-            let trail = || cx.store.trail(item.origin, "@").into_iter().map(|step| step.site).find(own);
+            let trail =
+                || cx.store.trail(item.origin, "@").into_iter().map(|step| step.site).find(own);
             let report = judge(cx, consumer, item, used).and_then(|report| {
                 let site = trail().or_else(|| last_site(cx, item.origin))?;
                 Some(report.at_site(site).fix(repair(cx, consumer, item, site)))
@@ -75,9 +78,12 @@ fn check(cx: &mut Context) {
 fn uses<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<(Item, Use<'a>)> {
     let store = cx.store;
     let mut uses: Vec<_> = consumer.loaded(cx).map(|&file| (file, Use::Loaded)).collect();
-    for problem in consumer.run.problems.iter().filter(|it| is_own(cx, it.origin)) {
+    for problem in consumer.problems(cx) {
         if let ProblemKind::MissingFile { path, .. } = problem.kind {
-            uses.push((Item { text: path, when: problem.when, origin: problem.origin }, Use::Loaded));
+            uses.push((
+                Item { text: path, when: problem.when, origin: problem.origin },
+                Use::Loaded,
+            ));
         }
     }
     let mut add = |items: &[Item], when, used| {
@@ -85,27 +91,44 @@ fn uses<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<(Item, Use<'a>)> {
         let own = store.whole(&holed).into_iter().filter(|it| is_own(cx, it.origin));
         uses.extend(own.map(|it| (it.with_when(store.and(it.when, when)), used)));
     };
-    for target in consumer.targets(cx).into_iter().filter(|it| it.provenance == Provenance::Imported) {
+    for target in
+        consumer.targets(cx).into_iter().filter(|it| it.provenance == Provenance::Imported)
+    {
         for (property, value) in target.properties.iter() {
             let property = store.str(property);
-            if property.starts_with("IMPORTED_") || PATH_PROPERTIES.iter().any(|it| it.0 == property) {
+            if property.starts_with("IMPORTED_")
+                || PATH_PROPERTIES.iter().any(|it| it.0 == property)
+            {
                 add(value.items(), target.when, Use::Property(store.str(target.name)));
             }
         }
     }
-    for (name, value) in consumer.variables(cx).filter(|it| !is_hint_or_record(cx, consumer, it.0)) {
+    for (name, value) in consumer.variables(cx).filter(|it| !is_hint_or_record(cx, consumer, it.0))
+    {
         add(value.items(), consumer.package.found, Use::Variable(name));
     }
     uses
 }
 
 fn is_hint_or_record(cx: &Context, consumer: Consumer, variable: &str) -> bool {
-    const ENDS: [&str; 8] = ["_PREFIX", "_PREFIX_PATH", "_ROOT", "_SOURCE_DIR", "_BINARY_DIR", "_BUILD_DIR", "_FLAGS", "_COMPILER"];
+    const ENDS: [&str; 8] = [
+        "_PREFIX",
+        "_PREFIX_PATH",
+        "_ROOT",
+        "_SOURCE_DIR",
+        "_BINARY_DIR",
+        "_BUILD_DIR",
+        "_FLAGS",
+        "_COMPILER",
+    ];
     let is_for = |search: &cmakelint_model::Search| {
         let package = cx.store.str(search.package);
-        package != consumer.name && variable.get(..package.len()).is_some_and(|it| it.eq_ignore_ascii_case(package))
+        package != consumer.name
+            && variable.get(..package.len()).is_some_and(|it| it.eq_ignore_ascii_case(package))
     };
-    variable.starts_with('_') || ENDS.iter().any(|end| variable.ends_with(end)) || consumer.run.searches.iter().any(is_for)
+    variable.starts_with('_')
+        || ENDS.iter().any(|end| variable.ends_with(end))
+        || consumer.run.searches.iter().any(is_for)
 }
 
 /// Whether a file that a config cannot load is this rule's to report.
@@ -116,7 +139,8 @@ pub fn is_baked(cx: &Context, path: &str) -> bool {
 /// In a real prefix, where in it a file is that a config looks for outside it.
 fn now_at(cx: &Context, path: &str) -> Option<String> {
     let root = cx.model.scope.model_path(&prefix::of(cx)?.root);
-    let is_lost = path.starts_with('/') && below(&normal(path), &root).is_none() && !prefix::exists(cx, path);
+    let is_lost =
+        path.starts_with('/') && below(&normal(path), &root).is_none() && !prefix::exists(cx, path);
     prefix::moved(cx, path).filter(|moved| is_lost && below(moved, &root).is_some())
 }
 
@@ -129,30 +153,47 @@ fn judge<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, used: Use) ->
         Use::Property(target) => format!("the config gives `{target}` the path `{path}`"),
         Use::Variable(name) => format!("the config sets `{name}` to `{path}`"),
     };
-    let help = "find the path from `CMAKE_CURRENT_LIST_DIR`, or with `@PACKAGE_INIT@` and `PATH_VARS`";
+    let help =
+        "find the path from `CMAKE_CURRENT_LIST_DIR`, or with `@PACKAGE_INIT@` and `PATH_VARS`";
     let (report, cause) = if let Some(tree) = tree_of(text) {
         let message = format!("{start}, in the {tree} tree, which consumers do not have");
         (Report::warning(when, message).help(help), "tree")
     } else if text.contains(INSTALL_PREFIX) {
-        let message = format!("{start}, with the builder's `CMAKE_INSTALL_PREFIX` in it: consumers break once the package is moved");
+        let message = format!(
+            "{start}, with the builder's `CMAKE_INSTALL_PREFIX` in it: consumers break once the package is moved"
+        );
         (Report::warning(when, message).help(help).only_if_relocatable(), "prefix")
     } else if used == Use::Loaded {
-        let message = format!("{start}, but the file is now at `{}`: consumers fail", now_at(cx, text)?);
+        let message =
+            format!("{start}, but the file is now at `{}`: consumers fail", now_at(cx, text)?);
         (Report::error(when, message).help(help), "prefix")
     } else {
         // What the config's own searches find is the consumer's, and so is fine.
         let found = FoundPath::of(cx, item.text)?;
-        let is_repeated = consumer.run.searches.iter().any(|it| Some(it.package) == found.search.map(|it| it.package))
+        let is_repeated = consumer
+            .run
+            .searches
+            .iter()
+            .any(|it| Some(it.package) == found.search.map(|it| it.package))
             || consumer.run.finds.iter().any(|it| store.str(it.variable) == found.variable);
         let is_for_use = match used {
-            Use::Variable(name) => ["INCLUDE", "LIBRAR", "_LIBS"].iter().any(|word| name.contains(word)),
+            Use::Variable(name) => {
+                ["INCLUDE", "LIBRAR", "_LIBS"].iter().any(|word| name.contains(word))
+            }
             _ => true,
         };
         if is_repeated || !is_for_use {
             return None;
         }
-        let message = format!("{start}, a path on the builder's machine: consumers break on one that has it elsewhere");
-        (Report::warning(when, message).help("find the dependency in the config").only_if_relocatable(), "dependencies")
+        let message = format!(
+            "{start}, a path on the builder's machine: consumers break on one that has it elsewhere"
+        );
+        (
+            Report::warning(when, message)
+                .help("find the dependency in the config")
+                .only_if_relocatable(),
+            "dependencies",
+        )
     };
     cx.possible(when).then(|| report.cause(format!("{} {cause}", consumer.name)))
 }
@@ -163,16 +204,31 @@ fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) 
     let written = Written::at(cx, site)?;
     if let Some(moved) = now_at(cx, text) {
         let here = parent(store.str(store.file(site.file).model_path));
-        return Some(fix(title, Safety::Safe, vec![written.replace_part(text, &from_list_directory(here, &moved))?]));
+        return Some(fix(
+            title,
+            Safety::Safe,
+            vec![written.replace_part(text, &from_list_directory(here, &moved))?],
+        ));
     }
-    let file = consumer.configured(cx).into_iter().find(|it| it.template.file == Some(site.file))?;
+    let file =
+        consumer.configured(cx).into_iter().find(|it| it.template.file == Some(site.file))?;
     if written.text().contains("${CMAKE_CURRENT_LIST_") && !file.template.at_only {
         return Some(fix("Leave `${...}` to the consumer", Safety::Safe, file.leave_braces(cx)?));
     }
     let directory = strip_prefix(store.str(rule_of(cx, file.file)?.destination))?;
-    let is_beside = strip_prefix(text).is_some_and(|path| text.starts_with('/') && parent(&path) == directory);
-    if is_beside && written.command.is("include") && written.index == 0 && file.template.at_only && file_name(text).is_ascii() {
-        return Some(fix(title, Safety::Safe, vec![written.replace(&from_list_directory("", file_name(text)))]));
+    let is_beside =
+        strip_prefix(text).is_some_and(|path| text.starts_with('/') && parent(&path) == directory);
+    if is_beside
+        && written.command.is("include")
+        && written.index == 0
+        && file.template.at_only
+        && file_name(text).is_ascii()
+    {
+        return Some(fix(
+            title,
+            Safety::Safe,
+            vec![written.replace(&from_list_directory("", file_name(text)))],
+        ));
     }
     let argument = written.command.arguments()[written.index].span;
     let (name, site, _) = file.substitutions(cx).into_iter().find(|(_, site, it)| {
@@ -187,7 +243,9 @@ fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) 
     let mut edits = file.initialise(cx, variables.as_slice())?;
     edits.push(command_at(cx, site)?.file.replace(site.span, new));
     // Before CMake 3.30, an earlier search can overwrite the prefix that the standard start works out.
-    let is_search = |it: cmakelint_edit::command::CommandEditor| it.is("find_package") || it.is("find_dependency");
+    let is_search = |it: cmakelint_edit::command::CommandEditor| {
+        it.is("find_package") || it.is("find_dependency")
+    };
     let follows_search = written.command.file.commands().take(written.command.index).any(is_search);
     Some(fix(title, if follows_search { Safety::Unsafe } else { Safety::Safe }, edits))
 }

@@ -5,7 +5,7 @@ use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{Cond, FileKind, Installed, Problem, ProblemKind};
 
 use super::absolute_path::is_baked;
-use crate::package::consumer::{Consumer, consumers, is_own};
+use crate::package::consumer::{Consumer, consumers};
 use crate::package::installs::{InstallRule, is_installed};
 use crate::package::paths::{file_name, from_list_directory, join, normal, parent};
 use crate::package::settings::{guard, plausible, speller};
@@ -52,23 +52,37 @@ const LIKENESS: f64 = 0.75;
 fn check(cx: &mut Context) {
     let store = cx.store;
     for consumer in consumers(cx) {
-        for problem in consumer.run.problems.iter().filter(|it| is_own(cx, it.origin)) {
+        for problem in consumer.problems(cx) {
             let ProblemKind::MissingFile { command, path } = problem.kind else { continue };
-            if store.str(command) != "include" || !store.is_known(path) || is_baked(cx, store.str(path)) {
+            if store.str(command) != "include"
+                || !store.is_known(path)
+                || is_baked(cx, store.str(path))
+            {
                 continue;
             }
             let sets = cx.project.exports.iter().filter(|set| is_file_of(cx, set, path));
-            let excused = store.or(cx.project.blind, store.logic.any(sets.map(|set| absent(cx, set))));
-            let when = plausible(cx, store.logic.all([problem.when, consumer.config.when, !excused]));
-            let Some(site) = last_site(cx, problem.origin).filter(|_| cx.possible(when)) else { continue };
+            let excused =
+                store.or(cx.project.blind, store.logic.any(sets.map(|set| absent(cx, set))));
+            let when =
+                plausible(cx, store.logic.all([problem.when, consumer.config.when, !excused]));
+            let Some(site) = last_site(cx, problem.origin).filter(|_| cx.possible(when)) else {
+                continue;
+            };
             let wanted = normal(&store.settled(path));
             let meant = meant(cx, consumer, &wanted);
             let fault = match &meant {
-                _ if !is_installed(cx, &wanted).is_false() => "is not installed under these settings".into(),
-                Some(meant) => format!("is not there, though `{}` is", store.show(store.text(meant))),
+                _ if !is_installed(cx, &wanted).is_false() => {
+                    "is not installed under these settings".into()
+                }
+                Some(meant) => {
+                    format!("is not there, though `{}` is", store.show(store.text(meant)))
+                }
                 None => "is not installed".into(),
             };
-            let message = format!("the config includes `{}`, which {fault}: consumers fail to configure", store.show(path));
+            let message = format!(
+                "the config includes `{}`, which {fault}: consumers fail to configure",
+                store.show(path)
+            );
             let report = Report::error(when, message)
                 .at_site(site)
                 .help("install the file there, or correct or guard the `include`")
@@ -84,18 +98,25 @@ fn meant<'a>(cx: &Context<'a>, consumer: Consumer<'a>, wanted: &str) -> Option<S
     let loaded: Vec<&str> = consumer.files(cx).iter().map(|it| store.str(it.path)).collect();
     let mut spare: Vec<(String, bool)> = Vec::new();
     for file in &cx.model.installed {
-        let is_export = file.install.is_some_and(|at| matches!(cx.project.installs[at].what, Installed::Export { .. }));
+        let is_export = file
+            .install
+            .is_some_and(|at| matches!(cx.project.installs[at].what, Installed::Export { .. }));
         spare.push((store.str(file.path).into(), is_export));
     }
     if prefix::of(cx).is_some() {
         let directory = parent(consumer.path);
-        let files = cx.files.list(directory.as_ref()).into_iter().filter(|it| it.1 == FileKind::File);
+        let files =
+            cx.files.list(directory.as_ref()).into_iter().filter(|it| it.1 == FileKind::File);
         spare.extend(files.map(|(name, _)| (join(directory, &name), false)));
     }
-    let letters = |path: &str| file_name(path).to_ascii_lowercase().replace(['-', '_'], "").replace(".cmake", "");
+    let letters = |path: &str| {
+        file_name(path).to_ascii_lowercase().replace(['-', '_'], "").replace(".cmake", "")
+    };
     let likeness = |(path, is_export): &(String, bool)| {
-        let is_for_targets = *is_export && parent(path) == parent(wanted) && letters(wanted).contains("target");
-        strsim::normalized_levenshtein(&letters(path), &letters(wanted)) + if is_for_targets { LIKENESS } else { 0.0 }
+        let is_for_targets =
+            *is_export && parent(path) == parent(wanted) && letters(wanted).contains("target");
+        strsim::normalized_levenshtein(&letters(path), &letters(wanted))
+            + if is_for_targets { LIKENESS } else { 0.0 }
     };
     spare.retain(|it| it.0 != wanted && !loaded.contains(&&*it.0) && likeness(it) >= LIKENESS);
     spare.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).map(|it| it.0)
@@ -110,29 +131,58 @@ fn repair<'a>(
 ) -> Option<Fix> {
     let store = cx.store;
     let written = Written::last(cx, problem.origin).filter(|it| it.command.is("include"))?;
-    let optional = |safety| Some(fix("Make the `include` optional", safety, vec![written.command.append_arguments("OPTIONAL")]));
+    let optional = |safety| {
+        Some(fix(
+            "Make the `include` optional",
+            safety,
+            vec![written.command.append_arguments("OPTIONAL")],
+        ))
+    };
     let installed = is_installed(cx, wanted);
     if installed != Cond::FALSE {
         let guard = guard(cx, installed, consumer.config.when);
-        let is_template = store.file(written.site.file).dialect == cmakelint_syntax::Dialect::Template;
-        let Some(test) = guard.test.filter(|_| guard.exact && is_template) else { return optional(Safety::Safe) };
-        return Some(fix("Guard the `include`", Safety::Safe, vec![written.command.wrap_in_if(written.command, test)]));
+        let is_template =
+            store.file(written.site.file).dialect == cmakelint_syntax::Dialect::Template;
+        let Some(test) = guard.test.filter(|_| guard.exact && is_template) else {
+            return optional(Safety::Safe);
+        };
+        return Some(fix(
+            "Guard the `include`",
+            Safety::Safe,
+            vec![written.command.wrap_in_if(written.command, test)],
+        ));
     }
     let is_named = |path: &str| file_name(path) == file_name(wanted);
-    let generated = cx.project.generated.iter().filter(|it| !matches!(it.content, cmakelint_model::Content::BuildExport));
+    let generated = cx
+        .project
+        .generated
+        .iter()
+        .filter(|it| !matches!(it.content, cmakelint_model::Content::BuildExport));
     let beside = store.file(written.site.file).path.with_file_name(file_name(wanted));
     let source = generated.map(|it| it.path).find(|&it| is_named(store.str(it))).or_else(|| {
-        let mut read = store.files().map(|it| it.1.model_path).filter(|&it| is_named(store.str(it)));
-        read.next().or_else(|| cx.files.kind(&beside).map(|_| store.text(&cx.model.scope.model_path(&beside))))
+        let mut read =
+            store.files().map(|it| it.1.model_path).filter(|&it| is_named(store.str(it)));
+        read.next().or_else(|| {
+            cx.files.kind(&beside).map(|_| store.text(&cx.model.scope.model_path(&beside)))
+        })
     });
     match (meant, source) {
         (Some(meant), source) if source.is_none() || is_named(&meant) => {
             let path = from_list_directory(parent(consumer.path), &meant);
-            Some(fix(format!("Include `{}`", file_name(&meant)), Safety::Safe, vec![written.replace(&path)]))
+            Some(fix(
+                format!("Include `{}`", file_name(&meant)),
+                Safety::Safe,
+                vec![written.replace(&path)],
+            ))
         }
         (_, Some(source)) if parent(wanted) == parent(consumer.path) => {
-            let edit = InstallRule::of(cx, consumer.config)?.add_file(cx, speller(cx, Place::Listfile).argument(source)?)?;
-            Some(fix(format!("Install `{}`", snippets::escape(file_name(wanted))), Safety::Safe, vec![edit]))
+            let edit = InstallRule::of(cx, consumer.config)?
+                .add_file(cx, speller(cx, Place::Listfile).argument(source)?)?;
+            Some(fix(
+                format!("Install `{}`", snippets::escape(file_name(wanted))),
+                Safety::Safe,
+                vec![edit],
+            ))
         }
         _ if prefix::of(cx).is_some() => optional(Safety::Unsafe),
         _ => None,

@@ -41,18 +41,31 @@ list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
 };
 
 /// What CMake itself sets while a config runs.
-const SCRATCH: [&str; 5] = ["CMAKE_MATCH_", "CMAKE_CURRENT_", "CMAKE_FIND_PACKAGE_NAME", "CMAKE_PARENT_LIST", "CMAKE_MINIMUM_REQUIRED"];
+const SCRATCH: [&str; 5] = [
+    "CMAKE_MATCH_",
+    "CMAKE_CURRENT_",
+    "CMAKE_FIND_PACKAGE_NAME",
+    "CMAKE_PARENT_LIST",
+    "CMAKE_MINIMUM_REQUIRED",
+];
 
 fn check(cx: &mut Context) {
     let store = cx.store;
     for consumer in consumers(cx) {
-        let is_consumers = |name: &str| is_documented_variable(name) && !SCRATCH.iter().any(|it| name.starts_with(it));
+        let is_consumers = |name: &str| {
+            is_documented_variable(name) && !SCRATCH.iter().any(|it| name.starts_with(it))
+        };
         let variables = consumer.variables(cx).filter(|it| is_consumers(it.0));
         let mut lost = Vec::new();
         for (name, value) in variables {
             let kept = kept(cx, name, value);
             for item in value.items().iter().filter(|it| is_own(cx, it.origin)) {
-                let when = store.logic.all([item.when, !kept, consumer.config.when, consumer.package.found]);
+                let when = store.logic.all([
+                    item.when,
+                    !kept,
+                    consumer.config.when,
+                    consumer.package.found,
+                ]);
                 let when = plausible(cx, despite_a_value(cx, name, when));
                 let site = last_site(cx, item.origin).filter(|_| cx.possible(when));
                 lost.extend(site.map(|site| (name, site, when)));
@@ -60,10 +73,15 @@ fn check(cx: &mut Context) {
         }
         let names = listed(lost.iter().map(|it| it.0));
         for &(name, site, when) in &lost {
-            let message = format!("the config overwrites {names}: a consumer's own value is lost after `find_package({})`", consumer.name);
+            let message = format!(
+                "the config overwrites {names}: a consumer's own value is lost after `find_package({})`",
+                consumer.name
+            );
             let report = Report::warning(when, message)
                 .at_site(site)
-                .help(format!("add to `{name}`, restore it, or use a name that starts with the package's"))
+                .help(format!(
+                    "add to `{name}`, restore it, or use a name that starts with the package's"
+                ))
                 .fix(command_at(cx, site).and_then(|command| repair(consumer, name, command)));
             cx.report(report.cause(consumer.name));
         }
@@ -95,7 +113,9 @@ fn repair(consumer: Consumer, name: &str, command: CommandEditor) -> Option<Fix>
     let is_local = command.position("CACHE").is_none();
     let edits = if name.ends_with("_PATH") && is_local {
         vec![command.append_arguments(format!("${{{name}}}"))]
-    } else if !later().any(|it| it.words().any(|word| word.contains(name)) || it.name().starts_with("find_")) {
+    } else if !later()
+        .any(|it| it.words().any(|word| word.contains(name)) || it.name().starts_with("find_"))
+    {
         let own = format!("{}_{}", identifier(consumer.name), name.trim_start_matches("CMAKE_"));
         vec![command.replace_argument(0, own)]
     } else if is_local && command.syntax().parent.is_none() {

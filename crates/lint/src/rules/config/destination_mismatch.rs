@@ -50,9 +50,17 @@ set(Oak_INCLUDE_DIRS ${PACKAGE_PREFIX_DIR}/include)
 fn check(cx: &mut Context) {
     let store = cx.store;
     for file in consumers(cx).into_iter().flat_map(|it| it.configured(cx)).collect::<Vec<_>>() {
-        let (Some(rule), Some(declared)) = (rule_of(cx, file.file), &file.template.install_destination) else { continue };
+        let (Some(rule), Some(declared)) =
+            (rule_of(cx, file.file), &file.template.install_destination)
+        else {
+            continue;
+        };
         for declared in store.whole(declared) {
-            let (Some(made), Some(real)) = (depth(store, declared.text), depth(store, rule.destination)) else { continue };
+            let (Some(made), Some(real)) =
+                (depth(store, declared.text), depth(store, rule.destination))
+            else {
+                continue;
+            };
             let when = plausible(cx, store.and(file.when, declared.when));
             if made == real || !file.names_init(cx) || !cx.possible(when) {
                 continue;
@@ -60,11 +68,17 @@ fn check(cx: &mut Context) {
             let (severity, consequence) = match (made.0 != real.0, uses_prefix(cx, file)) {
                 (true, true) => (Severity::Error, "the paths that it gives consumers are wrong"),
                 (true, false) => (Severity::Warning, "its `PACKAGE_PREFIX_DIR` is wrong"),
-                (false, true) => (Severity::Warning, "its paths are wrong once a directory of GNUInstallDirs has another depth"),
+                (false, true) => (
+                    Severity::Warning,
+                    "its paths are wrong once a directory of GNUInstallDirs has another depth",
+                ),
                 (false, false) => continue,
             };
             let spell = |text| {
-                let code = crate::package::settings::speller(cx, cmakelint_edit::snippets::Place::Listfile);
+                let code = crate::package::settings::speller(
+                    cx,
+                    cmakelint_edit::snippets::Place::Listfile,
+                );
                 code.quoted_content(store.str(text)).unwrap_or_else(|| store.show(text).into())
             };
             let message = format!(
@@ -76,7 +90,8 @@ fn check(cx: &mut Context) {
                 .note(last_site(cx, rule.destination_origin), "it is installed here")
                 .help("give `INSTALL_DESTINATION` the destination of the install rule")
                 .fix(repair(cx, file));
-            let site = last_site(cx, declared.origin).or_else(|| last_site(cx, file.template.command));
+            let site =
+                last_site(cx, declared.origin).or_else(|| last_site(cx, file.template.command));
             cx.report(site.into_iter().fold(report, Report::at_site));
         }
     }
@@ -89,8 +104,11 @@ fn depth(store: &Store, directory: Text) -> Option<(usize, String)> {
 }
 
 fn uses_prefix<'a>(cx: &Context<'a>, file: Configured<'a>) -> bool {
-    let reads = |id| memchr::memmem::find(&cx.store.file(id).source.bytes, b"{PACKAGE_PREFIX_DIR}").is_some();
-    let is_path = |name: &str| name != "PACKAGE_INIT" && super::missing_init::is_from_init(cx, name);
+    let reads = |id| {
+        memchr::memmem::find(&cx.store.file(id).source.bytes, b"{PACKAGE_PREFIX_DIR}").is_some()
+    };
+    let is_path =
+        |name: &str| name != "PACKAGE_INIT" && super::missing_init::is_from_init(cx, name);
     file.template.file.is_some_and(reads) || file.substitutions(cx).iter().any(|it| is_path(it.0))
 }
 
@@ -118,5 +136,7 @@ pub fn misplaced(cx: &Context, file: Configured) -> cmakelint_model::Cond {
     let depth = |directory| depth(store, directory).map(|it| it.0);
     let real = rule_of(cx, file.file).and_then(|rule| depth(rule.destination));
     let declared = file.template.install_destination.iter().flat_map(|it| store.whole(it));
-    store.logic.any(declared.filter(|it| depth(it.text) != real).map(|it| store.and(it.when, file.when)))
+    store
+        .logic
+        .any(declared.filter(|it| depth(it.text) != real).map(|it| store.and(it.when, file.when)))
 }

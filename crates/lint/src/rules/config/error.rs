@@ -59,11 +59,18 @@ fn check(cx: &mut Context) {
             let when = cx.store.logic.all([problem.when, consumer.config.when, !earlier]);
             earlier = cx.store.or(earlier, problem.when);
             let when = plausible(cx, when);
-            let site = last_site(cx, problem.origin).filter(|_| is_mine(cx, problem) && cx.possible(when));
+            let site =
+                last_site(cx, problem.origin).filter(|_| is_mine(cx, problem) && cx.possible(when));
             let Some(site) = site else { continue };
-            let message = format!("`find_package({})` fails in the config: {}", consumer.name, describe(cx, problem));
+            let message = format!(
+                "`find_package({})` fails in the config: {}",
+                consumer.name,
+                describe(cx, problem)
+            );
             let (help, fix) = remedy(cx, consumer, problem, site);
-            cx.report(Report::error(when, message).at_site(site).help(help).fix(fix).cause(consumer.name));
+            cx.report(
+                Report::error(when, message).at_site(site).help(help).fix(fix).cause(consumer.name),
+            );
         }
         check_version(cx, consumer);
     }
@@ -71,8 +78,15 @@ fn check(cx: &mut Context) {
 
 /// Where another rule has the cause of a failure.
 fn explained<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Cond {
-    let absent = consumer.run.searches.iter().filter(|it| it.answer == Answer::Missing && it.required.is_some());
-    let is_misplaced = consumer.configured(cx).into_iter().map(|it| super::destination_mismatch::misplaced(cx, it));
+    let absent = consumer
+        .run
+        .searches
+        .iter()
+        .filter(|it| it.answer == Answer::Missing && it.required.is_some());
+    let is_misplaced = consumer
+        .configured(cx)
+        .into_iter()
+        .map(|it| super::destination_mismatch::misplaced(cx, it));
     let has_lost_files = !missing_files(cx, consumer).is_empty();
     cx.store.logic.any(absent.map(|it| it.when).chain(is_misplaced).chain([has_lost_files.into()]))
 }
@@ -83,7 +97,10 @@ fn is_mine(cx: &Context, problem: &Problem) -> bool {
         ProblemKind::Syntax(_) | ProblemKind::UnloadedTarget(_) => false,
         ProblemKind::UnknownCommand(name) => !INIT_COMMANDS.contains(&store.str(name)),
         ProblemKind::MissingFile { command, path } => {
-            store.str(command) != "include" && store.is_known(path) && !is_baked(cx, store.str(path)) && cx.project.blind.is_false()
+            store.str(command) != "include"
+                && store.is_known(path)
+                && !is_baked(cx, store.str(path))
+                && cx.project.blind.is_false()
         }
         // A stop that rests on the consumer or on its machine is deliberate.
         ProblemKind::Fatal(_) => store.logic.support(problem.when).into_iter().all(|atom| {
@@ -99,47 +116,84 @@ pub fn describe(cx: &Context, problem: &Problem) -> String {
     let show = |text| cx.store.show(text);
     match &problem.kind {
         ProblemKind::Syntax(kind) => kind.to_string(),
-        ProblemKind::UnknownCommand(name) => format!("the command `{}` is not defined", show(*name)),
-        ProblemKind::UnknownTarget(name) | ProblemKind::UnloadedTarget(name) => format!("there is no target `{}`", show(*name)),
-        ProblemKind::DuplicateTarget { name, .. } => format!("the target `{}` is made twice", show(*name)),
+        ProblemKind::UnknownCommand(name) => {
+            format!("the command `{}` is not defined", show(*name))
+        }
+        ProblemKind::UnknownTarget(name) | ProblemKind::UnloadedTarget(name) => {
+            format!("there is no target `{}`", show(*name))
+        }
+        ProblemKind::DuplicateTarget { name, .. } => {
+            format!("the target `{}` is made twice", show(*name))
+        }
         ProblemKind::Refused(reason) => reason.clone(),
-        ProblemKind::MixedSignatures { target, .. } => format!("`{}` is linked both with keywords and without", show(*target)),
-        ProblemKind::MissingFile { command, path } => format!("`{}` does not find `{}`", show(*command), show(*path)),
-        ProblemKind::Fatal(message) => format!("it says \"{}\"", show(*message).split_whitespace().collect::<Vec<_>>().join(" ")),
+        ProblemKind::MixedSignatures { target, .. } => {
+            format!("`{}` is linked both with keywords and without", show(*target))
+        }
+        ProblemKind::MissingFile { command, path } => {
+            format!("`{}` does not find `{}`", show(*command), show(*path))
+        }
+        ProblemKind::Fatal(message) => format!(
+            "it says \"{}\"",
+            show(*message).split_whitespace().collect::<Vec<_>>().join(" ")
+        ),
     }
 }
 
-fn remedy<'a>(cx: &Context<'a>, consumer: Consumer<'a>, problem: &Problem, site: Site) -> (String, Option<Fix>) {
+fn remedy<'a>(
+    cx: &Context<'a>,
+    consumer: Consumer<'a>,
+    problem: &Problem,
+    site: Site,
+) -> (String, Option<Fix>) {
     let command = command_at(cx, site).filter(|_| consumer.sources(cx).contains(&site.file));
     match problem.kind {
         ProblemKind::UnknownCommand(name) => {
-            let Some(module) = knowledge::module_defining(cx.store.str(name)).map(|it| it.name) else {
-                return ("define it in the config, or in a file that the config includes".into(), None);
+            let Some(module) = knowledge::module_defining(cx.store.str(name)).map(|it| it.name)
+            else {
+                return (
+                    "define it in the config, or in a file that the config includes".into(),
+                    None,
+                );
             };
-            let code = match module.strip_prefix("Find").filter(|it| knowledge::package(it).is_some()) {
-                Some(package) => format!("find_package({package} QUIET)"),
-                None => format!("include({module})"),
-            };
+            let code =
+                match module.strip_prefix("Find").filter(|it| knowledge::package(it).is_some()) {
+                    Some(package) => format!("find_package({package} QUIET)"),
+                    None => format!("include({module})"),
+                };
             let edit = command.and_then(|it| match it.is("find_dependency") {
                 true => include_macro(it),
                 false => Some(it.insert_before(&code)),
             });
-            (format!("write `{code}` before it"), edit.map(|edit| fix(format!("Add `{code}`"), Safety::Safe, vec![edit])))
+            (
+                format!("write `{code}` before it"),
+                edit.map(|edit| fix(format!("Add `{code}`"), Safety::Safe, vec![edit])),
+            )
         }
         ProblemKind::MissingFile { path, .. } => {
-            let edit = Written::at(cx, site).zip(prefix::moved(cx, cx.store.str(path))).map(|(written, moved)| {
-                written.replace(&from_list_directory(parent(consumer.path), &moved))
-            });
-            ("install it, or correct the path".into(), edit.map(|edit| fix("Correct the path", Safety::Safe, vec![edit])))
+            let edit = Written::at(cx, site).zip(prefix::moved(cx, cx.store.str(path))).map(
+                |(written, moved)| {
+                    written.replace(&from_list_directory(parent(consumer.path), &moved))
+                },
+            );
+            (
+                "install it, or correct the path".into(),
+                edit.map(|edit| fix("Correct the path", Safety::Safe, vec![edit])),
+            )
         }
-        ProblemKind::Refused(_) => ("check what is substituted here, and quote what may be empty".into(), command.and_then(quote_operands)),
-        _ => ("make the config work under these settings, or reject them in the build".into(), None),
+        ProblemKind::Refused(_) => (
+            "check what is substituted here, and quote what may be empty".into(),
+            command.and_then(quote_operands),
+        ),
+        _ => {
+            ("make the config work under these settings, or reject them in the build".into(), None)
+        }
     }
 }
 
 /// Quotes the substitutions in a test, so that an empty one leaves an operand.
 fn quote_operands(command: CommandEditor) -> Option<Fix> {
-    let is_bare = |&at: &usize| command.written(at).starts_with(b"@") && command.written(at).ends_with(b"@");
+    let is_bare =
+        |&at: &usize| command.written(at).starts_with(b"@") && command.written(at).ends_with(b"@");
     let quote = |at| command.replace_argument(at, [b"\"", command.written(at), b"\""].concat());
     let edits: Vec<_> = (0..command.arguments().len()).filter(is_bare).map(quote).collect();
     let is_test = command.is("if") || command.is("elseif");
@@ -150,8 +204,14 @@ fn check_version<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
     for file in consumer.configured(cx) {
         for (name, site, _) in file.substitutions(cx) {
             let is_version = matches!(name, "CMAKE_VERSION" | "CMAKE_MINOR_VERSION");
-            let demands = |it: &Written| it.command.is("cmake_minimum_required") || it.command.is("cmake_policy");
-            let Some(written) = Written::at(cx, site).filter(|it| is_version && demands(it) && !it.text().contains("...")) else { continue };
+            let demands = |it: &Written| {
+                it.command.is("cmake_minimum_required") || it.command.is("cmake_policy")
+            };
+            let Some(written) = Written::at(cx, site)
+                .filter(|it| is_version && demands(it) && !it.text().contains("..."))
+            else {
+                continue;
+            };
             let (major, minor) = minimum_version(cx);
             let edit = written.replace(&format!("{major}.{minor}"));
             let report = Report::warning(file.when, "the config demands the CMake version that built it: consumers with an older one fail")

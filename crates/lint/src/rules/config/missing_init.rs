@@ -55,9 +55,12 @@ struct Need<'a> {
 
 /// Whether a substitution is one that `configure_package_config_file` would define.
 pub fn is_from_init(cx: &Context, name: &str) -> bool {
-    let is_variable = |name| cx.store.existing(name).is_some_and(|it| cx.project.assigned.contains_key(&it));
+    let is_variable =
+        |name| cx.store.existing(name).is_some_and(|it| cx.project.assigned.contains_key(&it));
     name.strip_prefix("PACKAGE_").is_some_and(|rest| {
-        matches!(rest, "INIT" | "PREFIX_DIR") || rest.starts_with("CMAKE_INSTALL_") || rest != "VERSION" && is_variable(rest)
+        matches!(rest, "INIT" | "PREFIX_DIR")
+            || rest.starts_with("CMAKE_INSTALL_")
+            || rest != "VERSION" && is_variable(rest)
     })
 }
 
@@ -69,13 +72,21 @@ fn check(cx: &mut Context) {
             let file = files.iter().copied().find(|it| it.template.file == Some(need.site.file));
             let is_plain = file.is_some_and(|it| it.template.install_destination.is_none());
             let cause = match file {
-                _ if is_plain => "`configure_file` leaves `@PACKAGE_INIT@` and path variables empty",
-                Some(_) if need.what.starts_with("PACKAGE_") && need.what != "PACKAGE_PREFIX_DIR" => "`PATH_VARS` does not name the variable",
+                _ if is_plain => {
+                    "`configure_file` leaves `@PACKAGE_INIT@` and path variables empty"
+                }
+                Some(_)
+                    if need.what.starts_with("PACKAGE_") && need.what != "PACKAGE_PREFIX_DIR" =>
+                {
+                    "`PATH_VARS` does not name the variable"
+                }
                 _ => "no `@PACKAGE_INIT@` has given it",
             };
             let (severity, consequence) = match need.is_fatal {
                 true => (Severity::Error, "consumers fail to configure"),
-                false if INIT_COMMANDS.contains(&need.what) => (Severity::Warning, "it works only if a dependency's config defines it"),
+                false if INIT_COMMANDS.contains(&need.what) => {
+                    (Severity::Warning, "it works only if a dependency's config defines it")
+                }
                 false => (Severity::Warning, "consumers get an empty path"),
             };
             let message = format!("the config uses `{}`, but {cause}: {consequence}", need.what);
@@ -92,13 +103,22 @@ fn check(cx: &mut Context) {
 fn needs<'a>(cx: &Context<'a>, consumer: Consumer<'a>, files: &[Configured<'a>]) -> Vec<Need<'a>> {
     let (store, run) = (cx.store, consumer.run);
     let (sources, mut needs) = (consumer.sources(cx), Vec::new());
-    let substitutions = || files.iter().flat_map(|file| file.substitutions(cx).into_iter().map(|it| (file.when, it)));
-    let has_init = substitutions().any(|(_, it)| it.0 == "PACKAGE_INIT" && !it.2.value.defined.is_false());
+    let substitutions = || {
+        files.iter().flat_map(|file| file.substitutions(cx).into_iter().map(|it| (file.when, it)))
+    };
+    let has_init =
+        substitutions().any(|(_, it)| it.0 == "PACKAGE_INIT" && !it.2.value.defined.is_false());
     for reached in run.reached.iter().filter(|it| INIT_COMMANDS.contains(&store.str(it.name))) {
-        let unknown = run.problems.iter().filter(|it| it.kind == ProblemKind::UnknownCommand(reached.name));
+        let unknown =
+            run.problems.iter().filter(|it| it.kind == ProblemKind::UnknownCommand(reached.name));
         let fails = store.logic.any(unknown.map(|it| it.when));
-        let is_defined = has_init || run.functions.iter().any(|it| it.name == reached.name && is_own(cx, it.origin));
-        let Some(command) = CommandEditor::at(store, reached.site).filter(|_| sources.contains(&reached.site.file)) else { continue };
+        let is_defined = has_init
+            || run.functions.iter().any(|it| it.name == reached.name && is_own(cx, it.origin));
+        let Some(command) =
+            CommandEditor::at(store, reached.site).filter(|_| sources.contains(&reached.site.file))
+        else {
+            continue;
+        };
         let site = Site { span: command.syntax().name, ..reached.site };
         let is_fatal = cx.possible(plausible(cx, fails));
         if is_fatal || !is_defined && run.blind.is_false() {
@@ -108,30 +128,46 @@ fn needs<'a>(cx: &Context<'a>, consumer: Consumer<'a>, files: &[Configured<'a>])
     }
     for (when, (what, site, it)) in substitutions() {
         if what != "PACKAGE_INIT" && it.value.defined.is_false() && is_from_init(cx, what) {
-            let is_fatal = CommandEditor::at(store, site).is_some_and(|it| it.is("set_and_check") || it.is("include"));
+            let is_fatal = CommandEditor::at(store, site)
+                .is_some_and(|it| it.is("set_and_check") || it.is("include"));
             needs.push(Need { what, site, when, is_fatal });
         }
     }
-    for read in run.unset_reads.iter().filter(|it| store.str(it.text) == "PACKAGE_PREFIX_DIR" && !has_init) {
-        let site = last_site(cx, read.origin).filter(|it| sources.contains(&it.file) && !run.assigned.contains_key(&read.text));
+    for read in
+        run.unset_reads.iter().filter(|it| store.str(it.text) == "PACKAGE_PREFIX_DIR" && !has_init)
+    {
+        let site = last_site(cx, read.origin)
+            .filter(|it| sources.contains(&it.file) && !run.assigned.contains_key(&read.text));
         let when = store.and(consumer.config.when, read.when);
-        needs.extend(site.map(|site| Need { what: "PACKAGE_PREFIX_DIR", site, when, is_fatal: false }));
+        needs.extend(site.map(|site| Need {
+            what: "PACKAGE_PREFIX_DIR",
+            site,
+            when,
+            is_fatal: false,
+        }));
     }
     needs
 }
 
 fn initialise<'a>(cx: &Context<'a>, file: Configured<'a>, needs: &[Need<'a>]) -> Option<Fix> {
-    let paths = needs.iter().filter(|it| Some(it.site.file) == file.template.file && it.what != "PACKAGE_PREFIX_DIR");
-    let mut variables: Vec<&str> = paths.filter_map(|it| it.what.strip_prefix("PACKAGE_")).collect();
+    let paths = needs
+        .iter()
+        .filter(|it| Some(it.site.file) == file.template.file && it.what != "PACKAGE_PREFIX_DIR");
+    let mut variables: Vec<&str> =
+        paths.filter_map(|it| it.what.strip_prefix("PACKAGE_")).collect();
     variables.sort_unstable();
     variables.dedup();
     let mut edits = file.initialise(cx, &variables)?;
     let command = file.command(cx)?;
-    for (name, flag) in INIT_COMMANDS.into_iter().zip(["NO_CHECK_REQUIRED_COMPONENTS_MACRO", "NO_SET_AND_CHECK_MACRO"]) {
+    for (name, flag) in INIT_COMMANDS
+        .into_iter()
+        .zip(["NO_CHECK_REQUIRED_COMPONENTS_MACRO", "NO_SET_AND_CHECK_MACRO"])
+    {
         let flag = command.position(flag).filter(|_| needs.iter().any(|it| it.what == name));
         edits.extend(flag.map(|at| command.remove_arguments(at..at + 1)));
     }
-    Some(fix("Give the config its standard start", Safety::Safe, edits)).filter(|it| !it.edits.is_empty())
+    Some(fix("Give the config its standard start", Safety::Safe, edits))
+        .filter(|it| !it.edits.is_empty())
 }
 
 /// In an installed config, does without the checks that the missing command would have made.

@@ -18,7 +18,8 @@ pub static RULE: Rule = Rule {
     group: Group::Default,
     severity: Severity::Warning,
     summary: "No version file pairs with a config",
-    explanation: "\
+    explanation:
+        "\
 `find_package(Oak 1.2)` accepts `OakConfig.cmake` only if `OakConfigVersion.cmake` or
 `OakConfig-version.cmake` lies beside it. Without one, every search that names a version fails.
 
@@ -54,7 +55,8 @@ fn check(cx: &mut Context) {
             Some(_) => prefix::exists(cx, &path).into(),
             None => is_installed(cx, &path),
         });
-        let when = store.logic.all([consumer.config.when, !store.logic.any(paired), !cx.project.blind]);
+        let when =
+            store.logic.all([consumer.config.when, !store.logic.any(paired), !cx.project.blind]);
         let when = plausible(cx, when);
         if !store.is_known(consumer.config.path) || !cx.possible(when) {
             continue;
@@ -66,9 +68,12 @@ fn check(cx: &mut Context) {
             Some(stray) => format!("`{}` does not pair with `{config}`", store.show(stray.path)),
             None => format!("`{config}` has no version file"),
         };
-        let report = Report::warning(when, format!("{fault}: `find_package({name} <version>)` fails for any version"))
-            .help(format!("install `{wanted}` beside it"))
-            .fix(repair(cx, consumer, stray, &wanted));
+        let report = Report::warning(
+            when,
+            format!("{fault}: `find_package({name} <version>)` fails for any version"),
+        )
+        .help(format!("install `{wanted}` beside it"))
+        .fix(repair(cx, consumer, stray, &wanted));
         cx.report(match stray.and_then(|it| Some((rule_of(cx, it)?, it))) {
             Some((rule, stray)) => report.at(rule.origin, file_name(store.str(stray.path))),
             None => consumer.locate(cx, report),
@@ -80,15 +85,25 @@ fn check(cx: &mut Context) {
 fn stray<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<&'a InstalledFile> {
     let store = cx.store;
     cx.model.installed.iter().find(|file| {
-        let is_version = generated(cx, file.source).any(|it| matches!(it.content, Content::Version));
+        let is_version =
+            generated(cx, file.source).any(|it| matches!(it.content, Content::Version));
         let pairs = |it: &cmakelint_model::Package| {
-            version_names(store.str(cx.model.installed[it.config].path)).iter().any(|it| it == store.str(file.path))
+            version_names(store.str(cx.model.installed[it.config].path))
+                .iter()
+                .any(|it| it == store.str(file.path))
         };
-        is_version && !store.logic.disjoint(file.when, consumer.config.when) && !cx.model.packages.iter().any(pairs)
+        is_version
+            && !store.logic.disjoint(file.when, consumer.config.when)
+            && !cx.model.packages.iter().any(pairs)
     })
 }
 
-fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, stray: Option<&InstalledFile>, wanted: &str) -> Option<Fix> {
+fn repair<'a>(
+    cx: &Context<'a>,
+    consumer: Consumer<'a>,
+    stray: Option<&InstalledFile>,
+    wanted: &str,
+) -> Option<Fix> {
     let (store, directory) = (cx.store, parent(consumer.path));
     let title = format!("Install `{wanted}`");
     if prefix::of(cx).is_some() {
@@ -101,12 +116,18 @@ fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, stray: Option<&Installed
         return Some(fix(title, Safety::Safe, vec![edit]));
     }
     let beside = stray.filter(|it| parent(store.str(it.path)) == directory);
-    if let Some(edits) = beside.and_then(|it| InstallRule::of(cx, it)?.rename(cx, file_name(store.str(it.path)), wanted)) {
+    if let Some(edits) = beside
+        .and_then(|it| InstallRule::of(cx, it)?.rename(cx, file_name(store.str(it.path)), wanted))
+    {
         return Some(fix(title, Safety::Safe, edits));
     }
     let rule = InstallRule::of(cx, consumer.config)?;
-    let mut written = cx.project.generated.iter().filter(|it| matches!(it.content, Content::Version));
-    let edit = match written.find(|it| file_name(store.str(it.path)) == wanted && !cx.possible(store.and(consumer.config.when, !it.when))) {
+    let mut written =
+        cx.project.generated.iter().filter(|it| matches!(it.content, Content::Version));
+    let edit = match written.find(|it| {
+        file_name(store.str(it.path)) == wanted
+            && !cx.possible(store.and(consumer.config.when, !it.when))
+    }) {
         Some(file) => rule.add_file(cx, speller(cx, Place::Listfile).argument(file.path)?)?,
         None => add_version_file(cx, rule, file_name(consumer.path))?,
     };
@@ -120,7 +141,8 @@ pub fn add_version_file(cx: &Context, rule: InstallRule, config: &str) -> Option
     });
     owner?.version.iter().find(|it| !it.text.is_empty())?;
     let output = format!("${{CMAKE_CURRENT_BINARY_DIR}}/{}", snippets::version_file_name(config));
-    let mut script = snippets::write_version_file(&output, Some("${PROJECT_VERSION}"), "SameMajorVersion");
+    let mut script =
+        snippets::write_version_file(&output, Some("${PROJECT_VERSION}"), "SameMajorVersion");
     script.append(&snippets::install_files(&[output], &rule.destination(cx)?));
     Some(rule.add(with_helpers(rule.command, &script.to_string())))
 }

@@ -49,24 +49,37 @@ fn check(cx: &mut Context) {
     for &consumer in all.iter().filter(|it| !it.is_searched()) {
         let (name, file) = (consumer.name, file_name(consumer.path));
         let rule = rule_of(cx, consumer.config);
-        let is_found_elsewhere = |it: &Consumer| it.is_searched() && it.name.eq_ignore_ascii_case(name);
-        let elsewhere = store.logic.any(all.iter().filter(|it| is_found_elsewhere(it)).map(|it| it.config.when));
+        let is_found_elsewhere =
+            |it: &Consumer| it.is_searched() && it.name.eq_ignore_ascii_case(name);
+        let elsewhere = store
+            .logic
+            .any(all.iter().filter(|it| is_found_elsewhere(it)).map(|it| it.config.when));
         let when = plausible(cx, store.and(consumer.config.when, !elsewhere));
         if !store.is_known(consumer.config.path) || !cx.possible(when) {
             continue;
         }
         let report = if consumer.package.name_is_searched {
             let directory = store.show(store.text(parent(consumer.path)));
-            let message = format!("`find_package({name})` does not look in `{directory}`: consumers do not find `{file}`");
-            let report = Report::warning(when, message).help(format!("install the package's files in `lib/cmake/{name}`"));
+            let message = format!(
+                "`find_package({name})` does not look in `{directory}`: consumers do not find `{file}`"
+            );
+            let report = Report::warning(when, message)
+                .help(format!("install the package's files in `lib/cmake/{name}`"));
             match rule.filter(|it| last_site(cx, it.destination_origin).is_some()) {
-                Some(rule) => report.at(rule.destination_origin, file_name(parent(consumer.path))).note(last_site(cx, rule.origin), "the config is installed here"),
+                Some(rule) => report
+                    .at(rule.destination_origin, file_name(parent(consumer.path)))
+                    .note(last_site(cx, rule.origin), "the config is installed here"),
                 None => consumer.locate(cx, report),
             }
         } else {
-            let message = format!("`find_package({name})` does not look for a file called `{file}`: consumers do not find the package");
-            let report = Report::warning(when, message).help(format!("call it `{name}Config.cmake` or `{}`", searched_name(name)));
-            rule.and_then(|it| last_site(cx, it.origin)).into_iter().fold(consumer.locate(cx, report), Report::at_site)
+            let message = format!(
+                "`find_package({name})` does not look for a file called `{file}`: consumers do not find the package"
+            );
+            let report = Report::warning(when, message)
+                .help(format!("call it `{name}Config.cmake` or `{}`", searched_name(name)));
+            rule.and_then(|it| last_site(cx, it.origin))
+                .into_iter()
+                .fold(consumer.locate(cx, report), Report::at_site)
         };
         cx.report(report.fix(repair(cx, consumer)));
     }
@@ -83,15 +96,22 @@ fn check_exports(cx: &mut Context) {
     let store = cx.store;
     let may_be_config = |it: &&Install| match it.what {
         Installed::File { name, .. } => !store.is_known(name),
-        Installed::Directory { source, .. } => cx.model.scope.real_path(store.str(source)).is_none() && store.str(it.destination).contains("cmake"),
+        Installed::Directory { source, .. } => {
+            cx.model.scope.real_path(store.str(source)).is_none()
+                && store.str(it.destination).contains("cmake")
+        }
         Installed::Code(_) | Installed::PackageInfo { .. } => true,
         _ => false,
     };
-    let excused = store.logic.any(cx.project.installs.iter().filter(may_be_config).map(|it| it.when));
+    let excused =
+        store.logic.any(cx.project.installs.iter().filter(may_be_config).map(|it| it.when));
     for install in &cx.project.installs {
         let Installed::Export { set, file, .. } = install.what else { continue };
         let when = plausible(cx, store.logic.all([install.when, !excused, !cx.project.blind]));
-        let message = format!("`{}` is installed, but no config is: consumers cannot use `find_package`", store.show(file));
+        let message = format!(
+            "`{}` is installed, but no config is: consumers cannot use `find_package`",
+            store.show(file)
+        );
         let report = Report::warning(when, message)
             .at(install.origin, store.str(set))
             .help("install a config that includes it; `cmakelint generate` writes one")
@@ -102,12 +122,16 @@ fn check_exports(cx: &mut Context) {
 }
 
 fn write_config(cx: &Context, export: &Install, file: &str) -> Option<Fix> {
-    let (rule, project) = (InstallRule::new(cx, export)?, cx.store.str(cx.project.projects.first()?.name));
+    let (rule, project) =
+        (InstallRule::new(cx, export)?, cx.store.str(cx.project.projects.first()?.name));
     let directory = file_name(cx.store.str(export.destination));
-    let is_projects = directory == "cmake" || directory.eq_ignore_ascii_case(project) || !snippets::is_name(directory);
+    let is_projects = directory == "cmake"
+        || directory.eq_ignore_ascii_case(project)
+        || !snippets::is_name(directory);
     let name = if is_projects { project } else { directory };
     let config = format!("{name}Config.cmake");
-    let template = snippets::config_template(name, &Script::default(), &snippets::include_beside(file));
+    let template =
+        snippets::config_template(name, &Script::default(), &snippets::include_beside(file));
     let mut edits = new_config(cx, rule, &config, &template)?;
     edits.extend(add_version_file(cx, rule, &config));
     Some(fix(format!("Write `{config}`"), Safety::Safe, edits))
@@ -124,7 +148,11 @@ fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<Fix> {
         let is_version = |path: &str| version_names(consumer.path).iter().any(|it| it == path);
         for file in cx.model.installed.iter().filter(|it| is_version(cx.store.str(it.path))) {
             let old = file_name(cx.store.str(file.path));
-            edits.extend(InstallRule::of(cx, file)?.rename(cx, old, &snippets::version_file_name(&new))?);
+            edits.extend(InstallRule::of(cx, file)?.rename(
+                cx,
+                old,
+                &snippets::version_file_name(&new),
+            )?);
         }
         edits
     };
@@ -145,7 +173,8 @@ fn relocate<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<Vec<Edit>> {
         Installed::File { name, .. } => store.str(name).ends_with(".cmake"),
         _ => matches!(it.what, Installed::Export { .. }),
     };
-    let installs = cx.project.installs.iter().filter(|it| it.destination == old).filter(is_cmake_file);
+    let installs =
+        cx.project.installs.iter().filter(|it| it.destination == old).filter(is_cmake_file);
     let templates = Configured::of(cx, consumer.config).into_iter();
     let declared = templates.flat_map(|it| it.template.install_destination.iter().flatten());
     let origins = installs.map(|it| it.destination_origin).chain(declared.map(|it| it.origin));

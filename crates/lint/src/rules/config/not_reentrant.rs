@@ -43,15 +43,26 @@ fn check(cx: &mut Context) {
     for consumer in consumers(cx) {
         let (name, works, sources) = (consumer.name, consumer.works(cx), consumer.sources(cx));
         for problem in &consumer.package.second_problems {
-            let Some(site) = last_site(cx, problem.origin).filter(|it| sources.contains(&it.file)) else { continue };
+            let Some(site) = last_site(cx, problem.origin).filter(|it| sources.contains(&it.file))
+            else {
+                continue;
+            };
             let fault = match &problem.kind {
-                ProblemKind::DuplicateTarget { name, .. } => format!("makes the target `{}` again", store.show(*name)),
+                ProblemKind::DuplicateTarget { name, .. } => {
+                    format!("makes the target `{}` again", store.show(*name))
+                }
                 _ => format!("stops: {}", super::error::describe(cx, problem)),
             };
-            let report = Report::warning(plausible(cx, store.and(problem.when, works)), format!("a second `find_package({name})` fails, since the config {fault}"))
-                .at_site(site)
-                .help("guard it with `if(NOT TARGET ...)`")
-                .fix(guard_target(cx, problem).map(|edit| fix("Make the target only once", Safety::Safe, vec![edit])));
+            let report = Report::warning(
+                plausible(cx, store.and(problem.when, works)),
+                format!("a second `find_package({name})` fails, since the config {fault}"),
+            )
+            .at_site(site)
+            .help("guard it with `if(NOT TARGET ...)`")
+            .fix(
+                guard_target(cx, problem)
+                    .map(|edit| fix("Make the target only once", Safety::Safe, vec![edit])),
+            );
             cx.report(report.cause(name));
         }
         let lost = &consumer.package.lost_in_sibling;
@@ -60,10 +71,16 @@ fn check(cx: &mut Context) {
             continue;
         }
         let targets = listed(lost.iter().map(|it| store.show(it.0)));
-        let message = format!("after `find_package({name})` in one directory, the same search in a sibling does not give {targets}: linking fails there");
-        let report = Report::warning(when, message).help("test for the targets, and not whether the config has run").cause(name);
+        let message = format!(
+            "after `find_package({name})` in one directory, the same search in a sibling does not give {targets}: linking fails there"
+        );
+        let report = Report::warning(when, message)
+            .help("test for the targets, and not whether the config has run")
+            .cause(name);
         cx.report(match global_guard(cx, consumer) {
-            Some((site, edits)) => report.at_site(site).fix(edits.map(|edits| fix("Take the global guard out", Safety::Unsafe, edits))),
+            Some((site, edits)) => report
+                .at_site(site)
+                .fix(edits.map(|edits| fix("Take the global guard out", Safety::Unsafe, edits))),
             None => consumer.locate(cx, report),
         });
     }
@@ -71,10 +88,12 @@ fn check(cx: &mut Context) {
 
 /// Guards the command that makes a target, and those after it that set the target up.
 fn guard_target(cx: &Context, problem: &Problem) -> Option<Edit> {
-    let command = last_command(cx, problem.origin).filter(|it| it.is("add_library") || it.is("add_executable"))?;
+    let command = last_command(cx, problem.origin)
+        .filter(|it| it.is("add_library") || it.is("add_executable"))?;
     let name = command.word(0);
     let sets_up = |it: &CommandEditor| {
-        it.syntax().keyword == cmakelint_syntax::Keyword::None && it.words().take(2).any(|word| word == name)
+        it.syntax().keyword == cmakelint_syntax::Keyword::None
+            && it.words().take(2).any(|word| word == name)
     };
     let last = command.file.commands().skip(command.index).take_while(sets_up).last()?;
     Some(command.wrap_in_if(last, [b"NOT TARGET ", command.written(0)].concat()))
@@ -85,12 +104,24 @@ fn global_guard<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<(Site, O
     consumer.sources(cx).into_iter().find_map(|file| {
         let commands = || FileEditor::from(cx.store.file(file)).commands();
         let site = |it: CommandEditor| Site { file, span: it.syntax().span };
-        if let Some(guard) = commands().find(|it| it.is("include_guard") && it.word(0) == "GLOBAL") {
+        if let Some(guard) = commands().find(|it| it.is("include_guard") && it.word(0) == "GLOBAL")
+        {
             return Some((site(guard), command_at(cx, site(guard)).map(|it| vec![it.remove()])));
         }
-        let remembers = |it: &CommandEditor| it.position("CACHE").is_some() || it.is("set_property") && it.word(0) == "GLOBAL";
+        let remembers = |it: &CommandEditor| {
+            it.position("CACHE").is_some() || it.is("set_property") && it.word(0) == "GLOBAL"
+        };
         commands().find(remembers)?;
-        let test = commands().find(|it| it.is("if") && it.file.tree.commands.get(it.index + 1).is_some_and(|_| it.file.command(it.index + 1).is("return")))
+        let test = commands()
+            .find(|it| {
+                it.is("if")
+                    && it
+                        .file
+                        .tree
+                        .commands
+                        .get(it.index + 1)
+                        .is_some_and(|_| it.file.command(it.index + 1).is("return"))
+            })
             .filter(|it| it.closer().index == it.index + 2);
         match test {
             Some(test) => {

@@ -68,13 +68,26 @@ fn check(cx: &mut Context) {
         check_joins(cx, file);
         let linked = file.words(cx, &["Libs"]);
         let names = |library: &Library| {
-            let words = linked.iter().filter(|it| cx.store.str(it.text).strip_prefix("-l") == Some(&library.name));
-            cx.store.logic.all([file.when, library.when, cx.store.logic.any(words.map(|it| it.when))])
+            let words = linked
+                .iter()
+                .filter(|it| cx.store.str(it.text).strip_prefix("-l") == Some(&library.name));
+            cx.store.logic.all([
+                file.when,
+                library.when,
+                cx.store.logic.any(words.map(|it| it.when)),
+            ])
         };
-        let described: Vec<_> = libraries.iter().map(|it| (it.target, names(it))).filter(|it| !it.1.is_false()).collect();
+        let described: Vec<_> = libraries
+            .iter()
+            .map(|it| (it.target, names(it)))
+            .filter(|it| !it.1.is_false())
+            .collect();
         check_name(cx, file, &libraries, cx.store.logic.any(described.iter().map(|it| it.1)));
         // Of a shared and a static library with one name, the linker takes the shared one.
-        let shared = cx.store.logic.any(described.iter().map(|it| cx.store.and(it.1, it.0.is(cx.store, Kind::Shared))));
+        let shared = cx
+            .store
+            .logic
+            .any(described.iter().map(|it| cx.store.and(it.1, it.0.is(cx.store, Kind::Shared))));
         for (target, when) in described {
             let is_taken = cx.store.or(target.is(cx.store, Kind::Shared), !shared);
             check_definitions(cx, file, target, cx.store.and(when, is_taken));
@@ -92,12 +105,17 @@ fn libraries<'a>(cx: &Context<'a>) -> Vec<Library<'a>> {
             let has_file = store.or(target.is(store, Kind::Static), target.is(store, Kind::Shared));
             let mut rest = store.logic.all([install.when, named, has_file]);
             let properties = ["LIBRARY_OUTPUT_NAME", "ARCHIVE_OUTPUT_NAME", "OUTPUT_NAME"];
-            let names = properties.into_iter().flat_map(|it| store.whole(target.property(store, it)));
+            let names =
+                properties.into_iter().flat_map(|it| store.whole(target.property(store, it)));
             for item in names.chain([Item::new(target.name, target.origin)]) {
                 let name = store.str(item.text);
                 let is_unprefixed = !target.property(store, "PREFIX").is_empty();
                 let name = name.strip_prefix("lib").filter(|_| is_unprefixed).unwrap_or(name);
-                libraries.push(Library { target, name: name.into(), when: store.and(rest, item.when) });
+                libraries.push(Library {
+                    target,
+                    name: name.into(),
+                    when: store.and(rest, item.when),
+                });
                 rest = store.and(rest, !item.when);
             }
         }
@@ -113,7 +131,9 @@ fn title(cx: &Context, file: &PcFile) -> String {
 /// Looks at each `${prefix}/` for what follows it.
 fn check_joins<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
     let store = cx.store;
-    for (line, word) in file.lines.iter().flat_map(|line| line.words.iter().map(move |word| (line, word))) {
+    for (line, word) in
+        file.lines.iter().flat_map(|line| line.words.iter().map(move |word| (line, word)))
+    {
         let Some((_, rest)) = store.str(word.text).split_once("prefix}/") else { continue };
         let (when, name) = (plausible(cx, store.and(file.when, word.when)), title(cx, file));
         let report = match rest.chars().next().map(|first| (first, store.hole(first))) {
@@ -134,7 +154,9 @@ fn check_joins<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
 fn is_made_relative(cx: &Context, word: Item) -> bool {
     cx.store.trail(word.origin, "CMAKE_INSTALL_").into_iter().any(|step| {
         let text = &cx.store.file(step.site.file).source.bytes;
-        [&b"IS_ABSOLUTE"[..], b"RELATIVE_PATH", b"IS_RELATIVE", b"cmake_path"].iter().any(|it| memchr::memmem::find(text, it).is_some())
+        [&b"IS_ABSOLUTE"[..], b"RELATIVE_PATH", b"IS_RELATIVE", b"cmake_path"]
+            .iter()
+            .any(|it| memchr::memmem::find(text, it).is_some())
             && cx.store.file(step.site.file).dialect == cmakelint_syntax::Dialect::Listfile
     })
 }
@@ -144,9 +166,16 @@ fn make_relative<'a>(cx: &Context<'a>, file: &PcFile<'a>, line: &Line) -> Option
     let command = configured.command(cx)?;
     let mut edits = Vec::new();
     for it in &configured.template.substitutions {
-        let (Some(site), Some(name)) = (it.site, cx.store.str(it.name).strip_prefix("CMAKE_INSTALL_")) else { continue };
+        let (Some(site), Some(name)) =
+            (it.site, cx.store.str(it.name).strip_prefix("CMAKE_INSTALL_"))
+        else {
+            continue;
+        };
         let editor = FileEditor::from(cx.store.file(site.file));
-        if site.file == line.site.file && name != "PREFIX" && editor.source[..site.span.start as usize].ends_with(b"prefix}/") {
+        if site.file == line.site.file
+            && name != "PREFIX"
+            && editor.source[..site.span.start as usize].ends_with(b"prefix}/")
+        {
             let directory = name.trim_start_matches("FULL_");
             let variable = format!("relative_{}", directory.to_ascii_lowercase());
             edits.push(editor.replace(site.span, format!("@{variable}@")));
@@ -155,7 +184,8 @@ fn make_relative<'a>(cx: &Context<'a>, file: &PcFile<'a>, line: &Line) -> Option
             )));
         }
     }
-    (!edits.is_empty()).then(|| fix("Make the directories relative to the prefix", Safety::Safe, edits))
+    (!edits.is_empty())
+        .then(|| fix("Make the directories relative to the prefix", Safety::Safe, edits))
 }
 
 /// Reports a file that links none of the project's libraries. `matched` is where it links one.
@@ -164,20 +194,41 @@ fn check_name(cx: &mut Context, file: &PcFile, libraries: &[Library], matched: C
     let Some(line) = file.field("Libs") else { return };
     let words = file.words(cx, &["Libs"]);
     let is_vague = |text: &str| !text.is_ascii() || text.contains('$');
-    let directories: Vec<String> = words.iter().filter_map(|it| store.str(it.text).strip_prefix("-L")).map(|it| it.replace("${pcfiledir}", parent(store.str(file.file.path)))).collect();
+    let directories: Vec<String> = words
+        .iter()
+        .filter_map(|it| store.str(it.text).strip_prefix("-L"))
+        .map(|it| it.replace("${pcfiledir}", parent(store.str(file.file.path))))
+        .collect();
     let directories: Vec<&str> = directories.iter().map(String::as_str).collect();
-    let mut linked = words.iter().filter_map(|it| Some((store.str(it.text).strip_prefix("-l")?, it.when)));
-    let Some((name, there)) = linked.find(|it| !prefix::has_library(cx, it.0, &directories)).filter(|it| !is_vague(it.0)) else { return };
+    let mut linked =
+        words.iter().filter_map(|it| Some((store.str(it.text).strip_prefix("-l")?, it.when)));
+    let Some((name, there)) =
+        linked.find(|it| !prefix::has_library(cx, it.0, &directories)).filter(|it| !is_vague(it.0))
+    else {
+        return;
+    };
     let start = format!("`{}` links `-l{name}`", title(cx, file));
     if prefix::of(cx).is_some() {
         let message = format!("{start}, which the linker does not find: consumers fail to link");
-        cx.report(Report::error(there, message).at_site(line.site).help("install the library, or correct its name"));
+        cx.report(
+            Report::error(there, message)
+                .at_site(line.site)
+                .help("install the library, or correct its name"),
+        );
         return;
     }
     // A name may get a postfix, or come from what is not known.
-    let may_be = |it: &&Library| is_vague(&it.name) || name.starts_with(&it.name) && it.target.properties.iter().any(|it| store.str(it.0).ends_with("POSTFIX"));
-    let excused = store.logic.any(libraries.iter().filter(may_be).map(|it| it.when).chain([matched, cx.project.blind]));
-    let nearest = libraries.iter().max_by(|a, b| strsim::jaro(&a.name, name).total_cmp(&strsim::jaro(&b.name, name)));
+    let may_be = |it: &&Library| {
+        is_vague(&it.name)
+            || name.starts_with(&it.name)
+                && it.target.properties.iter().any(|it| store.str(it.0).ends_with("POSTFIX"))
+    };
+    let excused = store
+        .logic
+        .any(libraries.iter().filter(may_be).map(|it| it.when).chain([matched, cx.project.blind]));
+    let nearest = libraries
+        .iter()
+        .max_by(|a, b| strsim::jaro(&a.name, name).total_cmp(&strsim::jaro(&b.name, name)));
     let Some(library) = nearest else { return };
     let when = plausible(cx, store.logic.all([file.when, there, library.when, !excused]));
     let editor = FileEditor::from(store.file(line.site.file));
@@ -187,29 +238,56 @@ fn check_name(cx: &mut Context, file: &PcFile, libraries: &[Library], matched: C
         editor.replace(Span::new(start, start + old.len()), format!("-l{}", library.name))
     });
     let is_always = !cx.possible(store.and(file.when, !library.when));
-    let report = Report::error(when, format!("{start}, but the library is installed as `{}`: consumers fail to link", library.name))
-        .at_site(line.site)
-        .help(format!("link `-l{}`", library.name))
-        .fix(edit.filter(|_| is_always).map(|edit| fix("Link the library by its name", Safety::Safe, vec![edit])));
+    let report = Report::error(
+        when,
+        format!(
+            "{start}, but the library is installed as `{}`: consumers fail to link",
+            library.name
+        ),
+    )
+    .at_site(line.site)
+    .help(format!("link `-l{}`", library.name))
+    .fix(
+        edit.filter(|_| is_always)
+            .map(|edit| fix("Link the library by its name", Safety::Safe, vec![edit])),
+    );
     cx.report(report);
 }
 
 /// Where some of the words pass a test, or are not known.
 fn has(cx: &Context, words: &[Item], test: impl Fn(&str) -> bool) -> Cond {
     let store = cx.store;
-    let is_vague = |text: &str| text.starts_with('$') || text.chars().take(3).any(|it| !it.is_ascii()) && !text.starts_with("-I") && !text.starts_with("-L");
-    store.logic.any(words.iter().filter(|it| is_vague(store.str(it.text)) || test(store.str(it.text))).map(|it| it.when))
+    let is_vague = |text: &str| {
+        text.starts_with('$')
+            || text.chars().take(3).any(|it| !it.is_ascii())
+                && !text.starts_with("-I")
+                && !text.starts_with("-L")
+    };
+    store.logic.any(
+        words
+            .iter()
+            .filter(|it| is_vague(store.str(it.text)) || test(store.str(it.text)))
+            .map(|it| it.when),
+    )
 }
 
 fn check_definitions(cx: &mut Context, file: &PcFile, target: &Target, when: Cond) {
     let store = cx.store;
     let flags = file.words(cx, &["Cflags", "Cflags.private"]);
-    let definitions = store.entries(target.property(store, "INTERFACE_COMPILE_DEFINITIONS"), View::Install);
-    let lacking = definitions.into_iter().filter(|it| !it.text.has_holes() && !it.wrapping.conditional || store.is_known(it.text) && !store.str(it.text).contains('$'));
+    let definitions =
+        store.entries(target.property(store, "INTERFACE_COMPILE_DEFINITIONS"), View::Install);
+    let lacking = definitions.into_iter().filter(|it| {
+        !it.text.has_holes() && !it.wrapping.conditional
+            || store.is_known(it.text) && !store.str(it.text).contains('$')
+    });
     let lacking = lacking.filter_map(|entry| {
         let name = store.str(entry.text).split('=').next()?;
-        let given = has(cx, &flags, |flag| flag.trim_start_matches("-D").split('=').next() == Some(name));
-        Some((format!("-D{}", store.str(entry.text)), Entry { when: store.and(entry.when, !given), ..entry }))
+        let given =
+            has(cx, &flags, |flag| flag.trim_start_matches("-D").split('=').next() == Some(name));
+        Some((
+            format!("-D{}", store.str(entry.text)),
+            Entry { when: store.and(entry.when, !given), ..entry },
+        ))
     });
     let lacking = lacking.collect();
     report_lacking(cx, file, "Cflags", target, when, lacking);
@@ -227,11 +305,29 @@ fn check_links(cx: &mut Context, file: &PcFile, target: &Target, when: Cond) {
         let (field, word, given) = if let Some(module) = module_of(cx, entry) {
             let stem = module.trim_start_matches("lib");
             let by_name = has(cx, &required, |word| word.split(',').any(|it| it.contains(stem)));
-            let by_library = has(cx, &linked, |word| word.strip_prefix("-l").is_some_and(|it| stem.contains(it) || it.contains(stem) || !item.starts_with("PkgConfig::") && !store.str(target.name).contains(it) && !knowledge::is_system_library(it)));
+            let by_library = has(cx, &linked, |word| {
+                word.strip_prefix("-l").is_some_and(|it| {
+                    stem.contains(it)
+                        || it.contains(stem)
+                        || !item.starts_with("PkgConfig::")
+                            && !store.str(target.name).contains(it)
+                            && !knowledge::is_system_library(it)
+                })
+            });
             (0, module, store.or(by_name, by_library))
         } else if knowledge::is_system_library(library) && !matches!(library, "c" | "gcc") {
             let library = library.trim_end_matches(".lib").to_ascii_lowercase();
-            (2, format!("-l{library}"), has(cx, &linked, |word| word.to_ascii_lowercase().trim_end_matches(".lib").trim_start_matches("-l").trim_start_matches('-') == library))
+            (
+                2,
+                format!("-l{library}"),
+                has(cx, &linked, |word| {
+                    word.to_ascii_lowercase()
+                        .trim_end_matches(".lib")
+                        .trim_start_matches("-l")
+                        .trim_start_matches('-')
+                        == library
+                }),
+            )
         } else {
             continue;
         };
@@ -248,30 +344,53 @@ fn check_links(cx: &mut Context, file: &PcFile, target: &Target, when: Cond) {
 /// The pkg-config module that a link item stands for.
 fn module_of(cx: &Context, entry: Entry) -> Option<String> {
     let store = cx.store;
-    let Some(search) = cx.project.searches.iter().find(|it| it.by == Searcher::PkgConfig && it.provides(store, entry.text)) else {
+    let Some(search) = cx
+        .project
+        .searches
+        .iter()
+        .find(|it| it.by == Searcher::PkgConfig && it.provides(store, entry.text))
+    else {
         let item = store.str(entry.text);
-        return knowledge::package_providing(item).filter(|_| item.contains("::"))?.pkg_config.map(str::to_owned);
+        return knowledge::package_providing(item)
+            .filter(|_| item.contains("::"))?
+            .pkg_config
+            .map(str::to_owned);
     };
     let module = store.str(search.components.first().filter(|it| !it.text.has_holes())?.text);
     module.split(['<', '>', '=', ' ']).next().map(str::to_owned)
 }
 
-fn report_lacking(cx: &mut Context, file: &PcFile, field: &str, target: &Target, when: Cond, mut lacking: Vec<(String, Entry)>) {
+fn report_lacking(
+    cx: &mut Context,
+    file: &PcFile,
+    field: &str,
+    target: &Target,
+    when: Cond,
+    mut lacking: Vec<(String, Entry)>,
+) {
     let store = cx.store;
     lacking.retain(|it| cx.possible(plausible(cx, store.and(when, it.1.when))));
     let words = listed(lacking.iter().map(|it| &it.0));
     let Some(line) = file.field(field).or(file.field("Libs")) else { return };
     for (word, entry) in &lacking {
         let (name, target) = (title(cx, file), store.show(target.name));
-        let message = format!("the `{field}` of `{name}` lack {words}, which consumers of the target `{target}` get: those who use pkg-config build without");
+        let message = format!(
+            "the `{field}` of `{name}` lack {words}, which consumers of the target `{target}` get: those who use pkg-config build without"
+        );
         let is_always = !cx.possible(store.and(file.when, !store.and(when, entry.when)));
         // A private requirement does no harm where it is not needed.
-        let edit = (is_always || field == "Libs.private" && !cx.possible(store.and(file.when, !store.logic.given(entry.when, when)))).then(|| add_word(cx, line, field, word));
-        let report = Report::warning(plausible(cx, store.and(when, entry.when)), message)
-            .at_site(line.site)
-            .note(last_site(cx, entry.origin), format!("the target gets `{word}` here"))
-            .help(format!("add `{word}` to `{field}`, under the same settings"))
-            .fix(edit.flatten().map(|edit| fix(format!("Add `{word}` to `{field}`"), Safety::Safe, vec![edit])));
+        let edit = (is_always
+            || field == "Libs.private"
+                && !cx.possible(store.and(file.when, !store.logic.given(entry.when, when))))
+        .then(|| add_word(cx, line, field, word));
+        let report =
+            Report::warning(plausible(cx, store.and(when, entry.when)), message)
+                .at_site(line.site)
+                .note(last_site(cx, entry.origin), format!("the target gets `{word}` here"))
+                .help(format!("add `{word}` to `{field}`, under the same settings"))
+                .fix(edit.flatten().map(|edit| {
+                    fix(format!("Add `{word}` to `{field}`"), Safety::Safe, vec![edit])
+                }));
         cx.report(report.cause(format!("lacks {}", field.trim_end_matches(".private"))));
     }
 }
@@ -285,6 +404,7 @@ fn add_word(cx: &Context, line: &Line, field: &str, word: &str) -> Option<Edit> 
         true => format!(" {word}"),
         false => format!("{}{field}: {word}", editor.style().line_end),
     };
-    let is_own_line = cx.store.site_text(line.site).starts_with(&line.name) && !cx.is_vendored(line.site);
+    let is_own_line =
+        cx.store.site_text(line.site).starts_with(&line.name) && !cx.is_vendored(line.site);
     (is_plain && is_own_line).then(|| editor.replace(Span { start: span.end, ..span }, text))
 }

@@ -42,7 +42,8 @@ fn check(cx: &mut Context) {
     for consumer in consumers(cx) {
         let required = consumer.searches(cx).into_iter().filter_map(|search| {
             let item = search.required?;
-            let when = plausible(cx, store.logic.all([search.when, item.when, consumer.config.when]));
+            let when =
+                plausible(cx, store.logic.all([search.when, item.when, consumer.config.when]));
             cx.possible(when).then_some((search, item.with_when(when)))
         });
         let required: Vec<_> = required.collect();
@@ -55,18 +56,27 @@ fn check(cx: &mut Context) {
             let report = Report::warning(item.when, message)
                 .at(item.origin, "REQUIRED")
                 .help("use `find_dependency`, without `REQUIRED`")
-                .fix(repair(cx, consumer, search, item).map(|(edits, safety)| fix("Pass on the consumer's `REQUIRED`", safety, edits)));
+                .fix(repair(cx, consumer, search, item).map(|(edits, safety)| {
+                    fix("Pass on the consumer's `REQUIRED`", safety, edits)
+                }));
             cx.report(report.cause(consumer.name));
         }
     }
 }
 
-fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, search: &Search, required: Item) -> Option<(Vec<Edit>, Safety)> {
+fn repair<'a>(
+    cx: &Context<'a>,
+    consumer: Consumer<'a>,
+    search: &Search,
+    required: Item,
+) -> Option<(Vec<Edit>, Safety)> {
     let written = Written::spelling(cx, required.origin, "REQUIRED")?;
     let command = written.command;
     let word = cx.store.str(search.package);
     if written.text() != "REQUIRED" {
-        let edit = written.replace_part(" REQUIRED", "").filter(|_| search.by == Searcher::FindDependency)?;
+        let edit = written
+            .replace_part(" REQUIRED", "")
+            .filter(|_| search.by == Searcher::FindDependency)?;
         return Some((vec![edit], Safety::Safe));
     }
     // What follows `REQUIRED` without a keyword are components.
@@ -85,7 +95,9 @@ fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, search: &Search, require
     match search.by {
         Searcher::FindDependency => {}
         Searcher::PkgConfig => {
-            edits.push(command.insert_after(snippets::give_up(consumer.name, &format!("NOT {word}_FOUND"), word).to_string()));
+            edits.push(command.insert_after(
+                snippets::give_up(consumer.name, &format!("NOT {word}_FOUND"), word).to_string(),
+            ));
         }
         Searcher::FindPackage => {
             // In a function, `find_dependency` would return from that alone.

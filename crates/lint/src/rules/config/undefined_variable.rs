@@ -72,19 +72,31 @@ fn check(cx: &mut Context) {
             let name = blank.name;
             let (fault, help) = match blank.substituted_in {
                 Some(_) => (
-                    format!("`{name}` is not defined when the config is written, so consumers get nothing in its place"),
+                    format!(
+                        "`{name}` is not defined when the config is written, so consumers get nothing in its place"
+                    ),
                     format!("set `{name}` before the file is configured, or correct its name"),
                 ),
                 None => (
-                    format!("the config reads `{name}`, which only the producer has, so it is empty for consumers"),
+                    format!(
+                        "the config reads `{name}`, which only the producer has, so it is empty for consumers"
+                    ),
                     format!("write `@{name}@` in a template"),
                 ),
             };
-            let all = if names.len() > name.len() + 2 { format!(" (in all: {names})") } else { String::new() };
-            let assignment = cx.store.existing(name).and_then(|name| cx.project.assigned.get(&name));
+            let all = if names.len() > name.len() + 2 {
+                format!(" (in all: {names})")
+            } else {
+                String::new()
+            };
+            let assignment =
+                cx.store.existing(name).and_then(|name| cx.project.assigned.get(&name));
             let report = Report::warning(plausible(cx, blank.when), fault + &all)
                 .at_site(blank.site)
-                .note(blank.substituted_in.and_then(|it| last_site(cx, it.template.command)), "the file is configured here")
+                .note(
+                    blank.substituted_in.and_then(|it| last_site(cx, it.template.command)),
+                    "the file is configured here",
+                )
                 .note(assignment.and_then(|&it| last_site(cx, it)), "the project sets it here")
                 .help(help)
                 .fix(repair(cx, blank));
@@ -96,14 +108,24 @@ fn check(cx: &mut Context) {
 /// The substitutions that no setting gives a value.
 fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
     let files = consumer.configured(cx);
-    let all: Vec<_> = files.iter().flat_map(|&file| file.substitutions(cx).into_iter().map(move |it| (file, it))).collect();
+    let all: Vec<_> = files
+        .iter()
+        .flat_map(|&file| file.substitutions(cx).into_iter().map(move |it| (file, it)))
+        .collect();
     let defined: rustc_hash::FxHashSet<Site> =
         all.iter().filter(|(_, it)| !it.2.value.defined.is_false()).map(|(_, it)| it.1).collect();
     let blank = |&(file, (name, site, _)): &(Configured<'a>, (&'a str, Site, _))| {
         let is_braced = cx.store.site_text(site).starts_with('$');
-        let is_excused = is_documented_variable(name) && !is_braced || is_from_init(cx, name) || !name.is_ascii();
+        let is_excused = is_documented_variable(name) && !is_braced
+            || is_from_init(cx, name)
+            || !name.is_ascii();
         let when = cx.store.and(file.when, !cx.project.blind);
-        (!defined.contains(&site) && !is_excused).then_some(Blank { name, site, when, substituted_in: Some(file) })
+        (!defined.contains(&site) && !is_excused).then_some(Blank {
+            name,
+            site,
+            when,
+            substituted_in: Some(file),
+        })
     };
     all.iter().filter_map(blank).collect()
 }
@@ -115,7 +137,8 @@ fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<
     let is_producers = |name: Text| {
         let string = store.str(name);
         let is_set = |origin| last_site(cx, origin).is_some_and(|it| !sources.contains(&it.file));
-        let is_input = ["_ROOT", "_DIR", "_FOUND", "_VERSION"].iter().any(|end| string.ends_with(end));
+        let is_input =
+            ["_ROOT", "_DIR", "_FOUND", "_VERSION"].iter().any(|end| string.ends_with(end));
         cx.project.assigned.get(&name).copied().is_some_and(is_set)
             && !run.assigned.contains_key(&name)
             && !is_documented_variable(string)
@@ -123,7 +146,10 @@ fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<
     };
     let mut reads = Vec::new();
     let mut add = |name: Text, site: Site, when| {
-        if sources.contains(&site.file) && is_producers(name) && !is_offered(cx, site, store.str(name)) {
+        if sources.contains(&site.file)
+            && is_producers(name)
+            && !is_offered(cx, site, store.str(name))
+        {
             let when = store.logic.all([when, consumer.config.when, !run.blind]);
             reads.push(Blank { name: store.str(name), site, when, substituted_in: None });
         }
@@ -134,7 +160,9 @@ fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<
     for reached in run.reached.iter().filter(|it| matches!(store.str(it.name), "if" | "elseif")) {
         let Some(command) = CommandEditor::at(store, reached.site) else { continue };
         for (index, argument) in command.arguments().iter().enumerate() {
-            let name = store.existing(&command.word(index)).filter(|_| argument.quoting == Quoting::Unquoted);
+            let name = store
+                .existing(&command.word(index))
+                .filter(|_| argument.quoting == Quoting::Unquoted);
             let is_option = |name: &Text| cx.project.cache.iter().any(|it| it.name == *name);
             if let Some(name) = name.filter(is_option) {
                 add(name, Site { span: argument.span, ..reached.site }, reached.when);
@@ -153,20 +181,27 @@ fn is_offered(cx: &Context, site: Site, name: &str) -> bool {
 /// Whether a read is in the `if` around a search for a package.
 fn guards_search(cx: &Context, read: &Blank, package: &str) -> bool {
     CommandEditor::at(cx.store, read.site).is_some_and(|test| {
-        let mut body = (test.index + 1..test.syntax().body_end as usize).map(|at| test.file.command(at));
+        let mut body =
+            (test.index + 1..test.syntax().body_end as usize).map(|at| test.file.command(at));
         body.any(|it| it.name().starts_with("find_") && it.word(0) == package)
     })
 }
 
 /// Edits that substitute the producer's variables in the guard of the config's search for a package.
-pub fn unsubstituted_guard<'a>(cx: &Context<'a>, consumer: Consumer<'a>, package: &str) -> Option<Vec<Edit>> {
+pub fn unsubstituted_guard<'a>(
+    cx: &Context<'a>,
+    consumer: Consumer<'a>,
+    package: &str,
+) -> Option<Vec<Edit>> {
     let reads = left_for_consumer(cx, consumer);
-    let edits = reads.iter().filter(|it| guards_search(cx, it, package)).map(|it| substitute(cx, it));
+    let edits =
+        reads.iter().filter(|it| guards_search(cx, it, package)).map(|it| substitute(cx, it));
     edits.collect::<Option<Vec<_>>>().filter(|edits| !edits.is_empty())
 }
 
 fn substitute(cx: &Context, Blank { name, site, .. }: &Blank) -> Option<Edit> {
-    let written = Written::at(cx, *site).filter(|_| cx.store.file(site.file).dialect == Dialect::Template)?;
+    let written =
+        Written::at(cx, *site).filter(|_| cx.store.file(site.file).dialect == Dialect::Template)?;
     if written.text() == *name {
         return Some(written.replace(&format!("\"@{name}@\"")));
     }
@@ -176,16 +211,26 @@ fn substitute(cx: &Context, Blank { name, site, .. }: &Blank) -> Option<Edit> {
 fn repair<'a>(cx: &Context<'a>, blank: &Blank<'a>) -> Option<Fix> {
     let (store, name) = (cx.store, blank.name);
     let Some(file) = blank.substituted_in else {
-        return Some(fix(format!("Substitute `{name}`"), Safety::Unsafe, vec![substitute(cx, blank)?]));
+        return Some(fix(
+            format!("Substitute `{name}`"),
+            Safety::Unsafe,
+            vec![substitute(cx, blank)?],
+        ));
     };
     let configure = file.command(cx)?;
     let variable = store.text(name);
     let Some(&assignment) = cx.project.assigned.get(&variable) else {
         if store.site_text(blank.site).starts_with('$') {
-            return Some(fix("Leave `${...}` to the consumer", Safety::Unsafe, file.leave_braces(cx)?));
+            return Some(fix(
+                "Leave `${...}` to the consumer",
+                Safety::Unsafe,
+                file.leave_braces(cx)?,
+            ));
         }
         let known = cx.project.assigned.keys().map(|&it| store.str(it));
-        let is_near = |it: &&str| it.eq_ignore_ascii_case(name) || name.len() > 6 && strsim::osa_distance(it, name) == 1;
+        let is_near = |it: &&str| {
+            it.eq_ignore_ascii_case(name) || name.len() > 6 && strsim::osa_distance(it, name) == 1
+        };
         let meant = known.filter(is_near).min()?;
         let edit = command_at(cx, blank.site)?.file.replace(blank.site.span, format!("@{meant}@"));
         return Some(fix(format!("Substitute `{meant}`"), Safety::Unsafe, vec![edit]));
@@ -194,15 +239,19 @@ fn repair<'a>(cx: &Context<'a>, blank: &Blank<'a>) -> Option<Fix> {
     let mut children = cx.project.directories.iter().filter(|it| it.parent == Some(here));
     if let Some(child) = children.find(|it| it.variables.get(variable).is_some()) {
         let list = format!("{}/CMakeLists.txt", store.str(child.source));
-        let (_, read) = store.files().find(|it| store.str(it.1.model_path) == list && !it.1.vendored)?;
-        let edit = FileEditor::from(read).append(format!("set({name} \"${{{name}}}\" PARENT_SCOPE)"));
+        let (_, read) =
+            store.files().find(|it| store.str(it.1.model_path) == list && !it.1.vendored)?;
+        let edit =
+            FileEditor::from(read).append(format!("set({name} \"${{{name}}}\" PARENT_SCOPE)"));
         return Some(fix(format!("Pass `{name}` up"), Safety::Unsafe, vec![edit]));
     }
     let first = last_command(cx, assignment).filter(|it| it.file.path == configure.file.path)?;
     let assigns = |it: &CommandEditor| it.position(name).is_some();
     let last = first.file.commands().rfind(assigns).filter(|it| it.index > configure.index)?;
     let mut around = [last].into_iter().chain(last.enclosing());
-    let statement = around.find(|it| it.syntax().parent == configure.syntax().parent && !it.syntax().keyword.is_branch())?;
+    let statement = around.find(|it| {
+        it.syntax().parent == configure.syntax().parent && !it.syntax().keyword.is_branch()
+    })?;
     let edits = vec![configure.remove(), statement.closer().insert_after(code_of(configure))];
     Some(fix(format!("Configure the file once `{name}` is set"), Safety::Unsafe, edits))
 }

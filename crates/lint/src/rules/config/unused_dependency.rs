@@ -54,7 +54,9 @@ endif()
 
 fn check(cx: &mut Context) {
     let store = cx.store;
-    for consumer in consumers(cx).into_iter().filter(|_| prefix::of(cx).is_none()).collect::<Vec<_>>() {
+    for consumer in
+        consumers(cx).into_iter().filter(|_| prefix::of(cx).is_none()).collect::<Vec<_>>()
+    {
         for search in consumer.searches(cx) {
             let is_demanded = search.by == Searcher::FindDependency || search.required.is_some();
             let is_outside = matches!(search.answer, Answer::Unseen | Answer::Module(_));
@@ -77,7 +79,11 @@ fn check(cx: &mut Context) {
                 .help("search for it only under the options that use it")
                 .fix(repair(cx, search, used, demanded));
             let site = last_site(cx, search.origin);
-            cx.report(site.into_iter().fold(report, Report::at_site).cause(format!("{} {package}", consumer.name)));
+            cx.report(
+                site.into_iter()
+                    .fold(report, Report::at_site)
+                    .cause(format!("{} {package}", consumer.name)),
+            );
         }
     }
 }
@@ -100,7 +106,9 @@ fn used_by_package(cx: &Context, consumer: Consumer, search: &Search) -> Cond {
     let store = cx.store;
     let is_from = |build: &Build, text: Text| {
         let is_variable = |it: cmakelint_model::Opaque| matches!(it.subject, Subject::PackageVariable { package, .. } if package == search.package);
-        let is_made = |(target, _): (&Target, Cond)| search_behind(cx, build, target.origin).is_some_and(|it| it.package == search.package);
+        let is_made = |(target, _): (&Target, Cond)| {
+            search_behind(cx, build, target.origin).is_some_and(|it| it.package == search.package)
+        };
         store.opaques(text).any(is_variable)
             || is_name(cx, text) && (owns(cx, search, text) || consumer.run.resolve(text).any(is_made))
             // A target of unknown origin may be this package's.
@@ -110,7 +118,11 @@ fn used_by_package(cx: &Context, consumer: Consumer, search: &Search) -> Cond {
     let mut used = Cond::FALSE;
     for (build, view) in [(consumer.run, View::Install), (cx.project, View::Build)] {
         for target in &build.targets {
-            let properties = target.properties.iter().filter(|it| ["LINK_LIBRARIES", "INCLUDE_DIRECTORIES"].iter().any(|end| store.str(it.0).ends_with(end)));
+            let properties = target.properties.iter().filter(|it| {
+                ["LINK_LIBRARIES", "INCLUDE_DIRECTORIES"]
+                    .iter()
+                    .any(|end| store.str(it.0).ends_with(end))
+            });
             let entries = properties.flat_map(|(_, value)| store.entries(value.items(), view));
             for entry in entries.filter(|it| is_from(build, it.text)) {
                 used = store.or(used, store.and(target.when, entry.when));
@@ -118,17 +130,20 @@ fn used_by_package(cx: &Context, consumer: Consumer, search: &Search) -> Cond {
         }
     }
     let serves_search = store.str(search.package) == "PkgConfig";
-    let served = consumer.run.searches.iter().filter(|it| serves_search && it.by == Searcher::PkgConfig);
+    let served =
+        consumer.run.searches.iter().filter(|it| serves_search && it.by == Searcher::PkgConfig);
     store.or(used, store.logic.any(served.map(|it| it.when)))
 }
 
 fn repair(cx: &Context, search: &Search, used: Cond, demanded: Cond) -> Option<Fix> {
-    let command = last_command(cx, search.origin).filter(|it| it.word(0) == cx.store.str(search.package))?;
+    let command =
+        last_command(cx, search.origin).filter(|it| it.word(0) == cx.store.str(search.package))?;
     // A consumer may have come to rely on the package being found for it.
     if !cx.possible(cx.store.and(used, demanded)) {
         return Some(fix("Take the search out", Safety::Unsafe, vec![command.remove()]));
     }
-    let is_template = cx.store.file(last_site(cx, search.origin)?.file).dialect == Dialect::Template;
+    let is_template =
+        cx.store.file(last_site(cx, search.origin)?.file).dialect == Dialect::Template;
     let guard = guard(cx, used, demanded);
     let test = guard.test.filter(|_| guard.exact && is_template)?;
     Some(fix("Guard the search", Safety::Unsafe, vec![command.wrap_in_if(command, test)]))

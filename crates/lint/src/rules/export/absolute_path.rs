@@ -48,7 +48,13 @@ target_link_libraries(oak PUBLIC ZLIB::ZLIB)
 install(TARGETS oak EXPORT OakTargets)
 install(EXPORT OakTargets DESTINATION lib/cmake/Oak)
 ",
-    yields_to: &["env-unchecked", "guessed-package-path", "hardcoded-sdk-path", "library-in-options", "include-in-options"],
+    yields_to: &[
+        "env-unchecked",
+        "guessed-package-path",
+        "hardcoded-sdk-path",
+        "library-in-options",
+        "include-in-options",
+    ],
     check: Some(check),
 };
 
@@ -65,7 +71,9 @@ fn check(cx: &mut Context) {
     for &user in &all {
         for (property, what) in PATH_PROPERTIES {
             for entry in user.interface(cx, property) {
-                let Some((report, path, lost)) = judge(cx, Use { user, property, entry }) else { continue };
+                let Some((report, path, lost)) = judge(cx, Use { user, property, entry }) else {
+                    continue;
+                };
                 let name = cx.store.show(user.target.name);
                 let message = format!(
                     "the {what} of the exported target `{name}` hold {path}: consumers break {lost}"
@@ -88,10 +96,19 @@ fn judge<'a>(cx: &Context<'a>, it: Use<'a>) -> Option<(Report, String, &'static 
     };
     if let Some(prefix) = prefix::of(cx) {
         let is_written = |site| store.site_text(site).contains(text) && prefix::exists(cx, text);
-        let site = last_site(cx, entry.origin).filter(|&it| text.starts_with('/') && is_written(it))?;
+        let site =
+            last_site(cx, entry.origin).filter(|&it| text.starts_with('/') && is_written(it))?;
         let is_inside = std::path::Path::new(text).starts_with(&prefix.root);
-        let help = if is_inside { "start the path with `${_IMPORT_PREFIX}`" } else { "link an imported target" };
-        return Some((warning(true.into())?.at_site(site).help(help), format!("`{text}`"), ELSEWHERE));
+        let help = if is_inside {
+            "start the path with `${_IMPORT_PREFIX}`"
+        } else {
+            "link an imported target"
+        };
+        return Some((
+            warning(true.into())?.at_site(site).help(help),
+            format!("`{text}`"),
+            ELSEWHERE,
+        ));
     }
     if !entry.text.has_holes() || tree_of(text).is_some() {
         return None;
@@ -100,7 +117,8 @@ fn judge<'a>(cx: &Context<'a>, it: Use<'a>) -> Option<(Report, String, &'static 
         let report = warning(true.into())?.at(entry.origin, "CMAKE_INSTALL_").cause("prefix");
         let written = cx.written(entry.origin, "CMAKE_INSTALL_").map(|it| store.site_text(it.site));
         let help = "use a path that is relative to the prefix, or `$<INSTALL_PREFIX>`";
-        let fix = make_relative(cx, entry.origin, it.property == INCLUDES && entry.wrapping.one_view);
+        let fix =
+            make_relative(cx, entry.origin, it.property == INCLUDES && entry.wrapping.one_view);
         let path = format!("the install prefix, from `{}`", written.unwrap_or(shown));
         return Some((report.help(help).fix(fix), path, "once the package is moved"));
     }
@@ -112,7 +130,9 @@ fn judge<'a>(cx: &Context<'a>, it: Use<'a>) -> Option<(Report, String, &'static 
         }
         let fix = match it.property {
             LINKS => site.and_then(|site| link_target(cx, Written::at(cx, site)?, found)),
-            INCLUDES => keep_to_build(cx, it, found.search.is_some() && links_target_of(cx, it.user, found)),
+            INCLUDES => {
+                keep_to_build(cx, it, found.search.is_some() && links_target_of(cx, it.user, found))
+            }
             _ => None,
         };
         let help = "link an imported target, and find its package in the config";
@@ -163,8 +183,10 @@ fn check_destinations(cx: &mut Context, all: &[Exported]) {
 fn make_relative(cx: &Context, origin: Origin, may_be_relative: bool) -> Option<Fix> {
     let written = Written::spelling(cx, origin, "CMAKE_INSTALL_")?;
     let text = written.text();
-    let start = text.find("${CMAKE_INSTALL_FULL_").or_else(|| text.find("${CMAKE_INSTALL_PREFIX}/"))?;
-    let relative = text[start..].replacen("${CMAKE_INSTALL_PREFIX}/", "", 1).replacen("_FULL_", "_", 1);
+    let start =
+        text.find("${CMAKE_INSTALL_FULL_").or_else(|| text.find("${CMAKE_INSTALL_PREFIX}/"))?;
+    let relative =
+        text[start..].replacen("${CMAKE_INSTALL_PREFIX}/", "", 1).replacen("_FULL_", "_", 1);
     let new = if may_be_relative {
         format!("{}{relative}", &text[..start])
     } else if last_site(cx, origin) != Some(written.site) {
@@ -201,7 +223,8 @@ fn imported_target(cx: &Context, found: FoundPath) -> Option<String> {
     let store = cx.store;
     let holds = |target: &&cmakelint_model::Target| {
         let mut items = target.properties.iter().flat_map(|(_, value)| store.whole(value.items()));
-        target.is_imported() && items.any(|it| store.opaques(it.text).any(|it| it.subject == found.subject))
+        target.is_imported()
+            && items.any(|it| store.opaques(it.text).any(|it| it.subject == found.subject))
     };
     let search = found.search?;
     let package = store.str(search.package);
@@ -213,7 +236,8 @@ fn imported_target(cx: &Context, found: FoundPath) -> Option<String> {
     }
     let targets = knowledge::package(package)?.targets;
     let stem = found.variable.split("_LIB").next()?.split("_INC").next()?;
-    let is_named = |it: &&&str| it.rsplit("::").next().is_some_and(|it| it.eq_ignore_ascii_case(stem));
+    let is_named =
+        |it: &&&str| it.rsplit("::").next().is_some_and(|it| it.eq_ignore_ascii_case(stem));
     let only = (targets.len() == 1).then(|| &targets[0]);
     targets.iter().find(is_named).or(only).map(|&target| target.into())
 }
@@ -223,13 +247,15 @@ fn link_target(cx: &Context, written: Written, found: FoundPath) -> Option<Fix> 
     written.variable()?;
     let name = found.library().and_then(|find| find.names.first()).map(|it| cx.store.str(it.text));
     // A variable that the project sets from the result may be tested, or used as a path.
-    if written.command.is("set") && written.command.arguments().len() == 2 && found.search.is_some() {
+    if written.command.is("set") && written.command.arguments().len() == 2 && found.search.is_some()
+    {
         return None;
     }
     let (new, mut edits) = match (name, found.search) {
         (Some(name), _) if knowledge::is_system_library(name) => (name.to_owned(), Vec::new()),
         (_, Some(search)) => {
-            let command = last_command(cx, search.origin).filter(|_| search.by == Searcher::PkgConfig);
+            let command =
+                last_command(cx, search.origin).filter(|_| search.by == Searcher::PkgConfig);
             let lacking = command.filter(|it| it.position("IMPORTED_TARGET").is_none());
             let edit = lacking.map(|it| it.insert_arguments(1, "IMPORTED_TARGET"));
             (imported_target(cx, found)?, edit.into_iter().collect())
@@ -249,7 +275,8 @@ fn write_module(cx: &Context, found: FoundPath, library: &Find) -> Option<(Strin
     if !is_plain || !snippets::is_name(package) || names.iter().any(|it| it.text.has_holes()) {
         return None;
     }
-    let is_partner = |it: &&Find| it.kind == FindKind::Path && store.str(it.variable).starts_with(package);
+    let is_partner =
+        |it: &&Find| it.kind == FindKind::Path && store.str(it.variable).starts_with(package);
     let header = cx.project.finds.iter().find(is_partner).and_then(|it| it.names.first());
     let target = format!("{package}::{package}");
     let libraries: Vec<String> = names.iter().map(|it| store.str(it.text).into()).collect();
@@ -261,5 +288,8 @@ fn write_module(cx: &Context, found: FoundPath, library: &Find) -> Option<(Strin
     search
         .line("list(APPEND CMAKE_MODULE_PATH \"${CMAKE_CURRENT_LIST_DIR}\")")
         .command("find_package", [package, required]);
-    Some((target, vec![create(cx, path, command, &module)?, command.insert_after(search.to_string())]))
+    Some((
+        target,
+        vec![create(cx, path, command, &module)?, command.insert_after(search.to_string())],
+    ))
 }

@@ -75,16 +75,18 @@ fn check(cx: &mut Context) {
     }
     for install in &cx.project.installs {
         let Installed::File { source, name } = install.what else { continue };
-        for export in generated(cx, source).filter(|it| matches!(it.content, Content::BuildExport)) {
+        for export in generated(cx, source).filter(|it| matches!(it.content, Content::BuildExport))
+        {
             let name = store.show(name);
             let message = format!(
                 "`{name}` is written by `export()` and points into the build tree: consumers fail once that is gone"
             );
-            let report = Report::warning(plausible(cx, store.and(install.when, export.when)), message)
-                .at(install.origin, &name)
-                .note(last_site(cx, export.origin), "it is written here")
-                .help("install the export set with `install(EXPORT)`")
-                .fix(install_export(cx, install, export, &name));
+            let report =
+                Report::warning(plausible(cx, store.and(install.when, export.when)), message)
+                    .at(install.origin, &name)
+                    .note(last_site(cx, export.origin), "it is written here")
+                    .help("install the export set with `install(EXPORT)`")
+                    .fix(install_export(cx, install, export, &name));
             cx.report(last_site(cx, install.origin).into_iter().fold(report, Report::at_site));
         }
     }
@@ -112,7 +114,9 @@ fn keep_to_build<'a>(
     let is_relative = property.ends_with("DIRECTORIES") || property.ends_with("SOURCES");
     let is_relative = is_relative && !written.text().starts_with(['$', '/']);
     let mut edits = vec![match (is_relative, written.text()) {
-        (true, text) if text == "." => written.replace("$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>"),
+        (true, text) if text == "." => {
+            written.replace("$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>")
+        }
         (true, _) => written.wrap("$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/")?,
         (false, _) => written.wrap("$<BUILD_INTERFACE:")?,
     }];
@@ -132,8 +136,14 @@ fn install_export(cx: &Context, install: &Install, export: &Generated, name: &st
         [set] => Some(cx.store.str(set.name).into()),
         _ => None,
     };
-    let (set, namespace) = (value("EXPORT").or_else(only_set)?, value("NAMESPACE").unwrap_or_default());
-    let script = snippets::install_export(&set, &namespace, &snippets::argument(name), &rule.destination(cx)?);
+    let (set, namespace) =
+        (value("EXPORT").or_else(only_set)?, value("NAMESPACE").unwrap_or_default());
+    let script = snippets::install_export(
+        &set,
+        &namespace,
+        &snippets::argument(name),
+        &rule.destination(cx)?,
+    );
     let edits = match rule.command.position("DESTINATION") {
         Some(2) => vec![rule.command.replace(script.to_string())],
         _ => vec![Written::last(cx, install.origin)?.remove(), rule.add(script)],

@@ -59,14 +59,18 @@ impl Leak {
     fn of(cx: &Context, entry: Entry) -> Option<Self> {
         let flag = cx.store.str(entry.text);
         let languages = entry.wrapping.language.map(|it| cx.store.str(it));
-        if languages.is_some_and(|it| (it.contains("CUDA") || it.contains("HIP")) && !it.contains("CXX")) {
+        if languages
+            .is_some_and(|it| (it.contains("CUDA") || it.contains("HIP")) && !it.contains("CXX"))
+        {
             return None;
         }
         let starts = |starts: &str| starts.split(' ').any(|start| flag.starts_with(start));
         let is_level = flag.len() == 3 && starts("/W");
         match flag {
             _ if starts("-Wl, -Wa, -Wp,") => None,
-            _ if starts("-W -pedantic /Wall /wd /we") || is_level || flag == "-w" => Some(Self::Warning),
+            _ if starts("-W -pedantic /Wall /wd /we") || is_level || flag == "-w" => {
+                Some(Self::Warning)
+            }
             "-march=native" | "-mcpu=native" | "-xHost" => Some(Self::Native),
             _ if starts("-std= /std: -std:") => Some(Self::Standard),
             _ => (languages.is_none() && starts(CXX_ONLY)).then_some(Self::CxxOnly),
@@ -108,7 +112,8 @@ fn check(cx: &mut Context) {
         let options = user.interface(cx, OPTIONS);
         let is_forwarded = |at: usize| at > 0 && store.str(options[at - 1].text).starts_with("-X");
         let leaks = options.iter().enumerate().filter(|it| !is_forwarded(it.0));
-        let mut leaks: Vec<_> = leaks.filter_map(|(_, &it)| Some((it, Leak::of(cx, it)?))).collect();
+        let mut leaks: Vec<_> =
+            leaks.filter_map(|(_, &it)| Some((it, Leak::of(cx, it)?))).collect();
         if has_only_flags(cx, user) {
             let imposed = linked.get(&user.target.name).copied().unwrap_or(Cond::FALSE);
             leaks.iter_mut().for_each(|it| it.0.when = store.and(it.0.when, imposed));
@@ -118,7 +123,8 @@ fn check(cx: &mut Context) {
             let alike: Vec<Entry> = leaks.iter().filter(|it| it.1 == leak).map(|it| it.0).collect();
             let flags = listed([entry].iter().chain(&alike).map(|it| store.show(it.text)));
             let name = store.show(user.target.name);
-            let message = format!("consumers of `{name}` are compiled with {flags}: {}", leak.consequence());
+            let message =
+                format!("consumers of `{name}` are compiled with {flags}: {}", leak.consequence());
             let report = Report::warning(plausible(cx, entry.when), message)
                 .at(entry.origin, store.str(entry.text))
                 .help(leak.remedy())
@@ -129,11 +135,20 @@ fn check(cx: &mut Context) {
 }
 
 fn has_only_flags(cx: &Context, it: Exported) -> bool {
-    let is_empty = |property| cx.store.entries(it.target.property(cx.store, property), View::Build).is_empty();
-    it.target.kinds.iter().all(|kind| kind.0 == Kind::Interface) && is_empty(INCLUDES) && is_empty(LINKS)
+    let is_empty =
+        |property| cx.store.entries(it.target.property(cx.store, property), View::Build).is_empty();
+    it.target.kinds.iter().all(|kind| kind.0 == Kind::Interface)
+        && is_empty(INCLUDES)
+        && is_empty(LINKS)
 }
 
-fn repair(cx: &Context, user: Exported, leak: Leak, leaks: &[Entry], options: &[Entry]) -> Option<Fix> {
+fn repair(
+    cx: &Context,
+    user: Exported,
+    leak: Leak,
+    leaks: &[Entry],
+    options: &[Entry],
+) -> Option<Fix> {
     let store = cx.store;
     let mut others = options.to_vec();
     others.retain(|it| !leaks.iter().any(|leak| leak.text == it.text));
@@ -141,7 +156,11 @@ fn repair(cx: &Context, user: Exported, leak: Leak, leaks: &[Entry], options: &[
         let written = Written::last(cx, leaks[0].origin)?;
         let guard = |flag: &str| format!("\\$<\\$<COMPILE_LANGUAGE:CXX>:{flag}>");
         let flag = store.str(leaks[0].text);
-        let edit = if leak == Leak::CxxOnly { written.replace_part(flag, &guard(flag)) } else { written.remove_element(flag) };
+        let edit = if leak == Leak::CxxOnly {
+            written.replace_part(flag, &guard(flag))
+        } else {
+            written.remove_element(flag)
+        };
         return Some(fix(format!("Spare consumers `{flag}`"), Safety::Unsafe, vec![edit?]));
     }
     let wrap = |opener| {
@@ -156,9 +175,17 @@ fn repair(cx: &Context, user: Exported, leak: Leak, leaks: &[Entry], options: &[
     let mut edits = private.or_else(|| wrap("$<BUILD_INTERFACE:"))?;
     if leak == Leak::Standard {
         let command = Written::last(cx, leaks[0].origin)?.command;
-        let feature = feature(cx, leaks[0].text).filter(|_| command.is("target_compile_options"))?;
-        let scope = if user.target.kinds.iter().any(|it| it.0 == Kind::Interface) { "INTERFACE" } else { "PUBLIC" };
-        edits.push(command.insert_after(format!("target_compile_features({} {scope} {feature})", command.word(0))));
+        let feature =
+            feature(cx, leaks[0].text).filter(|_| command.is("target_compile_options"))?;
+        let scope = if user.target.kinds.iter().any(|it| it.0 == Kind::Interface) {
+            "INTERFACE"
+        } else {
+            "PUBLIC"
+        };
+        edits.push(command.insert_after(format!(
+            "target_compile_features({} {scope} {feature})",
+            command.word(0)
+        )));
     }
     Some(fix("Keep the flags from consumers", Safety::Unsafe, edits))
 }
@@ -168,10 +195,13 @@ fn make_private(cx: &Context, entry: Entry, others: &[Entry]) -> Option<Edit> {
     let written = Written::last(cx, entry.origin)?;
     let command = written.command;
     let shares = |other: &Entry| {
-        last_site(cx, other.origin).is_some_and(|it| it.file == written.site.file && command.syntax().span.contains(it.span))
+        last_site(cx, other.origin).is_some_and(|it| {
+            it.file == written.site.file && command.syntax().span.contains(it.span)
+        })
     };
     let in_wrapper = command.enclosing().any(|it| it.is("function") || it.is("macro"));
-    let scope = (0..written.index).rfind(|&at| matches!(&*command.word(at), "PUBLIC" | "INTERFACE"))?;
+    let scope =
+        (0..written.index).rfind(|&at| matches!(&*command.word(at), "PUBLIC" | "INTERFACE"))?;
     (command.word(scope) == "PUBLIC" && !in_wrapper && !others.iter().any(shares))
         .then(|| command.replace_argument(scope, "PRIVATE"))
 }

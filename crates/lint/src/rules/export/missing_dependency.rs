@@ -59,7 +59,8 @@ include(${CMAKE_CURRENT_LIST_DIR}/OakTargets.cmake)
 };
 
 fn check(cx: &mut Context) {
-    let mine: Vec<Lack> = lacks(cx).into_iter().filter(|lack| dependency(cx, lack).is_some()).collect();
+    let mine: Vec<Lack> =
+        lacks(cx).into_iter().filter(|lack| dependency(cx, lack).is_some()).collect();
     for group in grouped(mine, |lack| dependency(cx, lack)) {
         let Some(package) = dependency(cx, &group[0]) else { continue };
         let fix = repair(cx, &group, &package);
@@ -70,15 +71,22 @@ fn check(cx: &mut Context) {
                 (None, Source::Helper(_)) => "nothing in the config makes that target".into(),
                 (None, _) => format!("the config does not find {package}"),
                 (_, Source::Unloaded(_) | Source::Sibling) => {
-                    format!("the config has not found {package} by the time that it loads the targets")
+                    format!(
+                        "the config has not found {package} by the time that it loads the targets"
+                    )
                 }
-                _ => format!("the config's search for {package} does not give it under these settings"),
+                _ => format!(
+                    "the config's search for {package} does not give it under these settings"
+                ),
             };
-            let message = format!("{}, but {fault}: consumers fail to configure", lack.describe(cx));
+            let message =
+                format!("{}, but {fault}: consumers fail to configure", lack.describe(cx));
             let report = lack
                 .report(cx, message)
                 .note(search.and_then(|it| last_site(cx, it.origin)), "the config's search is here")
-                .help(format!("find {package} in the config, with `find_dependency`, wherever it is linked"));
+                .help(format!(
+                    "find {package} in the config, with `find_dependency`, wherever it is linked"
+                ));
             cx.report(report.cause(format!("{} {package}", lack.consumer.name)).fix(fix.clone()));
         }
     }
@@ -130,7 +138,8 @@ fn report_absent<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
     let Some(search) = consumer.run.searches.iter().rfind(is_absent) else { return };
     let (name, package) = (consumer.name, cx.store.show(search.package));
     let when = cx.store.and(search.when, !consumer.package.found);
-    let message = format!("{name} needs {package}, which was not found: `find_package({name})` fails");
+    let message =
+        format!("{name} needs {package}, which was not found: `find_package({name})` fails");
     let report = Report::error(crate::package::settings::plausible(cx, when), message)
         .at(search.origin, &package)
         .help(format!("install {package}, or give its prefix with `--prefix-path`"));
@@ -151,9 +160,13 @@ fn repair<'a>(cx: &Context<'a>, group: &[Lack<'a>], package: &str) -> Option<Fix
     };
     if matches!(lack.source, Source::Unloaded(_) | Source::Sibling) {
         let searches = lack.consumer.searches(cx).into_iter();
-        let late = searches.filter(|it| cx.store.str(it.package) == package && it.by == Searcher::FindDependency);
+        let late = searches
+            .filter(|it| cx.store.str(it.package) == package && it.by == Searcher::FindDependency);
         let late = late.filter_map(|search| last_command(cx, search.origin));
-        edits.extend(late.filter(|it| it.is("find_dependency") && it.syntax().parent.is_none()).map(|it| it.remove()));
+        edits.extend(
+            late.filter(|it| it.is("find_dependency") && it.syntax().parent.is_none())
+                .map(|it| it.remove()),
+        );
     }
     Some(fix(format!("Find {package} in the config"), safety, edits))
 }
@@ -179,11 +192,17 @@ fn guessed_search(cx: &Context, group: &[Lack], package: &str) -> Option<Script>
         let mut script = snippets::find_dependency(package, "");
         for prefix in group.iter().map(local).collect::<std::collections::BTreeSet<_>>() {
             let modules = [prefix.to_ascii_lowercase()];
-            script.append(&snippets::check_modules(lack.consumer.name, "pkg_check_modules", &prefix, &modules));
+            script.append(&snippets::check_modules(
+                lack.consumer.name,
+                "pkg_check_modules",
+                &prefix,
+                &modules,
+            ));
         }
         return Some(script);
     }
-    let is_searched = lack.consumer.searches(cx).iter().any(|it| cx.store.str(it.package) == package);
+    let is_searched =
+        lack.consumer.searches(cx).iter().any(|it| cx.store.str(it.package) == package);
     let by_component = knowledge::package(package).is_some_and(|it| it.default_components != ["*"]);
     let components: std::collections::BTreeSet<_> = group.iter().map(local).collect();
     let rest = match is_searched || by_component {

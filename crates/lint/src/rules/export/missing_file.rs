@@ -54,7 +54,11 @@ fn check(cx: &mut Context) {
         let missing = missing_files(cx, consumer);
         let names = listed(missing.iter().map(|it| file_name(it.path.trim_end_matches('/'))));
         for it in &missing {
-            let others = if missing.len() > 1 { format!(" (missing in all: {names})") } else { String::new() };
+            let others = if missing.len() > 1 {
+                format!(" (missing in all: {names})")
+            } else {
+                String::new()
+            };
             let message = format!(
                 "the target `{}` names `{}`, which is not there{others}: consumers of {} fail",
                 cx.store.show(it.target.name),
@@ -77,16 +81,30 @@ pub fn missing_files<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Missin
     for target in prefix::of(cx).map_or(Vec::new(), |_| consumer.targets(cx)) {
         for (property, value) in target.properties.iter() {
             let property = store.str(property);
-            let is_file = ["IMPORTED_LOCATION", "IMPORTED_IMPLIB", "IMPORTED_OBJECTS"].iter().any(|it| property.starts_with(it));
-            if !is_file && ![INCLUDES, LINKS, "INTERFACE_SOURCES", "INTERFACE_LINK_OPTIONS"].contains(&property) {
+            let is_file = ["IMPORTED_LOCATION", "IMPORTED_IMPLIB", "IMPORTED_OBJECTS"]
+                .iter()
+                .any(|it| property.starts_with(it));
+            if !is_file
+                && ![INCLUDES, LINKS, "INTERFACE_SOURCES", "INTERFACE_LINK_OPTIONS"]
+                    .contains(&property)
+            {
                 continue;
             }
             for entry in store.entries(value.items(), View::Install) {
                 let text = store.str(entry.text);
                 let path = text.split_once("-script=").map_or(text, |(_, script)| script);
-                if path.starts_with('/') && !entry.text.has_holes() && !path.contains("$<") && !prefix::exists(cx, path) {
+                if path.starts_with('/')
+                    && !entry.text.has_holes()
+                    && !path.contains("$<")
+                    && !prefix::exists(cx, path)
+                {
                     let entry = Entry { when: store.and(entry.when, target.when), ..entry };
-                    missing.extend(cx.possible(plausible(cx, entry.when)).then_some(Missing { target, property, entry, path }));
+                    missing.extend(cx.possible(plausible(cx, entry.when)).then_some(Missing {
+                        target,
+                        property,
+                        entry,
+                        path,
+                    }));
                 }
             }
         }
@@ -102,12 +120,20 @@ fn repair(cx: &Context, it: &Missing) -> Option<Fix> {
         let relative = below(text, &root).map(|rest| format!("${{_IMPORT_PREFIX}}/{rest}"));
         let edit = written.remove_element(relative.as_deref().unwrap_or(text));
         let is_dispensable = it.property == INCLUDES || it.property.ends_with("OPTIONS");
-        return Some(fix("Take the path out", Safety::Unsafe, vec![edit.filter(|_| is_dispensable)?]));
+        return Some(fix(
+            "Take the path out",
+            Safety::Unsafe,
+            vec![edit.filter(|_| is_dispensable)?],
+        ));
     };
     let here = cx.store.str(cx.store.file(written.site.file).model_path);
     let code = match below(&moved, &root) {
         Some(_) => crate::package::paths::from_list_directory(parent(here), &moved),
         None => escape(&moved),
     };
-    Some(fix("Point the path at the file", Safety::Unsafe, vec![written.replace_part(it.path, &code)?]))
+    Some(fix(
+        "Point the path at the file",
+        Safety::Unsafe,
+        vec![written.replace_part(it.path, &code)?],
+    ))
 }

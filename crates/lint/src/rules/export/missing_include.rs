@@ -10,7 +10,9 @@ use crate::package::exported::{Exported, INCLUDES, exported};
 use crate::package::headers::{Header, Root, first_header, headers, installed_roots, roots};
 use crate::package::insertion::Insertion;
 use crate::package::installs::InstallRule;
-use crate::package::paths::{ancestors, file_name, from_list_directory, in_prefix, join, normal, tree_of};
+use crate::package::paths::{
+    ancestors, file_name, from_list_directory, in_prefix, join, normal, tree_of,
+};
 use crate::package::settings::{plausible, speller};
 use crate::package::written::{Written, last_site};
 use crate::package::{fix, prefix};
@@ -79,16 +81,27 @@ fn check(cx: &mut Context) {
 }
 
 /// Reports the directories that nothing installs, and returns where an export is broken anyway.
-fn check_directories<'a>(cx: &mut Context<'a>, all: &[Exported<'a>], unreached: &[Unreached]) -> Cond {
+fn check_directories<'a>(
+    cx: &mut Context<'a>,
+    all: &[Exported<'a>],
+    unreached: &[Unreached],
+) -> Cond {
     let store = cx.store;
     let (made, unknown) = installed_directories(cx);
     let mut broken = Cond::FALSE;
-    for (user, entry) in all.iter().flat_map(|&it| it.interface(cx, INCLUDES).into_iter().map(move |entry| (it, entry))).collect::<Vec<_>>() {
+    for (user, entry) in all
+        .iter()
+        .flat_map(|&it| it.interface(cx, INCLUDES).into_iter().map(move |entry| (it, entry)))
+        .collect::<Vec<_>>()
+    {
         if tree_of(store.str(entry.text)).is_some() {
             broken = store.or(broken, entry.when);
         }
-        let Some(directory) = in_prefix(store, entry.text).filter(|it| !it.is_empty()) else { continue };
-        let installed = store.or(made.get(&directory).copied().unwrap_or(Cond::FALSE), copied(cx, &directory));
+        let Some(directory) = in_prefix(store, entry.text).filter(|it| !it.is_empty()) else {
+            continue;
+        };
+        let installed =
+            store.or(made.get(&directory).copied().unwrap_or(Cond::FALSE), copied(cx, &directory));
         let when = plausible(cx, store.logic.all([entry.when, !installed, !unknown]));
         if !cx.possible(when) {
             continue;
@@ -114,7 +127,8 @@ fn installed_directories(cx: &Context) -> (FxHashMap<String, Cond>, Cond) {
     let (mut made, mut unknown) = (FxHashMap::default(), cx.project.blind);
     for install in &cx.project.installs {
         let destination = in_prefix(cx.store, install.destination);
-        let Some(destination) = destination.filter(|_| !matches!(install.what, Installed::Code(_))) else {
+        let Some(destination) = destination.filter(|_| !matches!(install.what, Installed::Code(_)))
+        else {
             unknown = cx.store.or(unknown, install.when);
             continue;
         };
@@ -147,24 +161,32 @@ fn repair_directory<'a>(
     is_ever_installed: bool,
     unreached: &[Unreached],
 ) -> Option<Fix> {
-    let written = Written::spelling(cx, entry.origin, "INSTALL_INTERFACE").or_else(|| Written::last(cx, entry.origin))?;
+    let written = Written::spelling(cx, entry.origin, "INSTALL_INTERFACE")
+        .or_else(|| Written::last(cx, entry.origin))?;
     let command = written.command;
     if let Some(start) = command.position("INCLUDES").filter(|it| it + 2 < written.index) {
         // `INCLUDES DESTINATION` takes all that follows it, so it belongs at the end.
         let clause = format!("INCLUDES DESTINATION {}", command.word(start + 2));
-        let edits = vec![command.remove_arguments(start..start + 3), command.append_arguments(clause)];
+        let edits =
+            vec![command.remove_arguments(start..start + 3), command.append_arguments(clause)];
         return Some(fix("Move `INCLUDES DESTINATION` to the end", Safety::Unsafe, edits));
     }
     if is_ever_installed {
         let directory = speller(cx, Place::Listfile).argument(entry.text)?;
-        let edit = InstallRule::new(cx, user.membership?.rule)?.add(format!("install(DIRECTORY DESTINATION {directory})"));
+        let edit = InstallRule::new(cx, user.membership?.rule)?
+            .add(format!("install(DIRECTORY DESTINATION {directory})"));
         return Some(fix("Install the directory even if it is empty", Safety::Safe, vec![edit]));
     }
-    let right = unreached.iter().find_map(|it| spell_root(cx, &it.header, it.header.root_for(&it.name)?));
+    let right =
+        unreached.iter().find_map(|it| spell_root(cx, &it.header, it.header.root_for(&it.name)?));
     let edit = match right {
         Some(right) if command.is("install") => written.replace(&right),
-        Some(right) if written.text().starts_with("$<INSTALL_INTERFACE:") => written.replace(&interface(&right)),
-        None if written.text().starts_with("$<INSTALL_INTERFACE:") && unreached.is_empty() => written.remove(),
+        Some(right) if written.text().starts_with("$<INSTALL_INTERFACE:") => {
+            written.replace(&interface(&right))
+        }
+        None if written.text().starts_with("$<INSTALL_INTERFACE:") && unreached.is_empty() => {
+            written.remove()
+        }
         _ => return None,
     };
     Some(fix("Correct the installed include directory", Safety::Safe, vec![edit]))
@@ -177,14 +199,17 @@ fn unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<Unreached<'a>> {
     if roots.is_empty() && installed.is_empty() {
         roots = crate::package::headers::roots(cx, all, "INCLUDE_DIRECTORIES");
     }
-    let given = |root: Option<&str>| installed.get(&root.map(str::to_owned)).copied().unwrap_or(Cond::FALSE);
+    let given = |root: Option<&str>| {
+        installed.get(&root.map(str::to_owned)).copied().unwrap_or(Cond::FALSE)
+    };
     let excused = store.logic.any([given(None), cx.project.blind, config_gives_directories(cx)]);
     let mut paths: Vec<&str> = roots.keys().map(String::as_str).collect();
     paths.sort_unstable();
     let mut unreached = Vec::new();
     for header in headers(cx, &paths) {
         let names = header.names(&roots);
-        let reached = names.iter().filter_map(|it| header.root_for(it.0)).map(|root| given(Some(root)));
+        let reached =
+            names.iter().filter_map(|it| header.root_for(it.0)).map(|root| given(Some(root)));
         let when = store.logic.all([header.install.when, !store.logic.any(reached), !excused]);
         let fitting = names.iter().find(|it| header.root_for(it.0).is_some()).or(names.first());
         if let Some(&(name, roots)) = fitting.filter(|_| !when.is_false()) {
@@ -198,8 +223,11 @@ fn unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<Unreached<'a>> {
 /// Where a config hands out include directories itself.
 fn config_gives_directories(cx: &Context) -> Cond {
     let gives = |consumer: &crate::package::consumer::Consumer| {
-        let mut commands = consumer.sources(cx).into_iter().map(|file| &cx.store.file(file).source.bytes);
-        commands.any(|bytes| memchr::memmem::find(&bytes.to_ascii_uppercase(), b"INCLUDE_DIR").is_some())
+        let mut commands =
+            consumer.sources(cx).into_iter().map(|file| &cx.store.file(file).source.bytes);
+        commands.any(|bytes| {
+            memchr::memmem::find(&bytes.to_ascii_uppercase(), b"INCLUDE_DIR").is_some()
+        })
     };
     cx.store.logic.any(consumers(cx).into_iter().filter(gives).map(|it| it.config.when))
 }
@@ -210,7 +238,8 @@ fn interface(directory: &str) -> String {
 
 /// Code for an installed directory, with the variable that the header's own rule uses.
 fn spell_root(cx: &Context, header: &Header, root: &str) -> Option<String> {
-    let destination = crate::package::paths::strip_prefix(cx.store.str(header.install.destination))?;
+    let destination =
+        crate::package::paths::strip_prefix(cx.store.str(header.install.destination))?;
     let follows = |it: &&str| cx.store.settled(cx.store.text(it)) == root;
     match ancestors(&destination).find(follows) {
         _ if root.is_empty() => Some(".".into()),
@@ -220,13 +249,23 @@ fn spell_root(cx: &Context, header: &Header, root: &str) -> Option<String> {
 }
 
 /// The install interface that the headers under a directory of the build tree still lack.
-pub fn install_twin<'a>(cx: &Context<'a>, all: &[Exported<'a>], directory: Entry) -> Option<String> {
+pub fn install_twin<'a>(
+    cx: &Context<'a>,
+    all: &[Exported<'a>],
+    directory: Entry,
+) -> Option<String> {
     let unreached = unreached(cx, all);
-    let it = unreached.iter().find(|it| it.root.entry.text == directory.text && cx.possible(it.when))?;
+    let it =
+        unreached.iter().find(|it| it.root.entry.text == directory.text && cx.possible(it.when))?;
     Some(interface(&spell_root(cx, &it.header, it.header.root_for(&it.name)?)?))
 }
 
-fn report_unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>], it: &Unreached<'a>, when: Cond) -> Report {
+fn report_unreached<'a>(
+    cx: &Context<'a>,
+    all: &[Exported<'a>],
+    it: &Unreached<'a>,
+    when: Cond,
+) -> Report {
     let (store, Unreached { header, name, root, .. }) = (cx.store, it);
     let message = format!(
         "`{name}` is installed as `{}`, and no exported target reaches it by its name: consumers fail to compile `#include <{name}>`",
@@ -251,19 +290,25 @@ fn report_unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>], it: &Unreached<'
             .help("add an `$<INSTALL_INTERFACE:>` for the directory that the headers go to")
             .fix(added);
     }
-    let installed = root.owner.interface(cx, INCLUDES).first().and_then(|it| last_site(cx, it.origin));
+    let installed =
+        root.owner.interface(cx, INCLUDES).first().and_then(|it| last_site(cx, it.origin));
     let source = match header.install.what {
         Installed::Directory { source, .. } => store.str(source),
         _ => &header.source,
     };
     let written = Written::spelling(cx, header.install.origin, file_name(source));
-    let nested = written.filter(|_| normal(source) == normal(store.str(root.entry.text)) && !source.ends_with('/'));
+    let nested = written
+        .filter(|_| normal(source) == normal(store.str(root.entry.text)) && !source.ends_with('/'));
     let slashed = nested.map(|it| it.replace(&format!("{}/", it.text())));
     report
         .at(header.install.origin, file_name(source))
         .note(installed, "consumers get this directory")
         .help("install it under that name, or add its directory to the install interface")
-        .fix(slashed.map(|edit| fix("Install the directory's content", Safety::Unsafe, vec![edit])).or(added))
+        .fix(
+            slashed
+                .map(|edit| fix("Install the directory's content", Safety::Unsafe, vec![edit]))
+                .or(added),
+        )
 }
 
 fn add_interface(cx: &Context, it: &Unreached) -> Option<Fix> {
@@ -271,14 +316,19 @@ fn add_interface(cx: &Context, it: &Unreached) -> Option<Fix> {
     let beside = Written::spelling(cx, it.root.entry.origin, "$<BUILD_INTERFACE:");
     let has_variables = |written: &Written| {
         let included = cx.project.reached.iter().filter(|it| cx.store.str(it.name) == "include");
-        let mut included = included.filter(|it| cx.store.site_text(it.site).contains("GNUInstallDirs"));
-        !directory.contains('$') || included.any(|it| crate::package::written::runs_before(cx, it.site, written.site))
+        let mut included =
+            included.filter(|it| cx.store.site_text(it.site).contains("GNUInstallDirs"));
+        !directory.contains('$')
+            || included.any(|it| crate::package::written::runs_before(cx, it.site, written.site))
     };
     let edit = match beside.filter(has_variables) {
         Some(written) => written.command.insert_arguments(written.index + 1, interface(&directory)),
         None => {
             let member = Written::last(cx, it.root.owner.membership?.member.origin)?.command;
-            member.position("INCLUDES").is_none().then(|| member.append_arguments(format!("INCLUDES DESTINATION {directory}")))?
+            member
+                .position("INCLUDES")
+                .is_none()
+                .then(|| member.append_arguments(format!("INCLUDES DESTINATION {directory}")))?
         }
     };
     Some(fix("Add the installed include directory", Safety::Safe, vec![edit]))
@@ -286,16 +336,22 @@ fn add_interface(cx: &Context, it: &Unreached) -> Option<Fix> {
 
 /// In a prefix of the package's own, the headers are its headers.
 fn check_prefix(cx: &mut Context) {
-    let Some(prefix) = prefix::of(cx).filter(|it| !it.search_path.contains(&it.root)) else { return };
+    let Some(prefix) = prefix::of(cx).filter(|it| !it.search_path.contains(&it.root)) else {
+        return;
+    };
     let top = join(&cx.model.scope.model_path(&prefix.root), "include");
     let nested = join(&top, "include");
     for consumer in consumers(cx) {
         let targets = consumer.targets(cx);
         let Some(&library) = targets.iter().find(|it| it.is_library()) else { continue };
-        let directories = targets.iter().flat_map(|it| cx.store.whole(it.property(cx.store, INCLUDES)));
-        let directories: Vec<String> = directories.map(|it| normal(cx.store.str(it.text))).collect();
+        let directories =
+            targets.iter().flat_map(|it| cx.store.whole(it.property(cx.store, INCLUDES)));
+        let directories: Vec<String> =
+            directories.map(|it| normal(cx.store.str(it.text))).collect();
         let root = match first_header(cx, &top) {
-            Some(header) if below(&header, &nested).is_some() && !directories.contains(&nested) => &nested,
+            Some(header) if below(&header, &nested).is_some() && !directories.contains(&nested) => {
+                &nested
+            }
             Some(_) if directories.is_empty() && config_gives_directories(cx).is_false() => &top,
             _ => continue,
         };
@@ -303,13 +359,21 @@ fn check_prefix(cx: &mut Context) {
         let edits = Insertion::at(cx, consumer, library).and_then(|insertion| {
             let mut script = cmakelint_edit::snippets::Script::default();
             let directory = format!("\"{}\"", from_list_directory(insertion.directory, root));
-            script.command("set_property", [format!("TARGET {name} APPEND PROPERTY {INCLUDES}"), directory]);
+            script.command(
+                "set_property",
+                [format!("TARGET {name} APPEND PROPERTY {INCLUDES}"), directory],
+            );
             insertion.after(cx, &script)
         });
-        let message = format!("no target of {} reaches the headers in `{root}`: consumers fail to compile", consumer.name);
+        let message = format!(
+            "no target of {} reaches the headers in `{root}`: consumers fail to compile",
+            consumer.name
+        );
         let report = Report::warning(consumer.works(cx), message)
             .at(library.origin, &name)
             .help(format!("add that directory to the `{INCLUDES}` of `{name}`"));
-        cx.report(report.fix(edits.map(|edits| fix("Add the include directory", Safety::Unsafe, edits))));
+        cx.report(
+            report.fix(edits.map(|edits| fix("Add the include directory", Safety::Unsafe, edits))),
+        );
     }
 }

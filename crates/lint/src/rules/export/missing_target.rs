@@ -67,11 +67,19 @@ fn check(cx: &mut Context) {
         let fix = repair_config(cx, &group);
         for lack in &group {
             let (fault, help) = match lack.source {
-                Source::Helper(_) => ("only this build has", "export it, or make it again in the config"),
-                Source::Misnamed(_) => ("is exported under another name", "write its name in `$<TARGET_NAME:>`"),
-                _ => ("is in a targets file that the config has not loaded by then", "include that file first"),
+                Source::Helper(_) => {
+                    ("only this build has", "export it, or make it again in the config")
+                }
+                Source::Misnamed(_) => {
+                    ("is exported under another name", "write its name in `$<TARGET_NAME:>`")
+                }
+                _ => (
+                    "is in a targets file that the config has not loaded by then",
+                    "include that file first",
+                ),
             };
-            let message = format!("{}, which {fault}: consumers fail to configure", lack.describe(cx));
+            let message =
+                format!("{}, which {fault}: consumers fail to configure", lack.describe(cx));
             cx.report(lack.report(cx, message).help(help).cause(&cause).fix(fix.clone()));
         }
     }
@@ -87,11 +95,13 @@ fn check_sets(cx: &mut Context) {
     }
     for user in exported(cx) {
         for (entry, only_shared) in links(cx, user) {
-            let built = cx.project.resolve(entry.text).filter(|it| it.0.provenance == Provenance::Built);
+            let built =
+                cx.project.resolve(entry.text).filter(|it| it.0.provenance == Provenance::Built);
             for (target, named) in built {
                 let exported = in_sets.get(&target.name).copied().unwrap_or(Cond::FALSE);
                 let counts = if only_shared { target.is(store, Kind::Shared) } else { Cond::TRUE };
-                let when = store.logic.all([!exported, entry.when, named, counts, !cx.project.blind]);
+                let when =
+                    store.logic.all([!exported, entry.when, named, counts, !cx.project.blind]);
                 let when = plausible(cx, when);
                 if !cx.possible(when) {
                     continue;
@@ -105,7 +115,8 @@ fn check_sets(cx: &mut Context) {
                     "the exported target `{}` links `{name}`, which is in no export set: {consequence}",
                     store.show(user.target.name)
                 );
-                let fix = keep_to_build(cx, user, entry, target).or_else(|| export(cx, user, target));
+                let fix =
+                    keep_to_build(cx, user, entry, target).or_else(|| export(cx, user, target));
                 let report = Report::error(when, message)
                     .at(entry.origin, store.str(entry.text))
                     .help(format!("export `{name}`, or link it in `$<BUILD_INTERFACE:>` if consumers do not need it"));
@@ -134,13 +145,16 @@ fn keep_to_build(cx: &Context, user: Exported, entry: Entry, target: &Target) ->
     let store = cx.store;
     let has_no_file = target.kinds.iter().all(|it| matches!(it.0, Kind::Interface | Kind::Object));
     let for_linker = [LINKS, "INTERFACE_LINK_OPTIONS", "INTERFACE_LINK_DIRECTORIES"];
-    let is_idle = for_linker.iter().all(|it| store.entries(target.property(store, it), View::Install).is_empty());
+    let is_idle = for_linker
+        .iter()
+        .all(|it| store.entries(target.property(store, it), View::Install).is_empty());
     if !(entry.wrapping.link_only && has_no_file && is_idle) {
         return None;
     }
     let mut others = user.interface(cx, LINKS);
     let is_alike = |it: &Entry| {
-        let kinds = |(other, _): (&Target, Cond)| other.kinds == target.kinds && !other.is_imported();
+        let kinds =
+            |(other, _): (&Target, Cond)| other.kinds == target.kinds && !other.is_imported();
         it.text == entry.text || cx.project.resolve(it.text).any(kinds) && it.wrapping.link_only
     };
     others.retain(|it| !is_alike(it));
@@ -155,11 +169,13 @@ fn export(cx: &Context, user: Exported, target: &Target) -> Option<Fix> {
         return None;
     }
     let mut installs = cx.project.installs.iter();
-    let installed = installs.find(|it| matches!(it.what, Installed::Target(other) if other == target.name));
+    let installed =
+        installs.find(|it| matches!(it.what, Installed::Target(other) if other == target.name));
     let edit = match installed.map(|install| last_command(cx, install.origin)) {
         Some(command) => {
             let command = command.filter(|it| it.position("EXPORT").is_none())?;
-            let is_keyword = |word: &str| word.bytes().all(|it| it.is_ascii_uppercase() || it == b'_');
+            let is_keyword =
+                |word: &str| word.bytes().all(|it| it.is_ascii_uppercase() || it == b'_');
             let names = command.words().skip(1).take_while(|word| !is_keyword(word)).count();
             command.insert_arguments(1 + names, format!("EXPORT {set}"))
         }
@@ -178,7 +194,8 @@ fn install_after_definition(cx: &Context, target: &Target, set: &str) -> Option<
         None => Written::at(cx, made.site).map(|it| (it.command, it.text()))?,
     };
     let has_file = target.kinds.iter().any(|it| !matches!(it.0, Kind::Interface | Kind::Object));
-    let clauses = if has_file { snippets::binary_destinations(minimum_version(cx)) } else { Vec::new() };
+    let clauses =
+        if has_file { snippets::binary_destinations(minimum_version(cx)) } else { Vec::new() };
     let mut script = Script::default();
     if !clauses.is_empty() {
         script.line("include(GNUInstallDirs)");
@@ -206,9 +223,13 @@ fn repair_config<'a>(cx: &Context<'a>, group: &[Lack<'a>]) -> Option<Fix> {
     let (mut edits, safety) = insertion.before(cx, anywhere(cx, group), &script)?;
     let late = lack.consumer.loaded(cx).filter(|it| store.settled(it.text) == path);
     let late = late.filter_map(|it| last_command(cx, it.origin));
-    let is_plain = |it: &cmakelint_edit::command::CommandEditor| it.is("include") && it.syntax().parent.is_none();
+    let is_plain = |it: &cmakelint_edit::command::CommandEditor| {
+        it.is("include") && it.syntax().parent.is_none()
+    };
     // The guard covers only the settings that need it first, so the late one goes only without one.
-    let unguarded = edits.iter().all(|edit| !edit.text.trim_ascii_start().to_ascii_lowercase().starts_with(b"if"));
+    let unguarded = edits
+        .iter()
+        .all(|edit| !edit.text.trim_ascii_start().to_ascii_lowercase().starts_with(b"if"));
     edits.extend(late.filter(is_plain).filter(|_| unguarded).map(|it| it.remove()));
     Some(fix("Load the other targets file first", safety, edits))
 }

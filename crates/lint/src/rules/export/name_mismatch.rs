@@ -65,7 +65,8 @@ fn check(cx: &mut Context) {
             if names.contains(&alias.name) || !store.is_known(alias.name) {
                 continue;
             }
-            let lacking = store.logic.all([works, alias.when, !consumer.run.has_target(store, alias.name)]);
+            let lacking =
+                store.logic.all([works, alias.when, !consumer.run.has_target(store, alias.name)]);
             for &target in own.iter().filter(|target| names.contains(&target.name)) {
                 let when = plausible(cx, store.and(lacking, target.when));
                 mismatches.extend(cx.possible(when).then_some(Mismatch { alias, target, when }));
@@ -75,7 +76,8 @@ fn check(cx: &mut Context) {
         let all = listed(mismatches.iter().map(|it| store.show(it.alias.name)));
         for Mismatch { alias, target, when } in &mismatches {
             let (alias_name, installed) = (store.show(alias.name), store.show(target.name));
-            let others = if mismatches.len() > 1 { format!(" (they lack {all})") } else { String::new() };
+            let others =
+                if mismatches.len() > 1 { format!(" (they lack {all})") } else { String::new() };
             let message = format!(
                 "`{alias_name}` is an alias in the build tree, but consumers of {} get `{installed}`{others}: linking the alias fails for them",
                 consumer.name
@@ -89,19 +91,32 @@ fn check(cx: &mut Context) {
     }
 }
 
-fn add_names<'a>(cx: &Context<'a>, consumer: Consumer<'a>, mismatches: &[Mismatch<'a>]) -> Option<Fix> {
+fn add_names<'a>(
+    cx: &Context<'a>,
+    consumer: Consumer<'a>,
+    mismatches: &[Mismatch<'a>],
+) -> Option<Fix> {
     let mut scripts: Vec<(&Target, Script)> = Vec::new();
     for Mismatch { alias, target, .. } in mismatches {
-        let at = scripts.iter().position(|it| it.0.provenance == target.provenance).unwrap_or_else(|| {
-            scripts.push((target, Script::default()));
-            scripts.len() - 1
-        });
-        let [alias, name] = [alias.name, target.name].map(|it| snippets::argument(cx.store.str(it)));
+        let at = scripts.iter().position(|it| it.0.provenance == target.provenance).unwrap_or_else(
+            || {
+                scripts.push((target, Script::default()));
+                scripts.len() - 1
+            },
+        );
+        let [alias, name] =
+            [alias.name, target.name].map(|it| snippets::argument(cx.store.str(it)));
         let is_optional = cx.possible(cx.store.and(consumer.works(cx), !target.when));
         scripts[at].1.guarded(is_optional.then(|| format!("TARGET {name}")).as_deref(), |script| {
             script.append(&snippets::interface_target(&alias, "LINK_LIBRARIES", &name));
         });
     }
-    let edits = scripts.iter().map(|(target, script)| Insertion::at(cx, consumer, target)?.after(cx, script));
-    Some(fix("Give consumers the alias's name too", Safety::Safe, edits.collect::<Option<Vec<_>>>()?.concat()))
+    let edits = scripts
+        .iter()
+        .map(|(target, script)| Insertion::at(cx, consumer, target)?.after(cx, script));
+    Some(fix(
+        "Give consumers the alias's name too",
+        Safety::Safe,
+        edits.collect::<Option<Vec<_>>>()?.concat(),
+    ))
 }

@@ -57,18 +57,28 @@ fn check(cx: &mut Context) {
         let rule = export_rules(cx, set.name).next();
         for member in &set.members {
             let when = store.and(member.when, absent);
-            let start = format!("`{}` is put into the export set `{name}`, which is not installed", store.show(member.target));
+            let start = format!(
+                "`{}` is put into the export set `{name}`, which is not installed",
+                store.show(member.target)
+            );
             let fatal = plausible(cx, store.and(when, included));
             let report = match rule {
-                _ if cx.possible(fatal) => {
-                    Report::error(fatal, format!("{start}: the config includes its file, so consumers fail"))
-                }
-                None => Report::warning(plausible(cx, when), format!("{start}: consumers do not get the target")),
+                _ if cx.possible(fatal) => Report::error(
+                    fatal,
+                    format!("{start}: the config includes its file, so consumers fail"),
+                ),
+                None => Report::warning(
+                    plausible(cx, when),
+                    format!("{start}: consumers do not get the target"),
+                ),
                 Some(_) => continue,
             };
             let report = report
                 .at(member.set_origin, &name)
-                .note(rule.and_then(|it| last_site(cx, it.origin)), "it is installed only under other settings")
+                .note(
+                    rule.and_then(|it| last_site(cx, it.origin)),
+                    "it is installed only under other settings",
+                )
                 .help(format!("add `install(EXPORT {name})`, or correct the name"))
                 .fix(repair(cx, set, includer));
             cx.report(report.cause(&*name));
@@ -106,7 +116,11 @@ fn included<'a>(cx: &Context<'a>, set: &ExportSet) -> Option<(Consumer<'a>, Text
     })
 }
 
-fn repair<'a>(cx: &Context<'a>, set: &ExportSet, includer: Option<(Consumer<'a>, Text)>) -> Option<Fix> {
+fn repair<'a>(
+    cx: &Context<'a>,
+    set: &ExportSet,
+    includer: Option<(Consumer<'a>, Text)>,
+) -> Option<Fix> {
     let (store, name) = (cx.store, cx.store.str(set.name));
     let title = format!("Install the export set `{name}`");
     if let Some(rule) = export_rules(cx, set.name).next() {
@@ -119,12 +133,16 @@ fn repair<'a>(cx: &Context<'a>, set: &ExportSet, includer: Option<(Consumer<'a>,
         };
         return Some(fix(title, Safety::Safe, edits));
     }
-    let likeness = |other: &str| strsim::normalized_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+    let likeness =
+        |other: &str| strsim::normalized_levenshtein(&name.to_lowercase(), &other.to_lowercase());
     let installed = cx.project.installs.iter().filter_map(|it| match it.what {
         Installed::Export { set, .. } => Some(store.str(set)),
         _ => None,
     });
-    if let Some(meant) = installed.filter(|it| likeness(it) > LIKENESS).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+    if let Some(meant) = installed
+        .filter(|it| likeness(it) > LIKENESS)
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    {
         let edit = |member: &cmakelint_model::Member| {
             let steps = store.trail(member.set_origin, name).into_iter().rev();
             let mut written = steps.filter_map(|step| Written::at(cx, step.site));
@@ -135,9 +153,20 @@ fn repair<'a>(cx: &Context<'a>, set: &ExportSet, includer: Option<(Consumer<'a>,
     }
     let (consumer, path) = includer?;
     let rule = InstallRule::of(cx, consumer.config)?;
-    let aliases = cx.project.aliases.iter().filter(|it| set.members.iter().any(|member| member.target == it.target));
-    let namespace = aliases.filter_map(|it| store.str(it.name).split_inclusive("::").next()).find(|it| it.ends_with("::"));
+    let aliases = cx
+        .project
+        .aliases
+        .iter()
+        .filter(|it| set.members.iter().any(|member| member.target == it.target));
+    let namespace = aliases
+        .filter_map(|it| store.str(it.name).split_inclusive("::").next())
+        .find(|it| it.ends_with("::"));
     let [set, file] = [name, file_name(store.str(path))].map(snippets::argument);
-    let script = snippets::install_export(&set, namespace.unwrap_or_default(), &file, &rule.destination(cx)?);
+    let script = snippets::install_export(
+        &set,
+        namespace.unwrap_or_default(),
+        &file,
+        &rule.destination(cx)?,
+    );
     Some(fix(title, Safety::Safe, vec![rule.add(script)]))
 }

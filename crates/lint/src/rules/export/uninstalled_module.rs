@@ -67,17 +67,20 @@ fn check(cx: &mut Context) {
             let (package, file) = (store.show(search.package), file_name(store.str(module)));
             let copies = cx.model.installed.iter().filter(|it| it.source == module);
             let absent = store.and(when, !store.logic.any(copies.map(|it| it.when)));
-            let (when, fault) = match cx.possible(plausible(cx, absent)) && search.answer == Answer::Unseen {
-                true => (absent, "is not installed"),
-                false => (when, "is not on the module path"),
-            };
+            let (when, fault) =
+                match cx.possible(plausible(cx, absent)) && search.answer == Answer::Unseen {
+                    true => (absent, "is not installed"),
+                    false => (when, "is not on the module path"),
+                };
             let message = format!(
                 "the config searches for {package}, but `{file}` {fault}: consumers do not find {}",
                 consumer.name
             );
             let mut report = Report::error(plausible(cx, when), message)
                 .at(search.origin, &package)
-                .help(format!("install `{file}`, and put its directory on `CMAKE_MODULE_PATH` for the search"))
+                .help(format!(
+                    "install `{file}`, and put its directory on `CMAKE_MODULE_PATH` for the search"
+                ))
                 .fix(repair(cx, consumer, search, module, when))
                 .cause(format!("{} {package}", consumer.name));
             if let Some(site) = last_site(cx, search.origin).filter(|&site| !cx.is_vendored(site)) {
@@ -132,12 +135,14 @@ fn repair<'a>(
     let command = last_command(cx, search.origin)?;
     let directory = from_list_directory(parent(consumer.path), directory);
     let sets_path = |it: cmakelint_edit::command::CommandEditor| {
-        it.position("CMAKE_MODULE_PATH").is_some() && it.words().any(|word| word.trim_end_matches('/') == directory)
+        it.position("CMAKE_MODULE_PATH").is_some()
+            && it.words().any(|word| word.trim_end_matches('/') == directory)
     };
     if edits.is_empty() || !command.file.commands().take(command.index).any(sets_path) {
         let package = cx.store.str(search.package);
         if command.is("find_dependency") && cx.store.site_text(site) == package {
-            let rest = (1..command.arguments().len()).map(|it| String::from_utf8_lossy(command.written(it)));
+            let rest = (1..command.arguments().len())
+                .map(|it| String::from_utf8_lossy(command.written(it)));
             let rest = rest.collect::<Vec<_>>().join(" ");
             let script = snippets::find_with_module(consumer.name, package, &rest, &directory);
             edits.push(command.replace(script.to_string()));

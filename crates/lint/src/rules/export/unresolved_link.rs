@@ -72,7 +72,8 @@ fn check(cx: &mut Context) {
         for lack in &group {
             let name = lack.name;
             let (why, help, made) = explain(cx, lack);
-            let message = format!("{}, {why}: consumers fail to link with `-l{name}`", lack.describe(cx));
+            let message =
+                format!("{}, {why}: consumers fail to link with `-l{name}`", lack.describe(cx));
             let report = lack.report(cx, message).note(made, format!("`{name}` is made here"));
             cx.report(report.help(help).cause(name).fix(fix.clone()));
         }
@@ -84,7 +85,10 @@ fn explain(cx: &Context, lack: &Lack) -> (String, String, Option<cmakelint_model
     let name = lack.name;
     match lack.source {
         Source::Misnamed(exported) => (
-            format!("which is exported as `{}` but keeps its name here", exported.installed_name(cx)),
+            format!(
+                "which is exported as `{}` but keeps its name here",
+                exported.installed_name(cx)
+            ),
             format!("write `$<TARGET_NAME:{name}>`, which the export renames"),
             None,
         ),
@@ -156,7 +160,8 @@ fn link_directly<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) -
     let [link] = store.entries(links.items(), View::Install)[..] else { return None };
     let real = store.str(link.text);
     let needed = anywhere(cx, group);
-    if !is_name(cx, link.text) || cx.possible(store.and(needed, !store.and(helper.when, link.when))) {
+    if !is_name(cx, link.text) || cx.possible(store.and(needed, !store.and(helper.when, link.when)))
+    {
         return None;
     }
     // A global helper reaches directories that the package's own target does not.
@@ -166,7 +171,9 @@ fn link_directly<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) -
             let links = target.property(store, LINKS).iter();
             links.into_iter().any(|it| last_site(cx, it.origin) == written)
         });
-        users.into_iter().all(|it| cx.project.ancestors(it.directory).any(|id| id == helper.directory))
+        users
+            .into_iter()
+            .all(|it| cx.project.ancestors(it.directory).any(|id| id == helper.directory))
     };
     let edits = relink(cx, group, real).filter(|_| group.iter().all(in_scope))?;
     Some(fix(format!("Link `{real}` in place of `{}`", group[0].name), Safety::Safe, edits))
@@ -182,7 +189,8 @@ pub fn make_again<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) 
         return None;
     }
     let insertion = Insertion::at(cx, lack.consumer, lack.target)?;
-    let is_fixed = entries.iter().all(|it| !it.text.has_holes() && store.logic.implies(when, it.when));
+    let is_fixed =
+        entries.iter().all(|it| !it.text.has_holes() && store.logic.implies(when, it.when));
     let (script, mut edits) = match is_fixed {
         true => (speller(cx, Place::Template).recreate(helper, when).script, Vec::new()),
         false => copy_properties(cx, lack, helper, &requirements)?,
@@ -204,7 +212,8 @@ fn copy_properties<'a>(
     let is_edited = |id| cx.store.file(id).path == file.path;
     let templates = lack.consumer.configured(cx);
     let configured = templates.iter().find(|it| it.template.file.is_some_and(is_edited))?;
-    let (made, used) = (cx.written(helper.origin, name)?, last_site(cx, configured.template.command)?);
+    let (made, used) =
+        (cx.written(helper.origin, name)?, last_site(cx, configured.template.command)?);
     let directory = cx.project.installs[configured.file.install?].directory;
     if !runs_before(cx, made.site, used) || !cx.project.sees(directory, helper) {
         return None;
@@ -213,16 +222,20 @@ fn copy_properties<'a>(
     let (mut reads, mut script) = (Script::default(), Script::default());
     reads.block("if", &format!("TARGET {name}"), |reads| {
         for (property, _) in requirements {
-            reads.command("get_property", [variable(property), format!("TARGET {name} PROPERTY {property}")]);
+            reads.command(
+                "get_property",
+                [variable(property), format!("TARGET {name} PROPERTY {property}")],
+            );
         }
     });
     script.block("if", &format!("NOT TARGET {name}"), |script| {
         let is_interface = helper.kinds.iter().all(|kind| kind.0 == Kind::Interface);
         let kind = if is_interface { "INTERFACE" } else { "UNKNOWN" };
         let values = requirements.iter().map(|it| format!("{} \"@{}@\"", it.0, variable(it.0)));
-        script
-            .line(format!("add_library({name} {kind} IMPORTED)"))
-            .command("set_target_properties", [format!("{name} PROPERTIES")].into_iter().chain(values));
+        script.line(format!("add_library({name} {kind} IMPORTED)")).command(
+            "set_target_properties",
+            [format!("{name} PROPERTIES")].into_iter().chain(values),
+        );
     });
     Some((script, vec![configured.command(cx)?.insert_before(reads.to_string())]))
 }
