@@ -3,6 +3,7 @@
 // Clippy excuses `unwrap` in test functions, but not in their helpers.
 #![allow(clippy::unwrap_used)]
 
+mod cases;
 mod check;
 mod fixing;
 mod formats;

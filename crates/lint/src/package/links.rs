@@ -36,7 +36,7 @@ pub enum Source<'a> {
     /// An exported target, under a name that only the build has.
     Misnamed(Exported<'a>),
     /// A target that is built, and in no export.
-    Unexported(&'a Target),
+    Unexported,
     /// A target that the project imports itself, in this setting or another.
     Helper(&'a Target),
     /// A target of the package that this search finds.
@@ -271,7 +271,7 @@ impl<'a> Finder<'a, '_> {
                 Some(Source::Unloaded(exported))
             }
             Some(&exported) => Some(Source::Misnamed(exported)),
-            None => Some(Source::Unexported(target)),
+            None => Some(Source::Unexported),
         }
     }
 

@@ -10,6 +10,8 @@ pub mod links;
 pub mod paths;
 pub mod pc_file;
 pub mod prefix;
+#[cfg(test)]
+pub mod sample;
 pub mod settings;
 pub mod template;
 pub mod written;

@@ -249,3 +249,46 @@ fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) 
     let follows_search = written.command.file.commands().take(written.command.index).any(is_search);
     Some(fix(title, if follows_search { Safety::Unsafe } else { Safety::Safe }, edits))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn a_full_directory_becomes_a_path_variable() {
+        let project =
+            package("", "set(Oak_INCLUDE_DIRS \"@CMAKE_INSTALL_FULL_INCLUDEDIR@\") # here");
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Safe,
+            "OakConfig.cmake.in",
+            "@PACKAGE_CMAKE_INSTALL_FULL_INCLUDEDIR@",
+        );
+    }
+
+    #[test]
+    fn the_paths_of_dependencies_fold() {
+        let project = package(
+            "find_package(ZLIB REQUIRED)
+            find_library(BRINE_LIBRARY brine)",
+            "set(Oak_LIBRARIES @ZLIB_LIBRARIES@) # here
+            list(APPEND Oak_LIBRARIES @BRINE_LIBRARY@)",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn hints_and_records_are_fine() {
+        let project = package(
+            "",
+            "set(Oak_INSTALL_PREFIX @CMAKE_INSTALL_PREFIX@)
+            set(Gale_DIR @CMAKE_INSTALL_PREFIX@/lib)
+            find_package(Gale)",
+        );
+        assert_marked(&RULE, &project);
+    }
+}

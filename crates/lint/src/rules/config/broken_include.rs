@@ -188,3 +188,28 @@ fn repair<'a>(
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn a_file_of_the_project_is_installed() {
+        let project = package(
+            "",
+            "LOAD
+            include(${CMAKE_CURRENT_LIST_DIR}/Macros.cmake) # here
+            #--- Macros.cmake",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Safe,
+            "CMakeLists.txt",
+            "install(FILES \"${PROJECT_SOURCE_DIR}/Macros.cmake\"",
+        );
+    }
+}

@@ -129,3 +129,38 @@ fn repair(consumer: Consumer, name: &str, command: CommandEditor) -> Option<Fix>
     };
     Some(fix(format!("Keep the consumer's `{name}`"), Safety::Unsafe, edits))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn a_search_path_keeps_the_consumers_entries() {
+        let project = package("", "set(CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR}) # here");
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Unsafe,
+            "OakConfig.cmake.in",
+            "${CMAKE_CURRENT_LIST_DIR} ${CMAKE_MODULE_PATH})",
+        );
+    }
+
+    #[test]
+    fn defaults_and_restored_values_are_fine() {
+        let project = package(
+            "",
+            "if(NOT CMAKE_CXX_STANDARD)
+              set(CMAKE_CXX_STANDARD 17)
+            endif()
+            set(saved ${CMAKE_MODULE_PATH})
+            set(CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+            set(CMAKE_MODULE_PATH ${saved})
+            string(APPEND CMAKE_C_FLAGS \" -pthread\")",
+        );
+        assert_marked(&RULE, &project);
+    }
+}

@@ -140,3 +140,20 @@ pub fn misplaced(cx: &Context, file: Configured) -> cmakelint_model::Cond {
         .logic
         .any(declared.filter(|it| depth(it.text) != real).map(|it| store.and(it.when, file.when)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::package;
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn the_same_depth_is_fine() {
+        let project = package(
+            "configure_package_config_file(OakConfig.cmake.in ElmConfig.cmake INSTALL_DESTINATION lib/cmake/Elm)
+            install(FILES ${PROJECT_BINARY_DIR}/ElmConfig.cmake DESTINATION share/cmake/Elm)",
+            "set(Oak_DATA ${PACKAGE_PREFIX_DIR}/share)",
+        );
+        assert_marked(&RULE, &project);
+    }
+}

@@ -222,3 +222,48 @@ fn check_version<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn an_empty_substitution_breaks_a_test() {
+        let project = package(
+            "option(FAST \"\" OFF)
+            if(FAST)
+              set(MODE fast)
+            endif()",
+            "if(@MODE@ STREQUAL fast) # here
+            endif()",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Safe,
+            "OakConfig.cmake.in",
+            "if(\"@MODE@\" STREQUAL fast)",
+        );
+    }
+
+    #[test]
+    fn the_builders_version_is_too_much() {
+        let project = package("", "cmake_minimum_required(VERSION @CMAKE_VERSION@) # here");
+        assert_marked(&RULE, &project);
+        assert_fix(&RULE, &project, Safety::Unsafe, "OakConfig.cmake.in", "VERSION 3.21)");
+    }
+
+    #[test]
+    fn a_deliberate_stop_is_fine() {
+        let project = package(
+            "",
+            "if(NOT Oak_FIND_COMPONENTS)
+              message(FATAL_ERROR \"Name a component\")
+            endif()",
+        );
+        assert_marked(&RULE, &project);
+    }
+}

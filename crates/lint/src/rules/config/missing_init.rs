@@ -180,3 +180,26 @@ fn do_without(cx: &Context, need: &Need) -> Option<Fix> {
     };
     Some(fix(format!("Do without `{}`", need.what), Safety::Unsafe, vec![edit]))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn a_path_variable_must_be_named() {
+        let project = package(
+            "",
+            "set_and_check(Oak_INCLUDE_DIR \"@PACKAGE_CMAKE_INSTALL_INCLUDEDIR@\") # here",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Safe,
+            "CMakeLists.txt",
+            "PATH_VARS CMAKE_INSTALL_INCLUDEDIR",
+        );
+    }
+}

@@ -146,3 +146,16 @@ pub fn add_version_file(cx: &Context, rule: InstallRule, config: &str) -> Option
     script.append(&snippets::install_files(&[output], &rule.destination(cx)?));
     Some(rule.add(with_helpers(rule.command, &script.to_string())))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+
+    #[test]
+    fn the_projects_version_is_written() {
+        let written =
+            "write_basic_package_version_file(${CMAKE_CURRENT_BINARY_DIR}/OakConfigVersion";
+        assert_fix(&RULE, &package("", "LOAD"), Safety::Safe, "CMakeLists.txt", written);
+    }
+}

@@ -207,3 +207,30 @@ pub fn forwarder(cx: &Context, consumer: Consumer, path: &str, real: &str) -> Op
     script.line(format!("include(\"{}\")", from_list_directory(parent(path), real)));
     create(cx, path.into(), FileEditor::from(config).commands().next()?, &script)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn a_config_that_another_loads_is_fine() {
+        let project = package(
+            "install(FILES NetConfig.cmake DESTINATION ${config_dir}/parts)",
+            "include(${CMAKE_CURRENT_LIST_DIR}/parts/NetConfig.cmake)
+            #--- NetConfig.cmake",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn an_export_without_a_config_gets_one() {
+        let project = "project(Oak)
+            add_library(oak oak.c)
+            install(TARGETS oak EXPORT oak)
+            install(EXPORT oak DESTINATION lib/cmake/Oak) # here";
+        assert_marked(&RULE, project);
+        assert_fix(&RULE, project, Safety::Safe, "OakConfig.cmake.in", "/oak.cmake\")");
+    }
+}

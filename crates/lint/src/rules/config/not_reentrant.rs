@@ -132,3 +132,35 @@ fn global_guard<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<(Site, O
         }
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn the_guard_covers_the_targets_properties() {
+        let project = package(
+            "",
+            "LOAD
+            add_library(old INTERFACE IMPORTED) # here
+            target_link_libraries(old INTERFACE Oak::oak)",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", "Oak::oak)\nendif()");
+    }
+
+    #[test]
+    fn a_cached_flag_hides_targets_from_siblings() {
+        let project = package(
+            "",
+            "if(OAK_SEEN) # here
+              return()
+            endif()
+            set(OAK_SEEN ON CACHE INTERNAL \"\")
+            LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+}

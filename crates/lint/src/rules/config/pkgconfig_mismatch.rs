@@ -408,3 +408,34 @@ fn add_word(cx: &Context, line: &Line, field: &str, word: &str) -> Option<Edit> 
         cx.store.site_text(line.site).starts_with(&line.name) && !cx.is_vendored(line.site);
     (is_plain && is_own_line).then(|| editor.replace(Span { start: span.end, ..span }, text))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn the_library_goes_by_its_output_name() {
+        let project = package(
+            "set_target_properties(oak PROPERTIES OUTPUT_NAME quercus)
+            install(FILES oak.pc DESTINATION lib/pkgconfig)",
+            "#--- oak.pc
+            Libs: -L${libdir} -loak # here",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(&RULE, &project, Safety::Safe, "oak.pc", "-lquercus");
+    }
+
+    #[test]
+    fn a_static_library_needs_its_private_libraries() {
+        let project = package(
+            "target_link_libraries(oak PRIVATE m)
+            install(FILES oak.pc DESTINATION lib/pkgconfig)",
+            "#--- oak.pc
+            Libs: -loak # here",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(&RULE, &project, Safety::Safe, "oak.pc", "\nLibs.private: -lm");
+    }
+}

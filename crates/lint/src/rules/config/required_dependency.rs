@@ -110,3 +110,34 @@ fn repair<'a>(
     }
     Some((edits, Safety::Safe))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn components_keep_their_keyword() {
+        let project = package("", "find_package(MPI REQUIRED CXX) # here");
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Safe,
+            "OakConfig.cmake.in",
+            "find_dependency(MPI COMPONENTS CXX)",
+        );
+    }
+
+    #[test]
+    fn it_may_follow_the_consumer() {
+        let project = package(
+            "",
+            "if(Oak_FIND_REQUIRED)
+              find_package(ZLIB REQUIRED)
+            endif()",
+        );
+        assert_marked(&RULE, &project);
+    }
+}

@@ -255,3 +255,45 @@ fn repair<'a>(cx: &Context<'a>, blank: &Blank<'a>) -> Option<Fix> {
     let edits = vec![configure.remove(), statement.closer().insert_after(code_of(configure))];
     Some(fix(format!("Configure the file once `{name}` is set"), Safety::Unsafe, edits))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn a_slip_is_corrected() {
+        let project = package(
+            "set(OAK_INDEX_BITS 32)",
+            "# @IN_A_COMMENT@
+            set(Oak_BITS @OAK_INDEX_BIT@) # here",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(&RULE, &project, Safety::Unsafe, "OakConfig.cmake.in", "@OAK_INDEX_BITS@");
+    }
+
+    #[test]
+    fn some_setting_or_package_may_define_it() {
+        let project = package(
+            "find_package(Gale)
+            if(WIN32)
+              set(SUFFIX .dll)
+            endif()",
+            "set(Oak_FACTS @SUFFIX@ @Gale_VERSION@ @CMAKE_DEBUG_POSTFIX@)",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn an_option_is_not_the_consumers() {
+        let project = package(
+            "option(OAK_FAST \"\" ON)",
+            "if(OAK_FAST) # here
+              set(Oak_SPEED 2)
+            endif()",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(&RULE, &project, Safety::Unsafe, "OakConfig.cmake.in", "if(\"@OAK_FAST@\")");
+    }
+}

@@ -148,3 +148,22 @@ fn repair(cx: &Context, search: &Search, used: Cond, demanded: Cond) -> Option<F
     let test = guard.test.filter(|_| guard.exact && is_template)?;
     Some(fix("Guard the search", Safety::Unsafe, vec![command.wrap_in_if(command, test)]))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::package;
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn a_package_that_only_the_export_names_is_used() {
+        let project = package(
+            "target_link_libraries(oak PUBLIC $<INSTALL_INTERFACE:Gale::Gale>)",
+            "include(CMakeFindDependencyMacro)
+            find_dependency(Gale)
+            find_dependency(Mist) # here
+            LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+}

@@ -293,3 +293,50 @@ fn write_module(cx: &Context, found: FoundPath, library: &Find) -> Option<(Strin
         vec![create(cx, path, command, &module)?, command.insert_after(search.to_string())],
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn a_library_without_a_module_gets_one() {
+        let project = package(
+            "find_library(BRINE_LIBRARY brine REQUIRED)
+            target_link_libraries(oak PUBLIC ${BRINE_LIBRARY}) # here",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Unsafe,
+            "FindBRINE.cmake",
+            "add_library(BRINE::BRINE UNKNOWN IMPORTED)",
+        );
+    }
+
+    #[test]
+    fn an_absolute_destination_is_made_relative() {
+        let project = package(
+            "add_library(bark bark.c)
+            install(TARGETS bark EXPORT OakTargets DESTINATION ${CMAKE_INSTALL_PREFIX}/lib) # here",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(&RULE, &project, Safety::Safe, "CMakeLists.txt", "DESTINATION lib)");
+    }
+
+    #[test]
+    fn names_and_targets_in_variables_are_fine() {
+        let project = package(
+            "find_package(PkgConfig)
+            pkg_check_modules(BRINE REQUIRED brine)
+            find_package(Gale CONFIG REQUIRED)
+            target_link_libraries(oak PUBLIC ${BRINE_LIBRARIES} ${Gale_LIBRARIES})",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+}

@@ -150,3 +150,44 @@ fn install_export(cx: &Context, install: &Install, export: &Generated, name: &st
     };
     Some(fix("Install the export set", Safety::Unsafe, edits))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn the_install_interface_comes_with_the_fix() {
+        let project = package(
+            "target_include_directories(oak PUBLIC api) # here
+            install(FILES api/oak.h DESTINATION include)",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Safe,
+            "CMakeLists.txt",
+            "${CMAKE_CURRENT_SOURCE_DIR}/api> $<INSTALL_INTERFACE:include>",
+        );
+    }
+
+    #[test]
+    fn a_build_export_is_not_for_installing() {
+        let project = package(
+            "export(EXPORT OakTargets FILE Built.cmake)
+            install(FILES ${PROJECT_BINARY_DIR}/Built.cmake DESTINATION share/oak) # here",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Unsafe,
+            "CMakeLists.txt",
+            "install(EXPORT OakTargets FILE Built.cmake",
+        );
+    }
+}

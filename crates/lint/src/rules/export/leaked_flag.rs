@@ -220,3 +220,48 @@ fn feature(cx: &Context, flag: Text) -> Option<String> {
     let language = if flag.contains("++") { "cxx" } else { "c" };
     (minimum_version(cx) >= since).then(|| format!("{language}_std_{year}"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn other_options_stay_public() {
+        let project = package("target_compile_options(oak PUBLIC -pthread -Wall) # here", "LOAD");
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Unsafe,
+            "CMakeLists.txt",
+            "-pthread $<BUILD_INTERFACE:-Wall>",
+        );
+    }
+
+    #[test]
+    fn a_standard_becomes_a_feature() {
+        let project = package("target_compile_options(oak PUBLIC -std=c++17) # here", "LOAD");
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Unsafe,
+            "CMakeLists.txt",
+            "target_compile_features(oak PUBLIC cxx_std_17)",
+        );
+    }
+
+    #[test]
+    fn a_target_of_flags_leaks_through_a_public_link() {
+        let project = package(
+            "add_library(strict INTERFACE)
+            target_compile_options(strict INTERFACE -Wextra) # here
+            target_link_libraries(oak PUBLIC strict)
+            install(TARGETS strict EXPORT OakTargets)",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+}

@@ -109,7 +109,7 @@ pub fn dependency<'a>(cx: &Context<'a>, lack: &Lack<'a>) -> Option<String> {
         Source::Sibling => by_name().or_else(|| Some(snippets::identifier(lack.name))),
         Source::Helper(_) if is_own_namespace(cx, lack) => None,
         Source::Helper(_) | Source::Unknown => namespace.and_then(|_| by_name()),
-        Source::Misnamed(_) | Source::Unexported(_) => None,
+        Source::Misnamed(_) | Source::Unexported => None,
     }
 }
 
@@ -210,4 +210,87 @@ fn guessed_search(cx: &Context, group: &[Lack], package: &str) -> Option<Script>
         false => String::new(),
     };
     Some(snippets::find_dependency(package, &rest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn the_search_is_guarded_as_the_link_is() {
+        let project = package(
+            "option(PACKED \"\" OFF)
+            if(PACKED)
+              find_package(ZLIB 1.2 REQUIRED)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB) # here
+            endif()",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Safe,
+            "OakConfig.cmake.in",
+            "if(\"@PACKED@\")\n  find_dependency(ZLIB 1.2)",
+        );
+    }
+
+    #[test]
+    fn an_optional_package_is_needed_where_it_was_found() {
+        let project = package(
+            "find_package(OpenMP)
+            if(OpenMP_FOUND)
+              target_link_libraries(oak PUBLIC OpenMP::OpenMP_C) # here
+            endif()",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", "if(\"@OpenMP_FOUND@\")");
+    }
+
+    #[test]
+    fn a_component_must_be_asked_for() {
+        let project = package(
+            "find_package(MPI REQUIRED COMPONENTS C CXX)
+            target_link_libraries(oak PUBLIC MPI::MPI_C)
+            target_link_libraries(oak PUBLIC MPI::MPI_CXX) # here",
+            "include(CMakeFindDependencyMacro)
+            find_dependency(MPI COMPONENTS C)
+            LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn the_search_follows_the_last_use_of_the_prefix() {
+        let project = package(
+            "find_package(Gale REQUIRED)
+            target_link_libraries(oak PUBLIC wind::gust) # here",
+            "LOAD
+            set(Oak_DATA ${PACKAGE_PREFIX_DIR}/share)",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Safe,
+            "OakConfig.cmake.in",
+            "/share)\nfind_dependency(Gale)",
+        );
+    }
+
+    #[test]
+    fn a_dependency_may_bring_another() {
+        let project = package(
+            "find_package(PNG REQUIRED)
+            target_link_libraries(oak PUBLIC PNG::PNG ZLIB::ZLIB)",
+            "include(CMakeFindDependencyMacro)
+            find_dependency(PNG)
+            LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
 }

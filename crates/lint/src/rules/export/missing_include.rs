@@ -377,3 +377,40 @@ fn check_prefix(cx: &mut Context) {
         );
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn a_wrong_directory_is_one_finding() {
+        let project = package(
+            "target_include_directories(oak PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/api>
+              $<INSTALL_INTERFACE:inc>) # here
+            install(FILES api/oak.h DESTINATION include)",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(&RULE, &project, Safety::Safe, "CMakeLists.txt", "$<INSTALL_INTERFACE:include>");
+    }
+
+    #[test]
+    fn includes_destination_takes_all_that_follows() {
+        let project = package(
+            "add_library(bark bark.c)
+            install(FILES bark.h DESTINATION include)
+            install(TARGETS bark EXPORT OakTargets INCLUDES DESTINATION include COMPONENT dev) # here",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Unsafe,
+            "CMakeLists.txt",
+            "COMPONENT dev INCLUDES DESTINATION include)",
+        );
+    }
+}

@@ -233,3 +233,47 @@ fn repair_config<'a>(cx: &Context<'a>, group: &[Lack<'a>]) -> Option<Fix> {
     edits.extend(late.filter(is_plain).filter(|_| unguarded).map(|it| it.remove()));
     Some(fix("Load the other targets file first", safety, edits))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn a_library_that_consumers_need_is_exported() {
+        let project = package(
+            "add_library(bark STATIC bark.c)
+            target_link_libraries(oak PRIVATE bark) # here",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Safe,
+            "CMakeLists.txt",
+            "install(TARGETS bark EXPORT OakTargets)",
+        );
+    }
+
+    #[test]
+    fn a_set_must_be_loaded_first() {
+        let project = package(
+            "add_library(bark STATIC bark.c)
+            install(TARGETS bark EXPORT Bark)
+            install(EXPORT Bark NAMESPACE Oak:: DESTINATION ${config_dir})
+            target_link_libraries(oak PUBLIC bark) # here",
+            "LOAD
+            include(${CMAKE_CURRENT_LIST_DIR}/Bark.cmake)",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Safe,
+            "OakConfig.cmake.in",
+            "Bark.cmake\")\ninclude(${CMAKE_CURRENT_LIST_DIR}/OakTargets",
+        );
+    }
+}

@@ -120,3 +120,27 @@ fn add_names<'a>(
         edits.collect::<Option<Vec<_>>>()?.concat(),
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn the_old_name_stays() {
+        let project = package(
+            "add_library(Oak::core ALIAS oak) # here
+            add_library(short ALIAS oak)",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Safe,
+            "OakConfig.cmake.in",
+            "INTERFACE_LINK_LIBRARIES Oak::oak",
+        );
+    }
+}

@@ -170,3 +170,43 @@ fn repair<'a>(
     );
     Some(fix(title, Safety::Safe, vec![rule.add(script)]))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn a_set_may_go_with_its_config() {
+        let project = package(
+            "option(EXTRAS \"\" ON)
+            add_library(bark bark.c)
+            install(TARGETS bark EXPORT Extras)
+            if(EXTRAS)
+              install(EXPORT Extras DESTINATION ${config_dir})
+            endif()",
+            "LOAD
+            include(${CMAKE_CURRENT_LIST_DIR}/Extras.cmake OPTIONAL)",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_set_that_the_config_includes_is_installed() {
+        let project = package(
+            "add_library(bark bark.c)
+            install(TARGETS bark EXPORT Extras) # here",
+            "LOAD
+            include(${CMAKE_CURRENT_LIST_DIR}/Extras.cmake)",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Safe,
+            "CMakeLists.txt",
+            "install(EXPORT Extras FILE Extras.cmake",
+        );
+    }
+}

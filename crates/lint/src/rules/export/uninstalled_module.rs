@@ -155,3 +155,31 @@ fn repair<'a>(
     }
     Some(fix(format!("Ship `{}`", file_name(cx.store.str(module))), Safety::Safe, edits))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn an_installed_module_must_be_on_the_path() {
+        let project = package(
+            "list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR})
+            find_package(Brine REQUIRED)
+            install(FILES FindBrine.cmake DESTINATION ${config_dir}/modules)",
+            "include(CMakeFindDependencyMacro)
+            find_dependency(Brine) # here
+            #--- FindBrine.cmake
+            set(Brine_FOUND TRUE)",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Safe,
+            "OakConfig.cmake.in",
+            "\"${CMAKE_CURRENT_LIST_DIR}/modules\"",
+        );
+    }
+}

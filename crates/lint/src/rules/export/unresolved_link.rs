@@ -65,7 +65,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/OakTargets.cmake)
 fn check(cx: &mut Context) {
     let is_mine = |lack: &Lack| {
         !lack.name.contains("::")
-            && !matches!(lack.source, Source::Unloaded(_) | Source::Unexported(_) | Source::Sibling)
+            && !matches!(lack.source, Source::Unloaded(_) | Source::Unexported | Source::Sibling)
     };
     for group in grouped(lacks(cx).into_iter().filter(is_mine), |lack| lack.name) {
         let fix = repair(cx, &group);
@@ -263,4 +263,78 @@ fn patch<'a>(cx: &Context<'a>, group: &[Lack<'a>]) -> Option<Fix> {
         }
     };
     Some(fix(title, if renamed.is_some() { Safety::Safe } else { Safety::Unsafe }, edits))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::package::sample::{assert_fix, package};
+    use crate::testing::assert_marked;
+
+    #[test]
+    fn a_helper_with_flags_is_made_again() {
+        let project = package(
+            "option(GPU \"\" OFF)
+            if(GPU)
+              add_library(runtime INTERFACE IMPORTED)
+              target_compile_definitions(runtime INTERFACE ON_GPU)
+              target_link_libraries(oak PUBLIC runtime m) # here
+            endif()",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Unsafe,
+            "OakConfig.cmake.in",
+            "INTERFACE_COMPILE_DEFINITIONS ON_GPU",
+        );
+    }
+
+    #[test]
+    fn found_paths_of_a_helper_come_from_the_build() {
+        let project = package(
+            "find_path(GPU_INCLUDE_DIR gpu.h)
+            add_library(runtime INTERFACE IMPORTED)
+            target_include_directories(runtime INTERFACE ${GPU_INCLUDE_DIR})
+            target_link_libraries(oak PUBLIC runtime) # here",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Unsafe,
+            "OakConfig.cmake.in",
+            "\"@runtime_INTERFACE_INCLUDE_DIRECTORIES@\"",
+        );
+    }
+
+    #[test]
+    fn a_target_of_another_setting_counts() {
+        let project = package(
+            "option(THREADED \"\" OFF)
+            option(OFFLOAD \"\" OFF)
+            if(THREADED)
+              add_library(openmp INTERFACE)
+              install(TARGETS openmp EXPORT OakTargets)
+            endif()
+            if(OFFLOAD)
+              target_link_libraries(oak PUBLIC openmp) # here
+            endif()",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn libraries_and_optional_targets_are_fine() {
+        let project = package(
+            "add_library(extra INTERFACE IMPORTED)
+            target_link_libraries(oak PUBLIC z $<TARGET_NAME_IF_EXISTS:extra> $<BUILD_INTERFACE:extra>)",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
 }
