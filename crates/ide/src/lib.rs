@@ -22,7 +22,6 @@ pub use completion::{Completion, Completions};
 pub use outline::{Declaration, Fold};
 pub use prose::{Block, Inline};
 pub use rename::RenameError;
-pub use shift::Shift;
 pub use signature::Signature;
 pub use symbol::Kind;
 pub use view::{Document, Location, View};

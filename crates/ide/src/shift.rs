@@ -6,9 +6,9 @@ use cmakelint_syntax::Span;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shift {
     /// The stretch in the old text.
-    pub old: Span,
+    old: Span,
     /// What stands there in the new one.
-    pub new: Span,
+    new: Span,
 }
 
 impl Shift {

@@ -1,20 +1,21 @@
 //! A project as the editor sees it: the last model, and the texts as they are now.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cmakelint_model::{Access, FileId, Files, Model, Origin, Site, Source, Store, Text};
 use cmakelint_syntax::{Argument, Command, Listfile, Span};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::Shift;
+use crate::shift::Shift;
 
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub model: &'a Model,
     /// The texts that are open in the editor.
-    pub open: &'a FxHashMap<PathBuf, Arc<Source>>,
+    pub open: &'a BTreeMap<PathBuf, Arc<Source>>,
     /// For files that the model names without having read them.
     pub disk: &'a dyn Files,
 }
