@@ -17,6 +17,8 @@ pub(super) struct Installed {
     pub name: Option<String>,
     /// Where the library and its config go.
     pub directory: String,
+    /// Where the prefix was said to be, which serves a config that is used without being installed.
+    pub original_prefix: Option<String>,
     pub include_directories: Vec<String>,
     pub link_directories: Vec<String>,
     pub definitions: Vec<String>,
@@ -81,6 +83,17 @@ impl Installed {
             .line(format!(
                 "get_filename_component({scratch}_prefix \"${{{scratch}_prefix}}{up}\" ABSOLUTE)"
             ));
+        if let Some(original) = &self.original_prefix {
+            let marker = self.include_directories.first().unwrap_or(&self.directory);
+            let is_misplaced = format!(
+                "NOT IS_DIRECTORY {} OR NOT IS_DIRECTORY {}",
+                path(marker),
+                path(&directory.into())
+            );
+            script.block("if", &is_misplaced, |script| {
+                script.command("set", [format!("{scratch}_prefix"), argument(original)]);
+            });
+        }
         let mut links = texts(&self.links);
         links.extend(self.dependencies.values().flatten().map(|target| argument(target)));
         links.extend(self.requires.first().map(|_| format!("PkgConfig::{scratch}_requires")));

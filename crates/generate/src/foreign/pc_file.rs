@@ -22,7 +22,9 @@ pub(super) fn read(path: &str, text: &str) -> Result<(String, String, Installed)
         return Err(refuse("is a template; name the file that the build makes of it".into()));
     }
     let module = file.strip_suffix(".pc").unwrap_or(file);
-    Ok((module.into(), version.into(), pc.library(directory).map_err(refuse)?))
+    let mut library = pc.library(directory).map_err(refuse)?;
+    library.original_prefix.take_if(|_| text.contains("${pcfiledir}"));
+    Ok((module.into(), version.into(), library))
 }
 
 struct PcFile {
@@ -110,6 +112,7 @@ impl PcFile {
 
         let mut library = Installed {
             directory: place(&libdir),
+            original_prefix: Some(prefix.clone()),
             requires: modules(self.field("requires")),
             private_requires: modules(self.field("requires.private")),
             private_links: self.flags("libs.private")?,
