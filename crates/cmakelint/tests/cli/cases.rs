@@ -11,7 +11,7 @@ use crate::scratch::Scratch;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Case {
+pub struct Case {
     #[serde(skip)]
     path: PathBuf,
     options: Vec<String>,
@@ -21,8 +21,8 @@ struct Case {
 }
 
 /// Asserts that `fault` finds nothing wrong with any case that has this directory.
-fn assert_all(directory: &str, fault: impl Fn(&Case) -> Option<String>) {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/cases");
+pub fn assert_all(folder: &str, directory: &str, fault: impl Fn(&Case) -> Option<String>) {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(folder);
     let paths = fs::read_dir(root).unwrap().map(|entry| entry.unwrap().path());
     let paths: Vec<_> = paths.filter(|path| path.join(directory).is_dir()).collect();
     assert!(!paths.is_empty());
@@ -38,7 +38,7 @@ fn assert_all(directory: &str, fault: impl Fn(&Case) -> Option<String>) {
 impl Case {
     /// The project that these directories make, one over the other, and its marks as
     /// `FILE:LINE RULE`. `save` gives the bytes of each listfile.
-    fn project(&self, layers: &[&str], save: fn(&str) -> String) -> (Scratch, Vec<String>) {
+    pub fn project(&self, layers: &[&str], save: fn(&str) -> String) -> (Scratch, Vec<String>) {
         let (scratch, mut marks) = (Scratch::new(""), Vec::new());
         for root in layers.iter().map(|layer| self.path.join(layer)).filter(|root| root.is_dir()) {
             let entries = walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap);
@@ -58,7 +58,7 @@ impl Case {
         (scratch, marks)
     }
 
-    fn ship(&self, project: &Scratch) -> Result<(), Error> {
+    pub fn ship(&self, project: &Scratch) -> Result<(), Error> {
         let shipment = Shipment {
             source: project.path(""),
             dependencies: Some(self.path.join("deps")).filter(|path| path.is_dir()),
@@ -71,7 +71,7 @@ impl Case {
 }
 
 /// With a byte-order mark, CRLF and commands in upper case.
-fn retyped(text: &str) -> String {
+pub fn retyped(text: &str) -> String {
     let retype = |line: &str| {
         let is_name = |name: &str| name.trim().chars().all(|c| c.is_ascii_lowercase() || c == '_');
         match line.split_once('(') {
@@ -85,7 +85,7 @@ fn retyped(text: &str) -> String {
 #[test]
 fn each_defect_is_reported_once_at_its_mark() {
     for save in [str::to_owned, retyped] {
-        assert_all("bad", |case| {
+        assert_all("cases", "bad", |case| {
             let (project, marks) = case.project(&["bad"], save);
             let output = project.run(&["--format", "json"]).json();
             let findings = output["findings"].as_array().unwrap();
@@ -112,7 +112,7 @@ fn each_defect_is_reported_once_at_its_mark() {
 #[test]
 fn good_projects_get_no_finding() {
     for save in [str::to_owned, retyped] {
-        assert_all("good", |case| {
+        assert_all("cases", "good", |case| {
             let found = case.project(&["bad", "good"], save).0.found(&[]);
             (!found.is_empty()).then(|| format!("{found:?}"))
         });
@@ -121,7 +121,7 @@ fn good_projects_get_no_finding() {
 
 #[test]
 fn fixes_turn_failing_packages_into_working_ones() {
-    assert_all("consumer", |case| {
+    assert_all("cases", "consumer", |case| {
         let (project, _) = case.project(&["bad"], str::to_owned);
         match case.ship(&project) {
             Err(Error::Failed { step, .. }) if step.to_string() == case.fails_at => {}

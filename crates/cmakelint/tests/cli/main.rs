@@ -7,6 +7,7 @@ mod cases;
 mod check;
 mod fixing;
 mod formats;
+mod generate;
 mod prefix;
 mod pypi;
 #[cfg(unix)]
@@ -14,3 +15,4 @@ mod safety;
 mod samples;
 mod scratch;
 mod settings;
+mod verify;
