@@ -1,5 +1,29 @@
 //! Rules about what CMake would refuse or get wrong in the project itself.
 
+pub mod code;
+mod constant_condition;
+mod duplicate_target;
+mod invalid_arguments;
+mod minimum_version;
+mod missing_file;
+mod misspelt_variable;
+mod spelling;
+mod unknown_command;
+mod unknown_keyword;
+mod unknown_target;
+mod unused_suppression;
+
 use crate::Rule;
 
-pub const RULES: &[&Rule] = &[];
+pub const RULES: &[&Rule] = &[
+    &unknown_command::RULE,
+    &unknown_target::RULE,
+    &duplicate_target::RULE,
+    &invalid_arguments::RULE,
+    &unknown_keyword::RULE,
+    &misspelt_variable::RULE,
+    &constant_condition::RULE,
+    &missing_file::RULE,
+    &minimum_version::RULE,
+    &unused_suppression::RULE,
+];

@@ -1,0 +1,119 @@
+use cmakelint_model::{
+    Cond, Item, Kind, Package, Provenance, Search, Searcher, Subject, Text, View,
+};
+
+use crate::rules::project::code;
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "config-private-dependency",
+    group: Group::Distro,
+    severity: Severity::Warning,
+    summary: "A config demands a package that a shared library links only privately",
+    explanation: "\
+The consumers of a shared library need nothing of what it links privately. If the config finds such
+a package all the same, the library's development package must depend on that package's, and every
+consumer has to install it. Find it only when the library is static.",
+    bad: "\
+find_package(ZLIB REQUIRED)
+add_library(pack SHARED pack.c)
+target_link_libraries(pack PRIVATE ZLIB::ZLIB)
+install(TARGETS pack EXPORT PackTargets DESTINATION lib)
+install(EXPORT PackTargets DESTINATION lib/cmake/Pack)
+install(FILES PackConfig.cmake DESTINATION lib/cmake/Pack)
+#--- PackConfig.cmake
+include(CMakeFindDependencyMacro)
+find_dependency(ZLIB)
+include(${CMAKE_CURRENT_LIST_DIR}/PackTargets.cmake)
+",
+    good: "\
+find_package(ZLIB REQUIRED)
+add_library(pack SHARED pack.c)
+target_link_libraries(pack PRIVATE ZLIB::ZLIB)
+install(TARGETS pack EXPORT PackTargets DESTINATION lib)
+install(EXPORT PackTargets DESTINATION lib/cmake/Pack)
+install(FILES PackConfig.cmake DESTINATION lib/cmake/Pack)
+#--- PackConfig.cmake
+include(${CMAKE_CURRENT_LIST_DIR}/PackTargets.cmake)
+",
+    yields_to: &["config-unused-dependency"],
+    check: Some(check),
+};
+
+fn check(cx: &mut Context) {
+    let store = cx.store;
+    for package in &cx.model.packages {
+        let demands = |it: &&Search| it.by == Searcher::FindDependency || it.required.is_some();
+        for search in package.run.searches.iter().filter(demands) {
+            let Some((library, private)) = linked_privately(cx, search) else { continue };
+            let when = [
+                cx.model.installed[package.config].when,
+                search.when,
+                private,
+                !needed(cx, package, search),
+            ];
+            let name = store.show(search.package);
+            let message = format!(
+                "the config demands `{name}`, which the shared library `{}` links only privately, so consumers must install it for nothing",
+                store.show(library)
+            );
+            let report = Report::warning(code::plausible(cx, store.logic.all(when)), message)
+                .at(search.origin, &name);
+            cx.report(report.help("find it only if the library is static").reaches_package());
+        }
+    }
+}
+
+/// Whether a link item is one of the package's targets or libraries.
+fn is_from(cx: &Context, search: &Search, item: Text) -> bool {
+    let (store, package) = (cx.store, cx.store.str(search.package));
+    let is_named = |name: &str| {
+        name.get(..package.len()).is_some_and(|head| head.eq_ignore_ascii_case(package))
+    };
+    search.provides(store, item)
+        || store.str(item).split("::").any(is_named) && store.str(item).contains("::")
+        || store.opaques(item).any(|hole| matches!(hole.subject, Subject::PackageVariable { package, .. } if package == search.package))
+}
+
+fn links(cx: &Context, search: &Search, items: &[Item], view: View) -> Cond {
+    let entries = cx.store.entries(items, view);
+    cx.store.logic.any(entries.iter().filter(|it| is_from(cx, search, it.text)).map(|it| it.when))
+}
+
+/// An exported shared library that links the package, and where one does.
+fn linked_privately(cx: &Context, search: &Search) -> Option<(Text, Cond)> {
+    let store = cx.store;
+    let members = cx.project.exports.iter().flat_map(|set| &set.members);
+    let mut users =
+        members.flat_map(|member| cx.project.resolve(member.target)).map(|(target, _)| {
+            let linked = links(cx, search, target.property(store, "LINK_LIBRARIES"), View::Build);
+            (target.name, store.and(target.is(store, Kind::Shared), linked))
+        });
+    users.find(|user| cx.possible(user.1))
+}
+
+/// Where some target that the config makes has the package in its interface.
+fn needed(cx: &Context, package: &Package, search: &Search) -> Cond {
+    let store = cx.store;
+    let targets =
+        package.run.targets.iter().filter(|it| !matches!(it.provenance, Provenance::Package(_)));
+    store.logic.any(targets.map(|target| {
+        store.and(
+            target.when,
+            links(cx, search, target.property(store, "INTERFACE_LINK_LIBRARIES"), View::Install),
+        )
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::testing::findings;
+
+    #[test]
+    fn a_static_library_or_a_public_link_needs_the_package() {
+        for (old, new) in [("SHARED", "STATIC"), ("PRIVATE", "PUBLIC")] {
+            assert!(findings(&RULE, &RULE.bad.replace(old, new)).is_empty(), "{new}");
+        }
+    }
+}

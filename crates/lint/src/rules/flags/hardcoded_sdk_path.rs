@@ -1,0 +1,377 @@
+use std::collections::BTreeSet;
+
+use cmakelint_edit::command::{CommandEditor, FileEditor};
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_knowledge::GPU_SDK_ROOTS;
+use cmakelint_model::{Cond, Item, Site, Step, Store, Subject, Text};
+use cmakelint_syntax::{Dialect, Keyword, Span};
+
+use super::flag::{Role, Sieve, by_place, flags};
+use crate::rules::project::code;
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "hardcoded-sdk-path",
+    group: Group::Default,
+    severity: Severity::Warning,
+    summary: "A GPU toolkit's usual place is written where the user cannot change it",
+    explanation: "\
+Distributions, Spack and clusters install ROCm and CUDA elsewhere than `/opt/rocm` and
+`/usr/local/cuda`, often in several versions. Such a path is reported where it reaches a flag with no
+way to override it, where it is the only place that a search looks, where it replaces the user's
+choice, and where an installed config uses it although the build knew the real place.
+
+A cache default, a fallback for an unset variable and a search's extra hint are fine.
+
+The fix turns the path into the default of a cache variable.",
+    bad: "\
+set(ROCM_PATH /opt/rocm)
+add_library(kernels kernels.cpp)
+target_include_directories(kernels PRIVATE ${ROCM_PATH}/include)
+",
+    good: "\
+set(ROCM_PATH /opt/rocm CACHE PATH \"Where ROCm is installed\")
+add_library(kernels kernels.cpp)
+target_include_directories(kernels PRIVATE ${ROCM_PATH}/include)
+",
+    yields_to: &[],
+    check: Some(check),
+};
+
+fn check(cx: &mut Context) {
+    overridden_choices(cx);
+    fixed_flags(cx);
+    narrow_searches(cx);
+    installed_configs(cx);
+}
+
+/// The toolkit's root, if a path in the text starts with one.
+pub fn sdk_root(text: &str) -> Option<&'static str> {
+    let is_start = |before: &str| {
+        let word = before.rsplit([' ', ';', '=', ',', ':', '"']).next().unwrap_or_default();
+        word.is_empty() || word.starts_with('-') && !word.contains('/')
+    };
+    let roots = if text.contains("/opt/") || text.contains("/usr/") { GPU_SDK_ROOTS } else { &[] };
+    roots.iter().copied().find(|root| text.find(root).is_some_and(|at| is_start(&text[..at])))
+}
+
+/// The toolkit's name, and the variable by which users say where it is.
+fn toolkit(root: &str) -> (&'static str, &'static str) {
+    match root {
+        _ if root.contains("rocm") => ("ROCm", "ROCM_PATH"),
+        _ if root.contains("cuda") => ("CUDA", "CUDA_HOME"),
+        _ if root.contains("oneapi") => ("oneAPI", "ONEAPI_ROOT"),
+        _ => ("the HPC SDK", "NVHPC_ROOT"),
+    }
+}
+
+fn names_a_place(variable: &str) -> bool {
+    const WORDS: [&str; 8] = ["DIR", "DIRS", "FOUND", "HOME", "LIBRARY", "PATH", "PREFIX", "ROOT"];
+    let mut words = variable.split(|c: char| !c.is_ascii_alphabetic());
+    !variable.contains('/')
+        && words.any(|word| WORDS.iter().any(|it| it.eq_ignore_ascii_case(word)))
+}
+
+/// Whether the user, or a search, can put another path in its place.
+fn is_overridable(store: &Store, item: Item, root: &str) -> bool {
+    let mut inputs =
+        store.logic.support(item.when).into_iter().filter_map(|atom| store.input(atom));
+    let is_fallback = |step: &Step| {
+        let Some(command) = CommandEditor::at(store, step.site).filter(|it| it.is("set")) else {
+            return false;
+        };
+        let variable = command.word(0);
+        let tests_it = |word: &str| word.contains(&*variable) || names_a_place(word);
+        code::guards(command).any(|guard| guard.words().any(|word| tests_it(&word)))
+    };
+    inputs.any(|input| match input.about.subject {
+        Subject::Found(_) => true,
+        Subject::Cache(name) | Subject::Undeclared(name) | Subject::Environment(name) => {
+            names_a_place(store.str(name))
+        }
+        _ => false,
+    }) || code::is_cache_default(store, item.origin, root)
+        || store.trail(item.origin, root).iter().any(is_fallback)
+}
+
+fn report(cx: &mut Context, item: Item, root: &str, message: String) {
+    let (name, variable) = toolkit(root);
+    let fix = cx.written(item.origin, root).and_then(|step| fix(cx, step.site, root));
+    let help = format!(
+        "make it a default that the user can change: `set({variable} {root} CACHE PATH \"Where {name} is installed\")`"
+    );
+    cx.report(Report::warning(item.when, message).at(item.origin, root).help(help).fix(fix));
+}
+
+fn fixed_flags(cx: &mut Context) {
+    let store = cx.store;
+    let roles = [Role::LOCATING, &[Role::Rpath]].concat();
+    let found = flags(cx, &roles, |text| sdk_root(store.str(text)).is_some());
+    let written = found.iter().filter_map(|flag| Some((*flag, sdk_root(flag.word)?.to_owned())));
+    for written in by_place(cx, written) {
+        let (flag, root) = (written.uses[0], &written.needle);
+        let item = Item { text: flag.text, when: flag.when, origin: flag.origin };
+        if !is_overridable(store, item, root) {
+            let message = format!(
+                "`{}` is in {} and no setting changes it, so the build misses {} that is installed elsewhere",
+                store.show(flag.text),
+                flag.holder,
+                toolkit(root).0
+            );
+            report(cx, item, root, message);
+        }
+    }
+}
+
+/// Whether users set this variable to choose a toolkit.
+fn is_users_choice(cx: &Context, name: &str) -> bool {
+    const USUAL: [&str; 8] = [
+        "CMAKE_INSTALL_PREFIX",
+        "CMAKE_PREFIX_PATH",
+        "CUDA_HOME",
+        "CUDA_PATH",
+        "CUDA_TOOLKIT_ROOT_DIR",
+        "HIP_PATH",
+        "HIP_ROOT_DIR",
+        "ROCM_PATH",
+    ];
+    let is_searched = |package: &str| {
+        cx.project.searches.iter().any(|it| cx.store.str(it.package).eq_ignore_ascii_case(package))
+    };
+    USUAL.contains(&name)
+        || name.starts_with("CMAKE_") && name.ends_with("_COMPILER")
+        || name.strip_suffix("_ROOT").or(name.strip_suffix("_DIR")).is_some_and(is_searched)
+}
+
+fn overridden_choices(cx: &mut Context) {
+    let store = cx.store;
+    let mut sieve = Sieve::new(store, |text| sdk_root(store.str(text)).is_some());
+    let set = cx
+        .project
+        .directories
+        .iter()
+        .flat_map(|it| it.variables.iter().map(|(name, value)| (name, value, it.when)));
+    let forced =
+        cx.project.cache.iter().filter(|it| it.forced).map(|it| (it.name, &it.default, it.when));
+    for (name, value, when) in set.chain(forced) {
+        let name = store.str(name);
+        let Some(&first) =
+            value.items().first().filter(|_| sieve.any(value.items()) && is_users_choice(cx, name))
+        else {
+            continue;
+        };
+        let is_list = name == "CMAKE_PREFIX_PATH";
+        for &item in if is_list { &[first][..] } else { value.items() } {
+            let item = item.with_when(store.and(when, item.when));
+            let keeps_old = |it: CommandEditor| {
+                it.word(0) == "APPEND" || it.words().skip(1).any(|word| word.contains(name))
+            };
+            let extends = is_list && code::storing(store, item.origin).is_some_and(keeps_old);
+            if let Some(root) = sdk_root(store.str(item.text))
+                .filter(|root| !extends && !is_overridable(store, item, root))
+            {
+                let message = format!(
+                    "`{name}` is set to `{}` whatever the user chose, so `-D{name}=...` has no effect",
+                    store.show(item.text)
+                );
+                report(cx, item, root, message);
+            }
+        }
+    }
+}
+
+fn narrow_searches(cx: &mut Context) {
+    let store = cx.store;
+    let finds =
+        cx.project.finds.iter().map(|find| {
+            (find.variable, store.and(find.when, find.only_there), find.places.clone())
+        });
+    let searches = cx.project.searches.iter().filter_map(|search| {
+        let is = |item: &Item, word| store.str(item.text) == word;
+        let only_there = search.arguments.iter().find(|item| is(item, "NO_DEFAULT_PATH"))?;
+        let places =
+            search.arguments.iter().skip_while(|item| !is(item, "PATHS") && !is(item, "HINTS"));
+        let places = places.take_while(|item| !is(item, "PATH_SUFFIXES"));
+        let places = places.filter(|item| {
+            is(item, "ENV") || item.text.has_holes() || store.str(item.text).contains('/')
+        });
+        Some((search.package, store.and(search.when, only_there.when), places.copied().collect()))
+    });
+    let all: Vec<(Text, Cond, Vec<Item>)> =
+        finds.filter(|find| !find.1.is_false()).chain(searches).collect();
+    for (name, when, places) in all {
+        let fixed_root = |place: &Item| {
+            sdk_root(store.str(place.text)).filter(|root| !is_overridable(store, *place, root))
+        };
+        let is_open = |place: &Item| fixed_root(place).is_none() || has_other_hint(store, place);
+        if let Some((first, root)) = places
+            .first()
+            .and_then(|first| Some((first, fixed_root(first)?)))
+            .filter(|_| !places.iter().any(is_open))
+        {
+            let message = format!(
+                "the search for `{}` looks only in `{}`, so it misses {} that is installed elsewhere",
+                store.show(name),
+                store.show(first.text),
+                toolkit(root).0
+            );
+            report(cx, first.with_when(store.and(when, first.when)), root, message);
+        }
+    }
+}
+
+/// Whether the search also names a variable that is empty unless the user sets it.
+fn has_other_hint(store: &Store, place: &Item) -> bool {
+    let Some(step) = store.last_step(place.origin) else { return false };
+    CommandEditor::at(store, step.site).is_some_and(|command| {
+        let own = command.argument_at(step.site.span);
+        let is_hint =
+            |word: &str| word.starts_with('$') && word.split('/').next().is_some_and(names_a_place);
+        command.words().enumerate().any(|(index, word)| Some(index) != own && is_hint(&word))
+    })
+}
+
+fn installed_configs(cx: &mut Context) {
+    let store = cx.store;
+    for package in &cx.model.packages {
+        let files: BTreeSet<_> =
+            package.run.reached.iter().map(|reached| reached.site.file).collect();
+        for file in files {
+            let read = store.file(file);
+            if code::is_find_module(&read.path) {
+                continue;
+            }
+            let editor = FileEditor::from(read);
+            let is_search = |it: &CommandEditor| {
+                it.name().starts_with("find_") || it.words().any(|word| word == "CMAKE_PREFIX_PATH")
+            };
+            for command in editor.commands().filter(|it| it.syntax().keyword == Keyword::None) {
+                let Some((index, root)) =
+                    command.words().enumerate().find_map(|(at, word)| Some((at, sdk_root(&word)?)))
+                else {
+                    continue;
+                };
+                let (name, variable) = toolkit(root);
+                let Some(knew) = known_place(cx, root)
+                    .filter(|_| !is_search(&command) && !command.is("message"))
+                else {
+                    continue;
+                };
+                let site = Site { file, span: command.arguments()[index].span };
+                let message = format!(
+                    "the installed config uses `{root}` although the build knew where {name} is, so consumers get another installation, or none"
+                );
+                let fix = root_span(store, site, root)
+                    .filter(|_| read.dialect == Dialect::Template && store.str(knew.0) == variable)
+                    .map(|span| Fix {
+                        title: format!("Use the build's `{variable}`"),
+                        safety: Safety::Unsafe,
+                        edits: vec![editor.replace(span, format!("@{variable}@"))],
+                    });
+                let report = Report::warning(cx.model.installed[package.config].when, message)
+                    .at_site(site)
+                    .note(
+                        knew.1,
+                        format!("the build has the real place in `{}`", store.show(knew.0)),
+                    );
+                cx.report(report.help("find the place from the config's own, or substitute the one that the build used").fix(fix).reaches_package());
+            }
+        }
+    }
+}
+
+/// A variable, or else a package, by which the build knows where the toolkit is.
+fn known_place(cx: &Context, root: &str) -> Option<(Text, Option<Site>)> {
+    let (store, (name, variable)) = (cx.store, toolkit(root));
+    let is_about = |text: Text| {
+        let text = store.str(text).to_ascii_uppercase();
+        text.starts_with(&name.to_ascii_uppercase()) || name == "ROCm" && text.starts_with("HIP")
+    };
+    let assigned =
+        store.existing(variable).and_then(|it| Some((it, *cx.project.assigned.get(&it)?)));
+    let cached = cx
+        .project
+        .cache
+        .iter()
+        .map(|it| (it.name, it.origin))
+        .filter(|it| names_a_place(store.str(it.0)));
+    let found = cx.project.finds.iter().map(|it| (it.variable, it.origin));
+    let searched = cx.project.searches.iter().map(|it| (it.package, it.origin));
+    let (name, origin) = assigned
+        .into_iter()
+        .chain(cached)
+        .chain(found)
+        .chain(searched)
+        .find(|it| is_about(it.0))?;
+    Some((name, store.last_step(origin).map(|step| step.site)))
+}
+
+/// The root where it is written, with any version that follows it.
+fn root_span(store: &Store, site: Site, root: &str) -> Option<Span> {
+    let text = std::str::from_utf8(&store.file(site.file).source.bytes[site.span.range()]).ok()?;
+    let start = text.find(root)?;
+    let rest = &text[start + root.len()..];
+    let end = text.len()
+        - rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-._".contains(c)).len();
+    let offset = site.span.start as usize;
+    (!text[end..].starts_with('$')).then(|| Span::new(offset + start, offset + end))
+}
+
+fn fix(cx: &Context, site: Site, root: &str) -> Option<Fix> {
+    let command = code::editable(cx, site)?;
+    let (index, span) = (command.argument_at(site.span)?, root_span(cx.store, site, root)?);
+    let (name, usual) = toolkit(root);
+    let cache = format!("CACHE PATH \"Where {name} is installed\"");
+    let variable = command.word(0);
+    let is_value = index == 1
+        && command.word(1).starts_with(root)
+        && code::literal(&variable)
+            .is_some_and(|it| is_users_choice(cx, it) || it.ends_with("_ROOT"));
+    let (safety, edits) =
+        if is_value && variable.starts_with("CMAKE_") || is_value && !command.is("set") {
+            (Safety::Unsafe, vec![command.wrap_in_if(command, format!("NOT {variable}"))])
+        } else if let Some(force) = command.position("FORCE").filter(|_| is_value) {
+            (Safety::Safe, vec![command.remove_arguments(force..force + 1)])
+        } else if is_value && command.arguments().len() == 2 {
+            (Safety::Safe, vec![command.append_arguments(cache)])
+        } else {
+            let default = format!("set({usual} {} {cache})", span.text(command.file.source));
+            (
+                Safety::Unsafe,
+                vec![
+                    command.insert_before(default),
+                    command.file.replace(span, format!("${{{usual}}}")),
+                ],
+            )
+        };
+    Some(Fix { title: format!("Let the user say where {name} is"), safety, edits })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_marked, fixed};
+
+    #[test]
+    fn defaults_and_fallbacks_are_fine() {
+        assert_marked(
+            &RULE,
+            r#"add_library(a a.c)
+            if(NOT SDK)
+              set(SDK /opt/rocm)
+            endif()
+            list(APPEND CMAKE_PREFIX_PATH /opt/rocm)
+            target_include_directories(a PRIVATE ${SDK}/include)
+            find_library(A a PATHS /opt/rocm/lib)
+            find_library(B b PATHS ENV ROCM_PATH /opt/rocm/lib NO_DEFAULT_PATH)
+            find_library(C c PATHS /opt/rocm/lib NO_DEFAULT_PATH) # here
+            target_link_options(a PRIVATE -L/usr/local/cuda-12.4/lib64) # here
+            set(CMAKE_CUDA_COMPILER /usr/local/cuda/bin/nvcc) # here"#,
+        );
+    }
+
+    #[test]
+    fn makes_the_path_a_default() {
+        assert_eq!(fixed(&RULE, RULE.bad, "CMakeLists.txt"), (Safety::Safe, RULE.good.into()));
+    }
+}

@@ -1,0 +1,145 @@
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_knowledge as knowledge;
+use cmakelint_model::{Cond, Installed, Origin, ProblemKind, SOURCE_ROOT, below};
+
+use super::{code, spelling};
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "missing-file",
+    group: Group::Default,
+    severity: Severity::Error,
+    summary: "A command names a project file that is not there",
+    explanation: "\
+`include`, `add_subdirectory` and `configure_file` stop CMake if their file is missing, and
+`install(FILES)` stops the installation. A name in the wrong case works on macOS and Windows, and
+fails on Linux. `OPTIONAL` files, generated files and absent submodules are not reported.
+
+The fix corrects the name if the directory has one that is nearly the same.",
+    bad: "\
+include(cmake/warnings.cmake)
+#--- cmake/Warnings.cmake
+add_compile_options(-Wall)
+",
+    good: "\
+include(cmake/Warnings.cmake)
+#--- cmake/Warnings.cmake
+add_compile_options(-Wall)
+",
+    yields_to: &[],
+    check: Some(check),
+};
+
+fn check(cx: &mut Context) {
+    let store = cx.store;
+    for problem in &cx.project.problems {
+        if let ProblemKind::MissingFile { command, path } = problem.kind
+            && store.is_known(path)
+        {
+            report(cx, store.str(command), store.str(path), problem.when, problem.origin);
+        }
+    }
+    for install in cx.project.installs.iter().filter(|install| !install.optional) {
+        let Installed::File { source, .. } = install.what else { continue };
+        let path = store.str(source);
+        let is_missing = || {
+            cx.model
+                .scope
+                .real_path(path)
+                .is_some_and(|it| cx.files.kind(&it).is_none() && !cx.files.is_vendored(&it))
+        };
+        if !path.contains("$<") && is_missing() && !may_be_generated(cx, path) {
+            report(cx, "install", path, store.and(install.when, !cx.project.blind), install.origin);
+        }
+    }
+}
+
+fn may_be_generated(cx: &Context, path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let writers = ["add_custom_command", "add_custom_target", "execute_process"];
+    cx.project.generated.iter().any(|file| cx.store.str(file.path) == path)
+        || code::reached(cx, &writers)
+            .any(|(_, command)| command.words().any(|word| word.contains(name)))
+}
+
+fn report(cx: &mut Context, command: &str, path: &str, when: Cond, origin: Origin) {
+    let when = code::plausible(cx, when);
+    let is_module = !path.contains('/');
+    let Some(shown) =
+        below(path, SOURCE_ROOT).or(is_module.then_some(path)).filter(|_| cx.possible(when))
+    else {
+        return;
+    };
+    let who = if command == "install" { "the installation" } else { "CMake" };
+    let message = if is_module {
+        format!("`{command}` finds no module `{shown}`, so {who} stops")
+    } else {
+        format!("`{command}` names `{shown}`, which is not there, so {who} stops")
+    };
+    let slip = if is_module {
+        spelling::meant(path, knowledge::modules().map(|it| it.name)).map(|it| (path, it.into()))
+    } else {
+        slip(cx, shown)
+    };
+    let name =
+        shown.strip_suffix("/CMakeLists.txt").unwrap_or(shown).rsplit('/').next().unwrap_or(shown);
+    let needle = slip.as_ref().map_or(name, |slip| slip.0);
+    let report = Report::error(when, message).at(origin, needle);
+    cx.report(match &slip {
+        Some((wrong, right)) => {
+            report.help(format!("write `{right}`")).fix(fix(cx, origin, wrong, right))
+        }
+        None if is_module => {
+            report.help("add its directory to `CMAKE_MODULE_PATH` before this command")
+        }
+        None => report.help("correct the path, or add the file to the project"),
+    });
+}
+
+/// The first part of a path that is not there, and the entry beside it that was likely meant.
+fn slip<'a>(cx: &Context, relative: &'a str) -> Option<(&'a str, String)> {
+    let mut directory = cx.model.scope.real_path(SOURCE_ROOT)?;
+    for part in relative.split('/') {
+        if cx.files.kind(&directory.join(part)).is_none() {
+            let entries = cx.files.list(&directory);
+            return Some((
+                part,
+                spelling::meant(part, entries.iter().map(|entry| &*entry.0))?.into(),
+            ));
+        }
+        directory.push(part);
+    }
+    None
+}
+
+fn fix(cx: &Context, origin: Origin, wrong: &str, right: &str) -> Option<Fix> {
+    let safety = if wrong.eq_ignore_ascii_case(right) { Safety::Safe } else { Safety::Unsafe };
+    code::respell(cx, cx.written(origin, wrong)?.site, wrong, code::literal(right)?, safety)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_marked, fixed};
+
+    #[test]
+    fn spares_optional_and_generated_files() {
+        assert_marked(
+            &RULE,
+            r#"include(site.cmake OPTIONAL)
+            file(WRITE ${CMAKE_SOURCE_DIR}/made.h "")
+            install(FILES made.h ${CMAKE_BINARY_DIR}/built.h DESTINATION include)
+            install(FILES extra.h DESTINATION include OPTIONAL)
+            install(FILES lost.h DESTINATION include) # here
+            configure_file(lost.h.in lost.h) # here"#,
+        );
+    }
+
+    #[test]
+    fn corrects_the_case() {
+        assert_eq!(
+            fixed(&RULE, RULE.bad, "CMakeLists.txt").1.trim_end(),
+            "include(cmake/Warnings.cmake)"
+        );
+    }
+}

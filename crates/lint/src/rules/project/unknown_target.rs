@@ -1,0 +1,294 @@
+use cmakelint_edit::command::CommandEditor;
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_knowledge as knowledge;
+use cmakelint_model::{
+    Cond, DirectoryId, Item, Kind, ProblemKind, Provenance, Search, Target, Text, View,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{code, spelling};
+use crate::rules::flags::hip_platform_dispatch::is_dispatched;
+use crate::{Context, Group, Report, Rule, Severity};
+
+pub static RULE: Rule = Rule {
+    name: "unknown-target",
+    group: Group::Default,
+    severity: Severity::Error,
+    summary: "A target is misspelt, out of scope, or absent under some settings",
+    explanation: "\
+CMake stops when a command, or a link item with `::`, names a target that does not exist. It may be
+misspelt, made under another option, or imported in a directory whose targets are not visible here.
+
+Linking a target before it is made is fine, and so is any name that a package may provide.
+
+The fix corrects a slip in the name, or builds a program only if the target that it links exists.",
+    bad: "\
+add_library(pool pool.c)
+add_library(Pool::pool ALIAS pool)
+add_executable(bench bench.c)
+target_link_libraries(bench PRIVATE Pool::Pool)
+",
+    good: "\
+add_library(pool pool.c)
+add_library(Pool::pool ALIAS pool)
+add_executable(bench bench.c)
+target_link_libraries(bench PRIVATE Pool::pool)
+",
+    yields_to: &["hip-platform-dispatch", "export-missing-target"],
+    check: Some(check),
+};
+
+fn check(cx: &mut Context) {
+    let store = cx.store;
+    for problem in &cx.project.problems {
+        if let ProblemKind::UnknownTarget(text) = problem.kind {
+            report(cx, Item { text, when: problem.when, origin: problem.origin }, None);
+        }
+    }
+    let mut absences: FxHashMap<(Text, DirectoryId), Cond> = FxHashMap::default();
+    for target in cx.project.targets.iter().filter(|target| !target.is_imported()) {
+        let properties = ["LINK_LIBRARIES", "INTERFACE_LINK_LIBRARIES", "SOURCES"];
+        let entries = properties.iter().flat_map(|&property| {
+            let items = target.property(store, property);
+            let may_name = |item: &Item| {
+                property != "SOURCES" || store.str(item.text).contains("$<TARGET_OBJECTS:")
+            };
+            store
+                .entries(if items.iter().any(may_name) { items } else { &[] }, View::Build)
+                .into_iter()
+                .map(move |it| (property, it))
+        });
+        for (property, entry) in entries.filter(|it| !it.1.wrapping.optional) {
+            let word = store.str(entry.text);
+            let name = match word
+                .strip_prefix("$<TARGET_OBJECTS:")
+                .and_then(|rest| rest.strip_suffix('>'))
+            {
+                Some(objects) => store.text(objects),
+                None if property != "SOURCES"
+                    && (word.contains("::") || is_only_a_target(cx, entry.text)) =>
+                {
+                    entry.text
+                }
+                None => continue,
+            };
+            let mut absent = |directory| {
+                *absences.entry((name, directory)).or_insert_with(|| absence(cx, name, directory))
+            };
+            let when = store.logic.all([absent(target.directory), target.when, entry.when]);
+            if when.is_false() || code::literal(store.str(name)).is_none() {
+                continue;
+            }
+            // Names are looked up where the linking command stands.
+            let linker = store
+                .last_step(entry.origin)
+                .map(|step| code::directory_of(cx, step.site, step.call));
+            let when = store.and(when, linker.map_or(Cond::TRUE, absent));
+            report(cx, Item { text: name, when, origin: entry.origin }, Some(target));
+        }
+    }
+}
+
+/// Whether a name without `::` is the project's, and cannot be a library of the system instead.
+fn is_only_a_target(cx: &Context, name: Text) -> bool {
+    let has_no_file = |target: &Target| {
+        target.kinds.iter().all(|kind| matches!(kind.0, Kind::Interface | Kind::Object))
+    };
+    let word = cx.store.str(name).to_ascii_lowercase();
+    let is_project = |project: Text| word.starts_with(&cx.store.str(project).to_ascii_lowercase());
+    let is_own = cx.project.projects.first().is_some_and(|project| is_project(project.name));
+    cx.project
+        .resolve(name)
+        .any(|(target, _)| !target.is_imported() && (is_own || has_no_file(target)))
+        && !knowledge::is_system_library(&word)
+}
+
+fn namespace(name: &str) -> Option<&str> {
+    name.split_once("::").map(|(namespace, _)| namespace)
+}
+
+/// Where a directory has no such target for certain.
+fn absence(cx: &Context, name: Text, directory: DirectoryId) -> Cond {
+    let (store, project) = (cx.store, cx.project);
+    let visible = project.resolve(name).filter(|(target, _)| project.sees(directory, target));
+    let absent = !store.logic.any(visible.map(|(_, when)| when));
+    if absent.is_false() {
+        return absent;
+    }
+    let is_own = |other: Text| {
+        project
+            .resolve(other)
+            .any(|(target, _)| !matches!(target.provenance, Provenance::Package(_)))
+    };
+    let space = namespace(store.str(name));
+    let own_namespace = space.is_some()
+        && project.names.keys().any(|&it| namespace(store.str(it)) == space && is_own(it));
+    let may_provide = |search: &&Search| {
+        let is_global = search.arguments.iter().any(|item| store.str(item.text) == "GLOBAL");
+        let in_scope = is_global || project.ancestors(directory).any(|it| it == search.directory);
+        let owns = search.provides(store, name) && known_spelling(store.str(name)).is_none();
+        in_scope && (owns || !own_namespace && !search.is_transparent(store))
+    };
+    let provided =
+        store.logic.any(project.searches.iter().filter(may_provide).map(|search| search.when));
+    store.logic.all([absent, !provided, !project.blind])
+}
+
+/// The target of one of CMake's Find modules that a name is a slip for.
+fn known_spelling(name: &str) -> Option<&'static str> {
+    let space = namespace(name)?;
+    let package = knowledge::packages().find(|it| {
+        it.has_module && it.namespaces.iter().any(|it| it.eq_ignore_ascii_case(space))
+    })?;
+    let meant = spelling::meant(name, package.targets.iter().copied())
+        .filter(|_| !package.targets.contains(&name))?;
+    // The longer lists are those of packages whose components are open-ended.
+    (package.targets.len() == 1 || meant.eq_ignore_ascii_case(name) && package.targets.len() < 4)
+        .then_some(meant)
+}
+
+fn report(cx: &mut Context, item: Item, linker: Option<&Target>) {
+    let store = cx.store;
+    let when = code::plausible(cx, item.when);
+    if !store.is_known(item.text) || !cx.possible(when) {
+        return;
+    }
+    let name = store.show(item.text);
+    let consequence = match linker {
+        Some(linker) if !name.contains("::") => {
+            format!("`{}` cannot be linked", store.show(linker.name))
+        }
+        _ => "CMake stops".into(),
+    };
+    let error = |problem: &str| {
+        Report::error(when, format!("the target `{name}` {problem}, so {consequence}"))
+            .at(item.origin, &name)
+            .cause(&*name)
+    };
+    let report = if let Some((made, exists)) = cx.project.resolve(item.text).next() {
+        if code::storing(store, made.origin).is_some_and(is_dispatched)
+            && store.condition(when).contains("HIP_PLATFORM")
+        {
+            return;
+        }
+        let (problem, help) = match (cx.possible(store.and(when, exists)), linker) {
+            (true, Some(_)) => (
+                "is imported in another directory and not visible here",
+                "import it in a common parent directory, or make it `GLOBAL`",
+            ),
+            (true, None) => (
+                "does not exist yet, or is not visible here",
+                "make the target before this command",
+            ),
+            (false, _) => (
+                "does not exist under these settings",
+                "use it only under the settings that make it",
+            ),
+        };
+        let site = store.last_step(made.origin).and_then(|step| code::outermost_site(cx, step));
+        error(problem)
+            .note(site, "it is made here")
+            .help(help)
+            .fix(linker.and_then(|linker| skip_program(cx, linker, made, item)))
+    } else {
+        let names: FxHashSet<&str> = cx.project.names.keys().map(|&it| store.str(it)).collect();
+        let meant = known_spelling(&name).or_else(|| spelling::meant(&name, names));
+        let package = knowledge::package_providing(&name);
+        let report = error("does not exist");
+        match (meant, package) {
+            (Some(meant), _) => {
+                let written = cx.written(item.origin, &name);
+                report.help(format!("write `{meant}`")).fix(
+                    written.and_then(|it| code::respell(cx, it.site, &name, meant, Safety::Safe)),
+                )
+            }
+            (None, Some(package)) => report
+                .help(format!(
+                    "add `find_package({} REQUIRED)` in this directory or a parent",
+                    package.name
+                ))
+                .fix(find(cx, package.name, item)),
+            (None, None) => report.help("make it, or find the package that provides it"),
+        }
+    };
+    cx.report(report);
+}
+
+fn find(cx: &Context, package: &str, item: Item) -> Option<Fix> {
+    let command = code::outermost_call(cx, cx.store.last_step(item.origin)?)?;
+    let line = format!("find_package({package} REQUIRED)");
+    let needs_components = knowledge::package(package)?.default_components.is_empty();
+    (!needs_components).then(|| Fix {
+        title: format!("Add `{line}`"),
+        safety: Safety::Safe,
+        edits: vec![command.insert_before(line)],
+    })
+}
+
+/// Puts the commands that make a program behind a test for the target that it links.
+fn skip_program(cx: &Context, program: &Target, needed: &Target, item: Item) -> Option<Fix> {
+    let store = cx.store;
+    let position =
+        |target: &Target| cx.project.targets.iter().position(|it| std::ptr::eq(it, target));
+    if program.is_library()
+        || position(needed) > position(program)
+        || !cx.project.sees(program.directory, needed)
+    {
+        return None;
+    }
+    let first = code::outermost_call(cx, store.last_step(program.origin)?)
+        .filter(|it| !code::is_repeated(*it))?;
+    let name = store.str(program.name);
+    let mentions = |it: &CommandEditor| {
+        it.enclosing().count() == first.enclosing().count() && it.position(name).is_some()
+    };
+    let last = first.file.commands().skip(first.index).take_while(mentions).last()?;
+    let link = code::outermost_call(cx, store.last_step(item.origin)?)?;
+    let test = format!("TARGET {}", code::literal(store.str(item.text))?);
+    (link.file.path == first.file.path && link.index <= last.index).then(|| Fix {
+        title: format!("Build `{name}` only `if({test})`"),
+        safety: Safety::Unsafe,
+        edits: vec![first.wrap_in_if(last, test)],
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_marked, fixed};
+
+    #[test]
+    fn imported_targets_stay_in_their_directory() {
+        assert_marked(
+            &RULE,
+            "project(p C)
+            add_subdirectory(a)
+            add_executable(b b.c)
+            target_link_libraries(b PRIVATE p::later $<TARGET_NAME_IF_EXISTS:p::none>)
+            target_link_libraries(b PRIVATE ZLIB::ZLIB) # here
+            add_library(later INTERFACE)
+            add_library(p::later ALIAS later)
+            target_sources(nothing PRIVATE c.c) # here
+            #--- a/CMakeLists.txt
+            find_package(ZLIB REQUIRED)
+            add_executable(a a.c)
+            target_link_libraries(a PRIVATE ZLIB::ZLIB)",
+        );
+    }
+
+    #[test]
+    fn corrects_the_name() {
+        assert_eq!(fixed(&RULE, RULE.bad, "CMakeLists.txt"), (Safety::Safe, RULE.good.into()));
+    }
+
+    #[test]
+    fn builds_a_program_only_with_its_library() {
+        const HEAD: &str =
+            "option(NET \"\" ON)\nif(NET)\n  add_library(p::net INTERFACE IMPORTED)\nendif()\n";
+        let project = format!("{HEAD}add_executable(a a.c)\ntarget_link_libraries(a p::net)\n");
+        let expected = format!(
+            "{HEAD}if(TARGET p::net)\n  add_executable(a a.c)\n  target_link_libraries(a p::net)\nendif()\n"
+        );
+        assert_eq!(fixed(&RULE, &project, "CMakeLists.txt").1, expected);
+    }
+}
