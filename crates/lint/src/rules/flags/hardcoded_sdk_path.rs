@@ -161,7 +161,7 @@ fn overridden_choices(cx: &mut Context) {
             continue;
         };
         let is_list = name == "CMAKE_PREFIX_PATH";
-        for &item in if is_list { &[first][..] } else { value.items() } {
+        for &item in if is_list { std::slice::from_ref(&first) } else { value.items() } {
             let item = item.with_when(store.and(when, item.when));
             let keeps_old = |it: CommandEditor| {
                 it.word(0) == "APPEND" || it.words().skip(1).any(|word| word.contains(name))
@@ -327,23 +327,22 @@ fn fix(cx: &Context, site: Site, root: &str) -> Option<Fix> {
         && command.word(1).starts_with(root)
         && code::literal(&variable)
             .is_some_and(|it| is_users_choice(cx, it) || it.ends_with("_ROOT"));
-    let (safety, edits) =
-        if is_value && variable.starts_with("CMAKE_") || is_value && !command.is("set") {
-            (Safety::Unsafe, vec![command.wrap_in_if(command, format!("NOT {variable}"))])
-        } else if let Some(force) = command.position("FORCE").filter(|_| is_value) {
-            (Safety::Safe, vec![command.remove_arguments(force..force + 1)])
-        } else if is_value && command.arguments().len() == 2 {
-            (Safety::Safe, vec![command.append_arguments(cache)])
-        } else {
-            let default = format!("set({usual} {} {cache})", span.text(command.file.source));
-            (
-                Safety::Unsafe,
-                vec![
-                    command.insert_before(default),
-                    command.file.replace(span, format!("${{{usual}}}")),
-                ],
-            )
-        };
+    let (safety, edits) = if is_value && (variable.starts_with("CMAKE_") || !command.is("set")) {
+        (Safety::Unsafe, vec![command.wrap_in_if(command, format!("NOT {variable}"))])
+    } else if let Some(force) = command.position("FORCE").filter(|_| is_value) {
+        (Safety::Safe, vec![command.remove_arguments(force..force + 1)])
+    } else if is_value && command.arguments().len() == 2 {
+        (Safety::Safe, vec![command.append_arguments(cache)])
+    } else {
+        let default = format!("set({usual} {} {cache})", span.text(command.file.source));
+        (
+            Safety::Unsafe,
+            vec![
+                command.insert_before(default),
+                command.file.replace(span, format!("${{{usual}}}")),
+            ],
+        )
+    };
     Some(Fix { title: format!("Let the user say where {name} is"), safety, edits })
 }
 

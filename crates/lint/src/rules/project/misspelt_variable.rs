@@ -58,7 +58,9 @@ fn check(cx: &mut Context) {
         let is_builtin = ["CMAKE_", "PROJECT_"]
             .iter()
             .any(|it| name.get(..it.len()).is_some_and(|head| head.eq_ignore_ascii_case(it)));
-        let builtins = knowledge::variables().take(if is_builtin { usize::MAX } else { 0 });
+        let builtins = knowledge::variables()
+            .take(if is_builtin { usize::MAX } else { 0 })
+            .map(|it| -> &str { it });
         let meant = match found_variable(cx, &name) {
             Some(found) => Some(found),
             None if cx.project.searches.iter().any(|search| may_set(cx, search, &name)) => None,

@@ -11,7 +11,6 @@ mod spelling;
 mod unknown_command;
 mod unknown_keyword;
 mod unknown_target;
-mod unused_suppression;
 
 use crate::Rule;
 
@@ -25,5 +24,4 @@ pub const RULES: &[&Rule] = &[
     &constant_condition::RULE,
     &missing_file::RULE,
     &minimum_version::RULE,
-    &unused_suppression::RULE,
 ];
