@@ -1,21 +1,12 @@
 //! Which strings CMake takes as true or false.
 
-use super::is_space;
+pub use cmakelint_model::is_off;
 
-fn is_any_of(text: &str, words: &[&str]) -> bool {
-    words.iter().any(|word| word.eq_ignore_ascii_case(text))
-}
+use super::is_space;
 
 /// Whether `text` is one of the words for true.
 pub fn is_on(text: &str) -> bool {
-    is_any_of(text, &["1", "ON", "Y", "YES", "TRUE"])
-}
-
-/// Whether a variable with this value is false.
-pub fn is_off(text: &str) -> bool {
-    is_any_of(text, &["", "0", "OFF", "N", "NO", "FALSE", "IGNORE"])
-        || text == "NOTFOUND"
-        || text.ends_with("-NOTFOUND")
+    ["1", "ON", "Y", "YES", "TRUE"].iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
 /// The truth of `text` if `if()` takes it as a constant, and not as a variable's name.
