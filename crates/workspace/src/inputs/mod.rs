@@ -10,6 +10,8 @@ mod tests;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::Error;
+
 /// Which inputs to fix. The others stay open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Inputs {
@@ -34,7 +36,7 @@ pub struct Resolved {
 impl Inputs {
     /// The cache entries for the project in the absolute `source_dir`. As in CMake, a preset
     /// overrides the build directory, and a definition both. Presets stay inside `repository`.
-    pub fn resolve(&self, source_dir: &Path, repository: &Path) -> Result<Resolved, crate::Error> {
+    pub fn resolve(&self, source_dir: &Path, repository: &Path) -> Result<Resolved, Error> {
         let mut defines = BTreeMap::new();
         let mut files = Vec::new();
         if let Some(directory) = &self.build_dir {

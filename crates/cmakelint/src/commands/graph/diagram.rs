@@ -118,7 +118,7 @@ pub fn dot(graph: &Graph) -> Vec<String> {
     let (shapes, edges) = layout(graph);
     let mut lines = Vec::from([
         "digraph targets {",
-        "  graph [rankdir=LR, nodesep=0.15, fontname=Helvetica, fontsize=10, label=\"\\nblue: exported    white: internal    grey: external    dashed: private link\"];",
+        "  graph [rankdir=LR, nodesep=0.15, fontname=Helvetica, fontsize=10, label=\"blue: exported    white: internal    grey: external    dashed: private link\"];",
         "  node [shape=box, style=filled, fontname=Helvetica, fontsize=11, height=0.3];",
         "  edge [color=\"#666666\", fontcolor=\"#9a3412\", fontname=Helvetica, fontsize=9, arrowsize=0.7];",
     ].map(String::from));
