@@ -1,10 +1,24 @@
 //! Evaluates a CMake project, and its consumers, under all settings at once.
 
+mod code;
+mod commands;
+mod consumer;
+mod disk;
+mod language;
+mod limits;
+mod machine;
+mod modules;
 pub mod plain;
+mod state;
 
 use std::sync::atomic::AtomicBool;
 
-use cmakelint_model::{Build, Files, Model, Scope, Solver, Store};
+use cmakelint_model::{BUILD_ROOT, Cond, Files, Gap, GapKind, Item, Model, Origin, ProblemKind, Scope, Solver, Store, Symbols};
+
+use crate::consumer::{Consumers, Producer};
+use crate::disk::Disk;
+use crate::machine::Machine;
+use crate::state::toolchain;
 
 /// The stack that [`evaluate`] needs to reach its limits on depth.
 pub const STACK_SIZE: usize = 256 << 20;
@@ -30,19 +44,38 @@ impl Request<'_> {
     }
 }
 
-pub fn evaluate(request: &Request, _files: &dyn Files) -> Model {
-    Model {
-        store: Store::default(),
-        scope: request.scope.clone(),
-        project: Build::default(),
-        installed: Vec::new(),
-        packages: Vec::new(),
-        solver: Solver::default(),
-        gaps: Vec::new(),
-        symbols: None,
-        touched: Vec::new(),
-        commands: 0,
+pub fn evaluate(request: &Request, files: &dyn Files) -> Model {
+    let store = Store::default();
+    let disk = Disk::new(&request.scope, &store, files);
+    let impossible = toolchain::declare(&store, request.defines, request.defaults);
+    let mut machine = Machine::new(&store, &disk, request, Cond::TRUE);
+    machine.symbols = request.symbols.then(Symbols::default);
+    machine.configure();
+    let overruled = machine.overruled_decisions();
+    let project = machine.finish();
+    let Machine { mut gaps, symbols, mut commands, .. } = machine;
+
+    let stops: Vec<_> = project.rejections().collect();
+    let rejected = stops.iter().map(|stop| stop.when).chain([impossible]).chain(overruled);
+    let (solver, ignored) = Solver::new(&store.logic, rejected.collect());
+    for stop in ignored.into_iter().filter_map(|index| stops.get(index)) {
+        if let ProblemKind::Fatal(message) = stop.kind {
+            let said: Vec<_> = store.show(message).split_whitespace().take(24).map(str::to_owned).collect();
+            let message = format!("the project stops under every setting: {}", said.join(" "));
+            gaps.push(Gap { kind: GapKind::AlwaysFails, message, origin: stop.origin });
+        }
     }
+
+    let installed = consumer::installed_files(&store, &disk, &project);
+    let mut packages = Vec::new();
+    if request.consumers && !matches!(request.scope, Scope::File { .. }) {
+        let producer = &Producer::new(&store, &request.scope, &project, &installed);
+        let mut consumers = Consumers { store: &store, disk: &disk, request, producer, gaps, commands };
+        packages = consumers.run();
+        (gaps, commands) = (consumers.gaps, consumers.commands);
+    }
+    let touched = disk.into_touched();
+    Model { store, scope: request.scope.clone(), project, installed, packages, solver, gaps, symbols, touched, commands }
 }
 
 /// What `cmake -P` would print with `message`, up to the first error.
@@ -54,6 +87,35 @@ pub struct Transcript {
 }
 
 /// Runs the file of a [`Scope::File`] as `cmake -P` would, with nothing left open.
-pub fn run_script(_request: &Request, _files: &dyn Files) -> Transcript {
-    Transcript::default()
+pub fn run_script(request: &Request, files: &dyn Files) -> Transcript {
+    let store = Store::default();
+    let request = Request { scope: request.scope.clone(), defaults: true, ..*request };
+    let disk = Disk::new(&request.scope, &store, files);
+    toolchain::declare(&store, request.defines, true);
+    let mut machine = Machine::new(&store, &disk, &request, Cond::TRUE);
+    machine.transcript = Some(Transcript::default());
+    machine.configure();
+    machine.transcript.unwrap_or_default()
+}
+
+impl Machine<'_> {
+    /// Runs the project's top file, or the lone one.
+    fn configure(&mut self) {
+        let scope = &self.request.scope;
+        let file = match scope {
+            Scope::Project { directory, .. } => scope.model_path(&directory.join("CMakeLists.txt")),
+            Scope::File { file, .. } => scope.model_path(file),
+            Scope::Prefix(_) => return,
+        };
+        if matches!(scope, Scope::File { .. }) && self.transcript.is_none() {
+            self.build.blind = Cond::TRUE;
+        }
+        let plain = |text: &str| Item::new(self.store.text(text), Origin::NONE);
+        for (name, value) in self.request.defines {
+            let name = name.split_once(':').map_or(name.as_str(), |(name, _)| name);
+            self.write_cache(plain(name), self.plain_value(&code::without_holes(value.into())));
+        }
+        let (path, source) = (plain(&file), self.text(plain::path::parent(&file)));
+        self.in_directory(source, self.text(BUILD_ROOT), |this| this.run_file(path, commands::Located::Disk(path.text)));
+    }
 }

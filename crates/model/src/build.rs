@@ -17,6 +17,8 @@ pub struct Build {
     pub aliases: Vec<Alias>,
     /// Indices into `targets`, by a target's name or an alias, with where the name means it.
     pub names: FxHashMap<Text, Vec<(usize, Cond)>>,
+    /// The properties of source files, by absolute path.
+    pub sources: FxHashMap<Text, Values>,
     pub exports: Vec<ExportSet>,
     pub installs: Vec<Install>,
     pub generated: Vec<Generated>,
@@ -50,6 +52,7 @@ impl Default for Build {
             targets: Vec::new(),
             aliases: Vec::new(),
             names: FxHashMap::default(),
+            sources: FxHashMap::default(),
             exports: Vec::new(),
             installs: Vec::new(),
             generated: Vec::new(),

@@ -142,6 +142,11 @@ impl Store {
         stack
     }
 
+    /// Whether the text is an argument as it was written.
+    pub fn is_literal(&self, origin: Origin) -> bool {
+        self.origins.borrow().links[origin.0 as usize].from == [Origin::NONE; 2]
+    }
+
     /// The place where the text was last used.
     pub fn last_step(&self, mut origin: Origin) -> Option<Step> {
         while origin != Origin::NONE {

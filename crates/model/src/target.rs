@@ -75,6 +75,11 @@ impl Target {
         store.and(self.when, store.logic.any(kinds.map(|known| known.1)))
     }
 
+    /// Whether it has sources to compile, under some setting.
+    pub fn compiles(&self) -> bool {
+        !self.is_imported() && self.kinds.iter().any(|kind| !matches!(kind.0, Kind::Interface | Kind::Utility))
+    }
+
     pub fn is_library(&self) -> bool {
         self.kinds.iter().any(|kind| kind.0.is_library())
     }

@@ -1,0 +1,104 @@
+//! Cache entries, which are the inputs that users set.
+
+use cmakelint_model::{CacheEntry, Cond, Item, Origin, Subject, Test, Text, Value};
+
+use crate::machine::Machine;
+use crate::state::{Use, lists};
+
+const OPTION_HONOURS_VARIABLES: u16 = 77;
+const CACHE_KEEPS_VARIABLES: u16 = 126;
+
+/// `rest` is the type, the help and perhaps `FORCE`.
+pub fn set_cache(machine: &mut Machine, name: Item, value: Value, rest: &[Item]) {
+    let (heads, tail) = lists::leading(machine.store, rest, 2);
+    let help = heads[1].first().map_or(Text::EMPTY, |help| help.text);
+    let force = lists::any(machine.store, &tail);
+    machine.each(heads[0].clone(), |machine, kind| {
+        let force = if machine.str(kind) == "INTERNAL" { Cond::TRUE } else { machine.given(force) };
+        for forced in [true, false] {
+            machine.under(force.equals(forced), |machine| {
+                let entry = CacheEntry { name: name.text, when: machine.now, origin: name.origin, kind: kind.text, help, default: value.clone(), forced };
+                let keeps = machine.policy(CACHE_KEEPS_VARIABLES);
+                declare(machine, entry, keeps, true);
+            });
+        }
+    });
+}
+
+pub fn option(machine: &mut Machine, args: &[Item]) {
+    let (heads, extra) = lists::leading(machine.store, &args[1..], 2);
+    if heads[0].is_empty() || extra.iter().any(|arg| arg.when.is_true()) {
+        return machine.refuse("`option()` takes a name, a help text and perhaps a default");
+    }
+    declare_option(machine, args[0], heads[0][0].text, lists::value_of(machine.store, &heads[1]));
+}
+
+pub fn declare_option(machine: &mut Machine, name: Item, help: Text, default: Value) {
+    let honoured = machine.policy(OPTION_HONOURS_VARIABLES);
+    let shadowed = if honoured { machine.read_normal(name.text).defined } else { Cond::FALSE };
+    machine.under(!shadowed, |machine| {
+        let on = machine.truth_of(default.items());
+        let (kind, default) = (machine.text("BOOL"), machine.choice(on, "ON", "OFF"));
+        let entry = CacheEntry { name: name.text, when: machine.now, origin: name.origin, kind, help, default, forced: false };
+        declare(machine, entry, honoured, false);
+    });
+}
+
+/// Unless it `keeps_variable`, a new entry removes the normal variable of its name.
+fn declare(machine: &mut Machine, entry: CacheEntry, keeps_variable: bool, by_set: bool) {
+    let name = Item::new(entry.name, entry.origin);
+    let exists = if entry.forced { Cond::FALSE } else { machine.read_cache(entry.name).defined };
+    machine.under(!machine.given(exists), |machine| {
+        let value = if entry.forced { entry.default.clone() } else { input(machine, &entry, by_set) };
+        machine.write_cache(name, value);
+        let normal = machine.read_normal(entry.name).defined;
+        if !keeps_variable && !normal.is_false() {
+            machine.write(name, Value::UNDEFINED);
+        }
+    });
+    if machine.store.str(entry.kind) != "INTERNAL" {
+        machine.build.cache.push(entry);
+    }
+}
+
+/// The default, or what the user gives instead.
+fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
+    let (store, name) = (machine.store, entry.name);
+    let kind = store.str(entry.kind);
+    // Some are in the cache before the project starts, and the user may have given any.
+    let earlier = machine.scopes.variable(name).ambient.clone().filter(|known| known.1 == usize::MAX);
+    let earlier = match earlier.map(|known| known.0) {
+        _ if store.str(name) == "BUILD_SHARED_LIBS" => Value::UNDEFINED,
+        None if store.str(name).starts_with("CMAKE_") && !machine.build.projects.is_empty() => machine.ambient(name, Use::Passive),
+        known => known.unwrap_or_default(),
+    };
+    if machine.request.defaults || machine.is_consumer() || kind == "STATIC" || !store.is_known(name) {
+        return lists::merge(store, earlier.defined, &earlier, &entry.default);
+    }
+    let (value, unchanged) = if kind == "BOOL" {
+        let default = machine.truth_of(entry.default.items());
+        let side = |side: bool| if default == Cond::from(!side) { Cond::FALSE } else { machine.switch(name, side) };
+        let on = store.logic.select(default, side(true), side(false));
+        (machine.choice(on, "ON", "OFF"), store.logic.select(default, on, !on))
+    } else {
+        let given = store.test(Subject::Cache(name), Test::Set);
+        if let [default] = entry.default.items() {
+            machine.cache_defaults.insert(name, default.text);
+        }
+        let user = Item::new(store.opaque(Subject::Cache(name)), store.join_origins(entry.origin, Origin::NONE));
+        (lists::merge(store, given, &user.into(), &entry.default), !given)
+    };
+    if by_set && !machine.in_vendored_code {
+        machine.preset.push((name, machine.and_now(!unchanged)));
+    }
+    lists::merge(store, earlier.defined, &earlier, &value)
+}
+
+impl Machine<'_> {
+    /// An entry that the project sets and only vendored code reads is a decision, not an input.
+    /// These are the settings that would overrule one.
+    pub fn overruled_decisions(&mut self) -> Vec<Cond> {
+        let preset = std::mem::take(&mut self.preset).into_iter();
+        preset.filter(|(name, _)| self.scopes.variable(*name).read_by == [false, true]).map(|(_, changed)| changed).collect()
+    }
+}

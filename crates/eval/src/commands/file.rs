@@ -1,0 +1,158 @@
+//! `file`. What it writes goes into the model, never to disk.
+
+use cmakelint_model::{Cond, Content, Download, FileKind, Item, Rendering, Segment, Subject, Value};
+
+use super::{configure, glob, probe};
+use crate::machine::Machine;
+use crate::plain::{self, path};
+use crate::state::lists;
+
+pub fn file(machine: &mut Machine, args: &[Item]) {
+    let form = machine.str(args[0]);
+    let (source, binary) = (machine.source_dir(), machine.binary_dir());
+    let with = |machine: &mut Machine, count: usize, run: &dyn Fn(&mut Machine, &[Item])| {
+        machine.each_case(&args[1..], count, |machine, args| if args.len() < count { machine.too_few_arguments() } else { run(machine, args) });
+    };
+    match form {
+        "RELATIVE_PATH" | "TO_CMAKE_PATH" | "TO_NATIVE_PATH" | "REAL_PATH" => machine.lift(plain::path::file, args),
+        "READ" | "STRINGS" => with(machine, 2, &|machine, args| read(machine, form, args)),
+        "GLOB" | "GLOB_RECURSE" => with(machine, 1, &|machine, args| glob::glob(machine, form == "GLOB_RECURSE", args)),
+        "WRITE" => with(machine, 1, &|machine, args| write(machine, args, false)),
+        "APPEND" => with(machine, 1, &|machine, args| write(machine, args, true)),
+        "TOUCH" => machine.each(args[1..].to_vec(), |machine, name| write(machine, &[name], true)),
+        "GENERATE" | "CONFIGURE" => generate(machine, form, args),
+        "COPY" | "INSTALL" => {
+            let keyed = machine.keyed(&args[1..], &["DESTINATION", "FILES_MATCHING", "PATTERN", "REGEX", "FILE_PERMISSIONS", "DIRECTORY_PERMISSIONS"]);
+            machine.each(keyed.one("DESTINATION"), |machine, destination| {
+                let directory = machine.absolute(destination.text, binary);
+                machine.each(keyed.values(""), |machine, name| copy(machine, name, directory));
+            });
+        }
+        "COPY_FILE" | "RENAME" | "CREATE_LINK" => with(machine, 2, &|machine, args| {
+            let from = machine.canonical(machine.absolute(args[0].text, source));
+            machine.generate(args[1], source, Content::Copy(from));
+        }),
+        "DOWNLOAD" => with(machine, 1, &|machine, args| {
+            machine.build.downloads.push(Download { name: args[0].text, when: machine.now, origin: args[0].origin, at_configure_time: true });
+            let keyed = machine.keyed(&args[1..], &["STATUS", "LOG", "EXPECTED_HASH", "EXPECTED_MD5", "SHOW_PROGRESS", "TIMEOUT", "TLS_VERIFY"]);
+            machine.each(keyed.one(""), |machine, name| machine.generate(name, binary, Content::Opaque));
+            keyed.one("STATUS").into_iter().chain(keyed.one("LOG")).for_each(|output| probe::ask_machine(machine, output));
+        }),
+        _ if matches!(form, "SIZE" | "TIMESTAMP" | "READ_SYMLINK" | "MD5") || form.starts_with("SHA") => {
+            with(machine, 2, &|machine, args| probe::ask_machine(machine, args[1]));
+        }
+        _ => {}
+    }
+}
+
+fn copy(machine: &mut Machine, name: Item, directory: cmakelint_model::Text) {
+    let store = machine.store;
+    let from = machine.canonical(machine.absolute(name.text, machine.source_dir()));
+    let last = if machine.str(name).ends_with('/') { "" } else { path::file_name(store.str(from)) };
+    if machine.disk.kind(store.str(from)) != Some(FileKind::Directory) {
+        return machine.generate(name.with_text(store.text(last)), directory, Content::Copy(from));
+    }
+    // Of a directory, only the listfiles can matter later.
+    for (entry, ..) in machine.entries(store.str(from)).into_iter().filter(|entry| entry.0.ends_with(".cmake")) {
+        let original = store.text(&format!("{}/{entry}", store.str(from)));
+        machine.generate(name.with_text(store.text(&format!("./{last}/{entry}"))), directory, Content::Copy(original));
+    }
+}
+
+fn read(machine: &mut Machine, form: &str, args: &[Item]) {
+    let store = machine.store;
+    let path = machine.canonical(machine.absolute(args[0].text, machine.source_dir()));
+    let keyed = machine.keyed(&args[2..], &["OFFSET", "LIMIT", "HEX", "LIMIT_COUNT", "LENGTH_MINIMUM", "LENGTH_MAXIMUM"]);
+    let number = |keyword| keyed.values(keyword).next().and_then(|count| store.str(count.text).parse::<usize>().ok());
+    let pattern = args.iter().skip_while(|&&arg| machine.str(arg) != "REGEX").nth(1).copied();
+    let regex = pattern.filter(|pattern| store.is_known(pattern.text)).map(|pattern| machine.regex(store.str(pattern.text)));
+    if let Some(Err(reason)) = regex {
+        return machine.refuse(reason);
+    }
+    let elsewhere = match store.is_known(path) {
+        true => store.opaque(Subject::Machine(path)),
+        false => store.opaque(machine.derived(&[path], "content", false)),
+    };
+    let mut value = Value::from(Item::new(elsewhere, machine.here()));
+    for content in machine.read_file(path) {
+        let text = machine.str(content);
+        let result = match form {
+            _ if !keyed.lacks("HEX") || pattern.is_some() && (regex.is_none() || !store.is_known(content.text)) => store.unknown(),
+            "READ" => {
+                let rest = text.get(number("OFFSET").unwrap_or(0)..).unwrap_or_default();
+                store.text(number("LIMIT").and_then(|limit| rest.get(..limit)).unwrap_or(rest))
+            }
+            _ => {
+                let long_enough = |line: &&str| line.len() >= number("LENGTH_MINIMUM").unwrap_or(0);
+                let matches = |line: &&str| regex.as_ref().is_none_or(|regex| regex.as_ref().is_ok_and(|regex| regex.is_match(line)));
+                let lines = text.trim_start_matches('\u{FEFF}').lines().filter(matches).filter(long_enough).take(number("LIMIT_COUNT").unwrap_or(usize::MAX));
+                store.text(&lines.map(|line| line.replace(';', "\\;")).collect::<Vec<_>>().join(";"))
+            }
+        };
+        // A file's text is kept whole, since it is rarely meant as a list.
+        let read = Item::new(result, content.origin);
+        let read = if form == "READ" && !result.is_empty() { read.into() } else { lists::value_of(store, &[read]) };
+        value = lists::merge(store, content.when, &read, &value);
+    }
+    machine.write(args[1], value);
+}
+
+fn write(machine: &mut Machine, args: &[Item], append: bool) {
+    let store = machine.store;
+    let path = machine.canonical(machine.absolute(args[0].text, machine.source_dir()));
+    let content = lists::join(store, &args[1..], "");
+    let written = configure::segment_of(machine, Item { origin: machine.step(content.origin), ..content });
+    machine.steps += store.str(content.text).len() / crate::limits::BYTES_PER_STEP;
+    let mut missing = Cond::TRUE;
+    for index in machine.generated.get(&path).filter(|_| append).cloned().unwrap_or_default() {
+        let file = &mut machine.build.generated[index];
+        let when = store.logic.given(machine.now, file.when);
+        missing = store.and(missing, !file.when);
+        if let Content::Text(Rendering { segments, .. }) = &mut file.content {
+            add_segment(store, segments, written, when);
+        }
+    }
+    machine.under(machine.given(missing), |machine| {
+        let original = append.then(|| machine.read_file(path).pop()).flatten().map(|old| configure::segment_of(machine, old));
+        let segments = original.into_iter().chain([written]).collect();
+        machine.generate(args[0].with_text(path), path, Content::Text(Rendering { segments, template: None }));
+    });
+}
+
+/// Text that is appended under one condition in several steps stays one piece, as a block needs.
+fn add_segment(store: &cmakelint_model::Store, segments: &mut Vec<Segment>, mut added: Segment, when: Cond) {
+    if !when.is_constant() {
+        let mut item = Item { text: added.text, when, origin: added.origin };
+        if let Some(cmakelint_model::Hole::Pieces(last)) = segments.last().and_then(|last| store.sole_hole(last.text))
+            && let [last] = last.items()
+            && last.when == when
+        {
+            item.text = store.text(&[store.str(last.text), store.str(item.text)].concat());
+            item.origin = store.join_origins(item.origin, last.origin);
+            segments.pop();
+        }
+        added.text = store.piece(item.into());
+    }
+    segments.extend((!when.is_false()).then_some(added));
+}
+
+fn generate(machine: &mut Machine, form: &str, args: &[Item]) {
+    let (store, binary) = (machine.store, machine.binary_dir());
+    let after = |keyword| args.iter().skip_while(|&&arg| store.str(arg.text) != keyword).nth(1).copied();
+    let content = match (after("CONTENT"), after("INPUT")) {
+        (Some(text), _) if form == "CONFIGURE" => {
+            let template = configure::inline_template(machine, args.iter().any(|&arg| machine.str(arg) == "@ONLY"));
+            Content::Text(configure::render(machine, &[configure::segment_of(machine, text)], template))
+        }
+        (Some(text), _) if !machine.str(text).contains("$<") => {
+            Content::Text(Rendering { segments: vec![configure::segment_of(machine, text)], template: None })
+        }
+        (_, Some(input)) => {
+            let path = machine.canonical(machine.absolute(input.text, machine.source_dir()));
+            let plain = machine.read_file(path).iter().all(|content| !machine.str(*content).contains("$<"));
+            if plain { Content::Copy(path) } else { Content::Opaque }
+        }
+        _ => Content::Opaque,
+    };
+    machine.each(after("OUTPUT"), |machine, output| machine.generate(output, binary, content.clone()));
+}

@@ -1,0 +1,198 @@
+//! `install` and `export`.
+
+use cmakelint_model::{Cond, Content, ExportSet, INSTALL_DIRS, Install, Installed, Item, Kind, Member, Origin, Text, View, below};
+
+use super::usage::file_set_suffix;
+use crate::language::{Keyed, States};
+use crate::machine::Machine;
+use crate::plain::path;
+use crate::state::lists;
+
+const OPTIONS: [&str; 23] = [
+    "DESTINATION", "TYPE", "PERMISSIONS", "FILE_PERMISSIONS", "DIRECTORY_PERMISSIONS", "USE_SOURCE_PERMISSIONS", "CONFIGURATIONS", "COMPONENT",
+    "RENAME", "OPTIONAL", "EXCLUDE_FROM_ALL", "MESSAGE_NEVER", "FILES_MATCHING", "PATTERN", "REGEX", "NAMESPACE", "FILE", "EXPORT",
+    "EXPORT_LINK_INTERFACE_LIBRARIES", "NAMELINK_COMPONENT", "NAMELINK_ONLY", "NAMELINK_SKIP", "CXX_MODULES_DIRECTORY",
+];
+const ARTIFACTS: [&str; 14] = [
+    "ARCHIVE", "LIBRARY", "RUNTIME", "OBJECTS", "FRAMEWORK", "BUNDLE", "PRIVATE_HEADER", "PUBLIC_HEADER", "RESOURCE", "FILE_SET", "CXX_MODULES_BMI",
+    "INCLUDES", "RUNTIME_DEPENDENCIES", "RUNTIME_DEPENDENCY_SET",
+];
+
+pub fn install(machine: &mut Machine, args: &[Item]) {
+    let (store, form) = (machine.store, machine.str(args[0]));
+    if form == "TARGETS" {
+        return install_targets(machine, &args[1..]);
+    }
+    if matches!(form, "CODE" | "SCRIPT") {
+        let code = args.windows(2).filter(|pair| matches!(machine.str(pair[0]), "CODE" | "SCRIPT")).map(|pair| pair[1]).collect::<Vec<_>>();
+        return code.into_iter().for_each(|code| record(machine, Installed::Code(code.text), code, machine.item(""), false));
+    }
+    let keyed = machine.keyed(&args[1..], &OPTIONS);
+    let optional = !keyed.lacks("OPTIONAL");
+    let mut destinations = keyed.one("DESTINATION");
+    for kind in keyed.one("TYPE") {
+        let name = if machine.str(kind) == "DATA" { "DATAROOT" } else { machine.str(kind) };
+        destinations.extend(default_destination(machine, &format!("{name}DIR")).into_iter().map(|path| path.with_when(store.and(path.when, kind.when))));
+    }
+    if matches!(form, "FILES" | "PROGRAMS" | "DIRECTORY" | "EXPORT") && args.iter().all(|arg| store.is_known(arg.text) || arg.text.has_pieces()) {
+        // An empty destination in quotes is the prefix itself.
+        let empty = args.windows(2).any(|pair| machine.str(pair[0]) == "DESTINATION" && (pair[1].text.is_empty() || pair[1].text.has_pieces()));
+        let lacking = store.and(lists::any(store, &keyed.all("")), !lists::any(store, &destinations));
+        match empty {
+            true => destinations.extend((!machine.given(lacking).is_false()).then(|| machine.item(".").with_when(lacking))),
+            false => machine.under(lacking, |machine| machine.refuse("`install()` is given no destination")),
+        }
+    }
+    machine.each(destinations, |machine, destination| install_to(machine, form, &keyed, destination, optional));
+}
+
+fn install_to(machine: &mut Machine, form: &str, keyed: &Keyed, destination: Item, optional: bool) {
+    let store = machine.store;
+    let nothing = machine.item("");
+    for written in keyed.values("").flat_map(|item| machine.resolved(item)).collect::<Vec<_>>() {
+        let source = machine.absolute(written.text, machine.source_dir());
+        let mut add = |what, when| record(machine, what, written.with_when(store.and(written.when, when)), destination, optional);
+        match form {
+            "FILES" | "PROGRAMS" => {
+                for name in keyed.one_or("RENAME", written.with_text(store.text(path::file_name(store.str(source))))) {
+                    add(Installed::File { source, name: name.text }, name.when);
+                }
+            }
+            "DIRECTORY" => {
+                let slash = if store.str(written.text).ends_with(['/', '.']) { "/" } else { "" };
+                let source = store.text(&format!("{}{slash}", store.str(source).trim_end_matches('/')));
+                add(Installed::Directory { source, filtered: !keyed.lacks("PATTERN") || !keyed.lacks("REGEX") }, Cond::TRUE);
+            }
+            "EXPORT" => {
+                for file in keyed.one_or("FILE", written.with_text(store.text(&format!("{}.cmake", store.str(written.text))))) {
+                    for namespace in keyed.one_or("NAMESPACE", nothing) {
+                        add(Installed::Export { set: written.text, file: file.text, namespace: namespace.text }, store.and(file.when, namespace.when));
+                    }
+                }
+            }
+            "PACKAGE_INFO" => keyed.one("EXPORT").into_iter().for_each(|set| add(Installed::PackageInfo { set: set.text }, set.when)),
+            _ => {}
+        }
+    }
+}
+
+fn record(machine: &mut Machine, what: Installed, name: Item, destination: Item, optional: bool) {
+    let when = machine.and_now(machine.store.and(name.when, destination.when));
+    if !when.is_false() {
+        let (destination_origin, directory) = (destination.origin, machine.directory);
+        machine.build.installs.push(Install { what, when, origin: name.origin, destination: destination.text, destination_origin, optional, directory });
+    }
+}
+
+/// `CMAKE_INSTALL_<name>`, or else its usual value.
+fn default_destination(machine: &mut Machine, name: &str) -> Vec<Item> {
+    let usual = INSTALL_DIRS.iter().find(|known| known.0 == name).map_or("share", |known| known.1);
+    let given = machine.setting(&format!("CMAKE_INSTALL_{name}"));
+    let mut all: Vec<Item> = machine.flat(&given).into_iter().map(|path| Item { origin: Origin::NONE, ..path }).collect();
+    let none = !lists::any(machine.store, &all);
+    lists::add_alternative(machine.store, &mut all, Item { text: machine.text(usual), when: none, origin: Origin::NONE });
+    all
+}
+
+/// The arguments of `install(TARGETS)`, by artifact, file set and keyword.
+struct Sections<'a>(Vec<((&'a str, &'a str, &'a str), Item)>);
+
+impl<'a> Sections<'a> {
+    fn new(machine: &Machine<'a>, args: &[Item]) -> Self {
+        let store = machine.store;
+        let (mut states, mut entries) = (States::new(("", "", "")), Vec::new());
+        for arg in machine.flat(args) {
+            let word = machine.str(arg);
+            // After `INCLUDES DESTINATION`, only another artifact is a keyword.
+            let is_value = |state: (&str, &str, &str)| !ARTIFACTS.contains(&word) && (!OPTIONS.contains(&word) || state.0 == "INCLUDES" && word != "DESTINATION");
+            entries.extend(states.meet(store, arg).filter(|(state, _)| is_value(*state)));
+            states.advance(store, arg.when, |state| match state {
+                _ if ARTIFACTS.contains(&word) => (word, "", "ARTIFACT"),
+                (artifact, set, _) if !is_value(state) => (artifact, set, word),
+                ("FILE_SET", "", _) => ("FILE_SET", word, "ARTIFACT"),
+                _ => state,
+            });
+        }
+        Self(entries)
+    }
+
+    fn values(&self, key: (&str, &str, &str)) -> Vec<Item> {
+        self.0.iter().filter(|entry| entry.0 == key).map(|entry| entry.1).collect()
+    }
+
+    fn destinations(&self, machine: &mut Machine, artifact: &str, set: &str, default: &str) -> Vec<Item> {
+        let (mut all, mut rest) = (Vec::new(), Cond::TRUE);
+        for level in 0..3 {
+            let given = match level {
+                _ if rest.is_false() => break,
+                0 => self.values((artifact, set, "DESTINATION")),
+                1 => self.values(("", "", "DESTINATION")),
+                _ => default_destination(machine, default),
+            };
+            all.extend(given.iter().map(|path| path.with_when(machine.store.and(path.when, rest))));
+            rest = machine.given(machine.store.and(rest, !lists::any(machine.store, &given)));
+        }
+        all
+    }
+}
+
+fn install_targets(machine: &mut Machine, args: &[Item]) {
+    let sections = Sections::new(machine, args);
+    let sets: Vec<Item> = sections.0.iter().filter(|entry| entry.0.2 == "EXPORT").map(|entry| entry.1).collect();
+    machine.each(sections.values(("", "", "")), |machine, name| {
+        let mut includes = sections.values(("INCLUDES", "", "DESTINATION"));
+        machine.each_target(name, |machine, index| install_target(machine, &sections, name, index, &mut includes));
+        machine.each(sets.clone(), |machine, set| {
+            let member = Member { target: name.text, when: machine.now, origin: name.origin, set_origin: set.origin, includes: includes.clone() };
+            match machine.build.exports.iter_mut().rfind(|export| export.name == set.text) {
+                Some(export) => export.members.push(member),
+                None => machine.build.exports.push(ExportSet { name: set.text, members: vec![member] }),
+            }
+        });
+    });
+}
+
+fn install_target(machine: &mut Machine, sections: &Sections, name: Item, index: usize, includes: &mut Vec<Item>) {
+    let store = machine.store;
+    for (kind, when) in machine.build.targets[index].kinds.clone() {
+        let (artifact, default) = match kind {
+            Kind::Executable => ("RUNTIME", "BINDIR"),
+            Kind::Static => ("ARCHIVE", "LIBDIR"),
+            Kind::Shared | Kind::Module => ("LIBRARY", "LIBDIR"),
+            _ => continue,
+        };
+        for destination in sections.destinations(machine, artifact, "", default) {
+            record(machine, Installed::Target(name.text), name.with_when(when), destination, false);
+        }
+    }
+    let base = machine.build.directory(machine.build.targets[index].directory).source;
+    let property = |machine: &Machine, name: &str| -> Vec<Item> {
+        let entries = store.entries(&machine.narrowed(machine.build.targets[index].property(store, name)), View::Build);
+        entries.into_iter().map(|entry| entry.item().with_text(machine.absolute(entry.text, base))).collect()
+    };
+    let file_sets = sections.values(("FILE_SET", "", "ARTIFACT"));
+    let headers = ["PUBLIC_HEADER", "PRIVATE_HEADER"].map(|artifact| (artifact, "", artifact.to_owned(), Vec::new(), Cond::TRUE));
+    let file_sets = file_sets.iter().map(|&set| {
+        let suffix = file_set_suffix(store.str(set.text));
+        ("FILE_SET", store.str(set.text), format!("HEADER_SET{suffix}"), property(machine, &format!("HEADER_DIRS{suffix}")), set.when)
+    });
+    for (artifact, set, files, bases, when) in headers.into_iter().chain(file_sets).collect::<Vec<_>>() {
+        let files = property(machine, &files);
+        for destination in if files.is_empty() { Vec::new() } else { sections.destinations(machine, artifact, set, "INCLUDEDIR") } {
+            let destination = destination.with_when(store.and(destination.when, when));
+            includes.extend((artifact == "FILE_SET").then_some(destination));
+            for &file in &files {
+                let path = store.str(file.text);
+                let relative = bases.iter().find_map(|base| below(path, store.str(base.text))).unwrap_or(path::file_name(path));
+                record(machine, Installed::File { source: file.text, name: store.text(relative) }, file, destination, false);
+            }
+        }
+    }
+}
+
+pub fn export(machine: &mut Machine, args: &[Item]) {
+    let keyed = machine.keyed(args, &["EXPORT", "TARGETS", "PACKAGE", "NAMESPACE", "FILE", "APPEND"]);
+    let default = keyed.values("EXPORT").next().map_or(Text::EMPTY, |set| machine.text(&format!("{}.cmake", machine.str(set))));
+    let files = keyed.one_or("FILE", args[0].with_text(default)).into_iter().filter(|file| !file.text.is_empty());
+    machine.each(files, |machine, file| machine.generate(file, machine.binary_dir(), Content::BuildExport));
+}

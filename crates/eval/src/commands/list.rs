@@ -1,0 +1,211 @@
+//! The forms of `list` that work on conditional lists directly. The others are lifted.
+
+use cmakelint_model::{Cond, Item, MAX_ALTERNATIVES, Origin, Subject, Value};
+
+use crate::machine::Machine;
+use crate::plain;
+use crate::state::{Use, lists};
+
+pub fn list(machine: &mut Machine, args: &[Item]) {
+    let (form, name, rest) = (machine.str(args[0]), args[1], &args[2..]);
+    if form == "APPEND" {
+        return append(machine, name, rest);
+    }
+    let value = machine.read(name.text, Use::Expansion);
+    machine.note_read(name, &value);
+    let items = machine.narrowed(value.items());
+    machine.steps += items.len() / 8;
+    let done = match form {
+        "PREPEND" => prepend(machine, name, rest, &items),
+        "REMOVE_ITEM" => remove_items(machine, name, rest, value.defined, items),
+        _ => {
+            let mut done = true;
+            machine.try_each_case(rest, usize::MAX, |machine, rest| {
+                let items = machine.narrowed(&items);
+                let words: Vec<&str> = rest.iter().map(|&arg| machine.str(arg)).collect();
+                let result = direct(machine, form, &words, rest, &items);
+                match result {
+                    Some(Outcome::List(items)) => replace(machine, name, value.defined, items),
+                    Some(Outcome::Output(output)) => machine.write(rest[rest.len() - 1], output),
+                    None if form == "TRANSFORM" && items.iter().any(|item| !item.when.is_true()) => done &= transform(machine, args, rest, &items),
+                    None => machine.lift(plain::list::run, &[&args[..2], rest].concat()),
+                }
+            }) && done
+        }
+    };
+    if !done {
+        machine.lift(plain::list::run, args);
+    }
+}
+
+pub fn append(machine: &mut Machine, name: Item, args: &[Item]) {
+    let store = machine.store;
+    if args.iter().all(|arg| arg.text.is_simple() && !arg.text.is_empty() && arg.when.is_true()) {
+        return if args.is_empty() { machine.mark_assigned(name) } else { machine.append(name, args) };
+    }
+    let mut items = Vec::with_capacity(args.len());
+    args.iter().for_each(|&arg| lists::split(store, arg, &mut items));
+    let mut items = machine.narrowed(&items);
+    if items.iter().any(|item| item.text.is_empty()) {
+        // An empty element counts only beside another.
+        let before = machine.read(name.text, Use::Passive);
+        let others = lists::any(store, &machine.narrowed(before.items()));
+        items.push(machine.item("x").with_when(others));
+        lists::drop_lone_empty(store, &mut items);
+        items.truncate(items.len() - usize::from(!others.is_false()));
+    }
+    machine.mark_assigned(name);
+    machine.under(machine.given(lists::any(store, args)), |machine| machine.append(name, &items));
+}
+
+fn prepend(machine: &mut Machine, name: Item, args: &[Item], items: &[Item]) -> bool {
+    machine.under(lists::any(machine.store, args), |machine| machine.write(name, lists::value_of(machine.store, &[args, items].concat())));
+    true
+}
+
+/// Gives the list new items. One that is not defined stays so.
+fn replace(machine: &mut Machine, name: Item, defined: Cond, mut items: Vec<Item>) {
+    items.retain(|item| !item.when.is_false());
+    lists::drop_lone_empty(machine.store, &mut items);
+    let defined = machine.given(defined);
+    if !defined.is_false() {
+        machine.write(name, Value::new(defined, items));
+    }
+}
+
+fn remove_items(machine: &mut Machine, name: Item, args: &[Item], defined: Cond, items: Vec<Item>) -> bool {
+    let store = machine.store;
+    let unwanted: Vec<Item> = args.iter().flat_map(|&arg| machine.resolved(arg)).collect();
+    let mut removed = rustc_hash::FxHashMap::default();
+    for item in lists::value_of(store, &[&unwanted[..], &[machine.item("\0")]].concat()).items() {
+        let known = removed.entry(item.text).or_insert(Cond::FALSE);
+        *known = store.or(*known, item.when);
+    }
+    let keep = |item: Item| item.with_when(store.and(item.when, !removed.get(&item.text).copied().unwrap_or(Cond::FALSE)));
+    let items = without_pieces(machine, &items).into_iter().map(keep).collect();
+    replace(machine, name, defined, items);
+    true
+}
+
+fn without_pieces(machine: &Machine, items: &[Item]) -> Vec<Item> {
+    let mut plain = Vec::with_capacity(items.len());
+    for &item in items {
+        match item.text.has_pieces().then(|| machine.few_alternatives(item)).flatten() {
+            Some(all) => plain.extend(all),
+            None => plain.push(item),
+        }
+    }
+    plain
+}
+
+enum Outcome {
+    List(Vec<Item>),
+    /// For the variable that the last argument names.
+    Output(Value),
+}
+
+fn direct(machine: &mut Machine, form: &str, words: &[&str], rest: &[Item], items: &[Item]) -> Option<Outcome> {
+    let store = machine.store;
+    let certain = items.iter().all(|item| item.when.is_true());
+    let known = || items.iter().all(|item| store.opaques(item.text).all(|opaque| !matches!(opaque.subject, Subject::Unknown(_))));
+    let number = |machine: &Machine, number: isize, when| machine.item(&number.to_string()).with_when(when);
+    Some(match (form, words) {
+        ("LENGTH", [_]) => Outcome::Output(match lists::lengths(store, items, MAX_ALTERNATIVES / 4).filter(|_| known()) {
+            Some(counts) => counts.into_iter().map(|(count, when)| number(machine, count as isize, when)).collect::<Vec<_>>().into(),
+            None => either(machine, lists::any(store, items), "0"),
+        }),
+        ("FIND", [_, _]) => {
+            let (items, mut found) = (without_pieces(machine, items), Vec::new());
+            let mut absent = Cond::TRUE;
+            for (index, item) in items.iter().enumerate() {
+                let same = machine.texts_equal(item.text, rest[0].text);
+                let first = store.and(absent, store.and(item.when, same));
+                if !first.is_false() {
+                    match lists::lengths(store, &items[..index], 4) {
+                        Some(counts) => found.extend(counts.into_iter().map(|(count, when)| number(machine, count as isize, store.and(first, when)))),
+                        None => found.push(Item { text: machine.positive(), when: first, origin: Origin::NONE }),
+                    }
+                    absent = store.and(absent, !first);
+                }
+            }
+            found.push(number(machine, -1, absent));
+            Outcome::Output(machine.narrowed(&found).into())
+        }
+        ("GET", [index, _]) => {
+            let (from_end, digits) = index.strip_prefix('-').map_or((false, *index), |digits| (true, digits));
+            let index = digits.parse::<usize>().ok()?.checked_sub(from_end.into()).filter(|&index| index < items.len())?;
+            let item = match (certain, from_end) {
+                (true, _) => vec![items[if from_end { items.len() - 1 - index } else { index }]],
+                (false, true) => lists::leading(store, &items.iter().rev().copied().collect::<Vec<_>>(), index + 1).0.pop()?,
+                (false, false) => lists::leading(store, items, index + 1).0.pop()?,
+            };
+            let items = item.into_iter().map(|item| Item { origin: machine.step(item.origin), ..machine.unescaped(item) });
+            Outcome::Output(lists::value_of(store, &items.collect::<Vec<_>>()))
+        }
+        ("INSERT", ["0", _, ..]) if !items.is_empty() => Outcome::List(lists::value_of(store, &[&rest[1..], items].concat()).items().to_vec()),
+        ("REMOVE_DUPLICATES", []) if items.iter().all(|item| !store.str(item.text).contains('\\')) => {
+            let mut seen = rustc_hash::FxHashMap::default();
+            let first = |item: Item| {
+                let before = seen.entry(item.text).or_insert(Cond::FALSE);
+                let when = store.and(item.when, !*before);
+                *before = store.or(*before, item.when);
+                item.with_when(when)
+            };
+            Outcome::List(without_pieces(machine, items).into_iter().map(first).collect())
+        }
+        ("FILTER", [mode @ ("INCLUDE" | "EXCLUDE"), "REGEX", _]) if !items.is_empty() => {
+            let mut items: Vec<Item> = items.iter().flat_map(|&item| machine.resolved(item)).collect();
+            for item in &mut items {
+                let matched = machine.match_plain(item.text, rest[2]).0;
+                item.when = store.and(item.when, matched.equals(*mode == "INCLUDE"));
+            }
+            Outcome::List(items)
+        }
+        _ if certain && items.iter().all(|item| !item.text.has_pieces()) => return None,
+        ("JOIN", [glue, _]) => Outcome::Output(lists::value_of(store, &[lists::join(store, items, glue)])),
+        ("REVERSE", []) => Outcome::List(items.iter().rev().copied().collect()),
+        ("SORT", []) => {
+            let mut items = without_pieces(machine, items);
+            items.sort_by_key(|item| store.str(item.text));
+            Outcome::List(items)
+        }
+        ("REMOVE_AT", ["0"]) => Outcome::List(lists::leading(store, items, 1).1),
+        ("POP_FRONT", _) => {
+            let (heads, tail) = lists::leading(store, items, rest.len().max(1));
+            for (&output, head) in rest.iter().zip(heads) {
+                let mut value = lists::value_of(store, &head);
+                value.defined = lists::any(store, &head);
+                machine.write(output, value);
+            }
+            Outcome::List(tail)
+        }
+        _ => return None,
+    })
+}
+
+/// A positive number where `test` holds.
+fn either(machine: &Machine, test: Cond, otherwise: &str) -> Value {
+    let positive = machine.positive();
+    machine.choice(test, machine.store.str(positive), otherwise)
+}
+
+/// Transforms a conditional list one item at a time. Returns false if the form picks by position.
+fn transform(machine: &mut Machine, args: &[Item], rest: &[Item], items: &[Item]) -> bool {
+    let store = machine.store;
+    if rest.iter().any(|&arg| matches!(machine.str(arg), "AT" | "FOR")) {
+        return false;
+    }
+    let output = rest.iter().position(|&arg| machine.str(arg) == "OUTPUT_VARIABLE");
+    let scratch = machine.item("\0");
+    let call = [&[args[0], scratch], &rest[..output.unwrap_or(rest.len())]].concat();
+    let mut results = Vec::new();
+    for item in items {
+        machine.with_variables(vec![(scratch.text, item.with_when(Cond::TRUE).into())], |machine| {
+            machine.lift(plain::list::run, &call);
+            let transformed = machine.list(scratch.text).into_iter();
+            results.extend(transformed.map(|result| result.with_when(store.and(result.when, item.when))));
+        });
+    }
+    machine.write(output.and_then(|at| rest.get(at + 1)).copied().unwrap_or(args[1]), results.into());
+    true
+}

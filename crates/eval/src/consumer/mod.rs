@@ -1,0 +1,178 @@
+//! The consumer's view: `find_package` on what the project installs, or on a real prefix.
+
+mod import;
+mod tree;
+
+use cmakelint_model::{
+    Answer, CONSUMER_ROOT, Cond, Gap, InstalledFile, Item, Origin, PACKAGE_ROOT, Package, Problem, ProblemKind, Scope, Store, Subject, Test, Text, below,
+};
+
+pub use import::import_targets;
+pub use tree::{Producer, installed_files};
+
+use crate::Request;
+use crate::commands::is_searched_directory;
+use crate::disk::Disk;
+use crate::machine::Machine;
+use crate::plain::path;
+
+/// The policies of a consumer, if the project does not demand newer ones.
+const CONSUMER_POLICIES: (u16, u16) = (3, 15);
+
+pub struct Consumers<'a> {
+    pub store: &'a Store,
+    pub disk: &'a Disk<'a>,
+    pub request: &'a Request<'a>,
+    pub producer: &'a Producer<'a>,
+    pub gaps: Vec<Gap>,
+    pub commands: usize,
+}
+
+/// The package that a file would be the config of, and whether its name is spelt as CMake needs.
+fn package_name(file: &str) -> Option<(&str, bool)> {
+    let stem = file.strip_suffix(".cmake")?;
+    let (name, word) = stem.split_at_checked(stem.len().checked_sub("config".len())?).filter(|(_, word)| word.eq_ignore_ascii_case("config"))?;
+    let (name, searched) = match (word, name.strip_suffix(['-', '_'])) {
+        ("Config", None) => (name, true),
+        (_, Some(bare)) => (bare, word == "config" && name.ends_with('-') && !bare.contains(|c: char| c.is_ascii_uppercase())),
+        (_, None) => (name, false),
+    };
+    (!name.is_empty()).then_some((name, searched))
+}
+
+impl<'a> Consumers<'a> {
+    pub fn run(&mut self) -> Vec<Package> {
+        let store = self.store;
+        let root = match self.disk.scope {
+            Scope::Prefix(prefix) => self.disk.scope.model_path(&prefix.root),
+            _ => PACKAGE_ROOT.into(),
+        };
+        let mut configs = Vec::new();
+        for (index, file) in self.producer.installed.iter().enumerate().filter(|(_, file)| store.is_known(file.path)) {
+            let path = store.str(file.path);
+            if let Some((name, spelt)) = package_name(path::file_name(path)) {
+                let placed = below(path::parent(path), &root).is_none_or(|directory| is_searched_directory(directory, name));
+                configs.push((index, self.spelling(name), spelt, placed));
+            }
+        }
+        // A file that another config loads is a part of that one, unless it can be found itself.
+        configs.sort_by_key(|&(_, _, spelt, placed)| !(spelt && placed));
+        let mut packages: Vec<Package> = Vec::new();
+        for (index, name, spelt, placed) in configs {
+            let file = &self.producer.installed[index];
+            let loads = |package: &Package| package.run.loaded.iter().any(|loaded| loaded.text == file.path);
+            if spelt && placed || !packages.iter().any(loads) {
+                packages.push(Package { config: index, name_is_searched: spelt, directory_is_searched: placed, ..self.consume(name, file) });
+            }
+        }
+        packages
+    }
+
+    /// A lower-case file serves any spelling. Consumers use the project's, or that of the directory.
+    fn spelling(&self, name: &str) -> Text {
+        let projects = self.producer.build.projects.iter().map(|project| project.name);
+        let lower = !name.contains(|c: char| c.is_ascii_uppercase());
+        projects.filter(|_| lower).find(|&project| self.store.str(project).eq_ignore_ascii_case(name)).unwrap_or_else(|| self.store.text(name))
+    }
+
+    /// The components that files beside the config are named for.
+    fn components(&self, name: &str, config: &InstalledFile) -> Vec<Item> {
+        const MAX_COMPONENTS: usize = 24;
+        let store = self.store;
+        let directory = path::parent(store.str(config.path));
+        let mut components: Vec<Item> = Vec::new();
+        for file in self.producer.installed.iter().filter(|file| store.str(file.path).starts_with(directory) && store.is_known(file.path)) {
+            let stem = path::file_name(store.str(file.path)).strip_suffix(".cmake").unwrap_or_default();
+            let stem = ["Config", "Targets", "config", "targets"].iter().find_map(|suffix| stem.strip_suffix(suffix)).unwrap_or_default();
+            let rest = stem.split_at_checked(name.len()).filter(|(start, _)| start.eq_ignore_ascii_case(name)).map_or(stem, |(_, rest)| rest);
+            let text = store.text(rest.trim_matches(['-', '_']));
+            if !text.is_empty() && components.len() < MAX_COMPONENTS && components.iter().all(|known| known.text != text) {
+                let subject = Subject::Consumer(store.text(&format!("component {}", store.str(text))));
+                components.push(Item { text, when: store.test(subject, Test::True { default: false }), origin: Origin::NONE });
+            }
+        }
+        components
+    }
+
+    /// Searches twice in one directory, and once more in its sibling.
+    fn consume(&mut self, name: Text, config: &InstalledFile) -> Package {
+        let store = self.store;
+        let components = self.components(store.str(name), config);
+        let mut first = self.machine(config);
+        let mut found = Cond::FALSE;
+        first.in_consumer_directory("", |machine| found = search(machine, name, config, &components));
+        let mut run = first.finish();
+        self.gaps.append(&mut first.gaps);
+        // A component that was only guessed at may be rightly refused.
+        let guessed = store.logic.any(components.iter().map(|component| component.when));
+        for problem in run.problems.iter_mut().filter(|problem| matches!(problem.kind, ProblemKind::Fatal(_) | ProblemKind::MissingFile { .. })) {
+            problem.when = store.and(problem.when, !guessed);
+        }
+
+        let mut again = self.machine(config);
+        let (mut before, mut lost) = (0, Vec::new());
+        again.in_consumer_directory("", |machine| {
+            let mut made = Vec::new();
+            machine.in_consumer_directory("/first", |machine| {
+                let found = search(machine, name, config, &[]);
+                before = machine.build.problems.len();
+                made = machine.build.names.keys().map(|&name| (name, store.and(found, machine.build.has_target(store, name)))).collect();
+                machine.under(found, |machine| drop(search(machine, name, config, &[])));
+            });
+            machine.in_consumer_directory("/second", |machine| {
+                search(machine, name, config, &[]);
+                let seen = |name| store.logic.any(machine.visible(name).into_iter().map(|(_, when)| when));
+                lost = made.iter().map(|&(name, had)| (name, store.logic.all([config.when, had, !seen(name)]))).collect();
+            });
+        });
+        lost.retain(|(_, when): &(Text, Cond)| !when.is_false());
+        lost.sort_by_key(|&(name, _)| store.str(name));
+        let (earlier, later) = again.build.problems.split_at(before);
+        let site = |problem: &Problem| store.last_step(problem.origin).map(|step| step.site);
+        let is_new = |problem: &&Problem| earlier.iter().all(|other| site(other) != site(problem));
+        self.commands += first.commands + again.commands;
+        Package {
+            name,
+            config: 0,
+            name_is_searched: true,
+            directory_is_searched: true,
+            run,
+            found: store.and(config.when, found),
+            second_problems: later.iter().filter(is_new).cloned().collect(),
+            lost_in_sibling: lost,
+        }
+    }
+
+    fn machine(&self, config: &InstalledFile) -> Machine<'a> {
+        let mut machine = Machine::new(self.store, self.disk, self.request, config.when);
+        machine.producer = Some(self.producer);
+        let minimum = self.producer.build.directories.first().and_then(|top| top.minimum_version);
+        machine.policies.set_version(minimum.map_or(CONSUMER_POLICIES, |version| version.minimum.max(CONSUMER_POLICIES)));
+        machine.build.languages = ["C", "CXX"].map(|language| (self.store.text(language), Cond::TRUE)).to_vec();
+        machine
+    }
+}
+
+/// Returns where the package is found.
+fn search(machine: &mut Machine, name: Text, config: &InstalledFile, components: &[Item]) -> Cond {
+    let store = machine.store;
+    let origin = config.install.zip(machine.producer).map_or(Origin::NONE, |(index, producer)| producer.build.installs[index].origin);
+    let keyed = machine.keyed(&[&[machine.item("COMPONENTS")], components].concat(), &["COMPONENTS"]);
+    let (mut found, mut unread) = (Cond::FALSE, Cond::TRUE);
+    for (when, located) in machine.locate(config.path) {
+        unread = store.and(unread, !when);
+        machine.under(when, |machine| {
+            let here = machine.run_package(Item::new(name, origin), &keyed, (config.path, located), Answer::Config(config.path));
+            found = store.or(found, store.and(when, here));
+        });
+    }
+    machine.under(machine.given(unread), |machine| machine.unread(format!("the content of `{}` is not known", store.show(config.path))));
+    found
+}
+
+impl Machine<'_> {
+    fn in_consumer_directory(&mut self, below: &str, body: impl FnOnce(&mut Self)) {
+        let [source, binary] = ["source", "build"].map(|tree| self.text(&format!("{CONSUMER_ROOT}/{tree}{below}")));
+        self.in_directory(source, binary, body);
+    }
+}

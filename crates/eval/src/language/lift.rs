@@ -1,0 +1,262 @@
+//! Runs a builtin that is written for plain strings on conditional and opaque ones.
+//!
+//! The builtin runs once for each case of its arguments. When it reads a variable that has
+//! alternatives, it is given the first, and the others become further cases.
+
+use std::rc::Rc;
+
+use cmakelint_model::{Cond, Hole, Item, MAX_ALTERNATIVES, Origin, Text, Value};
+
+use crate::machine::Machine;
+use crate::plain::regex::Regex;
+use crate::plain::{self, Scope};
+use crate::state::{Use, lists};
+
+/// One run of a builtin.
+struct Trial<'m, 'a> {
+    machine: &'m mut Machine<'a>,
+    when: Cond,
+    /// Cases that its reads have split off.
+    others: Vec<Cond>,
+    /// The arguments, then what it read.
+    inputs: Vec<Item>,
+    writes: Vec<(Text, Option<String>)>,
+    matches: Option<Vec<String>>,
+    overflowed: bool,
+}
+
+/// What a builtin does with a hole in its input.
+#[derive(Clone, Copy, PartialEq)]
+enum Treatment {
+    /// Passes it on like a letter, which is right whatever it stands for.
+    Carries,
+    /// Takes a path apart: right, unless the hole is the part that matters.
+    Dissects,
+    /// Needs to know the text.
+    Measures,
+}
+
+fn treatment(command: &str, args: &[&str]) -> Treatment {
+    match (command, args) {
+        ("string", ["REPLACE" | "TOUPPER" | "TOLOWER" | "STRIP" | "GENEX_STRIP" | "REPEAT" | "CONCAT" | "JOIN", ..])
+        | ("list", _)
+        | ("separate_arguments", _)
+        | ("file", ["TO_CMAKE_PATH" | "TO_NATIVE_PATH", ..])
+        | ("cmake_path", ["SET" | "APPEND" | "APPEND_STRING" | "NATIVE_PATH" | "CONVERT", ..]) => Treatment::Carries,
+        ("string", ["REGEX", "REPLACE", ..]) | ("get_filename_component" | "file", _) => Treatment::Dissects,
+        ("cmake_path", [form, ..]) if !form.starts_with("IS_") && !form.starts_with("HAS_") => Treatment::Dissects,
+        _ => Treatment::Measures,
+    }
+}
+
+/// A variable, and its value or none under each case that set it.
+type Writes = Vec<(Text, Vec<(Cond, Value)>)>;
+
+impl Machine<'_> {
+    pub fn lift(&mut self, builtin: plain::Builtin, args: &[Item]) {
+        if !self.try_lift(builtin, args, MAX_ALTERNATIVES) {
+            self.give_up(args);
+        }
+    }
+
+    /// Makes the results of the current command unknown.
+    pub fn give_up(&mut self, args: &[Item]) {
+        let words: Vec<&str> = args.iter().map(|&arg| self.str(arg)).collect();
+        for name in plain::outputs(self.store.str(self.command), &words) {
+            self.set(name, self.unknown());
+        }
+    }
+
+    /// Returns false, having changed nothing, if there are more than `limit` cases.
+    pub fn try_lift(&mut self, builtin: plain::Builtin, args: &[Item], limit: usize) -> bool {
+        let Some(cases) = self.cases(args, usize::MAX).filter(|cases| cases.len() <= limit) else { return false };
+        let (mut writes, mut refusals, mut runs) = (Writes::new(), Vec::new(), 0);
+        for (when, args) in &cases {
+            let mut pending = vec![*when];
+            while let Some(when) = pending.pop() {
+                let mut trial = Trial { machine: self, when, others: Vec::new(), inputs: args.clone(), writes: Vec::new(), matches: None, overflowed: false };
+                let refusal = trial.run(builtin, args);
+                runs += 1;
+                if trial.overflowed || runs > limit {
+                    return false;
+                }
+                pending.append(&mut trial.others);
+                refusals.extend(refusal.map(|reason| (trial.when, reason)));
+                trial.collect(&mut writes);
+            }
+        }
+        for (name, cases) in writes {
+            let mut value = if cases.len() == runs { cases[0].1.clone() } else { self.read_normal(name) };
+            for (when, case) in cases.iter().skip(usize::from(cases.len() == runs)) {
+                value = lists::merge(self.store, *when, case, &value);
+            }
+            self.write(args.iter().rfind(|arg| arg.text == name).copied().unwrap_or(Item::new(name, Origin::NONE)), value);
+        }
+        for (when, reason) in refusals {
+            self.under(when, |this| if reason == plain::TOO_LARGE { this.limit(reason) } else { this.refuse(reason) });
+        }
+        true
+    }
+
+    pub fn regex(&mut self, pattern: &str) -> Result<Rc<Regex>, String> {
+        self.regexes.entry(self.store.text(pattern)).or_insert_with(|| Regex::new(pattern).map(Rc::new)).clone()
+    }
+
+    /// Sets `CMAKE_MATCH_<n>`, and clears those that an earlier match set.
+    pub fn set_matches(&mut self, groups: Vec<Value>) {
+        for (name, value) in self.match_variables(groups) {
+            self.write(Item::new(name, Origin::NONE), value);
+        }
+    }
+
+    fn match_variables(&mut self, mut groups: Vec<Value>) -> Vec<(Text, Value)> {
+        let store = self.store;
+        let mut count = self.plain_value("0");
+        for (index, group) in groups.iter().enumerate().skip(1) {
+            count = lists::merge(store, lists::any(store, group.items()), &self.plain_value(&index.to_string()), &count);
+        }
+        self.match_groups = self.match_groups.max(groups.len());
+        groups.resize(self.match_groups, Vec::new().into());
+        let name = |index| store.text(&format!("CMAKE_MATCH_{index}"));
+        let count = (self.match_groups > 0).then(|| (store.text("CMAKE_MATCH_COUNT"), count));
+        groups.into_iter().enumerate().map(|(index, group)| (name(index), group)).chain(count).collect()
+    }
+}
+
+impl Trial<'_, '_> {
+    /// Returns the reason if the builtin refuses arguments that are known.
+    fn run(&mut self, builtin: plain::Builtin, args: &[Item]) -> Option<String> {
+        let store = self.machine.store;
+        let command = store.str(self.machine.command);
+        let raw: Vec<&str> = args.iter().map(|arg| store.str(arg.text)).collect();
+        let treatment = treatment(command, &raw);
+        let carries = treatment == Treatment::Carries && !matches!(raw[..], ["REPLACE" | "TOUPPER", ..]) || command == "get_filename_component";
+        let settled: Vec<_> = args.iter().map(|arg| if carries { store.str(arg.text).into() } else { store.settled(arg.text) }).collect();
+        let words: Vec<&str> = settled.iter().map(|word| &**word).collect();
+        let refusal = builtin(&words, self).err();
+        let open: Vec<Text> = self.inputs.iter().map(|input| input.text).filter(|&text| !store.is_known(text)).collect();
+        if open.is_empty() {
+            return refusal;
+        }
+        let at_an_end = |text: &Text| {
+            let ends = [store.str(*text).chars().next(), store.str(*text).chars().next_back()];
+            ends.into_iter().flatten().any(|end| matches!(store.hole(end), Some(Hole::Opaque(_))))
+        };
+        let kept = match treatment {
+            Treatment::Carries => true,
+            Treatment::Dissects => !open.iter().any(at_an_end),
+            Treatment::Measures => false,
+        };
+        if !kept || refusal.is_some() {
+            self.derive(command, &raw, &open, treatment);
+        }
+        None
+    }
+
+    /// Replaces the results by holes that stand for them.
+    fn derive(&mut self, command: &str, args: &[&str], open: &[Text], treatment: Treatment) {
+        let (store, machine) = (self.machine.store, &mut *self.machine);
+        let is_name = args.iter().any(|arg| arg.starts_with("NAME") || matches!(*arg, "EXT" | "FILENAME" | "STEM" | "EXTENSION" | "RELATIVE_PATH"));
+        let keeps = treatment != Treatment::Measures && command != "string" && !is_name;
+        let hole = store.str(store.opaque(machine.derived(open, &args.concat(), keeps)));
+        self.writes = plain::outputs(command, args).into_iter().map(|name| (store.text(name), Some(hole.into()))).collect();
+        self.matches = self.matches.as_ref().map(|_| vec![hole.into(); 4]);
+        // A search may fail, and is taken to by default.
+        let nothing = match (command, args) {
+            ("string", ["FIND", ..]) => "-1",
+            ("string", ["REGEX", "MATCH" | "MATCHALL", pattern, ..]) if !pattern.contains(['[', '(', '*']) => "",
+            _ => return,
+        };
+        let found = machine.blind_test(open[0], &format!("contains \"{}\"", args[2]), false);
+        let either = store.piece(machine.choice(found, hole, nothing));
+        self.writes.iter_mut().for_each(|write| write.1 = Some(store.str(either).into()));
+    }
+
+    fn collect(self, all: &mut Writes) {
+        let Self { machine, when, inputs, writes, matches, .. } = self;
+        let store = machine.store;
+        let sources = inputs.iter().rev().filter(|input| !store.is_literal(input.origin)).take(3);
+        let from = sources.chain(inputs.last()).fold(Origin::NONE, |all, input| store.join_origins(all, input.origin));
+        let origin = machine.step(from);
+        let value = |machine: &mut Machine, text: &str| {
+            let mut value = lists::value_of(store, &[Item::new(machine.computed(text), origin)]);
+            // What only moved within a list keeps its own origin.
+            if inputs.len() * value.items().len() < 4096 && store.str(machine.command) == "list" {
+                for item in value.items_mut() {
+                    item.origin = inputs.iter().rfind(|input| input.text == item.text).map_or(origin, |input| input.origin);
+                }
+            }
+            value
+        };
+        let groups = matches.map(|groups| groups.iter().map(|group| value(machine, group)).collect());
+        let mut results = groups.map_or_else(Vec::new, |groups| machine.match_variables(groups));
+        for (name, text) in writes {
+            results.retain(|result| result.0 != name);
+            results.push((name, text.map_or(Value::UNDEFINED, |text| value(machine, &text))));
+        }
+        for (name, value) in results {
+            match all.iter_mut().find(|known| known.0 == name) {
+                Some(known) => known.1.push((when, value)),
+                None => all.push((name, vec![(when, value)])),
+            }
+        }
+    }
+
+    /// Goes on where `when` holds, and leaves the rest of this case for later.
+    fn split_off(&mut self, when: Cond) {
+        let store = self.machine.store;
+        let rest = store.and(self.when, !when);
+        self.others.extend((!self.machine.and_now(rest).is_false()).then_some(rest));
+        self.when = store.and(self.when, when);
+    }
+}
+
+impl Scope for Trial<'_, '_> {
+    fn get(&mut self, name: &str) -> Option<String> {
+        let store = self.machine.store;
+        let name = store.text(name);
+        if let Some((_, written)) = self.writes.iter().rfind(|write| write.0 == name) {
+            return written.clone();
+        }
+        let value = self.machine.read(name, Use::Expansion);
+        if let Some(&named) = self.inputs.iter().find(|input| input.text == name) {
+            self.machine.note_read(named, &value);
+        }
+        match store.logic.given(value.defined, self.machine.and_now(self.when)) {
+            Cond::FALSE => return None,
+            defined => self.split_off(defined),
+        }
+        let all = store.joined(value.items(), self.machine.and_now(self.when), MAX_ALTERNATIVES).unwrap_or_default();
+        self.overflowed |= all.is_empty();
+        let first = all.first()?;
+        self.split_off(first.when);
+        self.machine.steps += value.items().len();
+        self.inputs.extend(lists::narrowed(store, value.items(), self.machine.and_now(self.when)).filter(|item| !item.text.has_pieces()));
+        self.inputs.push(*first);
+        Some(store.str(first.text).into())
+    }
+
+    fn set(&mut self, name: &str, value: String) {
+        self.writes.push((self.machine.text(name), Some(value)));
+    }
+
+    fn unset(&mut self, name: &str) {
+        self.writes.push((self.machine.text(name), None));
+    }
+
+    fn policy(&self, number: u16) -> bool {
+        self.machine.policies.get(number) == Some(true)
+    }
+
+    fn source_dir(&self) -> String {
+        self.machine.store.str(self.machine.source_dir()).into()
+    }
+
+    fn regex(&mut self, pattern: &str) -> Result<Rc<Regex>, String> {
+        self.machine.regex(pattern)
+    }
+
+    fn set_matches(&mut self, groups: &[&str]) {
+        self.matches = Some(groups.iter().map(|&group| group.into()).collect());
+    }
+}

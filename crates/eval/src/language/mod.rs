@@ -1,0 +1,16 @@
+//! The language itself: control flow, calls, expansion and conditions.
+
+mod arguments;
+mod calls;
+mod condition;
+mod expand;
+mod flow;
+mod lift;
+mod loops;
+mod policies;
+mod predicates;
+
+pub use arguments::{Keyed, States};
+pub use calls::Callee;
+pub use flow::Frame;
+pub use policies::Policies;

@@ -1,0 +1,409 @@
+//! The tests that conditions are made of, on conditional and on opaque text.
+
+use std::cmp::Ordering;
+
+use cmakelint_knowledge as knowledge;
+use cmakelint_model::{Cond, FileKind, Hole, Item, MAX_ALTERNATIVES, Opaque, Origin, Subject, Test, Text, Value, is_off};
+
+use super::condition::Word;
+use crate::machine::{Machine, POSITIVE};
+use crate::plain::{self, truth};
+use crate::state::{Use, lists};
+
+impl Machine<'_> {
+    /// Where `test` holds for the alternative of the item that is there.
+    fn any_alternative(&mut self, item: Item, mut test: impl FnMut(&mut Self, Item) -> Cond) -> Cond {
+        if !item.text.has_pieces() {
+            return test(self, item);
+        }
+        self.any_of(&self.resolved(item), test)
+    }
+
+    fn any_of(&mut self, alternatives: &[Item], mut test: impl FnMut(&mut Self, Item) -> Cond) -> Cond {
+        let mut holds = Cond::FALSE;
+        for &item in alternatives {
+            let here = test(self, item);
+            holds = self.store.or(holds, self.store.and(item.when, here));
+        }
+        holds
+    }
+
+    pub(super) fn word_truth(&mut self, word: Word) -> Cond {
+        self.any_alternative(word.item, |this, item| match truth::constant(this.str(item)) {
+            Some(constant) => constant.into(),
+            None if matches!(this.store.sole_hole(item.text), Some(Hole::Opaque(_))) && !word.quoted => this.text_truth(item.text),
+            None if word.quoted && !this.store.is_known(item.text) => this.blind_test(item.text, "is a true constant", false),
+            None if word.quoted => Cond::FALSE,
+            None => {
+                let value = this.operand_value(word, item, Use::Test);
+                this.truth_of(value.items())
+            }
+        })
+    }
+
+    /// The variable that a word names. One that only an expansion yields is not an input.
+    fn operand_value(&mut self, word: Word, name: Item, usage: Use) -> Value {
+        let computed = word.item.text.has_pieces() || !self.store.is_literal(name.origin);
+        let usage = if computed && usage == Use::Test && !self.str(name).contains('_') { Use::Passive } else { usage };
+        let value = self.read(name.text, usage);
+        if usage != Use::Passive || !value.defined.is_false() {
+            self.note_read(name, &value);
+        }
+        value
+    }
+
+    /// Where a variable with these items is true. Two items are never a false constant.
+    pub fn truth_of(&mut self, items: &[Item]) -> Cond {
+        let store = self.store;
+        let (mut holds, mut one_false) = (Cond::FALSE, Cond::FALSE);
+        for item in lists::narrowed(store, items, self.now) {
+            let on = store.or(one_false, self.text_truth(item.text));
+            if self.str(item).ends_with("-NOTFOUND") {
+                holds = store.and(holds, !item.when);
+            } else {
+                holds = store.or(holds, store.and(item.when, on));
+            }
+            one_false = if on.is_true() { one_false } else { store.or(one_false, item.when) };
+        }
+        holds
+    }
+
+    fn text_truth(&mut self, text: Text) -> Cond {
+        let store = self.store;
+        if text.has_pieces() {
+            let item = Item::new(text, Origin::NONE);
+            return match self.few_alternatives(item) {
+                Some(all) => self.any_of(&all, |this, item| this.text_truth(item.text)),
+                None => self.not_empty(text),
+            };
+        }
+        match store.sole_hole(text) {
+            Some(Hole::Opaque(opaque)) => match opaque.subject {
+                Subject::Environment(_) => store.test(opaque.subject, Test::Set),
+                subject if store.is_found_path(subject) || subject == Subject::Unknown(POSITIVE) => Cond::TRUE,
+                _ => {
+                    self.blind_tests += 1;
+                    store.test(opaque, Test::True { default: true })
+                }
+            },
+            _ => (!is_off(store.str(text))).into(),
+        }
+    }
+
+    fn not_empty(&mut self, text: Text) -> Cond {
+        let store = self.store;
+        if store.str(text).chars().any(|character| store.hole(character).is_none()) {
+            return Cond::TRUE;
+        }
+        let mut filled = Cond::FALSE;
+        for hole in store.holes(text) {
+            let here = match hole {
+                Hole::Pieces(value) => self.any_of(&self.narrowed(value.items()), |this, item| this.not_empty(item.text)),
+                Hole::Opaque(opaque) => !self.opaque_equals(opaque, Text::EMPTY),
+                Hole::Root(_) | Hole::InstallDir { .. } => Cond::TRUE,
+            };
+            filled = store.or(filled, here);
+        }
+        filled
+    }
+
+    /// An atom for a test of text that is not known.
+    pub fn blind_test(&mut self, text: Text, test: &str, default: bool) -> Cond {
+        self.blind_tests += 1;
+        let store = self.store;
+        let opaque = self.derived(&[text], "test", false);
+        store.test(opaque, Test::Other { test: store.text(test), default })
+    }
+
+    /// What stands for a result that is computed from these texts. It is as knowable as they are.
+    /// If it `keeps` their nature, a part of a found path is a found path.
+    pub fn derived(&self, texts: &[Text], how: &str, keeps: bool) -> Opaque {
+        let store = self.store;
+        if let ([only], "test") = (texts, how)
+            && let Some(Hole::Opaque(opaque)) = store.sole_hole(*only)
+        {
+            return opaque;
+        }
+        let key: String = texts.iter().map(|&text| store.str(text)).chain([how]).collect();
+        let subjects = || texts.iter().flat_map(|&text| store.opaques(text)).map(|opaque| opaque.subject);
+        let given_by_user = |subject: &Subject| matches!(subject, Subject::Cache(_) | Subject::Undeclared(_) | Subject::Consumer(_));
+        let subject = match subjects().find(|subject| matches!(subject, Subject::Unknown(_))).or(subjects().next()) {
+            _ if texts.iter().any(|text| text.has_pieces()) => Subject::Unknown(0),
+            Some(subject) if keeps => subject,
+            Some(subject) if !given_by_user(&subject) => subject.variable().map_or(subject, Subject::Machine),
+            _ => Subject::Unknown(0),
+        };
+        Opaque { subject, derivation: store.text(&key) }
+    }
+
+    fn opaque_equals(&mut self, opaque: Opaque, value: Text) -> Cond {
+        let store = self.store;
+        let on = !is_off(store.str(value));
+        self.blind_tests += 1;
+        match opaque.subject {
+            Subject::Unknown(POSITIVE) if matches!(store.str(value), "-1" | "0" | "") => Cond::FALSE,
+            Subject::Environment(_) if value.is_empty() => !store.test(opaque.subject, Test::Set),
+            Subject::Environment(_) => store.and(store.test(opaque.subject, Test::Set), store.equals(opaque, value)),
+            subject if store.is_found_path(subject) && !store.str(value).starts_with('/') => Cond::FALSE,
+            Subject::Cache(_) | Subject::Undeclared(_) | Subject::Consumer(_) if value.is_empty() => Cond::FALSE,
+            Subject::Cache(name) if self.cache_defaults.get(&name).is_some_and(|&default| store.str(default).eq_ignore_ascii_case(store.str(value))) => Cond::FALSE,
+            _ => store.and(store.equals(opaque, value), store.test(opaque, Test::True { default: true }).equals(on)),
+        }
+    }
+
+    /// Where two texts without pieces are equal.
+    pub fn texts_equal(&mut self, left: Text, right: Text) -> Cond {
+        let store = self.store;
+        if left == right || !(left.has_holes() || right.has_holes()) {
+            return (left == right).into();
+        }
+        let (left, right) = (store.settled(left), store.settled(right));
+        let (mut a, mut b) = (left.chars(), right.chars());
+        while a.clone().next().is_some_and(|next| b.clone().next() == Some(next)) {
+            (a.next(), b.next());
+        }
+        while a.clone().next_back().is_some_and(|last| b.clone().next_back() == Some(last)) {
+            (a.next_back(), b.next_back());
+        }
+        let fixed = |end: Option<char>| end.is_some_and(|end| !matches!(store.hole(end), Some(Hole::Opaque(_) | Hole::Pieces(_))));
+        if fixed(a.clone().next()) && fixed(b.clone().next()) || fixed(a.clone().next_back()) && fixed(b.clone().next_back()) {
+            return Cond::FALSE;
+        }
+        let (a, b) = (store.text(a.as_str()), store.text(b.as_str()));
+        let (open, other) = if store.is_known(a) { (b, a) } else { (a, b) };
+        match store.sole_hole(open) {
+            _ if other.is_empty() || open.is_empty() => !self.not_empty(open.max(other)),
+            Some(Hole::Opaque(opaque)) if store.is_known(other) => self.opaque_equals(opaque, other),
+            _ => self.blind_test(open, &format!("STREQUAL \"{}\"", store.str(other)), false),
+        }
+    }
+
+    /// The text of an operand: the variable that it names, or else itself.
+    fn operand(&mut self, word: Word, usage: Use) -> Item {
+        if word.quoted || !word.item.text.has_pieces() && self.str(word.item).starts_with(|first: char| first.is_ascii_digit() || first == '/') {
+            return word.item;
+        }
+        let mut all = Value::UNDEFINED;
+        for name in self.resolved(word.item) {
+            let opaque = !self.store.is_known(name.text);
+            let value = if opaque { Value::UNDEFINED } else { self.operand_value(word, name, usage) };
+            let either = match self.given(value.defined) {
+                Cond::FALSE if name.when.is_true() => return name,
+                defined => lists::merge(self.store, defined, &value, &name.with_when(Cond::TRUE).into()),
+            };
+            all = lists::merge(self.store, name.when, &either, &all);
+        }
+        self.scalar(all)
+    }
+
+    pub(super) fn unary(&mut self, operator: &str, operand: Word) -> Option<Cond> {
+        let test: fn(&mut Self, Item) -> Cond = match operator {
+            "DEFINED" => Self::is_defined,
+            "TARGET" => Self::target_exists,
+            "EXISTS" | "IS_READABLE" | "IS_WRITABLE" | "IS_EXECUTABLE" => |this, path| this.exists(path.text, None),
+            "IS_DIRECTORY" => |this, path| this.exists(path.text, Some(FileKind::Directory)),
+            "IS_SYMLINK" => |this, path| if this.store.is_known(path.text) { Cond::FALSE } else { this.blind_test(path.text, "IS_SYMLINK", false) },
+            "IS_ABSOLUTE" => Self::is_absolute,
+            "POLICY" => |this, name| {
+                let number = this.str(name).strip_prefix("CMP").filter(|digits| digits.len() == 4).and_then(|digits| digits.parse().ok());
+                number.and_then(knowledge::policy_version).is_some().into()
+            },
+            "COMMAND" => |this, name| {
+                let name = this.text(&this.str(name).to_ascii_lowercase());
+                this.store.or(this.has_command(name), this.package_command(this.store.str(name)))
+            },
+            "TEST" => |this, _| this.store.unknown_condition(),
+            _ => return None,
+        };
+        Some(self.any_alternative(operand.item, test))
+    }
+
+    fn is_defined(&mut self, name: Item) -> Cond {
+        let inside = |prefix| self.str(name).strip_prefix(prefix).and_then(|rest: &str| rest.strip_suffix('}')).map(|name| self.text(name));
+        match (inside("ENV{"), inside("CACHE{")) {
+            (Some(name), _) => self.read_environment(name).defined,
+            (_, Some(name)) => self.read_cache(name).defined,
+            _ => self.operand_value(Word { item: name, quoted: false }, name, Use::Test).defined,
+        }
+    }
+
+    fn is_absolute(&mut self, path: Item) -> Cond {
+        match self.str(path).chars().next().and_then(|first| self.store.hole(first)) {
+            Some(Hole::Opaque(opaque)) if self.store.is_found_path(opaque.subject) => Cond::TRUE,
+            Some(Hole::Opaque(opaque)) => self.blind_test(self.store.opaque(opaque), "IS_ABSOLUTE", false),
+            _ => plain::path::is_absolute(self.str(path)).into(),
+        }
+    }
+
+    pub(super) fn binary(&mut self, left: Word, operator: &str, right: Word) -> Option<Cond> {
+        let (order, relation) = match operator {
+            "MATCHES" => {
+                let text = self.operand(left, Use::Test);
+                return Some(self.matches(text, right.item));
+            }
+            "IN_LIST" => {
+                let wanted = self.operand(left, Use::Test);
+                return Some(self.any_alternative(right.item, |this, name| {
+                    let list = this.operand_value(right, name, Use::Test);
+                    this.contains(&this.narrowed(list.items()), wanted)
+                }));
+            }
+            "IS_NEWER_THAN" => return Some(Cond::TRUE),
+            "PATH_EQUAL" => (Order::Path, "EQUAL"),
+            _ => match (operator.strip_prefix("STR"), operator.strip_prefix("VERSION_")) {
+                (Some(relation), _) => (Order::Text, relation),
+                (_, Some(relation)) => (Order::Version, relation),
+                _ => (Order::Number, operator),
+            },
+        };
+        let (wanted, negated) = match relation {
+            "EQUAL" => (Ordering::Equal, false),
+            "LESS" => (Ordering::Less, false),
+            "GREATER" => (Ordering::Greater, false),
+            "LESS_EQUAL" => (Ordering::Greater, true),
+            "GREATER_EQUAL" => (Ordering::Less, true),
+            _ => return None,
+        };
+        let (left, right) = (self.operand(left, Use::Test), self.operand(right, Use::Passive));
+        if (order, wanted) == (Order::Text, Ordering::Equal) && (left.text.is_empty() || right.text.is_empty()) {
+            return Some(self.is_empty(left.text.max(right.text)));
+        }
+        Some(self.any_alternative(left, |this, left| {
+            this.any_alternative(right, |this, right| this.compare(left.text, right.text, order, (wanted, negated)))
+        }))
+    }
+
+    fn is_empty(&mut self, text: Text) -> Cond {
+        match self.store.sole_hole(text) {
+            // Two empty items make a semicolon.
+            Some(Hole::Pieces(value)) if value.items().iter().any(|item| item.text.is_empty()) => {
+                self.any_alternative(Item::new(text, Origin::NONE), |this, item| !this.not_empty(item.text))
+            }
+            _ => !self.not_empty(text),
+        }
+    }
+
+    /// Where a list has an item.
+    pub fn contains(&mut self, list: &[Item], wanted: Item) -> Cond {
+        self.any_alternative(wanted, |this, wanted| {
+            this.any_of(list, |this, item| this.any_alternative(item.with_when(Cond::TRUE), |this, item| this.texts_equal(item.text, wanted.text)))
+        })
+    }
+
+    fn compare(&mut self, left: Text, right: Text, order: Order, (wanted, negated): (Ordering, bool)) -> Cond {
+        let store = self.store;
+        let (a, b) = (store.settled(left), store.settled(right));
+        let known = store.is_known(left) && store.is_known(right);
+        let is_positive = |text| store.opaques(text).any(|hole| hole.subject == Subject::Unknown(POSITIVE));
+        let found = match order {
+            Order::Text if wanted == Ordering::Equal => return self.texts_equal(left, right),
+            Order::Number if is_positive(left) && b.parse().is_ok_and(|bound: i32| bound <= 0) => Some(Ordering::Greater),
+            Order::Number | Order::Path if wanted == Ordering::Equal && !known => return self.texts_equal(left, right),
+            _ if left == right && !known => Some(Ordering::Equal),
+            _ if !known => {
+                // What is not known is taken to be large, or recent.
+                let (open, other, wanted) = if store.is_known(left) { (right, a, wanted.reverse()) } else { (left, b, wanted) };
+                let test = format!("{}{} {other}", if order == Order::Version { "VERSION_" } else { "" }, format!("{wanted:?}").to_uppercase());
+                return self.blind_test(open, &test, wanted == Ordering::Greater).equals(!negated);
+            }
+            Order::Text => Some(a.cmp(&b)),
+            Order::Path => Some(a.split('/').filter(|part| !part.is_empty()).cmp(b.split('/').filter(|part| !part.is_empty())).then(a.ends_with('/').cmp(&b.ends_with('/')))),
+            Order::Version => Some(plain::version::compare(&a, &b)),
+            Order::Number => leading_number(&a).zip(leading_number(&b)).and_then(|(a, b)| a.partial_cmp(&b)),
+        };
+        found.is_some_and(|found| (found == wanted) != negated).into()
+    }
+
+    fn matches(&mut self, text: Item, pattern: Item) -> Cond {
+        let Some(texts) = self.store.alternatives(text, self.now, MAX_ALTERNATIVES) else {
+            return self.matches_some_word(text, pattern);
+        };
+        let mut groups: Vec<Vec<Item>> = Vec::new();
+        let mut holds = Cond::FALSE;
+        for pattern in self.resolved(pattern) {
+            for text in &texts {
+                let both = self.store.and(text.when, pattern.when);
+                let (matched, captured) = self.match_plain(text.text, pattern);
+                let when = self.store.and(both, matched);
+                holds = self.store.or(holds, when);
+                groups.resize(groups.len().max(captured.len()), Vec::new());
+                for (group, capture) in groups.iter_mut().zip(captured).filter(|(_, capture)| !capture.is_empty()) {
+                    lists::add_alternative(self.store, group, Item { text: capture, when, origin: text.origin });
+                }
+            }
+        }
+        self.set_matches(groups.iter().map(|group| lists::value_of(self.store, group)).collect());
+        holds
+    }
+
+    /// For a flag string or a list with too many alternatives, a search within each of its words.
+    fn matches_some_word(&mut self, text: Item, pattern: Item) -> Cond {
+        let unknown = Value::from(self.unknown());
+        self.set_matches(vec![unknown.clone(), unknown]);
+        if pattern.text.has_holes() || self.str(pattern).contains(['^', '$', ' ', ';', '*']) {
+            return self.blind_test(text.text, self.str(pattern), false);
+        }
+        self.any_of(&self.store.words(text), |this, word| this.match_plain(word.text, pattern).0)
+    }
+
+    /// Where a text without pieces matches, and what it captures there.
+    pub fn match_plain(&mut self, text: Text, pattern: Item) -> (Cond, Vec<Text>) {
+        let store = self.store;
+        let source = store.settled(pattern.text);
+        let regex = match self.regex(&source) {
+            Ok(regex) if store.is_known(pattern.text) => regex,
+            Err(reason) if store.is_known(pattern.text) => {
+                self.refuse(reason);
+                return (Cond::FALSE, Vec::new());
+            }
+            _ => return (self.blind_test(pattern.text, store.str(text), false), vec![store.unknown(); 2]),
+        };
+        let string = store.settled(text);
+        let (first, sole) = (string.chars().next().and_then(|first| store.hole(first)), store.sole_hole(text));
+        let is_path = matches!(first, Some(Hole::Opaque(opaque)) if store.is_found_path(opaque.subject));
+        let captures = regex.captures(&string).filter(|_| !matches!(sole, Some(Hole::Opaque(_))) || is_path);
+        if let Some(captures) = captures {
+            return (Cond::TRUE, captures.into_iter().map(|capture| store.text(capture)).collect());
+        }
+        let anchor = source.strip_prefix('^').filter(|_| !source.contains('|')).and_then(|rest| rest.chars().next());
+        let literal_start = anchor.filter(|&start| start.is_alphanumeric() || matches!(start, '-' | '/'));
+        let words = source.split(['^', '$', '(', ')', '|']).filter(|word| !word.is_empty());
+        let is_choice = !source.replace(")$", "").replace("^(", "").trim_matches(['(', ')']).contains(['(', ')'])
+            && words.clone().all(|word| word.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-')));
+        let holds = match (sole, literal_start) {
+            _ if store.is_known(text) => return (Cond::FALSE, Vec::new()),
+            (_, Some(start)) if is_path => (start == '/').into(),
+            (_, Some(_)) if !matches!(first, Some(Hole::Opaque(_))) && !string.starts_with(anchor.unwrap_or('^')) => Cond::FALSE,
+            (Some(Hole::Opaque(opaque)), _) if is_choice && !is_path && !matches!(opaque.subject, Subject::Machine(_) | Subject::Unknown(_)) => {
+                let words: Vec<Item> = words.map(|word| self.item(word)).collect();
+                self.any_of(&words, |this, word| this.opaque_equals(opaque, word.text))
+            }
+            _ => {
+                // A pattern that captures is there to take the text apart, and usually matches.
+                let extracts = source.contains('(') && !is_choice && !is_path;
+                self.blind_test(text, &format!("MATCHES \"{source}\""), extracts)
+            }
+        };
+        let capture = |group: usize| store.opaque(self.derived(&[text, pattern.text], &group.to_string(), false));
+        (holds, (0..=source.matches('(').count().min(9)).map(capture).collect())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    Text,
+    Path,
+    Version,
+    Number,
+}
+
+/// The number that a text starts with, as C's `sscanf` reads it.
+fn leading_number(text: &str) -> Option<f64> {
+    const MAX_LENGTH: usize = 64;
+    let text = text.trim_start();
+    if let Some(digits) = text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        let end = digits.find(|c: char| !c.is_ascii_hexdigit()).unwrap_or(digits.len());
+        return Some(u128::from_str_radix(&digits[..end], 16).map_or(0.0, |number| number as f64));
+    }
+    (1..=text.len().min(MAX_LENGTH)).rev().find_map(|end| text.get(..end)?.parse().ok())
+}

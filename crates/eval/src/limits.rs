@@ -1,0 +1,24 @@
+//! Bounds on what a project can make the evaluator do. Each is far above what real projects need.
+
+/// Calls, includes and subdirectories inside one another. CMake has the same limit.
+pub const DEPTH: usize = 1000;
+/// Rounds of one loop.
+pub const ROUNDS: usize = 100_000;
+/// Bytes of one text.
+pub const TEXT_BYTES: usize = 16 << 20;
+/// Items of one list, or arguments of one command.
+pub const ITEMS: usize = 1 << 20;
+/// Steps in all. A step is a command, an argument, or [`BYTES_PER_STEP`] bytes of new text.
+pub const STEPS: usize = 24_000_000;
+pub const BYTES_PER_STEP: usize = 16;
+/// Directory entries that one glob visits.
+pub const GLOB_ENTRIES: usize = 200_000;
+
+// The rest bound precision, not work: past them a value is unknown.
+
+/// Rounds of a loop, or levels of a recursion, whose end depends on the settings.
+pub const OPEN_ROUNDS: usize = 64;
+/// The same, where the end depends on text that is not known.
+pub const BLIND_ROUNDS: usize = 2;
+/// Alternatives of a text for which there is also a form with pieces.
+pub const FEW_ALTERNATIVES: usize = 12;

@@ -1,0 +1,303 @@
+//! The state of one run, and what every command needs of it.
+
+use std::rc::Rc;
+use std::sync::atomic::Ordering;
+
+use cmakelint_model::{
+    Build, CallId, Cond, DirectoryId, Gap, GapKind, Item, Opaque, Origin, Subject, Problem, ProblemKind, Site, SiteId, Store, Symbols, Text, Value, Values,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::code::Code;
+use crate::commands::{Deferred, Linking};
+use crate::modules::Contents;
+use crate::consumer::Producer;
+use crate::disk::Disk;
+use crate::language::{Callee, Frame, Policies};
+use crate::plain::regex::Regex;
+use crate::state::{Layers, Scopes, lists};
+use crate::{Request, Transcript, limits};
+
+/// The serial of the unknowns that stand for a count or an index above zero.
+pub const POSITIVE: u32 = u32::MAX / 2;
+
+pub struct Machine<'a> {
+    pub store: &'a Store,
+    pub disk: &'a Disk<'a>,
+    pub request: &'a Request<'a>,
+    /// In a consumer's run, what was installed.
+    pub producer: Option<&'a Producer<'a>>,
+    pub build: Build,
+    pub gaps: Vec<Gap>,
+    pub symbols: Option<Symbols>,
+    pub recorded: FxHashMap<(Site, Text), u8>,
+    /// In script mode.
+    pub transcript: Option<Transcript>,
+
+    /// The condition under which the current command runs.
+    pub now: Cond,
+    /// The current command.
+    pub site: SiteId,
+    pub command: Text,
+    pub call: CallId,
+    pub frame: Frame,
+    pub depth: usize,
+    pub directory: DirectoryId,
+    pub policies: Policies,
+    pub in_vendored_code: bool,
+    pub steps: usize,
+    pub commands: usize,
+    /// Set by a limit, a cancellation or a script's error: nothing more runs.
+    pub halted: bool,
+    /// Set by the limit on depth: the calls that led there end.
+    pub unwinding: bool,
+
+    pub scopes: Scopes,
+    /// The depth of the scope that has no parent.
+    pub top_depth: usize,
+    pub environment: FxHashMap<Text, Layers>,
+    pub global_properties: FxHashMap<Text, Layers>,
+    pub cache_properties: FxHashMap<Text, Values>,
+    /// Of the innermost function, for `PARSE_ARGV`.
+    pub function_arguments: Vec<Item>,
+    /// The variables that new targets take properties from.
+    pub initialisers: Vec<(Text, &'static str)>,
+    /// The Find modules and configs that are running.
+    pub searching: Vec<Text>,
+    /// Subprojects that could not be read. Targets may be named after them.
+    pub unread_names: Vec<Text>,
+    /// The default of each cache string, which a value that the user gives differs from.
+    pub cache_defaults: FxHashMap<Text, Text>,
+    /// Entries that the project's own code puts in the cache, with where they keep its value.
+    pub preset: Vec<(Text, Cond)>,
+    pub callees: FxHashMap<Text, Vec<(Cond, Callee)>>,
+    pub code: FxHashMap<Text, Rc<Code>>,
+    pub regexes: FxHashMap<Text, Result<Rc<Regex>, String>>,
+    /// How many of `CMAKE_MATCH_<n>` any match has set.
+    pub match_groups: usize,
+    /// How often a condition has looked at text that is not known.
+    pub blind_tests: usize,
+    pub generated: FxHashMap<Text, Vec<usize>>,
+    pub guards: FxHashMap<(Text, Option<DirectoryId>), Cond>,
+    pub deferred: Vec<Deferred>,
+    pub linking: FxHashMap<usize, Linking>,
+    pub contents: Contents,
+    /// Words that unknown commands were given. They may name variables or targets now.
+    pub mentioned: FxHashSet<Text>,
+    /// Where an unseen package may have defined any command.
+    pub open_commands: Cond,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(store: &'a Store, disk: &'a Disk<'a>, request: &'a Request<'a>, now: Cond) -> Self {
+        Self {
+            store,
+            disk,
+            request,
+            producer: None,
+            build: Build::default(),
+            gaps: Vec::new(),
+            symbols: None,
+            recorded: FxHashMap::default(),
+            transcript: None,
+            now,
+            site: SiteId::NONE,
+            command: Text::EMPTY,
+            call: CallId::TOP,
+            frame: Frame::default(),
+            depth: 0,
+            directory: DirectoryId::default(),
+            policies: Policies::default(),
+            in_vendored_code: false,
+            steps: 0,
+            commands: 0,
+            halted: false,
+            unwinding: false,
+            scopes: Scopes::new(now),
+            top_depth: 1,
+            environment: FxHashMap::default(),
+            global_properties: FxHashMap::default(),
+            cache_properties: FxHashMap::default(),
+            function_arguments: Vec::new(),
+            initialisers: Vec::new(),
+            searching: Vec::new(),
+            unread_names: Vec::new(),
+            cache_defaults: FxHashMap::default(),
+            preset: Vec::new(),
+            callees: FxHashMap::default(),
+            code: FxHashMap::default(),
+            regexes: FxHashMap::default(),
+            match_groups: 0,
+            blind_tests: 0,
+            generated: FxHashMap::default(),
+            guards: FxHashMap::default(),
+            deferred: Vec::new(),
+            linking: FxHashMap::default(),
+            contents: Contents::default(),
+            mentioned: FxHashSet::default(),
+            open_commands: Cond::FALSE,
+        }
+    }
+
+    pub fn is_consumer(&self) -> bool {
+        self.producer.is_some()
+    }
+
+    /// Whether even arguments that change nothing are worth expanding.
+    pub fn is_thorough(&self) -> bool {
+        self.symbols.is_some() || self.transcript.is_some() || self.is_consumer()
+    }
+
+    pub fn text(&self, string: &str) -> Text {
+        self.store.text(string)
+    }
+
+    pub fn str(&self, item: Item) -> &'a str {
+        self.store.str(item.text)
+    }
+
+    /// Interns text that the project computed, within the limits.
+    pub fn computed(&mut self, string: &str) -> Text {
+        self.steps += string.len() / limits::BYTES_PER_STEP;
+        if string.len() > limits::TEXT_BYTES {
+            self.limit(format!("a value is larger than the limit of {} MiB", limits::TEXT_BYTES >> 20));
+            return self.store.unknown();
+        }
+        self.text(string)
+    }
+
+    /// The origin of what the current command makes.
+    pub fn here(&self) -> Origin {
+        self.step(Origin::NONE)
+    }
+
+    pub fn step(&self, from: Origin) -> Origin {
+        self.store.add_step(self.site, self.call, [from, Origin::NONE])
+    }
+
+    /// Text that the current command makes.
+    pub fn item(&self, string: &str) -> Item {
+        Item::new(self.text(string), self.here())
+    }
+
+    /// Text that is written nowhere.
+    pub fn plain_value(&self, string: &str) -> Value {
+        lists::value_of(self.store, &[Item::new(self.text(string), Origin::NONE)])
+    }
+
+    pub fn unknown(&self) -> Item {
+        Item::new(self.store.unknown(), self.here())
+    }
+
+    /// A number above zero that is not worked out.
+    pub fn positive(&self) -> Text {
+        self.store.opaque(Opaque { subject: Subject::Unknown(POSITIVE), derivation: self.store.unknown() })
+    }
+
+    /// `then` where `test` holds, and `otherwise` elsewhere.
+    pub fn choice(&self, test: Cond, then: &str, otherwise: &str) -> Value {
+        let test = self.given(test);
+        let items = [self.item(then).with_when(test), self.item(otherwise).with_when(!test)].into_iter();
+        items.filter(|item| !item.when.is_false() && !item.text.is_empty()).collect::<Vec<_>>().into()
+    }
+
+    /// A condition, as simple as it gets under the current one.
+    #[inline]
+    pub fn given(&self, when: Cond) -> Cond {
+        self.store.logic.given(when, self.now)
+    }
+
+    /// Where both it and the current condition hold.
+    pub fn and_now(&self, when: Cond) -> Cond {
+        self.store.and(self.now, when)
+    }
+
+    pub fn narrowed(&self, items: &[Item]) -> Vec<Item> {
+        lists::narrowed(self.store, items, self.now).collect()
+    }
+
+    /// Runs `body` where `when` holds too. A `return` in it holds on afterwards.
+    pub fn under(&mut self, when: Cond, body: impl FnOnce(&mut Self)) {
+        let (outer, inner) = (self.now, self.and_now(when));
+        if !inner.is_false() {
+            self.now = inner;
+            body(self);
+            self.now = if self.now == inner { outer } else { self.store.and(outer, self.store.or(!when, self.now)) };
+        }
+    }
+
+    /// Whether the run may go on.
+    #[inline]
+    pub fn running(&mut self) -> bool {
+        if self.steps > limits::STEPS && !self.halted {
+            self.limit(format!("the analysis passes the limit of {} million steps", limits::STEPS / 1_000_000));
+            self.halted = true;
+        }
+        self.halted |= self.request.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed));
+        !(self.halted || self.unwinding || self.now.is_false())
+    }
+
+    pub fn problem(&mut self, when: Cond, origin: Origin, kind: ProblemKind) {
+        let when = self.and_now(when);
+        if when.is_false() {
+            return;
+        }
+        if let Some(transcript) = &mut self.transcript {
+            transcript.error.get_or_insert_with(|| format!("{kind:?}"));
+            self.halted = true;
+        }
+        // A loop that fails in each round says so once.
+        let site = self.store.last_step(origin).map(|step| step.site);
+        let repeats = |last: &Problem| {
+            last.when == when && last.kind == kind && self.store.last_step(last.origin).map(|step| step.site) == site
+        };
+        if !self.build.problems.last().is_some_and(repeats) {
+            self.build.problems.push(Problem { kind, when, origin });
+        }
+    }
+
+    /// CMake refuses the current command's arguments.
+    pub fn refuse(&mut self, reason: impl Into<String>) {
+        self.problem(Cond::TRUE, self.here(), ProblemKind::Refused(reason.into()));
+    }
+
+    pub fn too_few_arguments(&mut self) {
+        self.refuse(format!("`{}()` is given too few arguments", self.store.str(self.command)));
+    }
+
+    pub fn fatal(&mut self, when: Cond, message: Text) {
+        self.problem(when, self.here(), ProblemKind::Fatal(message));
+    }
+
+    pub fn gap(&mut self, kind: GapKind, message: String) {
+        const RECENT: usize = 256;
+        if !self.gaps.iter().rev().take(RECENT).any(|gap| gap.message == message) {
+            self.gaps.push(Gap { kind, message, origin: self.here() });
+        }
+    }
+
+    /// Code that could do anything was not read.
+    pub fn unread(&mut self, message: String) {
+        self.build.blind = self.store.or(self.build.blind, self.now);
+        self.gap(GapKind::Unread, message);
+    }
+
+    pub fn limit(&mut self, message: String) {
+        self.build.blind = self.store.or(self.build.blind, self.now);
+        if let Some(transcript) = &mut self.transcript {
+            transcript.error.get_or_insert_with(|| message.clone());
+        }
+        self.gap(GapKind::Limit, message);
+    }
+
+    /// The current command depends on more settings than are told apart.
+    pub fn too_many_cases(&mut self) {
+        self.unread(format!("a `{}()` has too many alternatives to follow", self.store.str(self.command)));
+    }
+
+    pub fn finish(&mut self) -> Build {
+        let assigned = self.scopes.variables().filter_map(|(name, variable)| Some((name, variable.assigned?)));
+        self.build.assigned = assigned.collect();
+        std::mem::take(&mut self.build)
+    }
+}

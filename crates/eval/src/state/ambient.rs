@@ -1,0 +1,143 @@
+//! What a variable is where the project has not set it.
+
+use cmakelint_knowledge as knowledge;
+use cmakelint_model::{Answer, Cond, Item, Origin, Scope, Search, Searcher, Subject, Test, Text, Value};
+
+use crate::machine::Machine;
+
+/// The variable that picks HIP's back end, and its values.
+const HIP_PLATFORM: &str = "HIP_PLATFORM";
+const HIP_PLATFORMS: [&str; 3] = ["amd", "nvidia", "spirv"];
+
+/// What every package's variables end in.
+pub const USUAL_SUFFIXES: [&str; 8] =
+    ["FOUND", "LIBRARIES", "LIBRARY", "INCLUDE_DIRS", "INCLUDE_DIR", "DEFINITIONS", "VERSION", "DIR"];
+
+/// Why a variable is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    /// A condition tests it, so a user who sets it is heard.
+    Test,
+    Expansion,
+    /// A builtin consults it, or a word may or may not be its name.
+    Passive,
+}
+
+impl Machine<'_> {
+    pub fn ambient(&mut self, name: Text, usage: Use) -> Value {
+        let searches = self.build.searches.len();
+        let variable = self.scopes.variable(name);
+        let assigned = variable.assigned.is_some();
+        let known = match variable.ambient.clone() {
+            Some((value, as_of)) if as_of >= searches => value,
+            earlier => {
+                let from_toolchain = earlier.is_none().then(|| self.toolchain_variable(name)).flatten();
+                let (value, as_of) = match (from_toolchain, earlier) {
+                    (Some(value), _) => (value, usize::MAX),
+                    (None, Some((value, as_of))) => (self.package_variable(name, value, as_of), searches),
+                    (None, None) => (self.package_variable(name, Value::UNDEFINED, 0), searches),
+                };
+                self.scopes.variable(name).ambient = Some((value.clone(), as_of));
+                if as_of == usize::MAX {
+                    return value;
+                }
+                value
+            }
+        };
+        let is_final = self.scopes.variable(name).ambient.as_ref().is_some_and(|known| known.1 == usize::MAX);
+        if usage == Use::Passive && assigned || is_final || !known.defined.is_false() {
+            return if usage == Use::Passive && !is_final { Value::UNDEFINED } else { known };
+        }
+        let Some(value) = self.open_variable(name, usage, assigned) else { return known };
+        self.scopes.variable(name).ambient = Some((value.clone(), usize::MAX));
+        value
+    }
+
+    /// A variable that is not the project's to know.
+    fn open_variable(&mut self, name: Text, usage: Use, assigned: bool) -> Option<Value> {
+        let (store, string) = (self.store, self.store.str(name));
+        let input = |subject| {
+            let set = store.test(subject, Test::Set);
+            Value::new(set, vec![Item { text: store.opaque(subject), when: set, origin: Origin::NONE }])
+        };
+        let lone_file = matches!(self.disk.scope, Scope::File { .. }) && self.transcript.is_none();
+        if self.is_consumer() && knowledge::is_documented_variable(string) && !string.starts_with("CMAKE_MATCH_") {
+            return Some(input(Subject::Consumer(name)));
+        }
+        if usage == Use::Passive || assigned {
+            return None;
+        }
+        if lone_file || name.has_holes() && !store.is_known(name) || self.mentioned.contains(&name) {
+            return Some(Value::new(store.unknown_condition(), vec![Item::new(store.unknown(), Origin::NONE)]));
+        }
+        let settable = string.starts_with(|c: char| c.is_ascii_alphabetic())
+            && string.contains(|c: char| c.is_ascii_uppercase())
+            && string.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            && !string.starts_with("ARG")
+            && !string.starts_with("CMAKE_MATCH_")
+            && (string.starts_with("CMAKE_") || !knowledge::is_documented_variable(string));
+        match usage {
+            Use::Test if settable && self.is_consumer() => Some(input(Subject::Consumer(name))),
+            Use::Test if settable && !self.request.defaults => Some(input(Subject::Undeclared(name))),
+            _ => None,
+        }
+    }
+
+    /// `known`, or what a search from index `since` on sets.
+    fn package_variable(&mut self, name: Text, known: Value, since: usize) -> Value {
+        let store = self.store;
+        let mut found = known.defined;
+        let mut setter = None;
+        for search in self.build.searches[since..].iter().filter(|search| self.sets(search, store.str(name))) {
+            found = store.or(found, search.found);
+            setter = Some(search);
+        }
+        let Some(search) = setter else { return known };
+        let subject = Subject::PackageVariable { package: search.package, variable: name };
+        let item = |text, when| Item { text, when: store.and(found, when), origin: Origin::NONE };
+        let items = match store.str(name) {
+            HIP_PLATFORM => {
+                if store.values_of(Subject::Cache(name)).is_empty() {
+                    store.close_domain(Subject::Cache(name), &HIP_PLATFORMS);
+                }
+                store.values_of(Subject::Cache(name)).into_iter().map(|(text, when)| item(text, when)).collect()
+            }
+            string if string.ends_with("_FOUND") || string.ends_with("_THREADS_INIT") || string.ends_with("THREADS_INIT") => {
+                let on = match string {
+                    "CMAKE_USE_PTHREADS_INIT" => !store.platform_is("Windows"),
+                    "CMAKE_USE_WIN32_THREADS_INIT" => store.platform_is("Windows"),
+                    _ if string.starts_with("CMAKE_") => Cond::FALSE,
+                    _ => store.test(subject, Test::True { default: true }),
+                };
+                vec![item(store.text("TRUE"), on), item(store.text("FALSE"), !on)]
+            }
+            _ => vec![item(store.opaque(subject), Cond::TRUE)],
+        };
+        Value::new(found, items)
+    }
+
+    fn sets(&self, search: &Search, name: &str) -> bool {
+        let package = self.store.str(search.package);
+        if search.answer != Answer::Unseen {
+            return false;
+        }
+        let own = name.split_at_checked(package.len()).filter(|(start, _)| start.eq_ignore_ascii_case(package));
+        let suffix = own.and_then(|(_, rest)| rest.strip_prefix('_'));
+        // These are for the user to set, or belong to the search.
+        if suffix.is_some_and(|suffix| matches!(suffix, "ROOT" | "FOUND") || suffix.starts_with("FIND_")) {
+            return false;
+        }
+        if search.by == Searcher::PkgConfig {
+            return name.starts_with(package) && suffix.is_some();
+        }
+        // A project that looks for itself, as its examples may, keeps its own variables.
+        let is_own_name = || self.build.projects.iter().any(|own| self.store.str(own.name).eq_ignore_ascii_case(package));
+        match suffix {
+            Some(suffix) => USUAL_SUFFIXES.contains(&suffix) || !is_own_name(),
+            None => name.contains('_') && knowledge::package(package).is_some_and(|known| {
+                known.variables.contains(&name)
+                    || !name.starts_with("CMAKE_") && known.prefixes.iter().any(|prefix| name.starts_with(prefix))
+            }),
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! Operations on conditional lists that cost what their items do, not what their settings do.
+
+use cmakelint_model::{Cond, Hole, Item, Origin, Store, Text, Value};
+
+use crate::limits::FEW_ALTERNATIVES;
+use crate::plain;
+
+/// How far ahead a merge looks for an item that both lists have.
+const LOOKAHEAD: usize = 64;
+
+/// The items that can be there where `care` holds, with conditions that count only there.
+pub fn narrowed<'a>(store: &'a Store, items: &'a [Item], care: Cond) -> impl Iterator<Item = Item> + 'a {
+    let narrow = move |item: &Item| item.with_when(store.logic.given(item.when, care));
+    items.iter().map(narrow).filter(|item| !item.when.is_false())
+}
+
+/// Where the list has an item.
+pub fn any(store: &Store, items: &[Item]) -> Cond {
+    match items.iter().any(|item| item.when.is_true()) {
+        true => Cond::TRUE,
+        false => store.logic.any(items.iter().map(|item| item.when)),
+    }
+}
+
+/// Whether the list is seen never to have two items at once.
+pub fn is_scalar(store: &Store, items: &[Item]) -> bool {
+    let mut seen = Cond::FALSE;
+    items.len() < 2
+        || items.iter().all(|item| {
+            let alone = store.logic.disjoint(seen, item.when);
+            seen = if alone { store.or(seen, item.when) } else { seen };
+            alone
+        })
+}
+
+/// Adds an item, as one with the last if they have one text and exclude each other.
+pub fn push(store: &Store, items: &mut Vec<Item>, item: Item) {
+    match items.last_mut() {
+        _ if item.when.is_false() => {}
+        Some(last) if last.text == item.text && store.logic.disjoint(last.when, item.when) => {
+            last.when = store.or(last.when, item.when);
+        }
+        _ => items.push(item),
+    }
+}
+
+/// Adds an alternative of a scalar.
+pub fn add_alternative(store: &Store, items: &mut Vec<Item>, item: Item) {
+    match items.iter_mut().find(|known| known.text == item.text) {
+        _ if item.when.is_false() => {}
+        Some(known) => known.when = store.or(known.when, item.when),
+        None => items.push(item),
+    }
+}
+
+/// `new` where `test` holds, and `old` elsewhere. Items that both have stand once.
+pub fn merge(store: &Store, test: Cond, new: &Value, old: &Value) -> Value {
+    if test.is_constant() {
+        return if test.is_true() { new.clone() } else { old.clone() };
+    }
+    let logic = &store.logic;
+    let select = |new: Cond, old: Cond| if logic.given(old, test) == new { old } else { logic.select(test, new, old) };
+    let defined = select(new.defined, old.defined);
+    if let Some(item) = extension(store, test, new, old) {
+        return Value::new(defined, vec![item]);
+    }
+    let mut rest = old.items();
+    let mut merged = Vec::with_capacity(rest.len() + new.items().len());
+    let keep = |merged: &mut Vec<Item>, item: Item, side: Cond| {
+        place(store, merged, item.with_when(store.and(item.when, side)));
+    };
+    for &item in new.items() {
+        let Some(at) = rest.iter().take(LOOKAHEAD).position(|old| old.text == item.text) else {
+            keep(&mut merged, item, test);
+            continue;
+        };
+        rest[..at].iter().for_each(|&old| keep(&mut merged, old, !test));
+        let origin = if logic.disjoint(rest[at].when, !test) { item.origin } else { rest[at].origin };
+        place(store, &mut merged, Item { text: item.text, when: select(item.when, rest[at].when), origin });
+        rest = &rest[at + 1..];
+    }
+    rest.iter().for_each(|&old| keep(&mut merged, old, !test));
+    Value::new(defined, merged)
+}
+
+/// Adds an item to a merged list. It joins an equal one that only its alternatives follow.
+fn place(store: &Store, merged: &mut Vec<Item>, item: Item) {
+    const REACH: usize = 8;
+    let twin = merged.iter().rev().take(REACH).position(|known| known.text == item.text);
+    match twin.map(|back| merged.len() - 1 - back) {
+        _ if item.when.is_false() => {}
+        Some(at) if merged[at..].iter().all(|known| store.logic.disjoint(known.when, item.when)) => {
+            merged[at].when = store.or(merged[at].when, item.when);
+        }
+        _ => merged.push(item),
+    }
+}
+
+/// If `new` is the string `old` with words added, one item that has them as a piece. So flag
+/// strings and generated text grow with their parts, not with the combinations of them.
+fn extension(store: &Store, test: Cond, new: &Value, old: &Value) -> Option<Item> {
+    let [new @ Item { when: Cond::TRUE, .. }] = new.items() else { return None };
+    let whole = store.str(new.text);
+    let is_old = |c: &char| matches!(store.hole(*c), Some(Hole::Pieces(value)) if value.items() == old.items());
+    let (kept, origin) = match old.items() {
+        [] => return None,
+        [only] if only.when.is_true() => (store.str(only.text), only.origin),
+        _ if !new.text.has_pieces() || !is_scalar(store, old.items()) => return None,
+        _ => {
+            let piece = whole.chars().next().filter(is_old).or(whole.chars().next_back().filter(is_old))?;
+            (store.str(store.text(piece.encode_utf8(&mut [0; 4]))), Origin::NONE)
+        }
+    };
+    let (added, after) = match (whole.strip_prefix(kept), whole.strip_suffix(kept)) {
+        (Some(added), _) => (added, true),
+        (None, added) => (added?, false),
+    };
+    let added = store.text(added);
+    if kept.is_empty() || !(store.str(added).contains([' ', '\n']) || new.text.has_pieces()) {
+        return None;
+    }
+    let piece = store.str(store.piece(Item { text: added, when: test, origin: new.origin }.into()));
+    Some(Item::new(store.text(&if after { [kept, piece] } else { [piece, kept] }.concat()), origin))
+}
+
+/// The value that `set` makes of these arguments.
+pub fn value_of(store: &Store, args: &[Item]) -> Value {
+    let mut items = Vec::with_capacity(args.len());
+    for &arg in args {
+        split(store, arg, &mut items);
+    }
+    drop_lone_empty(store, &mut items);
+    items.into()
+}
+
+/// One empty item is the empty string, which is no item.
+pub fn drop_lone_empty(store: &Store, items: &mut Vec<Item>) {
+    if items.iter().all(|item| !item.text.is_empty()) || items.iter().filter(|item| item.when.is_true()).nth(1).is_some() {
+        return;
+    }
+    let (mut one, mut two) = (Cond::FALSE, Cond::FALSE);
+    for item in items.iter() {
+        two = store.or(two, store.and(one, item.when));
+        one = store.or(one, item.when);
+    }
+    for item in items.iter_mut().filter(|item| item.text.is_empty()) {
+        item.when = store.and(item.when, two);
+    }
+    items.retain(|item| !item.when.is_false());
+}
+
+/// Adds the list elements of a text, empty ones too.
+pub fn split(store: &Store, item: Item, items: &mut Vec<Item>) {
+    if item.text.is_simple() {
+        return items.push(item);
+    }
+    for element in plain::list::split(store.str(item.text)) {
+        let element = item.with_text(store.text(element));
+        match store.sole_hole(element.text) {
+            Some(Hole::Pieces(value)) => {
+                let inner = value.items().iter().map(|&inner| store.within(inner, element));
+                items.extend(inner.filter(|inner| !inner.when.is_false()));
+                let none = store.and(element.when, !any(store, value.items()));
+                items.extend((!none.is_false()).then_some(Item { text: Text::EMPTY, when: none, ..element }));
+            }
+            _ if element.text.has_pieces() => split_around_list(store, element, items),
+            _ => items.push(element),
+        }
+    }
+}
+
+/// Splits a text such as `a${list}b`, which has a list within it.
+fn split_around_list(store: &Store, item: Item, items: &mut Vec<Item>) {
+    let string = store.str(item.text);
+    let list = string.char_indices().find_map(|(at, character)| match store.hole(character) {
+        Some(Hole::Pieces(value)) if !is_scalar(store, value.items()) => Some((at, character, value.items())),
+        _ => None,
+    });
+    let Some((at, character, list)) = list else { return items.push(item) };
+    if let [first, middle @ .., last] = list
+        && first.when.is_true()
+        && last.when.is_true()
+        && !string.contains('[')
+    {
+        let glued = |inner: Item, parts: [&str; 2]| store.within(inner.with_text(store.text(&parts.concat())), item);
+        split(store, glued(*first, [&string[..at], store.str(first.text)]), items);
+        items.extend(middle.iter().map(|&inner| store.within(inner, item)));
+        return split(store, glued(*last, [store.str(last.text), &string[at + character.len_utf8()..]]), items);
+    }
+    match store.alternatives(item, Cond::TRUE, FEW_ALTERNATIVES) {
+        Some(all) => all.into_iter().for_each(|alternative| split(store, alternative, items)),
+        None => items.push(item),
+    }
+}
+
+/// The alternatives of each of the first `count` items, and the items after them.
+pub fn leading(store: &Store, items: &[Item], count: usize) -> (Vec<Vec<Item>>, Vec<Item>) {
+    let mut heads = vec![Vec::new(); count];
+    let certain = items.iter().take(count).take_while(|item| item.when.is_true()).count();
+    heads.iter_mut().zip(&items[..certain]).for_each(|(head, &item)| head.push(item));
+    // Where exactly so many items came before. The last stands for `count` and more.
+    let mut before = vec![Cond::FALSE; count + 1];
+    before[certain] = Cond::TRUE;
+    let mut tail = Vec::new();
+    for &item in &items[certain..] {
+        push(store, &mut tail, item.with_when(store.and(item.when, before[count])));
+        for position in (certain..count).rev() {
+            let here = store.and(before[position], item.when);
+            if !here.is_false() {
+                add_alternative(store, &mut heads[position], item.with_when(here));
+                before[position + 1] = store.or(before[position + 1], here);
+                before[position] = store.and(before[position], !item.when);
+            }
+        }
+    }
+    (heads, tail)
+}
+
+/// Where the list has 0, 1, 2 and so on items. `None` if there are too many counts.
+pub fn lengths(store: &Store, items: &[Item], limit: usize) -> Option<Vec<(usize, Cond)>> {
+    let mut certain = 0;
+    let mut counts = vec![Cond::TRUE];
+    for item in items {
+        if item.when.is_true() {
+            certain += 1;
+            continue;
+        }
+        counts.push(Cond::FALSE);
+        for count in (1..counts.len()).rev() {
+            counts[count] = store.logic.select(item.when, counts[count - 1], counts[count]);
+        }
+        counts[0] = store.and(counts[0], !item.when);
+        counts.pop_if(|last| last.is_false());
+        if counts.len() > limit {
+            return None;
+        }
+    }
+    Some((certain..).zip(counts).filter(|count| !count.1.is_false()).collect())
+}
+
+/// The items as one text, with `glue` between those that are there.
+pub fn join(store: &Store, items: &[Item], glue: &str) -> Item {
+    let (mut text, mut seen, mut origin) = (String::new(), Cond::FALSE, Origin::NONE);
+    let mut add = |part: &str, when: Cond, from: Origin| match when {
+        _ if part.is_empty() || when.is_false() => {}
+        Cond::TRUE => {
+            text.push_str(part);
+            origin = store.join_origins(origin, from);
+        }
+        _ => text.push_str(store.str(store.piece(Item { text: store.text(part), when, origin: from }.into()))),
+    };
+    for item in items {
+        let string = store.str(item.text);
+        add(&[glue, string].concat(), store.and(item.when, seen), item.origin);
+        add(string, store.and(item.when, !seen), item.origin);
+        seen = if glue.is_empty() { seen } else { store.or(seen, item.when) };
+    }
+    Item::new(store.text(&text), origin)
+}
