@@ -77,7 +77,8 @@ impl Target {
 
     /// Whether it has sources to compile, under some setting.
     pub fn compiles(&self) -> bool {
-        !self.is_imported() && self.kinds.iter().any(|kind| !matches!(kind.0, Kind::Interface | Kind::Utility))
+        !self.is_imported()
+            && self.kinds.iter().any(|kind| !matches!(kind.0, Kind::Interface | Kind::Utility))
     }
 
     pub fn is_library(&self) -> bool {

@@ -113,7 +113,7 @@ impl Machine<'_> {
                     self.note_file(path, real);
                     (self.code.entry(real).or_insert_with(|| Rc::new(Code::file(store, file))).clone(), store.file(file).vendored)
                 }
-                Err(error) => return drop(self.refused_file(real, &error)),
+                Err(error) => return _ = self.refused_file(real, &error),
             },
             (_, Some(Content::Text(rendering))) => {
                 let certain = rendering.segments.iter().all(|segment| store.is_known(segment.text));

@@ -117,7 +117,7 @@ impl<'a> Consumers<'a> {
                 let found = search(machine, name, config, &[]);
                 before = machine.build.problems.len();
                 made = machine.build.names.keys().map(|&name| (name, store.and(found, machine.build.has_target(store, name)))).collect();
-                machine.under(found, |machine| drop(search(machine, name, config, &[])));
+                machine.under(found, |machine| _ = search(machine, name, config, &[]));
             });
             machine.in_consumer_directory("/second", |machine| {
                 search(machine, name, config, &[]);

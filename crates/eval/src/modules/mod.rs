@@ -28,7 +28,7 @@ pub fn include(machine: &mut Machine, argument: Item, name: &str) {
         // The module path is not searched again: this is CMake's own module.
         let variables = vec![(machine.text("CMAKE_MODULE_PATH"), Vec::new().into())];
         let package = argument.with_text(machine.text(package.name));
-        return machine.with_variables(variables, |machine| drop(machine.find_package(&[package], Searcher::FindPackage)));
+        return machine.with_variables(variables, |machine| _ = machine.find_package(&[package], Searcher::FindPackage));
     }
     for name in knowledge::module(name).into_iter().flat_map(|module| module.commands) {
         let text = machine.text(name);
