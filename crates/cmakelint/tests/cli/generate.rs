@@ -150,18 +150,11 @@ find_package(gannet 2.1 REQUIRED)
 find_package(gannet 2.3 EXACT REQUIRED)
 find_package(gannet 1...2.3 REQUIRED)";
 
-fn without_project(file: &str, text: &str) -> Scratch {
-    let tree = Scratch::new("");
-    std::fs::remove_file(tree.path("CMakeLists.txt")).unwrap();
-    tree.write(file, text);
-    tree
-}
-
 #[test]
 fn a_config_from_a_pc_file_serves_a_consumer() {
     let pc = "prefix=/opt/gannet\nVersion: 2.3\nCflags: -I${prefix}/include/gannet -DANGLE=0\n\
               Libs: -L${prefix}/lib -lgannet\nLibs.private: -lm\n";
-    let tree = without_project("gannet.pc", pc);
+    let tree = Scratch::new(&format!("#--- gannet.pc\n{pc}"));
     tree.run(&["generate", "gannet.pc"]).assert_says(0, "<prefix>/lib/cmake/gannet");
     assert_serves(&tree, BY_VERSION);
 }
@@ -171,7 +164,7 @@ fn a_config_from_a_description_serves_a_consumer() {
     let description = "[package]\nname = 'gannet'\nversion = '2.3'\n[package.library]\n\
         names = ['gannet']\ninclude-directories = ['include/gannet']\ndefinitions = ['ANGLE=0']\n\
         links = ['m']\ndependencies = { Threads = ['Threads::Threads'] }\n";
-    let tree = without_project("cmakelint.toml", description);
+    let tree = Scratch::new(&format!("#--- cmakelint.toml\n{description}"));
     tree.run(&["generate"]).assert_says(0, "gives gannet::gannet");
     assert_serves(&tree, BY_VERSION);
 }
