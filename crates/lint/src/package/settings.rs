@@ -10,7 +10,7 @@ use crate::Context;
 /// that a consumer asks for bring it about.
 pub fn plausible(cx: &Context, when: Cond) -> Cond {
     cx.with_defaults(when, |subject| match subject {
-        Subject::Consumer(name) => !cx.store.str(name).ends_with("_FIND_COMPONENTS"),
+        Subject::Consumer(name) => !cx.store.str(name).starts_with("component "),
         Subject::Undeclared(_) | Subject::Machine(_) | Subject::PackageTarget(_) => true,
         _ => false,
     })
