@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use cmakelint_model::{
-    Cond, DirectoryId, Entry, Hole, Item, Kind, Origin, Site, Step, Store, Target, Text, View,
-    Wrapping,
+    Cond, DirectoryId, Entry, Hole, Item, Origin, Site, Step, Store, Target, Text, View, Wrapping,
 };
 use rustc_hash::FxHashMap;
 
@@ -310,10 +309,4 @@ pub fn by_place<'a>(
 pub fn needle(store: &Store, origin: Origin, word: &str, shortest: &str) -> String {
     let first = |needle| store.trail(origin, needle).first().map(|step| store.site_text(step.site));
     if first(word).is_some_and(|text| text.contains(word)) { word } else { shortest }.into()
-}
-
-/// Whether the project compiles sources for a target.
-pub fn compiles(target: &Target) -> bool {
-    !target.is_imported()
-        && target.kinds.iter().any(|kind| !matches!(kind.0, Kind::Interface | Kind::Utility))
 }

@@ -1,7 +1,8 @@
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, Entry, Item, Store, Target, View, is_off};
+use cmakelint_model::{Cond, Item, Store, Target, is_off};
 
-use super::flag::{Flag, Role, compiles, flags};
+use super::flag::{Flag, Role, flags};
+use super::sources::{self, compiles};
 use crate::rules::project::code;
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -61,17 +62,14 @@ const LANGUAGES: [Language; 2] = [
 /// A target, and what decides its architectures.
 struct Member<'a> {
     target: &'a Target,
-    sources: Vec<Entry>,
+    /// Where it has sources in the language.
+    compiles: Cond,
     /// From its property.
     listed: Vec<Item>,
     flags: Vec<Flag<'a>>,
 }
 
 impl Member<'_> {
-    fn compiles(&self, store: &Store) -> Cond {
-        store.and(self.target.when, store.logic.any(self.sources.iter().map(|it| it.when)))
-    }
-
     /// The architectures that were set for this very target.
     fn own(&self, store: &Store) -> Vec<Item> {
         let is_own = |item: &Item| {
@@ -126,8 +124,7 @@ fn member<'a>(
     found: &[Flag<'a>],
 ) -> Member<'a> {
     let store = cx.store;
-    let mut sources = store.entries(target.property(store, "SOURCES"), View::Build);
-    sources.retain(|source| store.str(source.text).ends_with(language.extension));
+    let compiles = sources::has_language(cx, target, language.name, language.extension);
     let links = target.property(store, "LINK_LIBRARIES");
     // A directory's variable holds what its parents gave it.
     let nearest = |name: &str| {
@@ -149,7 +146,7 @@ fn member<'a>(
         Some(holder) => std::ptr::eq(holder, target),
     };
     let listed = store.whole(target.property(store, language.property));
-    Member { target, sources, listed, flags: found.iter().filter(reaches).copied().collect() }
+    Member { target, compiles, listed, flags: found.iter().filter(reaches).copied().collect() }
 }
 
 /// The architecture that a flag asks for, as the property would name it.
@@ -166,7 +163,7 @@ fn repeated(cx: &mut Context, language: &Language, member: &Member) {
             .listed
             .iter()
             .filter(|item| store.str(item.text).split('-').next() == Some(name));
-        let listed = listed.map(|item| (store.and(item.when, member.compiles(store)), item.origin));
+        let listed = listed.map(|item| (store.and(item.when, member.compiles), item.origin));
         // CMake removes repeats among plain options.
         let earlier = member.flags[..index].iter().filter(|it| {
             it.text == flag.text && (it.holder.is_string() || flag.holder.is_string())
@@ -210,21 +207,18 @@ fn remove(cx: &Context, flag: &Flag, needle: &str) -> Option<Fix> {
 
 fn left_out(cx: &mut Context, language: &Language, members: &[Member]) {
     let store = cx.store;
-    let gpu_members = || members.iter().filter(|member| !member.sources.is_empty());
+    let gpu_members = || members.iter().filter(|member| !member.compiles.is_false());
     let siblings = gpu_members().filter_map(|member| {
         let own = member.own(store);
-        let given =
-            store.and(member.compiles(store), store.logic.any(own.iter().map(|it| it.when)));
+        let given = store.and(member.compiles, store.logic.any(own.iter().map(|it| it.when)));
         // One that is never built without them shows what is meant under other settings too.
-        let always = !cx.possible(code::plausible(
-            cx,
-            store.and(member.compiles(store), !member.has_any(store)),
-        ));
+        let always =
+            !cx.possible(code::plausible(cx, store.and(member.compiles, !member.has_any(store))));
         Some((member, *own.first()?, if always { Cond::TRUE } else { given }))
     });
     let siblings: Vec<_> = siblings.take(MAX_SIBLINGS).collect();
     for member in gpu_members() {
-        let lacks = store.and(member.compiles(store), !member.has_any(store));
+        let lacks = store.and(member.compiles, !member.has_any(store));
         let is_vendored = |member: &Member| cx.project.directory(member.target.directory).vendored;
         let others = siblings
             .iter()

@@ -3,11 +3,12 @@ use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Cond, Provenance, Store, Subject, Target, Text, View};
 use cmakelint_syntax::Keyword;
-use memchr::memmem;
+
 use rustc_hash::FxHashMap;
 
-use super::flag::{Flag, Role, compiles, flags};
+use super::flag::{Flag, Role, flags};
 use super::hip_platform_dispatch::platform_is;
+use super::sources::{self, compiles};
 use crate::rules::project::code;
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -183,29 +184,7 @@ impl<'a> Usage<'a> {
                     && store.sole_hole(name).is_some()
         };
         let targets = self.linked.iter().filter(|link| supplies(*link.0)).map(|link| *link.1);
-        let language =
-            cx.project.languages.iter().filter(|it| store.str(it.0) == "HIP").map(|it| it.1);
-        let sources = self.target.property(store, "SOURCES");
-        let may_be_hip = sources.iter().any(|it| store.str(it.text).ends_with(".hip"))
-            || code::reached(cx, &["set_source_files_properties", "set_property"])
-                .any(|it| it.1.position("LANGUAGE").is_some());
-        store.logic.any(targets.chain(language.filter(|_| may_be_hip)))
-    }
-
-    /// Whether one of its own source files has this text.
-    fn sources_have(&self, cx: &Context, text: &str) -> bool {
-        let store = cx.store;
-        let directory = store.str(cx.project.directory(self.target.directory).source);
-        self.target.property(store, "SOURCES").iter().any(|source| {
-            let name = store.str(source.text);
-            let path = cx
-                .model
-                .scope
-                .real_path(name)
-                .or_else(|| cx.model.scope.real_path(&format!("{directory}/{name}")));
-            let source = path.and_then(|path| cx.files.read(&path).ok());
-            source.is_some_and(|source| memmem::find(&source.bytes, text.as_bytes()).is_some())
-        })
+        store.logic.any(targets.chain([sources::has_language(cx, self.target, "HIP", ".hip")]))
     }
 }
 
@@ -290,8 +269,8 @@ fn missing(cx: &mut Context, usage: &Usage, headers: &[Flag], macros: &[Flag]) {
         let is_own = header.holder.target().is_some_and(|it| std::ptr::eq(it, usage.target))
             && code::storing(store, header.origin).is_none_or(|it| !it.is("include_directories"));
         let uses_headers = is_own && owner(store, header) == Some(Owner::Hip)
-            || usage.sources_have(cx, "hip/hip_runtime");
-        if !uses_headers || usage.sources_have(cx, &format!("define {PREFIX}")) {
+            || sources::mention(cx, usage.target, "hip/hip_runtime");
+        if !uses_headers || sources::mention(cx, usage.target, &format!("define {PREFIX}")) {
             continue;
         }
         let chosen = PLATFORMS.iter().position(|it| {

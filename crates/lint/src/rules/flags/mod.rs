@@ -11,6 +11,7 @@ mod hip_platform_macro;
 mod include_in_options;
 mod library_in_options;
 mod relocate;
+mod sources;
 
 use crate::Rule;
 

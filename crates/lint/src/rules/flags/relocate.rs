@@ -8,7 +8,8 @@ use cmakelint_model::{Arity, Function, Store, Target};
 use cmakelint_syntax::Quoting;
 use cmakelint_syntax::genex::{self, Node};
 
-use super::flag::{Written, compiles};
+use super::flag::Written;
+use super::sources::compiles;
 use crate::Context;
 use crate::rules::project::code::{self, SCOPES};
 
