@@ -8,6 +8,7 @@ mod check;
 mod fixing;
 mod formats;
 mod generate;
+mod live;
 mod prefix;
 mod pypi;
 #[cfg(unix)]

@@ -64,7 +64,8 @@ async fn follow(Args { path, format, generate, rules, inputs }: Args) -> anyhow:
     let cwd = std::env::current_dir().context("cannot find the working directory")?;
     let roots = vec![paths::absolute(&path)?];
     let mut news = News::new(format, cwd.clone());
-    let (engine, mut events) = Engine::start(Options { cwd, flags: rules.flags(inputs)?, for_editor: false })?;
+    let (engine, mut events) =
+        Engine::start(Options { cwd, flags: rules.flags(inputs)?, for_editor: false })?;
     engine.set_roots(roots.clone());
     let mut has_begun = false;
     while let Some(event) = events.recv().await {
@@ -73,7 +74,10 @@ async fn follow(Args { path, format, generate, rules, inputs }: Args) -> anyhow:
             Event::Updated(update) => update,
             Event::WatchFailed(error) => return Err(error.into()),
         };
-        if !has_begun && update.checked.is_empty() && let Some(error) = update.errors.pop() {
+        if !has_begun
+            && update.checked.is_empty()
+            && let Some(error) = update.errors.pop()
+        {
             return Err(error.into());
         }
         has_begun = true;
@@ -102,8 +106,11 @@ fn regenerate(update: &Update, errors: &mut Vec<String>) -> Vec<PathBuf> {
         write_changes(discover::root(job.scope), &changes)?;
         Ok(changes.into_iter().map(|change| change.path).collect())
     };
-    let projects = update.checked.iter().filter(|checked| matches!(checked.scope, Scope::Project { .. }));
+    let projects =
+        update.checked.iter().filter(|checked| matches!(checked.scope, Scope::Project { .. }));
     let outcomes = projects.map(|checked| write(Job::new(&checked.scope, &checked.settings)));
-    let written = outcomes.map(|outcome| outcome.map_err(|error| errors.push(format!("nothing was generated: {error}"))));
+    let written = outcomes.map(|outcome| {
+        outcome.map_err(|error| errors.push(format!("nothing was generated: {error}")))
+    });
     written.flatten().flatten().collect()
 }

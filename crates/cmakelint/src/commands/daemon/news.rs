@@ -66,7 +66,8 @@ impl News {
             }
             state["event"] = "checked".into();
             state["new"] = new.iter().map(|finding| json!(now.json_finding(finding))).collect();
-            state["resolved"] = resolved.iter().map(|finding| json!(old.json_finding(finding))).collect();
+            state["resolved"] =
+                resolved.iter().map(|finding| json!(old.json_finding(finding))).collect();
             return self.event(state);
         }
         let gaps = |state: &Value| state["gaps"].as_array().map(Vec::len);
@@ -74,12 +75,17 @@ impl News {
             return Ok(());
         }
         for Finding { rule, location, message, .. } in resolved {
-            let line = format!("resolved: {}: [{}] {message}", self.name(&location.path), rule.name);
+            let line =
+                format!("resolved: {}: [{}] {message}", self.name(&location.path), rule.name);
             terminal::print(printable(&line).into_owned() + "\n")?;
         }
         let mut fresh = self.results(&self.checked);
         fresh.findings = new;
-        fresh.print(if self.format == Format::Human { output::Format::Human } else { output::Format::Concise })?;
+        fresh.print(if self.format == Format::Human {
+            output::Format::Human
+        } else {
+            output::Format::Concise
+        })?;
         now.note_summary();
         Ok(())
     }
