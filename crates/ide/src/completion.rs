@@ -1,6 +1,7 @@
 //! What can be written at the cursor.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 use cmakelint_knowledge::{self as knowledge, PropertyScope};
 use cmakelint_model::FileKind;
@@ -186,33 +187,36 @@ impl View<'_> {
         }
     }
 
-    /// The entries of the directory that is written before the cursor.
-    fn paths(&self, document: &Document, written: &str, matches: &mut Matches) {
-        let Some(here) = document.path.parent() else { return };
-        let (base, rest) = match written.strip_prefix("${").and_then(|rest| rest.split_once("}/")) {
-            Some(("CMAKE_CURRENT_SOURCE_DIR" | "CMAKE_CURRENT_LIST_DIR", rest)) => {
-                (Some(here.to_owned()), rest)
-            }
+    /// The directory that the start of a path stands for.
+    fn directory(&self, document: &Document, written: &str) -> Option<PathBuf> {
+        let (store, here) = (self.store(), document.path.parent()?);
+        let expanded = match written.strip_prefix("${").and_then(|rest| rest.split_once('}')) {
+            Some(("CMAKE_CURRENT_SOURCE_DIR" | "CMAKE_CURRENT_LIST_DIR", rest)) => format!(".{rest}"),
             Some((variable, rest)) => {
-                let name = self.store().existing(variable);
-                let accesses =
-                    self.reads().chain(self.writes()).filter(|access| Some(access.name) == name);
-                let mut values =
-                    accesses.flat_map(|access| access.value.items()).map(|item| item.text);
+                let name = store.existing(variable);
+                let accesses = self.reads().chain(self.writes()).filter(|access| Some(access.name) == name);
+                let mut values = accesses.flat_map(|access| access.value.items()).map(|item| item.text);
                 let top = self.model.project.directories.first().map(|top| top.source);
-                let value = values.next().or(top.filter(|_| variable.ends_with("_SOURCE_DIR")));
-                (value.and_then(|path| self.model.scope.real_path(self.store().str(path))), rest)
+                let value = values.next().or(top.filter(|_| variable.ends_with("_SOURCE_DIR")))?;
+                format!("{}{rest}", store.str(value))
             }
-            None => (Some(here.to_owned()).filter(|_| !written.starts_with('/')), written),
+            None => written.into(),
         };
-        let Some(mut directory) = base else { return };
-        for part in rest.split('/') {
+        let path = if expanded.starts_with('/') { expanded } else { format!("{}/{expanded}", self.model.scope.model_path(here)) };
+        let mut parts = Vec::new();
+        for part in path.split('/') {
             match part {
-                "" | "." => {}
-                ".." => drop(directory.pop()),
-                name => directory.push(name),
+                ".." => drop(parts.pop()),
+                "." => {}
+                name => parts.push(name),
             }
         }
+        self.model.scope.real_path(&parts.join("/"))
+    }
+
+    /// The entries of the directory that is written before the cursor.
+    fn paths(&self, document: &Document, written: &str, matches: &mut Matches) {
+        let Some(directory) = self.directory(document, written) else { return };
         let entries = self.disk.list(&directory);
         for (wanted, kind) in [(FileKind::Directory, Kind::Directory), (FileKind::File, Kind::File)]
         {

@@ -1,6 +1,5 @@
 //! The server's life, and the diagnostics that it publishes.
 
-use std::fs;
 
 use serde_json::{Value, json};
 
@@ -96,7 +95,7 @@ fn several_roots_nested_projects_and_lone_files() {
     let tree = Scratch::new(&format!(
         "#--- a/{TOP}\n{flawed}#--- a/example/{TOP}\n{flawed}#--- b/{TOP}\n{flawed}#--- lone.cmake\nif(\n"
     ));
-    fs::remove_file(tree.path(TOP)).ok();
+    
     let mut client = Client::with(&tree, &["a", "b"], json!({}));
     client.open("a/example/CMakeLists.txt").open("lone.cmake").settle();
     let files = |client: &Client| {
