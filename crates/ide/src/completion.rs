@@ -191,18 +191,26 @@ impl View<'_> {
     fn directory(&self, document: &Document, written: &str) -> Option<PathBuf> {
         let (store, here) = (self.store(), document.path.parent()?);
         let expanded = match written.strip_prefix("${").and_then(|rest| rest.split_once('}')) {
-            Some(("CMAKE_CURRENT_SOURCE_DIR" | "CMAKE_CURRENT_LIST_DIR", rest)) => format!(".{rest}"),
+            Some(("CMAKE_CURRENT_SOURCE_DIR" | "CMAKE_CURRENT_LIST_DIR", rest)) => {
+                format!(".{rest}")
+            }
             Some((variable, rest)) => {
                 let name = store.existing(variable);
-                let accesses = self.reads().chain(self.writes()).filter(|access| Some(access.name) == name);
-                let mut values = accesses.flat_map(|access| access.value.items()).map(|item| item.text);
+                let accesses =
+                    self.reads().chain(self.writes()).filter(|access| Some(access.name) == name);
+                let mut values =
+                    accesses.flat_map(|access| access.value.items()).map(|item| item.text);
                 let top = self.model.project.directories.first().map(|top| top.source);
                 let value = values.next().or(top.filter(|_| variable.ends_with("_SOURCE_DIR")))?;
                 format!("{}{rest}", store.str(value))
             }
             None => written.into(),
         };
-        let path = if expanded.starts_with('/') { expanded } else { format!("{}/{expanded}", self.model.scope.model_path(here)) };
+        let path = if expanded.starts_with('/') {
+            expanded
+        } else {
+            format!("{}/{expanded}", self.model.scope.model_path(here))
+        };
         let mut parts = Vec::new();
         for part in path.split('/') {
             match part {

@@ -17,7 +17,7 @@ impl View<'_> {
             let stem =
                 Path::new(path.strip_suffix("/CMakeLists.txt").unwrap_or(path)).file_stem()?;
             store.last_step(file.origin)?;
-let site = store.trail(file.origin, stem.to_str()?).first()?.site;
+            let site = store.trail(file.origin, stem.to_str()?).first()?.site;
             store.site_text(site).contains(stem.to_str()?).then_some((site, file.text))
         });
         let mut links: Vec<_> = named

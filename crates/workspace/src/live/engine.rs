@@ -232,7 +232,11 @@ impl Worker {
                 Vec::new()
             }
         };
-        let projects = round.projects();
+        let mut projects = round.projects();
+        // The others were only asked whether they reach a file.
+        projects.retain(|project| {
+            paths.iter().any(|path| project.reads(path) || project.reads(&path.join(LISTFILE)))
+        });
         let Round { mut consulted, errors, .. } = round;
         let tops = self.roots.iter().chain(self.buffers.keys()).flat_map(|path| path.ancestors());
         let is_near =

@@ -74,7 +74,7 @@ impl<'a> Client<'a> {
     }
 
     pub fn name(&self, uri: &Value) -> String {
-        text(uri).trim_start_matches(&self.uri("")).into()
+        text(uri).strip_prefix(&self.uri("")).unwrap().into()
     }
 
     fn send(&mut self, mut message: Value) {

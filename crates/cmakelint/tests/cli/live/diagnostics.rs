@@ -1,6 +1,5 @@
 //! The server's life, and the diagnostics that it publishes.
 
-
 use serde_json::{Value, json};
 
 use super::client::{Client, text};
@@ -95,7 +94,7 @@ fn several_roots_nested_projects_and_lone_files() {
     let tree = Scratch::new(&format!(
         "#--- a/{TOP}\n{flawed}#--- a/example/{TOP}\n{flawed}#--- b/{TOP}\n{flawed}#--- lone.cmake\nif(\n"
     ));
-    
+
     let mut client = Client::with(&tree, &["a", "b"], json!({}));
     client.open("a/example/CMakeLists.txt").open("lone.cmake").settle();
     let files = |client: &Client| {
