@@ -11,7 +11,7 @@ use crate::suppression;
 
 const GROUPS: [Group; 4] = [Group::Default, Group::Modern, Group::Distro, Group::Style];
 
-/// The first words of rules' names that stand for all those rules.
+/// The first words of rules' names that stand for those rules, within `default` or `style`.
 const FAMILIES: [&str; 6] =
     ["export", "config", "convention", "package", "readability", "whitespace"];
 
@@ -37,25 +37,40 @@ pub fn group_name(group: Group) -> &'static str {
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(try_from = "String")]
 pub struct Selector {
-    /// Selectors sort from the widest to the narrowest.
-    narrowness: usize,
+    breadth: Breadth,
     #[serde(skip)]
     name: &'static str,
 }
 
+/// Selectors sort from the widest to the narrowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Breadth {
+    All,
+    Group,
+    Family,
+    Rule,
+}
+
 impl Selector {
     fn known() -> impl Iterator<Item = Self> {
-        let at = |narrowness| move |name| Self { narrowness, name };
-        let sets = ["all"].map(at(0)).into_iter().chain(GROUPS.map(group_name).map(at(1)));
-        sets.chain(FAMILIES.map(at(2))).chain(all().map(|rule| rule.name).map(at(3)))
+        let at = |breadth| move |name| Self { breadth, name };
+        let sets = ["all"]
+            .map(at(Breadth::All))
+            .into_iter()
+            .chain(GROUPS.map(group_name).map(at(Breadth::Group)));
+        sets.chain(FAMILIES.map(at(Breadth::Family)))
+            .chain(all().map(|rule| rule.name).map(at(Breadth::Rule)))
     }
 
     pub fn matches(self, rule: &Rule) -> bool {
-        match self.narrowness {
-            0 => true,
-            1 => self.name == group_name(rule.group),
-            2 => rule.name.split(['-', '/']).next() == Some(self.name),
-            _ => self.name == rule.name,
+        match self.breadth {
+            Breadth::All => true,
+            Breadth::Group => self.name == group_name(rule.group),
+            Breadth::Family => {
+                matches!(rule.group, Group::Default | Group::Style)
+                    && rule.name.split(['-', '/']).next() == Some(self.name)
+            }
+            Breadth::Rule => self.name == rule.name,
         }
     }
 }
