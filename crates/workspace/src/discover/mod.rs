@@ -14,6 +14,9 @@ pub(crate) use walk::{Entry, is_build_tree, listfiles, sources};
 
 pub const LISTFILE: &str = "CMakeLists.txt";
 
+/// How many directories without a listfile may lie between two of a project, as in `cmake/Modules`.
+const MAX_SKIPPED: usize = 2;
+
 pub fn is_listfile(path: &Path) -> bool {
     let name = paths::name(path);
     name.ends_with(".cmake") || name.eq_ignore_ascii_case(LISTFILE)
@@ -88,21 +91,26 @@ pub fn for_file(file: &Path, cwd: &Path) -> Vec<Scope> {
 }
 
 /// The projects in a directory and above it, outermost first.
-pub(crate) fn enclosing(directory: &Path, cwd: &Path) -> Vec<Scope> {
+fn enclosing(directory: &Path, cwd: &Path) -> Vec<Scope> {
     let repository = repository(directory);
     let mut tops: Vec<&Path> = Vec::new();
+    let mut skipped = 0;
     for up in directory.ancestors() {
-        let is_within = match repository {
-            Some(repository) => up.starts_with(repository),
-            None => up.starts_with(cwd) || !tops.last().is_some_and(|top| stands_alone(top)),
+        // Where no repository marks the edge, the search ends at the first likely project.
+        let is_near = || {
+            skipped <= MAX_SKIPPED
+                && up.parent().is_some()
+                && !tops.last().is_some_and(|top| stands_alone(top))
         };
-        if !is_within {
+        if !repository.map_or_else(|| up.starts_with(cwd) || is_near(), |top| up.starts_with(top)) {
             break;
         }
-        tops.extend(up.join(LISTFILE).exists().then_some(up));
+        let has_listfile = up.join(LISTFILE).exists();
+        tops.extend(has_listfile.then_some(up));
+        skipped = if has_listfile { 0 } else { skipped + 1 };
     }
     let outermost = tops.pop();
-    let inner = tops.into_iter().rev().filter(|top| stands_alone(top));
+    let inner = tops.into_iter().rev().filter(|top| calls(top, &["project"]));
     outermost.into_iter().chain(inner).map(|top| project_at(top, cwd)).collect()
 }
 
@@ -112,12 +120,12 @@ fn project_at(directory: &Path, cwd: &Path) -> Scope {
 
 /// Whether a directory's listfile is written to be the top of a project.
 fn stands_alone(directory: &Path) -> bool {
+    calls(directory, &["cmake_minimum_required", "project"])
+}
+
+fn calls(directory: &Path, names: &[&str]) -> bool {
     let Ok(bytes) = read::bytes(&directory.join(LISTFILE)) else { return false };
     let tree = parse(&bytes, Dialect::Listfile);
-    let calls = |name: &str| {
-        tree.commands
-            .iter()
-            .any(|command| bytes[command.name.range()].eq_ignore_ascii_case(name.as_bytes()))
-    };
-    calls("cmake_minimum_required") && calls("project")
+    let called = || tree.commands.iter().map(|command| &bytes[command.name.range()]);
+    names.iter().all(|name| called().any(|called| called.eq_ignore_ascii_case(name.as_bytes())))
 }

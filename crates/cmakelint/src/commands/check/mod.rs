@@ -136,6 +136,10 @@ pub fn run(Args { paths, options, pypi }: Args) -> anyhow::Result<ExitCode> {
             results.note_gaps();
             settings.note_total(results.findings.len());
         }
+        None if patched => {
+            results.note_gaps();
+            terminal::note(&format!("It leaves {}.", counted(results.findings.len(), "finding")));
+        }
         None => results.note_summary(),
     }
     let status = match patched || checked.iter().any(fails) {
