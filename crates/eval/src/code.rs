@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use cmakelint_model::{FileId, Origin, Segment, Site, SiteId, Source, Store, Text};
 use cmakelint_syntax::references::{self, Namespace, Piece};
-use cmakelint_syntax::{Argument, Command, Dialect, ErrorKind, FIRST_HOLE, Listfile, Quoting, Span, starts_hole};
+use cmakelint_syntax::{
+    Argument, Command, Dialect, ErrorKind, FIRST_HOLE, Listfile, Quoting, Span, starts_hole,
+};
 
 use crate::commands::{self, Builtin};
 
@@ -116,7 +118,12 @@ impl Code {
             name: store.text(&name),
             builtin: commands::builtin(&name),
             site: self.place(store, command.span).0,
-            args: self.tree().arguments(command).iter().map(|argument| self.argument(store, argument)).collect(),
+            args: self
+                .tree()
+                .arguments(command)
+                .iter()
+                .map(|argument| self.argument(store, argument))
+                .collect(),
             reached: Cell::new(None),
         }
     }
@@ -129,7 +136,9 @@ impl Code {
         }
         let form = match argument.quoting {
             Quoting::Bracket => Form::Constant(store.text(&text.replace("\r\n", "\n"))),
-            _ if self.is_generated() && store.text(&text).has_pieces() => Form::Conditional(store.text(&text)),
+            _ if self.is_generated() && store.text(&text).has_pieces() => {
+                Form::Conditional(store.text(&text))
+            }
             _ => Form::new(store, &text, argument.content.start - argument.span.start),
         };
         Arg { site, quoted: argument.quoting != Quoting::Unquoted, from, form }
@@ -142,20 +151,29 @@ impl Code {
             Places::Generated(segments) => segments,
         };
         let first = segments.partition_point(|(start, _)| *start <= span.start).saturating_sub(1);
-        let last = segments.partition_point(|(start, _)| *start < span.end).saturating_sub(1).max(first);
+        let last =
+            segments.partition_point(|(start, _)| *start < span.end).saturating_sub(1).max(first);
         let Some(covered) = segments.get(first..=last) else { return (SiteId::NONE, Origin::NONE) };
         let site_of = |&(start, segment): &(u32, Segment), offset: u32| {
             let site = segment.site?;
             let at = (site.span.start + offset.saturating_sub(start)).min(site.span.end);
-            Some(if segment.verbatim { Site { span: Span { start: at, end: at }, ..site } } else { site })
+            Some(if segment.verbatim {
+                Site { span: Span { start: at, end: at }, ..site }
+            } else {
+                site
+            })
         };
-        let site = site_of(&segments[first], span.start).map(|start| match site_of(&segments[last], span.end) {
-            Some(end) if end.file == start.file && end.span.end >= start.span.end => {
-                Site { span: Span { end: end.span.end, ..start.span }, ..start }
+        let site = site_of(&segments[first], span.start).map(|start| {
+            match site_of(&segments[last], span.end) {
+                Some(end) if end.file == start.file && end.span.end >= start.span.end => {
+                    Site { span: Span { end: end.span.end, ..start.span }, ..start }
+                }
+                _ => start,
             }
-            _ => start,
         });
-        let from = covered.iter().fold(Origin::NONE, |all, (_, segment)| store.join_origins(all, segment.origin));
+        let from = covered
+            .iter()
+            .fold(Origin::NONE, |all, (_, segment)| store.join_origins(all, segment.origin));
         (site.map_or(SiteId::NONE, |site| store.add_site(site)), from)
     }
 }
@@ -197,10 +215,18 @@ fn lower_pieces(store: &Store, pieces: Vec<Piece>, offset: u32) -> Vec<Part> {
             let end = offset + reference.span.end - 1;
             let (name, length) = match reference.literal_name() {
                 Some(name) => (Ok(store.text(name)), name.len() as u32),
-                None => (Err(lower_pieces(store, reference.name, offset)), reference.span.end - reference.span.start - 3),
+                None => (
+                    Err(lower_pieces(store, reference.name, offset)),
+                    reference.span.end - reference.span.start - 3,
+                ),
             };
             let span = Span { start: end.saturating_sub(length), end };
-            Part::Reference(Reference { namespace: reference.namespace, name, span, noted: Cell::new(false) })
+            Part::Reference(Reference {
+                namespace: reference.namespace,
+                name,
+                span,
+                noted: Cell::new(false),
+            })
         }
     };
     pieces.into_iter().map(lower).collect()

@@ -48,7 +48,11 @@ impl<'a> Disk<'a> {
             let (source, vendored) = (self.files.read(&path)?, self.files.is_vendored(&path));
             Ok(self.store.add_file(SourceFile { path, model_path, source, dialect, vendored }))
         };
-        self.opened.borrow_mut().entry((model_path, dialect == Dialect::Template)).or_insert_with(open).clone()
+        self.opened
+            .borrow_mut()
+            .entry((model_path, dialect == Dialect::Template))
+            .or_insert_with(open)
+            .clone()
     }
 
     pub fn kind(&self, path: &str) -> Option<FileKind> {

@@ -13,7 +13,10 @@ mod state;
 
 use std::sync::atomic::AtomicBool;
 
-use cmakelint_model::{BUILD_ROOT, Cond, Files, Gap, GapKind, Item, Model, Origin, ProblemKind, Scope, Solver, Store, Symbols};
+use cmakelint_model::{
+    BUILD_ROOT, Cond, Files, Gap, GapKind, Item, Model, Origin, ProblemKind, Scope, Solver, Store,
+    Symbols,
+};
 
 use crate::consumer::{Consumers, Producer};
 use crate::disk::Disk;
@@ -60,7 +63,8 @@ pub fn evaluate(request: &Request, files: &dyn Files) -> Model {
     let (solver, ignored) = Solver::new(&store.logic, rejected.collect());
     for stop in ignored.into_iter().filter_map(|index| stops.get(index)) {
         if let ProblemKind::Fatal(message) = stop.kind {
-            let said: Vec<_> = store.show(message).split_whitespace().take(24).map(str::to_owned).collect();
+            let said: Vec<_> =
+                store.show(message).split_whitespace().take(24).map(str::to_owned).collect();
             let message = format!("the project stops under every setting: {}", said.join(" "));
             gaps.push(Gap { kind: GapKind::AlwaysFails, message, origin: stop.origin });
         }
@@ -70,12 +74,24 @@ pub fn evaluate(request: &Request, files: &dyn Files) -> Model {
     let mut packages = Vec::new();
     if request.consumers && !matches!(request.scope, Scope::File { .. }) {
         let producer = &Producer::new(&store, &request.scope, &project, &installed);
-        let mut consumers = Consumers { store: &store, disk: &disk, request, producer, gaps, commands };
+        let mut consumers =
+            Consumers { store: &store, disk: &disk, request, producer, gaps, commands };
         packages = consumers.run();
         (gaps, commands) = (consumers.gaps, consumers.commands);
     }
     let touched = disk.into_touched();
-    Model { store, scope: request.scope.clone(), project, installed, packages, solver, gaps, symbols, touched, commands }
+    Model {
+        store,
+        scope: request.scope.clone(),
+        project,
+        installed,
+        packages,
+        solver,
+        gaps,
+        symbols,
+        touched,
+        commands,
+    }
 }
 
 /// What `cmake -P` would print with `message`, up to the first error.
@@ -116,6 +132,8 @@ impl Machine<'_> {
             self.write_cache(plain(name), self.plain_value(&code::without_holes(value.into())));
         }
         let (path, source) = (plain(&file), self.text(plain::path::parent(&file)));
-        self.in_directory(source, self.text(BUILD_ROOT), |this| this.run_file(path, commands::Located::Disk(path.text)));
+        self.in_directory(source, self.text(BUILD_ROOT), |this| {
+            this.run_file(path, commands::Located::Disk(path.text))
+        });
     }
 }

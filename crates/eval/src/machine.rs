@@ -4,16 +4,17 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
 use cmakelint_model::{
-    Build, CallId, Cond, DirectoryId, Gap, GapKind, Item, Opaque, Origin, Subject, Problem, ProblemKind, Site, SiteId, Store, Symbols, Text, Value, Values,
+    Build, CallId, Cond, DirectoryId, Gap, GapKind, Item, Opaque, Origin, Problem, ProblemKind,
+    Site, SiteId, Store, Subject, Symbols, Text, Value, Values,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::Code;
 use crate::commands::{Deferred, Linking};
-use crate::modules::Contents;
 use crate::consumer::Producer;
 use crate::disk::Disk;
 use crate::language::{Callee, Frame, Policies};
+use crate::modules::Contents;
 use crate::plain::regex::Regex;
 use crate::state::{Layers, Scopes, lists};
 use crate::{Request, Transcript, limits};
@@ -160,7 +161,10 @@ impl<'a> Machine<'a> {
     pub fn computed(&mut self, string: &str) -> Text {
         self.steps += string.len() / limits::BYTES_PER_STEP;
         if string.len() > limits::TEXT_BYTES {
-            self.limit(format!("a value is larger than the limit of {} MiB", limits::TEXT_BYTES >> 20));
+            self.limit(format!(
+                "a value is larger than the limit of {} MiB",
+                limits::TEXT_BYTES >> 20
+            ));
             return self.store.unknown();
         }
         self.text(string)
@@ -191,14 +195,21 @@ impl<'a> Machine<'a> {
 
     /// A number above zero that is not worked out.
     pub fn positive(&self) -> Text {
-        self.store.opaque(Opaque { subject: Subject::Unknown(POSITIVE), derivation: self.store.unknown() })
+        self.store.opaque(Opaque {
+            subject: Subject::Unknown(POSITIVE),
+            derivation: self.store.unknown(),
+        })
     }
 
     /// `then` where `test` holds, and `otherwise` elsewhere.
     pub fn choice(&self, test: Cond, then: &str, otherwise: &str) -> Value {
         let test = self.given(test);
-        let items = [self.item(then).with_when(test), self.item(otherwise).with_when(!test)].into_iter();
-        items.filter(|item| !item.when.is_false() && !item.text.is_empty()).collect::<Vec<_>>().into()
+        let items =
+            [self.item(then).with_when(test), self.item(otherwise).with_when(!test)].into_iter();
+        items
+            .filter(|item| !item.when.is_false() && !item.text.is_empty())
+            .collect::<Vec<_>>()
+            .into()
     }
 
     /// A condition, as simple as it gets under the current one.
@@ -222,7 +233,11 @@ impl<'a> Machine<'a> {
         if !inner.is_false() {
             self.now = inner;
             body(self);
-            self.now = if self.now == inner { outer } else { self.store.and(outer, self.store.or(!when, self.now)) };
+            self.now = if self.now == inner {
+                outer
+            } else {
+                self.store.and(outer, self.store.or(!when, self.now))
+            };
         }
     }
 
@@ -230,7 +245,10 @@ impl<'a> Machine<'a> {
     #[inline]
     pub fn running(&mut self) -> bool {
         if self.steps > limits::STEPS && !self.halted {
-            self.limit(format!("the analysis passes the limit of {} million steps", limits::STEPS / 1_000_000));
+            self.limit(format!(
+                "the analysis passes the limit of {} million steps",
+                limits::STEPS / 1_000_000
+            ));
             self.halted = true;
         }
         self.halted |= self.request.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed));
@@ -249,7 +267,9 @@ impl<'a> Machine<'a> {
         // A loop that fails in each round says so once.
         let site = self.store.last_step(origin).map(|step| step.site);
         let repeats = |last: &Problem| {
-            last.when == when && last.kind == kind && self.store.last_step(last.origin).map(|step| step.site) == site
+            last.when == when
+                && last.kind == kind
+                && self.store.last_step(last.origin).map(|step| step.site) == site
         };
         if !self.build.problems.last().is_some_and(repeats) {
             self.build.problems.push(Problem { kind, when, origin });
@@ -292,11 +312,15 @@ impl<'a> Machine<'a> {
 
     /// The current command depends on more settings than are told apart.
     pub fn too_many_cases(&mut self) {
-        self.unread(format!("a `{}()` has too many alternatives to follow", self.store.str(self.command)));
+        self.unread(format!(
+            "a `{}()` has too many alternatives to follow",
+            self.store.str(self.command)
+        ));
     }
 
     pub fn finish(&mut self) -> Build {
-        let assigned = self.scopes.variables().filter_map(|(name, variable)| Some((name, variable.assigned?)));
+        let assigned =
+            self.scopes.variables().filter_map(|(name, variable)| Some((name, variable.assigned?)));
         self.build.assigned = assigned.collect();
         std::mem::take(&mut self.build)
     }

@@ -17,7 +17,15 @@ pub fn set_cache(machine: &mut Machine, name: Item, value: Value, rest: &[Item])
         let force = if machine.str(kind) == "INTERNAL" { Cond::TRUE } else { machine.given(force) };
         for forced in [true, false] {
             machine.under(force.equals(forced), |machine| {
-                let entry = CacheEntry { name: name.text, when: machine.now, origin: name.origin, kind: kind.text, help, default: value.clone(), forced };
+                let entry = CacheEntry {
+                    name: name.text,
+                    when: machine.now,
+                    origin: name.origin,
+                    kind: kind.text,
+                    help,
+                    default: value.clone(),
+                    forced,
+                };
                 let keeps = machine.policy(CACHE_KEEPS_VARIABLES);
                 declare(machine, entry, keeps, true);
             });
@@ -39,7 +47,15 @@ pub fn declare_option(machine: &mut Machine, name: Item, help: Text, default: Va
     machine.under(!shadowed, |machine| {
         let on = machine.truth_of(default.items());
         let (kind, default) = (machine.text("BOOL"), machine.choice(on, "ON", "OFF"));
-        let entry = CacheEntry { name: name.text, when: machine.now, origin: name.origin, kind, help, default, forced: false };
+        let entry = CacheEntry {
+            name: name.text,
+            when: machine.now,
+            origin: name.origin,
+            kind,
+            help,
+            default,
+            forced: false,
+        };
         declare(machine, entry, honoured, false);
     });
 }
@@ -49,7 +65,8 @@ fn declare(machine: &mut Machine, entry: CacheEntry, keeps_variable: bool, by_se
     let name = Item::new(entry.name, entry.origin);
     let exists = if entry.forced { Cond::FALSE } else { machine.read_cache(entry.name).defined };
     machine.under(!machine.given(exists), |machine| {
-        let value = if entry.forced { entry.default.clone() } else { input(machine, &entry, by_set) };
+        let value =
+            if entry.forced { entry.default.clone() } else { input(machine, &entry, by_set) };
         machine.write_cache(name, value);
         let normal = machine.read_normal(entry.name).defined;
         if !keeps_variable && !normal.is_false() {
@@ -66,18 +83,27 @@ fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
     let (store, name) = (machine.store, entry.name);
     let kind = store.str(entry.kind);
     // Some are in the cache before the project starts, and the user may have given any.
-    let earlier = machine.scopes.variable(name).ambient.clone().filter(|known| known.1 == usize::MAX);
+    let earlier =
+        machine.scopes.variable(name).ambient.clone().filter(|known| known.1 == usize::MAX);
     let earlier = match earlier.map(|known| known.0) {
         _ if store.str(name) == "BUILD_SHARED_LIBS" => Value::UNDEFINED,
-        None if store.str(name).starts_with("CMAKE_") && !machine.build.projects.is_empty() => machine.ambient(name, Use::Passive),
+        None if store.str(name).starts_with("CMAKE_") && !machine.build.projects.is_empty() => {
+            machine.ambient(name, Use::Passive)
+        }
         known => known.unwrap_or_default(),
     };
-    if machine.request.defaults || machine.is_consumer() || kind == "STATIC" || !store.is_known(name) {
+    if machine.request.defaults
+        || machine.is_consumer()
+        || kind == "STATIC"
+        || !store.is_known(name)
+    {
         return lists::merge(store, earlier.defined, &earlier, &entry.default);
     }
     let (value, unchanged) = if kind == "BOOL" {
         let default = machine.truth_of(entry.default.items());
-        let side = |side: bool| if default == Cond::from(!side) { Cond::FALSE } else { machine.switch(name, side) };
+        let side = |side: bool| {
+            if default == Cond::from(!side) { Cond::FALSE } else { machine.switch(name, side) }
+        };
         let on = store.logic.select(default, side(true), side(false));
         (machine.choice(on, "ON", "OFF"), store.logic.select(default, on, !on))
     } else {
@@ -85,7 +111,10 @@ fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
         if let [default] = entry.default.items() {
             machine.cache_defaults.insert(name, default.text);
         }
-        let user = Item::new(store.opaque(Subject::Cache(name)), store.join_origins(entry.origin, Origin::NONE));
+        let user = Item::new(
+            store.opaque(Subject::Cache(name)),
+            store.join_origins(entry.origin, Origin::NONE),
+        );
         (lists::merge(store, given, &user.into(), &entry.default), !given)
     };
     if by_set && !machine.in_vendored_code {
@@ -99,6 +128,9 @@ impl Machine<'_> {
     /// These are the settings that would overrule one.
     pub fn overruled_decisions(&mut self) -> Vec<Cond> {
         let preset = std::mem::take(&mut self.preset).into_iter();
-        preset.filter(|(name, _)| self.scopes.variable(*name).read_by == [false, true]).map(|(_, changed)| changed).collect()
+        preset
+            .filter(|(name, _)| self.scopes.variable(*name).read_by == [false, true])
+            .map(|(_, changed)| changed)
+            .collect()
     }
 }

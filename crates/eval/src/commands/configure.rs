@@ -1,6 +1,9 @@
 //! Templates: `configure_file` and the commands that work like it.
 
-use cmakelint_model::{Cond, Content, FileId, INSTALL_PREFIX, Item, Origin, Rendering, Segment, Site, Substitution, Template, Text, Value, below};
+use cmakelint_model::{
+    Cond, Content, FileId, INSTALL_PREFIX, Item, Origin, Rendering, Segment, Site, Substitution,
+    Template, Text, Value, below,
+};
 use cmakelint_syntax::references::Namespace;
 use cmakelint_syntax::{Dialect, Span, template};
 
@@ -17,7 +20,8 @@ pub const PACKAGE_INIT_COMMAND: &str = "__package_init";
 /// Files that nothing reads while configuring are not rendered.
 fn is_worth_rendering(output: &str) -> bool {
     let name = path::file_name(output);
-    [".cmake", ".pc", ".txt", ".in", ".tmp"].iter().any(|part| name.contains(part)) && !name.contains(".h.")
+    [".cmake", ".pc", ".txt", ".in", ".tmp"].iter().any(|part| name.contains(part))
+        && !name.contains(".h.")
 }
 
 pub fn configure_file(machine: &mut Machine, args: &[Item]) {
@@ -27,13 +31,28 @@ pub fn configure_file(machine: &mut Machine, args: &[Item]) {
 }
 
 /// `at_only` is `None` for a plain copy.
-fn configure(machine: &mut Machine, input: Item, mut output: Item, at_only: Option<bool>, install_destination: Option<Vec<Item>>) {
+fn configure(
+    machine: &mut Machine,
+    input: Item,
+    mut output: Item,
+    at_only: Option<bool>,
+    install_destination: Option<Vec<Item>>,
+) {
     let store = machine.store;
     let path = machine.canonical(machine.absolute(input.text, machine.source_dir()));
     let base = machine.binary_dir();
     let target = machine.absolute(output.text, base);
-    if machine.str(output).ends_with('/') || machine.build.directories.iter().rev().take(64).any(|directory| directory.binary == target) {
-        output.text = store.text(&format!("{}/{}", store.str(target), path::file_name(store.str(path))));
+    if machine.str(output).ends_with('/')
+        || machine
+            .build
+            .directories
+            .iter()
+            .rev()
+            .take(64)
+            .any(|directory| directory.binary == target)
+    {
+        output.text =
+            store.text(&format!("{}/{}", store.str(target), path::file_name(store.str(path))));
     }
     let mut missing = Cond::TRUE;
     for (when, located) in machine.locate(path) {
@@ -43,7 +62,13 @@ fn configure(machine: &mut Machine, input: Item, mut output: Item, at_only: Opti
             let content = match at_only {
                 None => Content::Copy(path),
                 Some(at_only) if is_worth_rendering(machine.str(output)) => {
-                    let template = Template { file: None, command: machine.here(), at_only, install_destination: install_destination.clone(), substitutions: Vec::new() };
+                    let template = Template {
+                        file: None,
+                        command: machine.here(),
+                        at_only,
+                        install_destination: install_destination.clone(),
+                        substitutions: Vec::new(),
+                    };
                     render_file(machine, located, template).map_or(Content::Opaque, Content::Text)
                 }
                 Some(_) => Content::Opaque,
@@ -57,17 +82,33 @@ fn configure(machine: &mut Machine, input: Item, mut output: Item, at_only: Opti
     });
 }
 
-fn render_file(machine: &mut Machine, located: Located, mut template: Template) -> Option<Rendering> {
+fn render_file(
+    machine: &mut Machine,
+    located: Located,
+    mut template: Template,
+) -> Option<Rendering> {
     let store = machine.store;
     let segments = match (located, machine.content(located).map(|file| &file.content)) {
         (Located::Disk(path), _) => {
-            let file: FileId = machine.disk.open(path, Dialect::Template).map_err(|error| machine.refused_file(path, &error)).ok()?;
+            let file: FileId = machine
+                .disk
+                .open(path, Dialect::Template)
+                .map_err(|error| machine.refused_file(path, &error))
+                .ok()?;
             template.file = Some(file);
             let bytes = &store.file(file).source.bytes;
             // Bytes that are not UTF-8 keep their places, so that offsets stay right.
-            let text: String = bytes.utf8_chunks().map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len())).collect();
+            let text: String = bytes
+                .utf8_chunks()
+                .map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len()))
+                .collect();
             let site = Some(Site { file, span: Span::new(0, bytes.len()) });
-            vec![Segment { text: machine.computed(&without_holes(text.into())), site, verbatim: true, origin: Origin::NONE }]
+            vec![Segment {
+                text: machine.computed(&without_holes(text.into())),
+                site,
+                verbatim: true,
+                origin: Origin::NONE,
+            }]
         }
         (_, Some(Content::Text(rendering))) => rendering.segments.clone(),
         _ => return None,
@@ -83,9 +124,17 @@ pub fn render(machine: &mut Machine, input: &[Segment], mut template: Template) 
         let site_of = |span: Span| {
             let site = segment.site?;
             let at = |offset: u32| (site.span.start + offset).min(site.span.end);
-            Some(if segment.verbatim { Site { span: Span { start: at(span.start), end: at(span.end) }, ..site } } else { site })
+            Some(if segment.verbatim {
+                Site { span: Span { start: at(span.start), end: at(span.end) }, ..site }
+            } else {
+                site
+            })
         };
-        let copy = |span: Span| Segment { text: store.text(&text[span.range()]), site: site_of(span), ..*segment };
+        let copy = |span: Span| Segment {
+            text: store.text(&text[span.range()]),
+            site: site_of(span),
+            ..*segment
+        };
         let mut copied = 0;
         for found in template::substitutions(text, template.at_only) {
             let site = site_of(found.span);
@@ -93,7 +142,12 @@ pub fn render(machine: &mut Machine, input: &[Segment], mut template: Template) 
             let item = machine.scalar(value.clone());
             machine.steps += 1 + machine.str(item).len() / crate::limits::BYTES_PER_STEP;
             segments.push(copy(Span { start: copied, end: found.span.start }));
-            segments.push(Segment { text: item.text, site, verbatim: false, origin: store.join_origins(item.origin, segment.origin) });
+            segments.push(Segment {
+                text: item.text,
+                site,
+                verbatim: false,
+                origin: store.join_origins(item.origin, segment.origin),
+            });
             template.substitutions.push(Substitution { name, site, value });
             copied = found.span.end;
         }
@@ -103,7 +157,12 @@ pub fn render(machine: &mut Machine, input: &[Segment], mut template: Template) 
     Rendering { segments, template: Some(template) }
 }
 
-fn substitute(machine: &mut Machine, found: template::Substitution, site: Option<Site>, template: &Template) -> (Text, Value) {
+fn substitute(
+    machine: &mut Machine,
+    found: template::Substitution,
+    site: Option<Site>,
+    template: &Template,
+) -> (Text, Value) {
     let mut name = machine.text(found.name);
     if found.name.contains(['@', '{']) {
         name = render_text(machine, Item::new(name, Origin::NONE), template.at_only).text;
@@ -126,13 +185,20 @@ pub fn segment_of(machine: &Machine, item: Item) -> Segment {
 }
 
 pub fn inline_template(machine: &Machine, at_only: bool) -> Template {
-    Template { file: None, command: machine.here(), at_only, install_destination: None, substitutions: Vec::new() }
+    Template {
+        file: None,
+        command: machine.here(),
+        at_only,
+        install_destination: None,
+        substitutions: Vec::new(),
+    }
 }
 
 fn render_text(machine: &mut Machine, input: Item, at_only: bool) -> Item {
     let (segment, template) = (segment_of(machine, input), inline_template(machine, at_only));
     let segments = render(machine, &[segment], template).segments;
-    let parts: Vec<Item> = segments.iter().map(|segment| Item::new(segment.text, segment.origin)).collect();
+    let parts: Vec<Item> =
+        segments.iter().map(|segment| Item::new(segment.text, segment.origin)).collect();
     lists::join(machine.store, &parts, "")
 }
 
@@ -145,9 +211,13 @@ pub fn configure_string(machine: &mut Machine, args: &[Item]) {
 pub fn configure_package_config_file(machine: &mut Machine, args: &[Item]) {
     let store = machine.store;
     const MACROS: [&str; 2] = ["NO_SET_AND_CHECK_MACRO", "NO_CHECK_REQUIRED_COMPONENTS_MACRO"];
-    let keyed = machine.keyed(&args[2..], &["INSTALL_DESTINATION", "PATH_VARS", "INSTALL_PREFIX", MACROS[0], MACROS[1]]);
+    let keyed = machine.keyed(
+        &args[2..],
+        &["INSTALL_DESTINATION", "PATH_VARS", "INSTALL_PREFIX", MACROS[0], MACROS[1]],
+    );
     let destination = keyed.one("INSTALL_DESTINATION");
-    let prefix = keyed.one("INSTALL_PREFIX").first().map_or(INSTALL_PREFIX, |&prefix| machine.str(prefix));
+    let prefix =
+        keyed.one("INSTALL_PREFIX").first().map_or(INSTALL_PREFIX, |&prefix| machine.str(prefix));
     let relative = |item: Item, lead: &str| {
         let path = store.str(item.text);
         let rest = below(path, prefix).or((!path::is_absolute(path)).then_some(path));
@@ -156,30 +226,47 @@ pub fn configure_package_config_file(machine: &mut Machine, args: &[Item]) {
     let mut variables = Vec::new();
     for name in keyed.values("PATH_VARS") {
         let value = machine.list(name.text);
-        let paths: Vec<Item> = machine.flat(&value).into_iter().map(|path| relative(path, "${PACKAGE_PREFIX_DIR}/")).collect();
+        let paths: Vec<Item> = machine
+            .flat(&value)
+            .into_iter()
+            .map(|path| relative(path, "${PACKAGE_PREFIX_DIR}/"))
+            .collect();
         variables.push((store.text(&format!("PACKAGE_{}", machine.str(name))), paths.into()));
     }
-    let depth = machine.scalar(destination.iter().map(|&path| relative(path, "")).collect::<Vec<_>>().into());
+    let depth = machine
+        .scalar(destination.iter().map(|&path| relative(path, "")).collect::<Vec<_>>().into());
     let without = MACROS.map(|name| if keyed.lacks(name) { "" } else { name }).join(" ");
     let call = format!("\n{PACKAGE_INIT_COMMAND}(\"{}\" {without})\n", machine.str(depth));
     variables.push((store.text("PACKAGE_INIT"), Item::new(store.text(&call), Origin::NONE).into()));
-    machine.with_variables(variables, |machine| configure(machine, args[0], args[1], Some(true), Some(destination)));
+    machine.with_variables(variables, |machine| {
+        configure(machine, args[0], args[1], Some(true), Some(destination))
+    });
 }
 
 /// Does what `@PACKAGE_INIT@` does in a config that is meant to be installed at `args[0]`.
 pub fn package_init(machine: &mut Machine, args: &[Item]) {
     let store = machine.store;
     let destination = path::normalize(&store.settled(args[0].text));
-    let here = machine.setting("CMAKE_CURRENT_LIST_DIR").first().map_or("/", |&directory| machine.str(directory));
-    let up: String = destination.split('/').filter(|part| !matches!(*part, "" | ".")).map(|_| "../").collect();
+    let here = machine
+        .setting("CMAKE_CURRENT_LIST_DIR")
+        .first()
+        .map_or("/", |&directory| machine.str(directory));
+    let up: String =
+        destination.split('/').filter(|part| !matches!(*part, "" | ".")).map(|_| "../").collect();
     let known = store.is_known(args[0].text) && !path::is_absolute(&destination);
-    let prefix = if known { path::absolute(&up, here) } else { cmakelint_model::PACKAGE_ROOT.into() };
+    let prefix =
+        if known { path::absolute(&up, here) } else { cmakelint_model::PACKAGE_ROOT.into() };
     // Too many steps up lead out of the prefix, to a place that has nothing.
-    let prefix = if prefix == "/" { format!("{}/outside", cmakelint_model::CONSUMER_ROOT) } else { prefix };
+    let prefix =
+        if prefix == "/" { format!("{}/outside", cmakelint_model::CONSUMER_ROOT) } else { prefix };
     machine.set_text("PACKAGE_PREFIX_DIR", &prefix);
     for (name, off, builtin) in [
         ("set_and_check", "NO_SET_AND_CHECK_MACRO", Builtin::Leading(2, set_and_check)),
-        ("check_required_components", "NO_CHECK_REQUIRED_COMPONENTS_MACRO", Builtin::Leading(1, check_required_components)),
+        (
+            "check_required_components",
+            "NO_CHECK_REQUIRED_COMPONENTS_MACRO",
+            Builtin::Leading(1, check_required_components),
+        ),
     ] {
         if args.iter().all(|&arg| machine.str(arg) != off) {
             machine.add_command(store.text(name), Callee::Builtin(builtin));
@@ -190,8 +277,16 @@ pub fn package_init(machine: &mut Machine, args: &[Item]) {
 fn set_and_check(machine: &mut Machine, args: &[Item]) {
     machine.write(args[0], lists::value_of(machine.store, &args[1..2]));
     let exists = machine.exists(args[1].text, None);
-    if machine.store.is_known(args[1].text) && (args[1].text.has_holes() || args[1].text.is_empty()) {
-        machine.problem(!exists, args[1].origin, cmakelint_model::ProblemKind::MissingFile { command: machine.command, path: args[1].text });
+    if machine.store.is_known(args[1].text) && (args[1].text.has_holes() || args[1].text.is_empty())
+    {
+        machine.problem(
+            !exists,
+            args[1].origin,
+            cmakelint_model::ProblemKind::MissingFile {
+                command: machine.command,
+                path: args[1].text,
+            },
+        );
     }
 }
 

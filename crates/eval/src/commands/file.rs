@@ -1,6 +1,8 @@
 //! `file`. What it writes goes into the model, never to disk.
 
-use cmakelint_model::{Cond, Content, Download, FileKind, Item, Rendering, Segment, Subject, Value};
+use cmakelint_model::{
+    Cond, Content, Download, FileKind, Item, Rendering, Segment, Subject, Value,
+};
 
 use super::{configure, glob, probe};
 use crate::machine::Machine;
@@ -11,18 +13,34 @@ pub fn file(machine: &mut Machine, args: &[Item]) {
     let form = machine.str(args[0]);
     let (source, binary) = (machine.source_dir(), machine.binary_dir());
     let with = |machine: &mut Machine, count: usize, run: &dyn Fn(&mut Machine, &[Item])| {
-        machine.each_case(&args[1..], count, |machine, args| if args.len() < count { machine.too_few_arguments() } else { run(machine, args) });
+        machine.each_case(&args[1..], count, |machine, args| {
+            if args.len() < count { machine.too_few_arguments() } else { run(machine, args) }
+        });
     };
     match form {
-        "RELATIVE_PATH" | "TO_CMAKE_PATH" | "TO_NATIVE_PATH" | "REAL_PATH" => machine.lift(plain::path::file, args),
+        "RELATIVE_PATH" | "TO_CMAKE_PATH" | "TO_NATIVE_PATH" | "REAL_PATH" => {
+            machine.lift(plain::path::file, args)
+        }
         "READ" | "STRINGS" => with(machine, 2, &|machine, args| read(machine, form, args)),
-        "GLOB" | "GLOB_RECURSE" => with(machine, 1, &|machine, args| glob::glob(machine, form == "GLOB_RECURSE", args)),
+        "GLOB" | "GLOB_RECURSE" => {
+            with(machine, 1, &|machine, args| glob::glob(machine, form == "GLOB_RECURSE", args))
+        }
         "WRITE" => with(machine, 1, &|machine, args| write(machine, args, false)),
         "APPEND" => with(machine, 1, &|machine, args| write(machine, args, true)),
         "TOUCH" => machine.each(args[1..].to_vec(), |machine, name| write(machine, &[name], true)),
         "GENERATE" | "CONFIGURE" => generate(machine, form, args),
         "COPY" | "INSTALL" => {
-            let keyed = machine.keyed(&args[1..], &["DESTINATION", "FILES_MATCHING", "PATTERN", "REGEX", "FILE_PERMISSIONS", "DIRECTORY_PERMISSIONS"]);
+            let keyed = machine.keyed(
+                &args[1..],
+                &[
+                    "DESTINATION",
+                    "FILES_MATCHING",
+                    "PATTERN",
+                    "REGEX",
+                    "FILE_PERMISSIONS",
+                    "DIRECTORY_PERMISSIONS",
+                ],
+            );
             machine.each(keyed.one("DESTINATION"), |machine, destination| {
                 let directory = machine.absolute(destination.text, binary);
                 machine.each(keyed.values(""), |machine, name| copy(machine, name, directory));
@@ -33,12 +51,36 @@ pub fn file(machine: &mut Machine, args: &[Item]) {
             machine.generate(args[1], source, Content::Copy(from));
         }),
         "DOWNLOAD" => with(machine, 1, &|machine, args| {
-            machine.build.downloads.push(Download { name: args[0].text, when: machine.now, origin: args[0].origin, at_configure_time: true });
-            let keyed = machine.keyed(&args[1..], &["STATUS", "LOG", "EXPECTED_HASH", "EXPECTED_MD5", "SHOW_PROGRESS", "TIMEOUT", "TLS_VERIFY"]);
-            machine.each(keyed.one(""), |machine, name| machine.generate(name, binary, Content::Opaque));
-            keyed.one("STATUS").into_iter().chain(keyed.one("LOG")).for_each(|output| probe::ask_machine(machine, output));
+            machine.build.downloads.push(Download {
+                name: args[0].text,
+                when: machine.now,
+                origin: args[0].origin,
+                at_configure_time: true,
+            });
+            let keyed = machine.keyed(
+                &args[1..],
+                &[
+                    "STATUS",
+                    "LOG",
+                    "EXPECTED_HASH",
+                    "EXPECTED_MD5",
+                    "SHOW_PROGRESS",
+                    "TIMEOUT",
+                    "TLS_VERIFY",
+                ],
+            );
+            machine.each(keyed.one(""), |machine, name| {
+                machine.generate(name, binary, Content::Opaque)
+            });
+            keyed
+                .one("STATUS")
+                .into_iter()
+                .chain(keyed.one("LOG"))
+                .for_each(|output| probe::ask_machine(machine, output));
         }),
-        _ if matches!(form, "SIZE" | "TIMESTAMP" | "READ_SYMLINK" | "MD5") || form.starts_with("SHA") => {
+        _ if matches!(form, "SIZE" | "TIMESTAMP" | "READ_SYMLINK" | "MD5")
+            || form.starts_with("SHA") =>
+        {
             with(machine, 2, &|machine, args| probe::ask_machine(machine, args[1]));
         }
         _ => {}
@@ -53,19 +95,32 @@ fn copy(machine: &mut Machine, name: Item, directory: cmakelint_model::Text) {
         return machine.generate(name.with_text(store.text(last)), directory, Content::Copy(from));
     }
     // Of a directory, only the listfiles can matter later.
-    for (entry, ..) in machine.entries(store.str(from)).into_iter().filter(|entry| entry.0.ends_with(".cmake")) {
+    for (entry, ..) in
+        machine.entries(store.str(from)).into_iter().filter(|entry| entry.0.ends_with(".cmake"))
+    {
         let original = store.text(&format!("{}/{entry}", store.str(from)));
-        machine.generate(name.with_text(store.text(&format!("./{last}/{entry}"))), directory, Content::Copy(original));
+        machine.generate(
+            name.with_text(store.text(&format!("./{last}/{entry}"))),
+            directory,
+            Content::Copy(original),
+        );
     }
 }
 
 fn read(machine: &mut Machine, form: &str, args: &[Item]) {
     let store = machine.store;
     let path = machine.canonical(machine.absolute(args[0].text, machine.source_dir()));
-    let keyed = machine.keyed(&args[2..], &["OFFSET", "LIMIT", "HEX", "LIMIT_COUNT", "LENGTH_MINIMUM", "LENGTH_MAXIMUM"]);
-    let number = |keyword| keyed.values(keyword).next().and_then(|count| store.str(count.text).parse::<usize>().ok());
+    let keyed = machine.keyed(
+        &args[2..],
+        &["OFFSET", "LIMIT", "HEX", "LIMIT_COUNT", "LENGTH_MINIMUM", "LENGTH_MAXIMUM"],
+    );
+    let number = |keyword| {
+        keyed.values(keyword).next().and_then(|count| store.str(count.text).parse::<usize>().ok())
+    };
     let pattern = args.iter().skip_while(|&&arg| machine.str(arg) != "REGEX").nth(1).copied();
-    let regex = pattern.filter(|pattern| store.is_known(pattern.text)).map(|pattern| machine.regex(store.str(pattern.text)));
+    let regex = pattern
+        .filter(|pattern| store.is_known(pattern.text))
+        .map(|pattern| machine.regex(store.str(pattern.text)));
     if let Some(Err(reason)) = regex {
         return machine.refuse(reason);
     }
@@ -77,21 +132,39 @@ fn read(machine: &mut Machine, form: &str, args: &[Item]) {
     for content in machine.read_file(path) {
         let text = machine.str(content);
         let result = match form {
-            _ if !keyed.lacks("HEX") || pattern.is_some() && (regex.is_none() || !store.is_known(content.text)) => store.unknown(),
+            _ if !keyed.lacks("HEX")
+                || pattern.is_some() && (regex.is_none() || !store.is_known(content.text)) =>
+            {
+                store.unknown()
+            }
             "READ" => {
                 let rest = text.get(number("OFFSET").unwrap_or(0)..).unwrap_or_default();
                 store.text(number("LIMIT").and_then(|limit| rest.get(..limit)).unwrap_or(rest))
             }
             _ => {
                 let long_enough = |line: &&str| line.len() >= number("LENGTH_MINIMUM").unwrap_or(0);
-                let matches = |line: &&str| regex.as_ref().is_none_or(|regex| regex.as_ref().is_ok_and(|regex| regex.is_match(line)));
-                let lines = text.trim_start_matches('\u{FEFF}').lines().filter(matches).filter(long_enough).take(number("LIMIT_COUNT").unwrap_or(usize::MAX));
-                store.text(&lines.map(|line| line.replace(';', "\\;")).collect::<Vec<_>>().join(";"))
+                let matches = |line: &&str| {
+                    regex
+                        .as_ref()
+                        .is_none_or(|regex| regex.as_ref().is_ok_and(|regex| regex.is_match(line)))
+                };
+                let lines = text
+                    .trim_start_matches('\u{FEFF}')
+                    .lines()
+                    .filter(matches)
+                    .filter(long_enough)
+                    .take(number("LIMIT_COUNT").unwrap_or(usize::MAX));
+                store
+                    .text(&lines.map(|line| line.replace(';', "\\;")).collect::<Vec<_>>().join(";"))
             }
         };
         // A file's text is kept whole, since it is rarely meant as a list.
         let read = Item::new(result, content.origin);
-        let read = if form == "READ" && !result.is_empty() { read.into() } else { lists::value_of(store, &[read]) };
+        let read = if form == "READ" && !result.is_empty() {
+            read.into()
+        } else {
+            lists::value_of(store, &[read])
+        };
         value = lists::merge(store, content.when, &read, &value);
     }
     machine.write(args[1], value);
@@ -101,7 +174,8 @@ fn write(machine: &mut Machine, args: &[Item], append: bool) {
     let store = machine.store;
     let path = machine.canonical(machine.absolute(args[0].text, machine.source_dir()));
     let content = lists::join(store, &args[1..], "");
-    let written = configure::segment_of(machine, Item { origin: machine.step(content.origin), ..content });
+    let written =
+        configure::segment_of(machine, Item { origin: machine.step(content.origin), ..content });
     machine.steps += store.str(content.text).len() / crate::limits::BYTES_PER_STEP;
     let mut missing = Cond::TRUE;
     for index in machine.generated.get(&path).filter(|_| append).cloned().unwrap_or_default() {
@@ -113,17 +187,30 @@ fn write(machine: &mut Machine, args: &[Item], append: bool) {
         }
     }
     machine.under(machine.given(missing), |machine| {
-        let original = append.then(|| machine.read_file(path).pop()).flatten().map(|old| configure::segment_of(machine, old));
+        let original = append
+            .then(|| machine.read_file(path).pop())
+            .flatten()
+            .map(|old| configure::segment_of(machine, old));
         let segments = original.into_iter().chain([written]).collect();
-        machine.generate(args[0].with_text(path), path, Content::Text(Rendering { segments, template: None }));
+        machine.generate(
+            args[0].with_text(path),
+            path,
+            Content::Text(Rendering { segments, template: None }),
+        );
     });
 }
 
 /// Text that is appended under one condition in several steps stays one piece, as a block needs.
-fn add_segment(store: &cmakelint_model::Store, segments: &mut Vec<Segment>, mut added: Segment, when: Cond) {
+fn add_segment(
+    store: &cmakelint_model::Store,
+    segments: &mut Vec<Segment>,
+    mut added: Segment,
+    when: Cond,
+) {
     if !when.is_constant() {
         let mut item = Item { text: added.text, when, origin: added.origin };
-        if let Some(cmakelint_model::Hole::Pieces(last)) = segments.last().and_then(|last| store.sole_hole(last.text))
+        if let Some(cmakelint_model::Hole::Pieces(last)) =
+            segments.last().and_then(|last| store.sole_hole(last.text))
             && let [last] = last.items()
             && last.when == when
         {
@@ -138,21 +225,32 @@ fn add_segment(store: &cmakelint_model::Store, segments: &mut Vec<Segment>, mut 
 
 fn generate(machine: &mut Machine, form: &str, args: &[Item]) {
     let (store, binary) = (machine.store, machine.binary_dir());
-    let after = |keyword| args.iter().skip_while(|&&arg| store.str(arg.text) != keyword).nth(1).copied();
+    let after =
+        |keyword| args.iter().skip_while(|&&arg| store.str(arg.text) != keyword).nth(1).copied();
     let content = match (after("CONTENT"), after("INPUT")) {
         (Some(text), _) if form == "CONFIGURE" => {
-            let template = configure::inline_template(machine, args.iter().any(|&arg| machine.str(arg) == "@ONLY"));
-            Content::Text(configure::render(machine, &[configure::segment_of(machine, text)], template))
+            let template = configure::inline_template(
+                machine,
+                args.iter().any(|&arg| machine.str(arg) == "@ONLY"),
+            );
+            Content::Text(configure::render(
+                machine,
+                &[configure::segment_of(machine, text)],
+                template,
+            ))
         }
-        (Some(text), _) if !machine.str(text).contains("$<") => {
-            Content::Text(Rendering { segments: vec![configure::segment_of(machine, text)], template: None })
-        }
+        (Some(text), _) if !machine.str(text).contains("$<") => Content::Text(Rendering {
+            segments: vec![configure::segment_of(machine, text)],
+            template: None,
+        }),
         (_, Some(input)) => {
             let path = machine.canonical(machine.absolute(input.text, machine.source_dir()));
-            let plain = machine.read_file(path).iter().all(|content| !machine.str(*content).contains("$<"));
+            let plain =
+                machine.read_file(path).iter().all(|content| !machine.str(*content).contains("$<"));
             if plain { Content::Copy(path) } else { Content::Opaque }
         }
         _ => Content::Opaque,
     };
-    machine.each(after("OUTPUT"), |machine, output| machine.generate(output, binary, content.clone()));
+    machine
+        .each(after("OUTPUT"), |machine, output| machine.generate(output, binary, content.clone()));
 }

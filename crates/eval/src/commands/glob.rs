@@ -1,6 +1,6 @@
 //! `file(GLOB)` over the files that can be seen.
 
-use cmakelint_model::{Cond, FileKind, Item, PACKAGE_ROOT, BUILD_ROOT};
+use cmakelint_model::{BUILD_ROOT, Cond, FileKind, Item, PACKAGE_ROOT};
 
 use crate::limits;
 use crate::machine::Machine;
@@ -20,25 +20,40 @@ pub fn glob(machine: &mut Machine, recursive: bool, args: &[Item]) {
     while let Some(word) = words.next() {
         match machine.str(word) {
             "CONFIGURE_DEPENDS" | "FOLLOW_SYMLINKS" => {}
-            "LIST_DIRECTORIES" => directories = words.next().is_some_and(|on| !cmakelint_model::is_off(machine.str(on))),
+            "LIST_DIRECTORIES" => {
+                directories =
+                    words.next().is_some_and(|on| !cmakelint_model::is_off(machine.str(on)))
+            }
             "RELATIVE" => base = words.next().map(|base| machine.str(base)),
             _ => {
-                let pattern = store.str(machine.canonical(machine.absolute(word.text, machine.source_dir())));
-                let fixed = path::parent(&pattern[..pattern.find(['*', '?', '[']).map_or(pattern.len(), |at| at + 1)]);
-                if !(machine.disk.covers(fixed) || [PACKAGE_ROOT, BUILD_ROOT].iter().any(|root| fixed.starts_with(root))) || !store.is_known(word.text) {
+                let pattern =
+                    store.str(machine.canonical(machine.absolute(word.text, machine.source_dir())));
+                let fixed = path::parent(
+                    &pattern[..pattern.find(['*', '?', '[']).map_or(pattern.len(), |at| at + 1)],
+                );
+                if !(machine.disk.covers(fixed)
+                    || [PACKAGE_ROOT, BUILD_ROOT].iter().any(|root| fixed.starts_with(root)))
+                    || !store.is_known(word.text)
+                {
                     items.push(word.with_text(store.unknown()));
                     continue;
                 }
-                let parts: Vec<&str> = pattern[fixed.len()..].split('/').filter(|part| !part.is_empty()).collect();
+                let parts: Vec<&str> =
+                    pattern[fixed.len()..].split('/').filter(|part| !part.is_empty()).collect();
                 let mut walk = Walk { recursive, directories, visited: 0, found: Vec::new() };
                 walk.directory(machine, fixed, &parts);
                 machine.steps += walk.visited;
                 if walk.visited > limits::GLOB_ENTRIES {
-                    machine.limit(format!("a glob passes the limit of {} directory entries", limits::GLOB_ENTRIES));
+                    machine.limit(format!(
+                        "a glob passes the limit of {} directory entries",
+                        limits::GLOB_ENTRIES
+                    ));
                     items.push(word.with_text(store.unknown()));
                 }
                 items.extend(walk.found.into_iter().map(|(found, when)| {
-                    let text = store.text(&base.map_or_else(|| found.clone(), |base| path::relative(base, &found)));
+                    let text = store.text(
+                        &base.map_or_else(|| found.clone(), |base| path::relative(base, &found)),
+                    );
                     Item { text, when: store.and(word.when, when), origin: word.origin }
                 }));
             }
@@ -52,9 +67,18 @@ pub fn glob(machine: &mut Machine, recursive: bool, args: &[Item]) {
 pub fn aux_source_directory(machine: &mut Machine, args: &[Item]) {
     let store = machine.store;
     let directory = machine.absolute(args[0].text, machine.source_dir());
-    let is_source = |name: &str| name.rsplit_once('.').is_some_and(|(_, extension)| matches!(extension, "c" | "cc" | "cpp" | "cxx" | "cu" | "hip" | "m" | "mm"));
-    let sources = machine.entries(store.str(directory)).into_iter().filter(|entry| is_source(&entry.0));
-    let items: Vec<Item> = sources.map(|entry| args[0].with_text(store.text(&format!("{}/{}", store.str(args[0].text), entry.0)))).collect();
+    let is_source = |name: &str| {
+        name.rsplit_once('.').is_some_and(|(_, extension)| {
+            matches!(extension, "c" | "cc" | "cpp" | "cxx" | "cu" | "hip" | "m" | "mm")
+        })
+    };
+    let sources =
+        machine.entries(store.str(directory)).into_iter().filter(|entry| is_source(&entry.0));
+    let items: Vec<Item> = sources
+        .map(|entry| {
+            args[0].with_text(store.text(&format!("{}/{}", store.str(args[0].text), entry.0)))
+        })
+        .collect();
     machine.append(args[1], &items);
 }
 
@@ -69,7 +93,13 @@ impl Walk {
             let is_directory = kind == FileKind::Directory;
             let matched = matches(part.as_bytes(), name.as_bytes());
             let path = || format!("{}/{name}", directory.trim_end_matches('/'));
-            if rest.is_empty() && if is_directory { self.directories && (matched || self.recursive) } else { matched } {
+            if rest.is_empty()
+                && if is_directory {
+                    self.directories && (matched || self.recursive)
+                } else {
+                    matched
+                }
+            {
                 self.found.push((path(), when));
             }
             if is_directory && if rest.is_empty() { self.recursive } else { matched } {
@@ -105,7 +135,8 @@ fn matches_one(pattern: &[u8], byte: u8) -> Option<usize> {
     };
     let negated = matches!(pattern[1], b'!' | b'^');
     let set = &pattern[1 + usize::from(negated)..end];
-    let in_range = set.windows(3).any(|range| range[1] == b'-' && (range[0]..=range[2]).contains(&byte));
+    let in_range =
+        set.windows(3).any(|range| range[1] == b'-' && (range[0]..=range[2]).contains(&byte));
     ((in_range || set.contains(&byte)) != negated).then_some(end + 1)
 }
 
@@ -115,7 +146,12 @@ mod tests {
 
     #[test]
     fn matches_as_cmake_does() {
-        for (pattern, name, expected) in [("*.c", "a.b.c", true), ("*.c", "a.cc", false), ("?[a-c][!x]*", "zbq", true), ("[ch]", "d", false)] {
+        for (pattern, name, expected) in [
+            ("*.c", "a.b.c", true),
+            ("*.c", "a.cc", false),
+            ("?[a-c][!x]*", "zbq", true),
+            ("[ch]", "d", false),
+        ] {
             assert_eq!(matches(pattern.as_bytes(), name.as_bytes()), expected, "{pattern} {name}");
         }
     }

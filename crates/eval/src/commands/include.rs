@@ -19,17 +19,24 @@ pub fn include(machine: &mut Machine, args: &[Item]) {
         return;
     }
     let policies = keyed.lacks("NO_POLICY_SCOPE").then(|| machine.policies.clone());
-    let standard = below(written, CMAKE_ROOT).map(|rest| path::file_name(rest).trim_end_matches(".cmake"));
+    let standard =
+        below(written, CMAKE_ROOT).map(|rest| path::file_name(rest).trim_end_matches(".cmake"));
     let is_module = !path::is_absolute(written) && store.is_known(name.text);
     let mut missing = Cond::TRUE;
-    for module in if is_module { machine.module_paths(&format!("{written}.cmake")) } else { Vec::new() } {
+    for module in
+        if is_module { machine.module_paths(&format!("{written}.cmake")) } else { Vec::new() }
+    {
         load(machine, Item { origin: name.origin, ..module }, &mut missing);
     }
-    let module = standard.or(is_module.then_some(written)).filter(|&module| standard.is_some() || modules::exists(module));
+    let module = standard
+        .or(is_module.then_some(written))
+        .filter(|&module| standard.is_some() || modules::exists(module));
     let path = machine.canonical(machine.absolute(name.text, machine.source_dir()));
     match module {
         _ if missing.is_false() => {}
-        Some(module) => machine.under(std::mem::replace(&mut missing, Cond::FALSE), |machine| modules::include(machine, name, module)),
+        Some(module) => machine.under(std::mem::replace(&mut missing, Cond::FALSE), |machine| {
+            modules::include(machine, name, module)
+        }),
         None => load(machine, name.with_text(path), &mut missing),
     }
     machine.policies = policies.unwrap_or_else(|| machine.policies.clone());
@@ -39,8 +46,12 @@ pub fn include(machine: &mut Machine, args: &[Item]) {
     let bare = is_module && !written.contains(['/', '.']);
     machine.under(store.and(missing, !keyed.has("OPTIONAL")), |machine| {
         let elsewhere = if bare { machine.modules_elsewhere() } else { Cond::FALSE };
-        machine.under(elsewhere, |machine| machine.unread(format!("the module `{written}` is not in the files that could be read")));
-        machine.under(!elsewhere, |machine| machine.missing_file(if bare { name } else { name.with_text(path) }, path));
+        machine.under(elsewhere, |machine| {
+            machine.unread(format!("the module `{written}` is not in the files that could be read"))
+        });
+        machine.under(!elsewhere, |machine| {
+            machine.missing_file(if bare { name } else { name.with_text(path) }, path)
+        });
     });
 }
 
@@ -56,7 +67,8 @@ fn load(machine: &mut Machine, path: Item, missing: &mut Cond) {
 
 pub fn include_guard(machine: &mut Machine, args: &[Item]) {
     let store = machine.store;
-    let file = machine.setting("CMAKE_CURRENT_LIST_FILE").first().map_or(Text::EMPTY, |file| file.text);
+    let file =
+        machine.setting("CMAKE_CURRENT_LIST_FILE").first().map_or(Text::EMPTY, |file| file.text);
     let seen = match args.first().map(|&scope| machine.str(scope)) {
         None => {
             let marker = format!("\0{}", store.str(file));
@@ -66,7 +78,10 @@ pub fn include_guard(machine: &mut Machine, args: &[Item]) {
         }
         Some(scope) => {
             let key = |directory| (file, (scope != "GLOBAL").then_some(directory));
-            let guards = machine.build.ancestors(machine.directory).filter_map(|directory| machine.guards.get(&key(directory)));
+            let guards = machine
+                .build
+                .ancestors(machine.directory)
+                .filter_map(|directory| machine.guards.get(&key(directory)));
             let seen = store.logic.any(guards.copied());
             machine.guards.insert(key(machine.directory), store.or(seen, machine.now));
             seen
@@ -79,23 +94,43 @@ impl Machine<'_> {
     /// Where a file of this name would be in each directory of the module path.
     pub fn module_paths(&mut self, file: &str) -> Vec<Item> {
         let listed = self.setting("CMAKE_MODULE_PATH");
-        let directories = self.flat(&listed).into_iter().filter(|directory| self.store.is_known(directory.text));
-        let path = |directory: Item| self.canonical(self.absolute(self.text(&format!("{}/{file}", self.str(directory))), self.source_dir()));
+        let directories =
+            self.flat(&listed).into_iter().filter(|directory| self.store.is_known(directory.text));
+        let path =
+            |directory: Item| {
+                self.canonical(self.absolute(
+                    self.text(&format!("{}/{file}", self.str(directory))),
+                    self.source_dir(),
+                ))
+            };
         directories.map(|directory| directory.with_text(path(directory))).collect()
     }
 
     /// Where the module path may have directories that cannot be seen.
     fn modules_elsewhere(&mut self) -> Cond {
         let listed = self.setting("CMAKE_MODULE_PATH");
-        let own = |directory: &Item| self.store.opaques(directory.text).any(|hole| matches!(hole.subject, cmakelint_model::Subject::Consumer(_)));
-        let unseen = listed.iter().filter(|directory| !own(directory) && !self.is_surely_missing(self.absolute(directory.text, self.source_dir())));
-        self.store.logic.any(unseen.map(|directory| directory.when).chain([self.build.blind, self.open_commands]))
+        let own = |directory: &Item| {
+            self.store
+                .opaques(directory.text)
+                .any(|hole| matches!(hole.subject, cmakelint_model::Subject::Consumer(_)))
+        };
+        let unseen = listed.iter().filter(|directory| {
+            !own(directory)
+                && !self.is_surely_missing(self.absolute(directory.text, self.source_dir()))
+        });
+        self.store.logic.any(
+            unseen.map(|directory| directory.when).chain([self.build.blind, self.open_commands]),
+        )
     }
 
     /// The current command needs a file that is not there.
     pub fn missing_file(&mut self, name: Item, path: Text) {
         if self.is_surely_missing(path) {
-            self.problem(Cond::TRUE, name.origin, ProblemKind::MissingFile { command: self.command, path: name.text });
+            self.problem(
+                Cond::TRUE,
+                name.origin,
+                ProblemKind::MissingFile { command: self.command, path: name.text },
+            );
         }
         if matches!(self.store.str(self.command), "include" | "add_subdirectory") {
             self.unread(format!("`{}` is not there to be read", self.store.show(name.text)));
@@ -111,9 +146,18 @@ impl Machine<'_> {
             (Located::Disk(real), _) => match self.disk.open(real, Dialect::Listfile) {
                 Ok(file) => {
                     self.note_file(path, real);
-                    (self.code.entry(real).or_insert_with(|| Rc::new(Code::file(store, file))).clone(), store.file(file).vendored)
+                    (
+                        self.code
+                            .entry(real)
+                            .or_insert_with(|| Rc::new(Code::file(store, file)))
+                            .clone(),
+                        store.file(file).vendored,
+                    )
                 }
-                Err(error) => return _ = self.refused_file(real, &error),
+                Err(error) => {
+                    self.refused_file(real, &error);
+                    return;
+                }
             },
             (_, Some(Content::Text(rendering))) => {
                 let certain = rendering.segments.iter().all(|segment| store.is_known(segment.text));
@@ -125,7 +169,10 @@ impl Machine<'_> {
                 (code, self.in_vendored_code)
             }
             (_, Some(Content::Version)) => return,
-            _ => return self.unread(format!("the content of `{}` is not known", store.show(path.text))),
+            _ => {
+                return self
+                    .unread(format!("the content of `{}` is not known", store.show(path.text)));
+            }
         };
         if !code.tree().errors.is_empty() {
             self.build.blind = store.or(self.build.blind, self.now);
@@ -138,7 +185,10 @@ impl Machine<'_> {
         let current = store.text("CMAKE_CURRENT_LIST_FILE");
         let parent = self.read_normal(current);
         let variables = vec![
-            (store.text("CMAKE_PARENT_LIST_FILE"), if parent.defined.is_false() { text(self.str(path)) } else { parent }),
+            (
+                store.text("CMAKE_PARENT_LIST_FILE"),
+                if parent.defined.is_false() { text(self.str(path)) } else { parent },
+            ),
             (current, text(self.str(path))),
             (store.text("CMAKE_CURRENT_LIST_DIR"), text(path::parent(self.str(path)))),
         ];

@@ -1,6 +1,9 @@
 //! `install` and `export`.
 
-use cmakelint_model::{Cond, Content, ExportSet, INSTALL_DIRS, Install, Installed, Item, Kind, Member, Origin, Text, View, below};
+use cmakelint_model::{
+    Cond, Content, ExportSet, INSTALL_DIRS, Install, Installed, Item, Kind, Member, Origin, Text,
+    View, below,
+};
 
 use super::usage::file_set_suffix;
 use crate::language::{Keyed, States};
@@ -9,13 +12,45 @@ use crate::plain::path;
 use crate::state::lists;
 
 const OPTIONS: [&str; 23] = [
-    "DESTINATION", "TYPE", "PERMISSIONS", "FILE_PERMISSIONS", "DIRECTORY_PERMISSIONS", "USE_SOURCE_PERMISSIONS", "CONFIGURATIONS", "COMPONENT",
-    "RENAME", "OPTIONAL", "EXCLUDE_FROM_ALL", "MESSAGE_NEVER", "FILES_MATCHING", "PATTERN", "REGEX", "NAMESPACE", "FILE", "EXPORT",
-    "EXPORT_LINK_INTERFACE_LIBRARIES", "NAMELINK_COMPONENT", "NAMELINK_ONLY", "NAMELINK_SKIP", "CXX_MODULES_DIRECTORY",
+    "DESTINATION",
+    "TYPE",
+    "PERMISSIONS",
+    "FILE_PERMISSIONS",
+    "DIRECTORY_PERMISSIONS",
+    "USE_SOURCE_PERMISSIONS",
+    "CONFIGURATIONS",
+    "COMPONENT",
+    "RENAME",
+    "OPTIONAL",
+    "EXCLUDE_FROM_ALL",
+    "MESSAGE_NEVER",
+    "FILES_MATCHING",
+    "PATTERN",
+    "REGEX",
+    "NAMESPACE",
+    "FILE",
+    "EXPORT",
+    "EXPORT_LINK_INTERFACE_LIBRARIES",
+    "NAMELINK_COMPONENT",
+    "NAMELINK_ONLY",
+    "NAMELINK_SKIP",
+    "CXX_MODULES_DIRECTORY",
 ];
 const ARTIFACTS: [&str; 14] = [
-    "ARCHIVE", "LIBRARY", "RUNTIME", "OBJECTS", "FRAMEWORK", "BUNDLE", "PRIVATE_HEADER", "PUBLIC_HEADER", "RESOURCE", "FILE_SET", "CXX_MODULES_BMI",
-    "INCLUDES", "RUNTIME_DEPENDENCIES", "RUNTIME_DEPENDENCY_SET",
+    "ARCHIVE",
+    "LIBRARY",
+    "RUNTIME",
+    "OBJECTS",
+    "FRAMEWORK",
+    "BUNDLE",
+    "PRIVATE_HEADER",
+    "PUBLIC_HEADER",
+    "RESOURCE",
+    "FILE_SET",
+    "CXX_MODULES_BMI",
+    "INCLUDES",
+    "RUNTIME_DEPENDENCIES",
+    "RUNTIME_DEPENDENCY_SET",
 ];
 
 pub fn install(machine: &mut Machine, args: &[Item]) {
@@ -24,26 +59,47 @@ pub fn install(machine: &mut Machine, args: &[Item]) {
         return install_targets(machine, &args[1..]);
     }
     if matches!(form, "CODE" | "SCRIPT") {
-        let code = args.windows(2).filter(|pair| matches!(machine.str(pair[0]), "CODE" | "SCRIPT")).map(|pair| pair[1]).collect::<Vec<_>>();
-        return code.into_iter().for_each(|code| record(machine, Installed::Code(code.text), code, machine.item(""), false));
+        let code = args
+            .windows(2)
+            .filter(|pair| matches!(machine.str(pair[0]), "CODE" | "SCRIPT"))
+            .map(|pair| pair[1])
+            .collect::<Vec<_>>();
+        return code.into_iter().for_each(|code| {
+            record(machine, Installed::Code(code.text), code, machine.item(""), false)
+        });
     }
     let keyed = machine.keyed(&args[1..], &OPTIONS);
     let optional = !keyed.lacks("OPTIONAL");
     let mut destinations = keyed.one("DESTINATION");
     for kind in keyed.one("TYPE") {
         let name = if machine.str(kind) == "DATA" { "DATAROOT" } else { machine.str(kind) };
-        destinations.extend(default_destination(machine, &format!("{name}DIR")).into_iter().map(|path| path.with_when(store.and(path.when, kind.when))));
+        destinations.extend(
+            default_destination(machine, &format!("{name}DIR"))
+                .into_iter()
+                .map(|path| path.with_when(store.and(path.when, kind.when))),
+        );
     }
-    if matches!(form, "FILES" | "PROGRAMS" | "DIRECTORY" | "EXPORT") && args.iter().all(|arg| store.is_known(arg.text) || arg.text.has_pieces()) {
+    if matches!(form, "FILES" | "PROGRAMS" | "DIRECTORY" | "EXPORT")
+        && args.iter().all(|arg| store.is_known(arg.text) || arg.text.has_pieces())
+    {
         // An empty destination in quotes is the prefix itself.
-        let empty = args.windows(2).any(|pair| machine.str(pair[0]) == "DESTINATION" && (pair[1].text.is_empty() || pair[1].text.has_pieces()));
-        let lacking = store.and(lists::any(store, &keyed.all("")), !lists::any(store, &destinations));
+        let empty = args.windows(2).any(|pair| {
+            machine.str(pair[0]) == "DESTINATION"
+                && (pair[1].text.is_empty() || pair[1].text.has_pieces())
+        });
+        let lacking =
+            store.and(lists::any(store, &keyed.all("")), !lists::any(store, &destinations));
         match empty {
-            true => destinations.extend((!machine.given(lacking).is_false()).then(|| machine.item(".").with_when(lacking))),
-            false => machine.under(lacking, |machine| machine.refuse("`install()` is given no destination")),
+            true => destinations.extend(
+                (!machine.given(lacking).is_false()).then(|| machine.item(".").with_when(lacking)),
+            ),
+            false => machine
+                .under(lacking, |machine| machine.refuse("`install()` is given no destination")),
         }
     }
-    machine.each(destinations, |machine, destination| install_to(machine, form, &keyed, destination, optional));
+    machine.each(destinations, |machine, destination| {
+        install_to(machine, form, &keyed, destination, optional)
+    });
 }
 
 fn install_to(machine: &mut Machine, form: &str, keyed: &Keyed, destination: Item, optional: bool) {
@@ -51,26 +107,57 @@ fn install_to(machine: &mut Machine, form: &str, keyed: &Keyed, destination: Ite
     let nothing = machine.item("");
     for written in keyed.values("").flat_map(|item| machine.resolved(item)).collect::<Vec<_>>() {
         let source = machine.absolute(written.text, machine.source_dir());
-        let mut add = |what, when| record(machine, what, written.with_when(store.and(written.when, when)), destination, optional);
+        let mut add = |what, when| {
+            record(
+                machine,
+                what,
+                written.with_when(store.and(written.when, when)),
+                destination,
+                optional,
+            )
+        };
         match form {
             "FILES" | "PROGRAMS" => {
-                for name in keyed.one_or("RENAME", written.with_text(store.text(path::file_name(store.str(source))))) {
+                for name in keyed.one_or(
+                    "RENAME",
+                    written.with_text(store.text(path::file_name(store.str(source)))),
+                ) {
                     add(Installed::File { source, name: name.text }, name.when);
                 }
             }
             "DIRECTORY" => {
                 let slash = if store.str(written.text).ends_with(['/', '.']) { "/" } else { "" };
-                let source = store.text(&format!("{}{slash}", store.str(source).trim_end_matches('/')));
-                add(Installed::Directory { source, filtered: !keyed.lacks("PATTERN") || !keyed.lacks("REGEX") }, Cond::TRUE);
+                let source =
+                    store.text(&format!("{}{slash}", store.str(source).trim_end_matches('/')));
+                add(
+                    Installed::Directory {
+                        source,
+                        filtered: !keyed.lacks("PATTERN") || !keyed.lacks("REGEX"),
+                    },
+                    Cond::TRUE,
+                );
             }
             "EXPORT" => {
-                for file in keyed.one_or("FILE", written.with_text(store.text(&format!("{}.cmake", store.str(written.text))))) {
+                for file in keyed.one_or(
+                    "FILE",
+                    written.with_text(store.text(&format!("{}.cmake", store.str(written.text)))),
+                ) {
                     for namespace in keyed.one_or("NAMESPACE", nothing) {
-                        add(Installed::Export { set: written.text, file: file.text, namespace: namespace.text }, store.and(file.when, namespace.when));
+                        add(
+                            Installed::Export {
+                                set: written.text,
+                                file: file.text,
+                                namespace: namespace.text,
+                            },
+                            store.and(file.when, namespace.when),
+                        );
                     }
                 }
             }
-            "PACKAGE_INFO" => keyed.one("EXPORT").into_iter().for_each(|set| add(Installed::PackageInfo { set: set.text }, set.when)),
+            "PACKAGE_INFO" => keyed
+                .one("EXPORT")
+                .into_iter()
+                .for_each(|set| add(Installed::PackageInfo { set: set.text }, set.when)),
             _ => {}
         }
     }
@@ -80,7 +167,15 @@ fn record(machine: &mut Machine, what: Installed, name: Item, destination: Item,
     let when = machine.and_now(machine.store.and(name.when, destination.when));
     if !when.is_false() {
         let (destination_origin, directory) = (destination.origin, machine.directory);
-        machine.build.installs.push(Install { what, when, origin: name.origin, destination: destination.text, destination_origin, optional, directory });
+        machine.build.installs.push(Install {
+            what,
+            when,
+            origin: name.origin,
+            destination: destination.text,
+            destination_origin,
+            optional,
+            directory,
+        });
     }
 }
 
@@ -88,9 +183,17 @@ fn record(machine: &mut Machine, what: Installed, name: Item, destination: Item,
 fn default_destination(machine: &mut Machine, name: &str) -> Vec<Item> {
     let usual = INSTALL_DIRS.iter().find(|known| known.0 == name).map_or("share", |known| known.1);
     let given = machine.setting(&format!("CMAKE_INSTALL_{name}"));
-    let mut all: Vec<Item> = machine.flat(&given).into_iter().map(|path| Item { origin: Origin::NONE, ..path }).collect();
+    let mut all: Vec<Item> = machine
+        .flat(&given)
+        .into_iter()
+        .map(|path| Item { origin: Origin::NONE, ..path })
+        .collect();
     let none = !lists::any(machine.store, &all);
-    lists::add_alternative(machine.store, &mut all, Item { text: machine.text(usual), when: none, origin: Origin::NONE });
+    lists::add_alternative(
+        machine.store,
+        &mut all,
+        Item { text: machine.text(usual), when: none, origin: Origin::NONE },
+    );
     all
 }
 
@@ -104,7 +207,10 @@ impl<'a> Sections<'a> {
         for arg in machine.flat(args) {
             let word = machine.str(arg);
             // After `INCLUDES DESTINATION`, only another artifact is a keyword.
-            let is_value = |state: (&str, &str, &str)| !ARTIFACTS.contains(&word) && (!OPTIONS.contains(&word) || state.0 == "INCLUDES" && word != "DESTINATION");
+            let is_value = |state: (&str, &str, &str)| {
+                !ARTIFACTS.contains(&word)
+                    && (!OPTIONS.contains(&word) || state.0 == "INCLUDES" && word != "DESTINATION")
+            };
             entries.extend(states.meet(store, arg).filter(|(state, _)| is_value(*state)));
             states.advance(store, arg.when, |state| match state {
                 _ if ARTIFACTS.contains(&word) => (word, "", "ARTIFACT"),
@@ -120,7 +226,13 @@ impl<'a> Sections<'a> {
         self.0.iter().filter(|entry| entry.0 == key).map(|entry| entry.1).collect()
     }
 
-    fn destinations(&self, machine: &mut Machine, artifact: &str, set: &str, default: &str) -> Vec<Item> {
+    fn destinations(
+        &self,
+        machine: &mut Machine,
+        artifact: &str,
+        set: &str,
+        default: &str,
+    ) -> Vec<Item> {
         let (mut all, mut rest) = (Vec::new(), Cond::TRUE);
         for level in 0..3 {
             let given = match level {
@@ -138,21 +250,38 @@ impl<'a> Sections<'a> {
 
 fn install_targets(machine: &mut Machine, args: &[Item]) {
     let sections = Sections::new(machine, args);
-    let sets: Vec<Item> = sections.0.iter().filter(|entry| entry.0.2 == "EXPORT").map(|entry| entry.1).collect();
+    let sets: Vec<Item> =
+        sections.0.iter().filter(|entry| entry.0.2 == "EXPORT").map(|entry| entry.1).collect();
     machine.each(sections.values(("", "", "")), |machine, name| {
         let mut includes = sections.values(("INCLUDES", "", "DESTINATION"));
-        machine.each_target(name, |machine, index| install_target(machine, &sections, name, index, &mut includes));
+        machine.each_target(name, |machine, index| {
+            install_target(machine, &sections, name, index, &mut includes)
+        });
         machine.each(sets.clone(), |machine, set| {
-            let member = Member { target: name.text, when: machine.now, origin: name.origin, set_origin: set.origin, includes: includes.clone() };
+            let member = Member {
+                target: name.text,
+                when: machine.now,
+                origin: name.origin,
+                set_origin: set.origin,
+                includes: includes.clone(),
+            };
             match machine.build.exports.iter_mut().rfind(|export| export.name == set.text) {
                 Some(export) => export.members.push(member),
-                None => machine.build.exports.push(ExportSet { name: set.text, members: vec![member] }),
+                None => {
+                    machine.build.exports.push(ExportSet { name: set.text, members: vec![member] })
+                }
             }
         });
     });
 }
 
-fn install_target(machine: &mut Machine, sections: &Sections, name: Item, index: usize, includes: &mut Vec<Item>) {
+fn install_target(
+    machine: &mut Machine,
+    sections: &Sections,
+    name: Item,
+    index: usize,
+    includes: &mut Vec<Item>,
+) {
     let store = machine.store;
     for (kind, when) in machine.build.targets[index].kinds.clone() {
         let (artifact, default) = match kind {
@@ -167,32 +296,69 @@ fn install_target(machine: &mut Machine, sections: &Sections, name: Item, index:
     }
     let base = machine.build.directory(machine.build.targets[index].directory).source;
     let property = |machine: &Machine, name: &str| -> Vec<Item> {
-        let entries = store.entries(&machine.narrowed(machine.build.targets[index].property(store, name)), View::Build);
-        entries.into_iter().map(|entry| entry.item().with_text(machine.absolute(entry.text, base))).collect()
+        let entries = store.entries(
+            &machine.narrowed(machine.build.targets[index].property(store, name)),
+            View::Build,
+        );
+        entries
+            .into_iter()
+            .map(|entry| entry.item().with_text(machine.absolute(entry.text, base)))
+            .collect()
     };
     let file_sets = sections.values(("FILE_SET", "", "ARTIFACT"));
-    let headers = ["PUBLIC_HEADER", "PRIVATE_HEADER"].map(|artifact| (artifact, "", artifact.to_owned(), Vec::new(), Cond::TRUE));
+    let headers = ["PUBLIC_HEADER", "PRIVATE_HEADER"]
+        .map(|artifact| (artifact, "", artifact.to_owned(), Vec::new(), Cond::TRUE));
     let file_sets = file_sets.iter().map(|&set| {
         let suffix = file_set_suffix(store.str(set.text));
-        ("FILE_SET", store.str(set.text), format!("HEADER_SET{suffix}"), property(machine, &format!("HEADER_DIRS{suffix}")), set.when)
+        (
+            "FILE_SET",
+            store.str(set.text),
+            format!("HEADER_SET{suffix}"),
+            property(machine, &format!("HEADER_DIRS{suffix}")),
+            set.when,
+        )
     });
-    for (artifact, set, files, bases, when) in headers.into_iter().chain(file_sets).collect::<Vec<_>>() {
+    for (artifact, set, files, bases, when) in
+        headers.into_iter().chain(file_sets).collect::<Vec<_>>()
+    {
         let files = property(machine, &files);
-        for destination in if files.is_empty() { Vec::new() } else { sections.destinations(machine, artifact, set, "INCLUDEDIR") } {
+        for destination in if files.is_empty() {
+            Vec::new()
+        } else {
+            sections.destinations(machine, artifact, set, "INCLUDEDIR")
+        } {
             let destination = destination.with_when(store.and(destination.when, when));
             includes.extend((artifact == "FILE_SET").then_some(destination));
             for &file in &files {
                 let path = store.str(file.text);
-                let relative = bases.iter().find_map(|base| below(path, store.str(base.text))).unwrap_or(path::file_name(path));
-                record(machine, Installed::File { source: file.text, name: store.text(relative) }, file, destination, false);
+                let relative = bases
+                    .iter()
+                    .find_map(|base| below(path, store.str(base.text)))
+                    .unwrap_or(path::file_name(path));
+                record(
+                    machine,
+                    Installed::File { source: file.text, name: store.text(relative) },
+                    file,
+                    destination,
+                    false,
+                );
             }
         }
     }
 }
 
 pub fn export(machine: &mut Machine, args: &[Item]) {
-    let keyed = machine.keyed(args, &["EXPORT", "TARGETS", "PACKAGE", "NAMESPACE", "FILE", "APPEND"]);
-    let default = keyed.values("EXPORT").next().map_or(Text::EMPTY, |set| machine.text(&format!("{}.cmake", machine.str(set))));
-    let files = keyed.one_or("FILE", args[0].with_text(default)).into_iter().filter(|file| !file.text.is_empty());
-    machine.each(files, |machine, file| machine.generate(file, machine.binary_dir(), Content::BuildExport));
+    let keyed =
+        machine.keyed(args, &["EXPORT", "TARGETS", "PACKAGE", "NAMESPACE", "FILE", "APPEND"]);
+    let default = keyed
+        .values("EXPORT")
+        .next()
+        .map_or(Text::EMPTY, |set| machine.text(&format!("{}.cmake", machine.str(set))));
+    let files = keyed
+        .one_or("FILE", args[0].with_text(default))
+        .into_iter()
+        .filter(|file| !file.text.is_empty());
+    machine.each(files, |machine, file| {
+        machine.generate(file, machine.binary_dir(), Content::BuildExport)
+    });
 }

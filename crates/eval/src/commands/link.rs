@@ -28,14 +28,27 @@ struct Link {
 
 pub fn target_link_libraries(machine: &mut Machine, args: &[Item]) {
     let links = links(machine, &args[1..]);
-    let keyword = |arg: &&Item| matches!(machine.str(**arg), "PUBLIC" | "PRIVATE" | "INTERFACE" | "LINK_PUBLIC" | "LINK_PRIVATE");
+    let keyword = |arg: &&Item| {
+        matches!(
+            machine.str(**arg),
+            "PUBLIC" | "PRIVATE" | "INTERFACE" | "LINK_PUBLIC" | "LINK_PRIVATE"
+        )
+    };
     let has_keyword = machine.store.logic.any(args[1..].iter().filter(keyword).map(|arg| arg.when));
-    let misplaced = links.iter().find(|link| link.mode == Mode::Plain && machine.store.is_known(link.item.text));
+    let misplaced = links
+        .iter()
+        .find(|link| link.mode == Mode::Plain && machine.store.is_known(link.item.text));
     if let Some(link) = misplaced.filter(|_| !has_keyword.is_false()) {
-        let reason = "`PUBLIC`, `PRIVATE` or `INTERFACE` must come directly after the target's name".into();
-        machine.problem(machine.store.and(link.item.when, has_keyword), link.item.origin, ProblemKind::Refused(reason));
+        let reason =
+            "`PUBLIC`, `PRIVATE` or `INTERFACE` must come directly after the target's name".into();
+        machine.problem(
+            machine.store.and(link.item.when, has_keyword),
+            link.item.origin,
+            ProblemKind::Refused(reason),
+        );
     }
-    let old_keywords = args.iter().any(|&arg| matches!(machine.str(arg), "LINK_PUBLIC" | "LINK_PRIVATE"));
+    let old_keywords =
+        args.iter().any(|&arg| matches!(machine.str(arg), "LINK_PUBLIC" | "LINK_PRIVATE"));
     machine.each_target(args[0], |machine, index| {
         if !old_keywords {
             check_signature(machine, index, &links);
@@ -46,12 +59,20 @@ pub fn target_link_libraries(machine: &mut Machine, args: &[Item]) {
 
 fn links(machine: &Machine, args: &[Item]) -> Vec<Link> {
     let store = machine.store;
-    let (mut links, mut modes, mut configurations) = (Vec::new(), States::new(Mode::Plain), States::new(""));
+    let (mut links, mut modes, mut configurations) =
+        (Vec::new(), States::new(Mode::Plain), States::new(""));
     let is_list = |arg: &Item| match store.sole_hole(arg.text) {
-        Some(Hole::Pieces(value)) => machine.narrowed(value.items()).iter().filter(|item| item.when.is_true()).count() > 1,
-        _ => !arg.text.is_simple() && machine.str(*arg).contains(';') && !machine.str(*arg).contains("$<"),
+        Some(Hole::Pieces(value)) => {
+            machine.narrowed(value.items()).iter().filter(|item| item.when.is_true()).count() > 1
+        }
+        _ => {
+            !arg.text.is_simple()
+                && machine.str(*arg).contains(';')
+                && !machine.str(*arg).contains("$<")
+        }
     };
-    let listed: Vec<Item> = args.iter().filter(|arg| is_list(arg)).flat_map(|&arg| machine.flat(&[arg])).collect();
+    let listed: Vec<Item> =
+        args.iter().filter(|arg| is_list(arg)).flat_map(|&arg| machine.flat(&[arg])).collect();
     for arg in store.grouped(&machine.flat(args)) {
         let mode = match machine.str(arg) {
             "PUBLIC" | "LINK_PUBLIC" => Mode::Public,
@@ -70,7 +91,13 @@ fn links(machine: &Machine, args: &[Item]) -> Vec<Link> {
                         _ => item.text,
                     };
                     let listed = listed.iter().any(|other| other.text == arg.text);
-                    links.extend(modes.meet(store, item.with_text(text)).map(|(mode, item)| Link { mode, item, listed }));
+                    links.extend(
+                        modes.meet(store, item.with_text(text)).map(|(mode, item)| Link {
+                            mode,
+                            item,
+                            listed,
+                        }),
+                    );
                 }
                 configurations.advance(store, arg.when, |_| "");
                 continue;
@@ -83,15 +110,24 @@ fn links(machine: &Machine, args: &[Item]) -> Vec<Link> {
 
 fn check_signature(machine: &mut Machine, index: usize, links: &[Link]) {
     let (store, origin) = (machine.store, machine.here());
-    let mut known = machine.linking.get(&index).map_or([(Cond::FALSE, Origin::NONE); 2], |linking| linking.0);
+    let mut known =
+        machine.linking.get(&index).map_or([(Cond::FALSE, Origin::NONE); 2], |linking| linking.0);
     let before = known;
     for (side, plain) in [true, false].into_iter().enumerate() {
-        let of_side = links.iter().filter(|link| link.mode != Mode::OldInterface && (link.mode == Mode::Plain) == plain);
+        let of_side = links
+            .iter()
+            .filter(|link| link.mode != Mode::OldInterface && (link.mode == Mode::Plain) == plain);
         // An opaque item may be a keyword, or nothing.
-        let used = store.logic.any(of_side.filter(|link| store.is_known(link.item.text)).map(|link| link.item.when));
+        let used = store
+            .logic
+            .any(of_side.filter(|link| store.is_known(link.item.text)).map(|link| link.item.when));
         if !used.is_false() {
             let (elsewhere, other) = before[1 - side];
-            machine.problem(store.and(used, elsewhere), origin, ProblemKind::MixedSignatures { target: machine.build.targets[index].name, other });
+            machine.problem(
+                store.and(used, elsewhere),
+                origin,
+                ProblemKind::MixedSignatures { target: machine.build.targets[index].name, other },
+            );
             if !store.logic.implies(machine.now, known[side].0) {
                 known[side] = (store.or(known[side].0, machine.and_now(used)), origin);
             }
@@ -102,7 +138,10 @@ fn check_signature(machine: &mut Machine, index: usize, links: &[Link]) {
 
 fn link(machine: &mut Machine, index: usize, links: &[Link]) {
     let store = machine.store;
-    let kinds = machine.build.targets[index].kinds.iter().filter(|kind| matches!(kind.0, Kind::Static | Kind::Object));
+    let kinds = machine.build.targets[index]
+        .kinds
+        .iter()
+        .filter(|kind| matches!(kind.0, Kind::Static | Kind::Object));
     let unlinked = machine.given(store.logic.any(kinds.map(|kind| kind.1)));
     let (mut own, mut interface) = (Vec::new(), Vec::new());
     for &Link { mode, item, listed } in links {
@@ -114,9 +153,12 @@ fn link(machine: &mut Machine, index: usize, links: &[Link]) {
             interface.push(item);
         } else if !unlinked.is_false() {
             let library = machine.str(item);
-            let is_name = library.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.:+-".contains(&byte));
+            let is_name = library
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"_.:+-".contains(&byte));
             let wrapped = !listed && (is_name || library.contains("$<"));
-            let text = if wrapped { store.text(&format!("$<LINK_ONLY:{library}>")) } else { item.text };
+            let text =
+                if wrapped { store.text(&format!("$<LINK_ONLY:{library}>")) } else { item.text };
             interface.push(Item { text, when: store.and(item.when, unlinked), ..item });
         }
     }

@@ -27,7 +27,11 @@ pub fn list(machine: &mut Machine, args: &[Item]) {
                 match result {
                     Some(Outcome::List(items)) => replace(machine, name, value.defined, items),
                     Some(Outcome::Output(output)) => machine.write(rest[rest.len() - 1], output),
-                    None if form == "TRANSFORM" && items.iter().any(|item| !item.when.is_true()) => done &= transform(machine, args, rest, &items),
+                    None if form == "TRANSFORM"
+                        && items.iter().any(|item| !item.when.is_true()) =>
+                    {
+                        done &= transform(machine, args, rest, &items)
+                    }
                     None => machine.lift(plain::list::run, &[&args[..2], rest].concat()),
                 }
             }) && done
@@ -41,7 +45,11 @@ pub fn list(machine: &mut Machine, args: &[Item]) {
 pub fn append(machine: &mut Machine, name: Item, args: &[Item]) {
     let store = machine.store;
     if args.iter().all(|arg| arg.text.is_simple() && !arg.text.is_empty() && arg.when.is_true()) {
-        return if args.is_empty() { machine.mark_assigned(name) } else { machine.append(name, args) };
+        return if args.is_empty() {
+            machine.mark_assigned(name)
+        } else {
+            machine.append(name, args)
+        };
     }
     let mut items = Vec::with_capacity(args.len());
     args.iter().for_each(|&arg| lists::split(store, arg, &mut items));
@@ -59,7 +67,9 @@ pub fn append(machine: &mut Machine, name: Item, args: &[Item]) {
 }
 
 fn prepend(machine: &mut Machine, name: Item, args: &[Item], items: &[Item]) -> bool {
-    machine.under(lists::any(machine.store, args), |machine| machine.write(name, lists::value_of(machine.store, &[args, items].concat())));
+    machine.under(lists::any(machine.store, args), |machine| {
+        machine.write(name, lists::value_of(machine.store, &[args, items].concat()))
+    });
     true
 }
 
@@ -73,7 +83,13 @@ fn replace(machine: &mut Machine, name: Item, defined: Cond, mut items: Vec<Item
     }
 }
 
-fn remove_items(machine: &mut Machine, name: Item, args: &[Item], defined: Cond, items: Vec<Item>) -> bool {
+fn remove_items(
+    machine: &mut Machine,
+    name: Item,
+    args: &[Item],
+    defined: Cond,
+    items: Vec<Item>,
+) -> bool {
     let store = machine.store;
     let unwanted: Vec<Item> = args.iter().flat_map(|&arg| machine.resolved(arg)).collect();
     let mut removed = rustc_hash::FxHashMap::default();
@@ -81,7 +97,11 @@ fn remove_items(machine: &mut Machine, name: Item, args: &[Item], defined: Cond,
         let known = removed.entry(item.text).or_insert(Cond::FALSE);
         *known = store.or(*known, item.when);
     }
-    let keep = |item: Item| item.with_when(store.and(item.when, !removed.get(&item.text).copied().unwrap_or(Cond::FALSE)));
+    let keep = |item: Item| {
+        item.with_when(
+            store.and(item.when, !removed.get(&item.text).copied().unwrap_or(Cond::FALSE)),
+        )
+    };
     let items = without_pieces(machine, &items).into_iter().map(keep).collect();
     replace(machine, name, defined, items);
     true
@@ -104,16 +124,33 @@ enum Outcome {
     Output(Value),
 }
 
-fn direct(machine: &mut Machine, form: &str, words: &[&str], rest: &[Item], items: &[Item]) -> Option<Outcome> {
+fn direct(
+    machine: &mut Machine,
+    form: &str,
+    words: &[&str],
+    rest: &[Item],
+    items: &[Item],
+) -> Option<Outcome> {
     let store = machine.store;
     let certain = items.iter().all(|item| item.when.is_true());
-    let known = || items.iter().all(|item| store.opaques(item.text).all(|opaque| !matches!(opaque.subject, Subject::Unknown(_))));
-    let number = |machine: &Machine, number: isize, when| machine.item(&number.to_string()).with_when(when);
+    let known = || {
+        items.iter().all(|item| {
+            store.opaques(item.text).all(|opaque| !matches!(opaque.subject, Subject::Unknown(_)))
+        })
+    };
+    let number =
+        |machine: &Machine, number: isize, when| machine.item(&number.to_string()).with_when(when);
     Some(match (form, words) {
-        ("LENGTH", [_]) => Outcome::Output(match lists::lengths(store, items, MAX_ALTERNATIVES / 4).filter(|_| known()) {
-            Some(counts) => counts.into_iter().map(|(count, when)| number(machine, count as isize, when)).collect::<Vec<_>>().into(),
-            None => either(machine, lists::any(store, items), "0"),
-        }),
+        ("LENGTH", [_]) => Outcome::Output(
+            match lists::lengths(store, items, MAX_ALTERNATIVES / 4).filter(|_| known()) {
+                Some(counts) => counts
+                    .into_iter()
+                    .map(|(count, when)| number(machine, count as isize, when))
+                    .collect::<Vec<_>>()
+                    .into(),
+                None => either(machine, lists::any(store, items), "0"),
+            },
+        ),
         ("FIND", [_, _]) => {
             let (items, mut found) = (without_pieces(machine, items), Vec::new());
             let mut absent = Cond::TRUE;
@@ -122,8 +159,14 @@ fn direct(machine: &mut Machine, form: &str, words: &[&str], rest: &[Item], item
                 let first = store.and(absent, store.and(item.when, same));
                 if !first.is_false() {
                     match lists::lengths(store, &items[..index], 4) {
-                        Some(counts) => found.extend(counts.into_iter().map(|(count, when)| number(machine, count as isize, store.and(first, when)))),
-                        None => found.push(Item { text: machine.positive(), when: first, origin: Origin::NONE }),
+                        Some(counts) => found.extend(counts.into_iter().map(|(count, when)| {
+                            number(machine, count as isize, store.and(first, when))
+                        })),
+                        None => found.push(Item {
+                            text: machine.positive(),
+                            when: first,
+                            origin: Origin::NONE,
+                        }),
                     }
                     absent = store.and(absent, !first);
                 }
@@ -132,18 +175,35 @@ fn direct(machine: &mut Machine, form: &str, words: &[&str], rest: &[Item], item
             Outcome::Output(machine.narrowed(&found).into())
         }
         ("GET", [index, _]) => {
-            let (from_end, digits) = index.strip_prefix('-').map_or((false, *index), |digits| (true, digits));
-            let index = digits.parse::<usize>().ok()?.checked_sub(from_end.into()).filter(|&index| index < items.len())?;
+            let (from_end, digits) =
+                index.strip_prefix('-').map_or((false, *index), |digits| (true, digits));
+            let index = digits
+                .parse::<usize>()
+                .ok()?
+                .checked_sub(from_end.into())
+                .filter(|&index| index < items.len())?;
             let item = match (certain, from_end) {
                 (true, _) => vec![items[if from_end { items.len() - 1 - index } else { index }]],
-                (false, true) => lists::leading(store, &items.iter().rev().copied().collect::<Vec<_>>(), index + 1).0.pop()?,
+                (false, true) => lists::leading(
+                    store,
+                    &items.iter().rev().copied().collect::<Vec<_>>(),
+                    index + 1,
+                )
+                .0
+                .pop()?,
                 (false, false) => lists::leading(store, items, index + 1).0.pop()?,
             };
-            let items = item.into_iter().map(|item| Item { origin: machine.step(item.origin), ..machine.unescaped(item) });
+            let items = item
+                .into_iter()
+                .map(|item| Item { origin: machine.step(item.origin), ..machine.unescaped(item) });
             Outcome::Output(lists::value_of(store, &items.collect::<Vec<_>>()))
         }
-        ("INSERT", ["0", _, ..]) if !items.is_empty() => Outcome::List(lists::value_of(store, &[&rest[1..], items].concat()).items().to_vec()),
-        ("REMOVE_DUPLICATES", []) if items.iter().all(|item| !store.str(item.text).contains('\\')) => {
+        ("INSERT", ["0", _, ..]) if !items.is_empty() => {
+            Outcome::List(lists::value_of(store, &[&rest[1..], items].concat()).items().to_vec())
+        }
+        ("REMOVE_DUPLICATES", [])
+            if items.iter().all(|item| !store.str(item.text).contains('\\')) =>
+        {
             let mut seen = rustc_hash::FxHashMap::default();
             let first = |item: Item| {
                 let before = seen.entry(item.text).or_insert(Cond::FALSE);
@@ -154,7 +214,8 @@ fn direct(machine: &mut Machine, form: &str, words: &[&str], rest: &[Item], item
             Outcome::List(without_pieces(machine, items).into_iter().map(first).collect())
         }
         ("FILTER", [mode @ ("INCLUDE" | "EXCLUDE"), "REGEX", _]) if !items.is_empty() => {
-            let mut items: Vec<Item> = items.iter().flat_map(|&item| machine.resolved(item)).collect();
+            let mut items: Vec<Item> =
+                items.iter().flat_map(|&item| machine.resolved(item)).collect();
             for item in &mut items {
                 let matched = machine.match_plain(item.text, rest[2]).0;
                 item.when = store.and(item.when, matched.equals(*mode == "INCLUDE"));
@@ -162,7 +223,9 @@ fn direct(machine: &mut Machine, form: &str, words: &[&str], rest: &[Item], item
             Outcome::List(items)
         }
         _ if certain && items.iter().all(|item| !item.text.has_pieces()) => return None,
-        ("JOIN", [glue, _]) => Outcome::Output(lists::value_of(store, &[lists::join(store, items, glue)])),
+        ("JOIN", [glue, _]) => {
+            Outcome::Output(lists::value_of(store, &[lists::join(store, items, glue)]))
+        }
         ("REVERSE", []) => Outcome::List(items.iter().rev().copied().collect()),
         ("SORT", []) => {
             let mut items = without_pieces(machine, items);
@@ -200,12 +263,18 @@ fn transform(machine: &mut Machine, args: &[Item], rest: &[Item], items: &[Item]
     let call = [&[args[0], scratch], &rest[..output.unwrap_or(rest.len())]].concat();
     let mut results = Vec::new();
     for item in items {
-        machine.with_variables(vec![(scratch.text, item.with_when(Cond::TRUE).into())], |machine| {
-            machine.lift(plain::list::run, &call);
-            let transformed = machine.list(scratch.text).into_iter();
-            results.extend(transformed.map(|result| result.with_when(store.and(result.when, item.when))));
-        });
+        machine.with_variables(
+            vec![(scratch.text, item.with_when(Cond::TRUE).into())],
+            |machine| {
+                machine.lift(plain::list::run, &call);
+                let transformed = machine.list(scratch.text).into_iter();
+                results.extend(
+                    transformed.map(|result| result.with_when(store.and(result.when, item.when))),
+                );
+            },
+        );
     }
-    machine.write(output.and_then(|at| rest.get(at + 1)).copied().unwrap_or(args[1]), results.into());
+    machine
+        .write(output.and_then(|at| rest.get(at + 1)).copied().unwrap_or(args[1]), results.into());
     true
 }

@@ -1,8 +1,8 @@
 //! What is at a path: a real file, one that configuring has written, or one that is installed.
 
 use cmakelint_model::{
-    BUILD_ROOT, CMAKE_ROOT, Cond, Content, FileKind, Generated, Hole, INSTALL_PREFIX, Item, PACKAGE_ROOT, ReadError, SOURCE_ROOT, Subject, Test,
-    Text, below,
+    BUILD_ROOT, CMAKE_ROOT, Cond, Content, FileKind, Generated, Hole, INSTALL_PREFIX, Item,
+    PACKAGE_ROOT, ReadError, SOURCE_ROOT, Subject, Test, Text, below,
 };
 
 use crate::code::without_holes;
@@ -39,7 +39,12 @@ impl Machine<'_> {
         let path = self.canonical(self.absolute(name.text, base));
         self.remove_generated(path);
         self.generated.entry(path).or_default().push(self.build.generated.len());
-        self.build.generated.push(Generated { path, when: now, origin: store.join_origins(name.origin, Default::default()), content });
+        self.build.generated.push(Generated {
+            path,
+            when: now,
+            origin: store.join_origins(name.origin, Default::default()),
+            content,
+        });
     }
 
     pub fn remove_generated(&mut self, path: Text) {
@@ -72,7 +77,14 @@ impl Machine<'_> {
     }
 
     /// With `shipped`, the path is one of the producer's at the time of installing.
-    fn locate_under(&self, path: Text, mut rest: Cond, shipped: bool, copies: usize, found: &mut Vec<(Cond, Located)>) {
+    fn locate_under(
+        &self,
+        path: Text,
+        mut rest: Cond,
+        shipped: bool,
+        copies: usize,
+        found: &mut Vec<(Cond, Located)>,
+    ) {
         let store = self.store;
         let producer = self.producer.filter(|_| shipped);
         let versions = producer.map_or(&self.generated, |producer| &producer.generated).get(&path);
@@ -81,7 +93,9 @@ impl Machine<'_> {
             let Some(file) = self.content(located) else { continue };
             let when = store.and(rest, file.when);
             match file.content {
-                Content::Copy(source) if copies < MAX_COPIES && source != path => self.locate_under(source, when, shipped, copies + 1, found),
+                Content::Copy(source) if copies < MAX_COPIES && source != path => {
+                    self.locate_under(source, when, shipped, copies + 1, found)
+                }
                 _ => found.push((when, located)),
             }
             rest = store.and(rest, !file.when);
@@ -91,13 +105,19 @@ impl Machine<'_> {
             Some(producer) => {
                 for (when, source) in producer.sources(store, path) {
                     match source {
-                        Ok(source) => self.locate_under(source, store.and(rest, when), true, copies, found),
-                        Err(install) => found.push((store.and(rest, when), Located::Export(install))),
+                        Ok(source) => {
+                            self.locate_under(source, store.and(rest, when), true, copies, found)
+                        }
+                        Err(install) => {
+                            found.push((store.and(rest, when), Located::Export(install)))
+                        }
                     }
                     rest = store.and(rest, !when);
                 }
             }
-            None if self.disk.kind(store.str(path)) == Some(FileKind::File) => found.push((rest, Located::Disk(path))),
+            None if self.disk.kind(store.str(path)) == Some(FileKind::File) => {
+                found.push((rest, Located::Disk(path)))
+            }
             None => {}
         }
     }
@@ -114,7 +134,9 @@ impl Machine<'_> {
             let set = subjects.iter().filter(|subject| matches!(subject, Subject::Environment(_)));
             let set = store.logic.all(set.map(|&subject| store.test(subject, Test::Set)));
             return match store.sole_hole(path) {
-                Some(Hole::Opaque(opaque)) if matches!(opaque.subject, Subject::Found(_)) => Cond::TRUE,
+                Some(Hole::Opaque(opaque)) if matches!(opaque.subject, Subject::Found(_)) => {
+                    Cond::TRUE
+                }
                 _ => store.and(set, self.ask_file_system(path, true)),
             };
         }
@@ -124,15 +146,25 @@ impl Machine<'_> {
         let is_file = if wanted == Some(FileKind::Directory) { Cond::FALSE } else { is_file };
         match self.producer.filter(|producer| producer.is_virtual()) {
             _ if is_file.is_true() || string.starts_with(CMAKE_ROOT) => Cond::TRUE,
-            Some(producer) if string.starts_with(PACKAGE_ROOT) => store.or(is_file, producer.has(store, self.disk, string)),
-            Some(_) if string.starts_with(SOURCE_ROOT) || string.starts_with(BUILD_ROOT) => Cond::FALSE,
+            Some(producer) if string.starts_with(PACKAGE_ROOT) => {
+                store.or(is_file, producer.has(store, self.disk, string))
+            }
+            Some(_) if string.starts_with(SOURCE_ROOT) || string.starts_with(BUILD_ROOT) => {
+                Cond::FALSE
+            }
             _ if self.disk.covers(string) => match self.disk.kind(string) {
                 Some(kind) => wanted.is_none_or(|wanted| wanted == kind).into(),
                 // A submodule that is not checked out would be there for whoever builds.
-                None if self.disk.is_vendored(string) && self.disk.list(path::parent(string)).is_empty() => self.ask_file_system(path, false),
+                None if self.disk.is_vendored(string)
+                    && self.disk.list(path::parent(string)).is_empty() =>
+                {
+                    self.ask_file_system(path, false)
+                }
                 None => is_file,
             },
-            _ if self.build.directories.iter().any(|directory| directory.binary == path) => Cond::TRUE,
+            _ if self.build.directories.iter().any(|directory| directory.binary == path) => {
+                Cond::TRUE
+            }
             _ if self.transcript.is_some() || !is_file.is_false() => is_file,
             _ => self.ask_file_system(path, false),
         }
@@ -140,10 +172,13 @@ impl Machine<'_> {
 
     fn ask_file_system(&mut self, path: Text, default: bool) -> Cond {
         self.blind_tests += 1;
-        let unknown = self.store.opaques(path).any(|opaque| matches!(opaque.subject, Subject::Unknown(_)));
+        let unknown =
+            self.store.opaques(path).any(|opaque| matches!(opaque.subject, Subject::Unknown(_)));
         match unknown {
             true => self.blind_test(path, "exists", default),
-            false => self.store.test(Subject::Machine(path), Test::Other { test: self.text("exists"), default }),
+            false => self
+                .store
+                .test(Subject::Machine(path), Test::Other { test: self.text("exists"), default }),
         }
     }
 
@@ -151,7 +186,9 @@ impl Machine<'_> {
     pub fn is_surely_missing(&self, path: Text) -> bool {
         let string = self.store.str(path);
         match self.producer {
-            Some(producer) if producer.is_virtual() => self.store.is_known(path) && path.has_holes(),
+            Some(producer) if producer.is_virtual() => {
+                self.store.is_known(path) && path.has_holes()
+            }
             _ => self.disk.covers(string) && !self.disk.is_vendored(string),
         }
     }
@@ -162,11 +199,18 @@ impl Machine<'_> {
         for (when, located) in self.locate(path) {
             let text = match (located, self.content(located).map(|file| &file.content)) {
                 (Located::Disk(path), _) => match self.disk.read(self.store.str(path)) {
-                    Ok(source) => self.computed(&without_holes(String::from_utf8_lossy(&source.bytes)).replace("\r\n", "\n")),
+                    Ok(source) => self.computed(
+                        &without_holes(String::from_utf8_lossy(&source.bytes))
+                            .replace("\r\n", "\n"),
+                    ),
                     Err(error) => self.refused_file(path, &error),
                 },
                 (_, Some(Content::Text(rendering))) => {
-                    let text: String = rendering.segments.iter().map(|segment| self.store.str(segment.text)).collect();
+                    let text: String = rendering
+                        .segments
+                        .iter()
+                        .map(|segment| self.store.str(segment.text))
+                        .collect();
                     self.computed(&text)
                 }
                 _ => self.store.unknown(),
@@ -187,17 +231,37 @@ impl Machine<'_> {
         self.entries_named(directory, |_| true)
     }
 
-    pub fn entries_named(&self, directory: &str, wanted: impl Fn(&str) -> bool) -> Vec<(String, FileKind, Cond)> {
+    pub fn entries_named(
+        &self,
+        directory: &str,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Vec<(String, FileKind, Cond)> {
         let mut entries = match self.producer.filter(|producer| producer.is_virtual()) {
             Some(producer) => producer.entries(self.store, directory),
             None if directory.starts_with(BUILD_ROOT) => {
-                let written = self.build.generated.iter().filter(|file| path::parent(self.store.str(file.path)) == directory);
-                written.map(|file| (path::file_name(self.store.str(file.path)).into(), FileKind::File, file.when)).collect()
+                let written = self
+                    .build
+                    .generated
+                    .iter()
+                    .filter(|file| path::parent(self.store.str(file.path)) == directory);
+                written
+                    .map(|file| {
+                        (
+                            path::file_name(self.store.str(file.path)).into(),
+                            FileKind::File,
+                            file.when,
+                        )
+                    })
+                    .collect()
             }
             None => {
                 let listing = self.disk.list(directory);
                 let named = listing.iter().filter(|(name, _)| wanted(name));
-                return named.map(|(name, kind)| (without_holes(name.into()).into_owned(), *kind, Cond::TRUE)).collect();
+                return named
+                    .map(|(name, kind)| {
+                        (without_holes(name.into()).into_owned(), *kind, Cond::TRUE)
+                    })
+                    .collect();
             }
         };
         entries.retain(|entry| wanted(&entry.0));

@@ -81,14 +81,21 @@ pub fn builtin(name: &str) -> Option<Builtin> {
         "include" => Leading(1, include::include),
         "include_guard" => Whole(include::include_guard),
         "add_subdirectory" => Leading(1, directory::add_subdirectory),
-        "subdirs" => Whole(|machine, args| machine.each(args.to_vec(), |machine, path| directory::add_subdirectory(machine, &[path]))),
+        "subdirs" => Whole(|machine, args| {
+            machine
+                .each(args.to_vec(), |machine, path| directory::add_subdirectory(machine, &[path]))
+        }),
         "file" => Leading(1, file::file),
         "aux_source_directory" => Leading(2, glob::aux_source_directory),
         "configure_file" => Leading(2, configure::configure_file),
         "execute_process" | "exec_program" => Whole(probe::execute_process),
         "try_compile" | "try_run" => Leading(1, probe::try_compile),
-        "cmake_host_system_information" => Leading(2, |machine, args| probe::ask_machine(machine, args[1])),
-        "site_name" | "build_command" | "create_test_sourcelist" => Leading(1, |machine, args| probe::ask_machine(machine, args[0])),
+        "cmake_host_system_information" => {
+            Leading(2, |machine, args| probe::ask_machine(machine, args[1]))
+        }
+        "site_name" | "build_command" | "create_test_sourcelist" => {
+            Leading(1, |machine, args| probe::ask_machine(machine, args[0]))
+        }
         "find_library" | "find_path" | "find_file" | "find_program" => Leading(2, find::find),
         "find_package" => Leading(1, package::find_package),
         "add_library" => Leading(1, target::add_library),
@@ -98,17 +105,30 @@ pub fn builtin(name: &str) -> Option<Builtin> {
         "add_dependencies" => Leading(1, |machine, args| machine.each_target(args[0], |_, _| {})),
         "add_test" => Whole(target::add_test),
         "target_link_libraries" => Leading(1, link::target_link_libraries),
-        "target_compile_definitions" | "target_compile_options" | "target_compile_features" | "target_include_directories"
-        | "target_link_directories" | "target_link_options" | "target_precompile_headers" => Leading(1, usage::target_usage),
+        "target_compile_definitions"
+        | "target_compile_options"
+        | "target_compile_features"
+        | "target_include_directories"
+        | "target_link_directories"
+        | "target_link_options"
+        | "target_precompile_headers" => Leading(1, usage::target_usage),
         "target_sources" => Leading(1, usage::target_sources),
-        "add_compile_definitions" | "add_compile_options" | "add_link_options" | "include_directories" | "link_directories"
+        "add_compile_definitions"
+        | "add_compile_options"
+        | "add_link_options"
+        | "include_directories"
+        | "link_directories"
         | "link_libraries" => Whole(usage::directory_usage),
         "add_definitions" => Whole(usage::add_definitions),
         "remove_definitions" => Whole(usage::remove_definitions),
         "set_property" => Leading(1, property::set_property),
         "get_property" => Whole(property::get_property),
-        "set_target_properties" | "set_source_files_properties" | "set_directory_properties" => Whole(property::set_properties),
-        "get_target_property" | "get_source_file_property" | "get_test_property" => Leading(3, property::get_named_property),
+        "set_target_properties" | "set_source_files_properties" | "set_directory_properties" => {
+            Whole(property::set_properties)
+        }
+        "get_target_property" | "get_source_file_property" | "get_test_property" => {
+            Leading(3, property::get_named_property)
+        }
         "get_directory_property" => Whole(property::get_directory_property),
         "get_cmake_property" => Leading(2, property::get_cmake_property),
         "install" => Leading(1, install::install),

@@ -1,7 +1,10 @@
 //! `find_package`: by a Find module or a config that can be read, or else by an unseen package.
 
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Answer, Cond, FileKind, Item, Origin, PACKAGE_ROOT, Scope, Search, Searcher, Subject, Test, Text, Value};
+use cmakelint_model::{
+    Answer, Cond, FileKind, Item, Origin, PACKAGE_ROOT, Scope, Search, Searcher, Subject, Test,
+    Text, Value,
+};
 
 use super::Located;
 use crate::language::{Callee, Keyed};
@@ -9,17 +12,54 @@ use crate::machine::Machine;
 use crate::plain::path;
 use crate::state::{USUAL_SUFFIXES, Use, lists};
 
-const KEYWORDS: [&str; 9] = ["EXACT", "QUIET", "MODULE", "REQUIRED", "OPTIONAL", "COMPONENTS", "OPTIONAL_COMPONENTS", "GLOBAL", "NO_POLICY_SCOPE"];
+const KEYWORDS: [&str; 9] = [
+    "EXACT",
+    "QUIET",
+    "MODULE",
+    "REQUIRED",
+    "OPTIONAL",
+    "COMPONENTS",
+    "OPTIONAL_COMPONENTS",
+    "GLOBAL",
+    "NO_POLICY_SCOPE",
+];
 /// Each of these rules Find modules out.
 const CONFIG_KEYWORDS: [&str; 19] = [
-    "CONFIG", "NO_MODULE", "NAMES", "CONFIGS", "HINTS", "PATHS", "PATH_SUFFIXES", "NO_DEFAULT_PATH", "NO_PACKAGE_ROOT_PATH", "NO_CMAKE_PATH",
-    "NO_CMAKE_ENVIRONMENT_PATH", "NO_SYSTEM_ENVIRONMENT_PATH", "NO_CMAKE_PACKAGE_REGISTRY", "NO_CMAKE_BUILDS_PATH", "NO_CMAKE_SYSTEM_PATH",
-    "NO_CMAKE_SYSTEM_PACKAGE_REGISTRY", "CMAKE_FIND_ROOT_PATH_BOTH", "ONLY_CMAKE_FIND_ROOT_PATH", "NO_CMAKE_FIND_ROOT_PATH",
+    "CONFIG",
+    "NO_MODULE",
+    "NAMES",
+    "CONFIGS",
+    "HINTS",
+    "PATHS",
+    "PATH_SUFFIXES",
+    "NO_DEFAULT_PATH",
+    "NO_PACKAGE_ROOT_PATH",
+    "NO_CMAKE_PATH",
+    "NO_CMAKE_ENVIRONMENT_PATH",
+    "NO_SYSTEM_ENVIRONMENT_PATH",
+    "NO_CMAKE_PACKAGE_REGISTRY",
+    "NO_CMAKE_BUILDS_PATH",
+    "NO_CMAKE_SYSTEM_PATH",
+    "NO_CMAKE_SYSTEM_PACKAGE_REGISTRY",
+    "CMAKE_FIND_ROOT_PATH_BOTH",
+    "ONLY_CMAKE_FIND_ROOT_PATH",
+    "NO_CMAKE_FIND_ROOT_PATH",
 ];
 
 /// Where configs are looked for below a prefix. `*` is a name that starts with the package's.
-const LAYOUTS: [&str; 11] =
-    ["", "cmake", "*", "*/cmake", "*/cmake/*", "lib/cmake/*", "lib/*", "lib/*/cmake", "*/lib/cmake/*", "*/lib/*", "*/lib/*/cmake"];
+const LAYOUTS: [&str; 11] = [
+    "",
+    "cmake",
+    "*",
+    "*/cmake",
+    "*/cmake/*",
+    "lib/cmake/*",
+    "lib/*",
+    "lib/*/cmake",
+    "*/lib/cmake/*",
+    "*/lib/*",
+    "*/lib/*/cmake",
+];
 
 /// A search that is under way.
 struct Request<'a> {
@@ -39,13 +79,21 @@ pub fn is_searched_directory(directory: &str, package: &str) -> bool {
     fn fits(layout: &[&str], parts: &[&str], package: &str) -> bool {
         match (layout, parts) {
             ([], []) => true,
-            (["lib", rest @ ..], ["lib", architecture, below @ ..]) if is_architecture(architecture) && fits(rest, below, package) => true,
-            ([element, rest @ ..], [part, below @ ..]) => element_fits(element, rest.is_empty(), part, package) && fits(rest, below, package),
+            (["lib", rest @ ..], ["lib", architecture, below @ ..])
+                if is_architecture(architecture) && fits(rest, below, package) =>
+            {
+                true
+            }
+            ([element, rest @ ..], [part, below @ ..]) => {
+                element_fits(element, rest.is_empty(), part, package) && fits(rest, below, package)
+            }
             _ => false,
         }
     }
     let parts: Vec<&str> = directory.split('/').filter(|part| !part.is_empty()).collect();
-    LAYOUTS.iter().any(|layout| fits(&layout.split_terminator('/').collect::<Vec<_>>(), &parts, package))
+    LAYOUTS
+        .iter()
+        .any(|layout| fits(&layout.split_terminator('/').collect::<Vec<_>>(), &parts, package))
 }
 
 fn is_architecture(name: &str) -> bool {
@@ -66,14 +114,22 @@ impl<'a> Machine<'a> {
         let (store, name) = (self.store, args[0]);
         let package = self.str(name);
         let keywords = [&KEYWORDS[..], &CONFIG_KEYWORDS].concat();
-        let config_only = store.logic.any(CONFIG_KEYWORDS.map(|keyword| self.keyed(&args[1..], &[keyword]).has(keyword)));
+        let config_only = store
+            .logic
+            .any(CONFIG_KEYWORDS.map(|keyword| self.keyed(&args[1..], &[keyword]).has(keyword)));
         let disabled = self.setting(&format!("CMAKE_DISABLE_FIND_PACKAGE_{package}"));
         let disabled = if self.is_consumer() { Cond::FALSE } else { self.truth_of(&disabled) };
         self.under(disabled, |this| this.set_text(&format!("{package}_FOUND"), "FALSE"));
         for side in [true, false] {
             self.under(store.and(!disabled, config_only.equals(side)), |this| {
                 let args = this.narrowed(&args[1..]);
-                this.search(&Request { name, keyed: this.keyed(&args, &keywords), args, by, config_only: side });
+                this.search(&Request {
+                    name,
+                    keyed: this.keyed(&args, &keywords),
+                    args,
+                    by,
+                    config_only: side,
+                });
             });
         }
         self.is_found(package)
@@ -87,9 +143,14 @@ impl<'a> Machine<'a> {
     fn search(&mut self, request: &Request<'a>) {
         let (store, package) = (self.store, self.str(request.name));
         let mut rest = Cond::TRUE;
-        let modules = if request.config_only { Vec::new() } else { self.module_paths(&format!("Find{package}.cmake")) };
+        let modules = if request.config_only {
+            Vec::new()
+        } else {
+            self.module_paths(&format!("Find{package}.cmake"))
+        };
         self.try_files(request, modules, &mut rest, Answer::Module);
-        let standard = !request.config_only && knowledge::package(package).is_some_and(|known| known.has_module);
+        let standard = !request.config_only
+            && knowledge::package(package).is_some_and(|known| known.has_module);
         if !rest.is_false() && !standard && request.keyed.lacks("MODULE") {
             let configs = self.config_paths(request);
             self.try_files(request, configs, &mut rest, Answer::Config);
@@ -97,9 +158,14 @@ impl<'a> Machine<'a> {
         let missing = matches!(self.disk.scope, Scope::Prefix(_)) && !standard;
         self.under(rest, |this| {
             let required = request.keyed.has("REQUIRED");
-            let there = if missing { Cond::FALSE } else { this.package_is_there(request.name, required) };
+            let there =
+                if missing { Cond::FALSE } else { this.package_is_there(request.name, required) };
             let found = if missing { there } else { store.or(required, there) };
-            this.record_search(request, found, if missing { Answer::Missing } else { Answer::Unseen });
+            this.record_search(
+                request,
+                found,
+                if missing { Answer::Missing } else { Answer::Unseen },
+            );
             this.define_unseen(package, found, standard);
         });
     }
@@ -108,7 +174,10 @@ impl<'a> Machine<'a> {
     pub fn package_is_there(&mut self, name: Item, required: Cond) -> Cond {
         let there = self.store.test(Subject::Package(name.text), Test::True { default: true });
         if !self.is_consumer() {
-            self.fatal(self.store.and(required, !there), self.text(&format!("{} is not found", self.str(name))));
+            self.fatal(
+                self.store.and(required, !there),
+                self.text(&format!("{} is not found", self.str(name))),
+            );
         }
         there
     }
@@ -119,19 +188,42 @@ impl<'a> Machine<'a> {
         self.set(&format!("{package}_FOUND"), self.choice(found, "TRUE", "FALSE"));
         let known = knowledge::package(package);
         // A config may set the upper-case name too, or not.
-        let also = if standard { found } else { store.and(found, store.test(Subject::PackageVariable { package: store.text(package), variable: store.text(&format!("{upper}_FOUND")) }, Test::True { default: known.is_some() })) };
+        let also = if standard {
+            found
+        } else {
+            store.and(
+                found,
+                store.test(
+                    Subject::PackageVariable {
+                        package: store.text(package),
+                        variable: store.text(&format!("{upper}_FOUND")),
+                    },
+                    Test::True { default: known.is_some() },
+                ),
+            )
+        };
         if upper != package {
-            self.under(if standard { Cond::TRUE } else { also }, |this| this.set(&format!("{upper}_FOUND"), this.choice(also, "TRUE", "FALSE")));
+            self.under(if standard { Cond::TRUE } else { also }, |this| {
+                this.set(&format!("{upper}_FOUND"), this.choice(also, "TRUE", "FALSE"))
+            });
         }
         // What the project had set under the usual names is overwritten.
-        for name in [package, &upper].iter().flat_map(|prefix| USUAL_SUFFIXES[1..6].iter().map(move |suffix| format!("{prefix}_{suffix}"))) {
-            if let Some(variable) = store.existing(&name).filter(|&name| !self.read_normal(name).defined.is_false()) {
-                let hole = store.opaque(Subject::PackageVariable { package: store.text(package), variable });
+        for name in [package, &upper].iter().flat_map(|prefix| {
+            USUAL_SUFFIXES[1..6].iter().map(move |suffix| format!("{prefix}_{suffix}"))
+        }) {
+            if let Some(variable) =
+                store.existing(&name).filter(|&name| !self.read_normal(name).defined.is_false())
+            {
+                let hole = store
+                    .opaque(Subject::PackageVariable { package: store.text(package), variable });
                 self.under(found, |this| this.set(&name, Item::new(hole, Origin::NONE)));
             }
         }
         for command in known.into_iter().flat_map(|known| known.commands) {
-            self.add_command(store.text(command), Callee::Builtin(crate::modules::command_or_unknown(command)));
+            self.add_command(
+                store.text(command),
+                Callee::Builtin(crate::modules::command_or_unknown(command)),
+            );
         }
         if !standard {
             self.open_commands = store.or(self.open_commands, self.and_now(found));
@@ -148,8 +240,17 @@ impl<'a> Machine<'a> {
             directory: self.directory,
             arguments: request.args.clone(),
             version: keyed.one(""),
-            components: [keyed.all("REQUIRED"), keyed.all("COMPONENTS"), keyed.all("OPTIONAL_COMPONENTS")].concat(),
-            required: keyed.keywords.iter().find(|given| given.0 == "REQUIRED").map(|given| given.1),
+            components: [
+                keyed.all("REQUIRED"),
+                keyed.all("COMPONENTS"),
+                keyed.all("OPTIONAL_COMPONENTS"),
+            ]
+            .concat(),
+            required: keyed
+                .keywords
+                .iter()
+                .find(|given| given.0 == "REQUIRED")
+                .map(|given| given.1),
             config_only: request.config_only,
             by: request.by,
             answer,
@@ -158,16 +259,31 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs the first of the files that is there, and takes where one is out of `rest`.
-    fn try_files(&mut self, request: &Request, paths: Vec<Item>, rest: &mut Cond, answer: fn(Text) -> Answer) {
+    fn try_files(
+        &mut self,
+        request: &Request,
+        paths: Vec<Item>,
+        rest: &mut Cond,
+        answer: fn(Text) -> Answer,
+    ) {
         let store = self.store;
         for path in paths {
             // A module that searches for its own package means the next one.
-            let files = if rest.is_false() || self.searching.contains(&path.text) { Vec::new() } else { self.locate(path.text) };
+            let files = if rest.is_false() || self.searching.contains(&path.text) {
+                Vec::new()
+            } else {
+                self.locate(path.text)
+            };
             for (when, located) in files {
                 let when = store.and(when, path.when);
                 self.under(store.and(*rest, when), |this| {
                     let index = this.record_search(request, Cond::TRUE, answer(path.text));
-                    let found = this.run_package(request.name, &request.keyed, (path.text, located), answer(path.text));
+                    let found = this.run_package(
+                        request.name,
+                        &request.keyed,
+                        (path.text, located),
+                        answer(path.text),
+                    );
                     this.build.searches[index].found = this.and_now(found);
                 });
                 *rest = self.given(store.and(*rest, !when));
@@ -176,28 +292,50 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs a Find module or a config, and returns where it finds its package.
-    pub fn run_package(&mut self, name: Item, keyed: &Keyed, (path, located): (Text, Located), answer: Answer) -> Cond {
+    pub fn run_package(
+        &mut self,
+        name: Item,
+        keyed: &Keyed,
+        (path, located): (Text, Located),
+        answer: Answer,
+    ) -> Cond {
         let (store, package) = (self.store, self.str(name));
         let variable = |suffix: &str| store.text(&format!("{package}_{suffix}"));
-        let flag = |when: Cond| Value::new(when, vec![Item { text: store.text("1"), when, origin: Origin::NONE }]);
+        let flag = |when: Cond| {
+            Value::new(when, vec![Item { text: store.text("1"), when, origin: Origin::NONE }])
+        };
         let required = [keyed.all("REQUIRED"), keyed.all("COMPONENTS")].concat();
         let version = keyed.one("");
         let mut variables = vec![
             (store.text("CMAKE_FIND_PACKAGE_NAME"), name.into()),
-            (variable("FIND_COMPONENTS"), [required.clone(), keyed.all("OPTIONAL_COMPONENTS")].concat().into()),
+            (
+                variable("FIND_COMPONENTS"),
+                [required.clone(), keyed.all("OPTIONAL_COMPONENTS")].concat().into(),
+            ),
             (variable("FIND_REQUIRED"), flag(keyed.has("REQUIRED"))),
             (variable("FIND_QUIETLY"), flag(keyed.has("QUIET"))),
             (variable("FIND_VERSION_EXACT"), flag(keyed.has("EXACT"))),
             (variable("FIND_VERSION"), Value::new(lists::any(store, &version), version)),
         ];
-        variables.extend(required.iter().map(|component| (variable(&format!("FIND_REQUIRED_{}", store.str(component.text))), flag(component.when))));
+        variables.extend(required.iter().map(|component| {
+            (
+                variable(&format!("FIND_REQUIRED_{}", store.str(component.text))),
+                flag(component.when),
+            )
+        }));
         let (found, is_config) = (format!("{package}_FOUND"), matches!(answer, Answer::Config(_)));
         if is_config {
             self.set(&found, Value::UNDEFINED);
             self.set_text(&format!("{package}_CONFIG"), store.str(path));
-            self.write_cache(name.with_text(variable("DIR")), self.plain_value(path::parent(store.str(path))));
+            self.write_cache(
+                name.with_text(variable("DIR")),
+                self.plain_value(path::parent(store.str(path))),
+            );
             for suffix in ["VERSION", "VERSION_MAJOR", "VERSION_MINOR", "VERSION_PATCH"] {
-                self.set(store.str(variable(suffix)), Item::new(store.opaque(Subject::Machine(variable(suffix))), Origin::NONE));
+                self.set(
+                    store.str(variable(suffix)),
+                    Item::new(store.opaque(Subject::Machine(variable(suffix))), Origin::NONE),
+                );
             }
         }
         let policies = self.policies.clone();
@@ -220,12 +358,22 @@ impl<'a> Machine<'a> {
         let given = self.setting(&format!("{}_DIR", self.str(request.name)));
         let mut roots = [given, request.keyed.all("HINTS"), request.keyed.all("PATHS")].concat();
         roots.retain(|root| store.is_known(root.text));
-        roots.extend(self.prefixes().iter().map(|prefix| Item::new(store.text(prefix), Origin::NONE)));
+        roots.extend(
+            self.prefixes().iter().map(|prefix| Item::new(store.text(prefix), Origin::NONE)),
+        );
         let mut paths = Vec::new();
-        for (root, name) in roots.iter().flat_map(|root| names.iter().map(move |&name| (root, store.str(name.text)))) {
+        for (root, name) in roots
+            .iter()
+            .flat_map(|root| names.iter().map(move |&name| (root, store.str(name.text))))
+        {
             let start = store.str(self.canonical(self.absolute(root.text, self.source_dir())));
-            for directory in LAYOUTS.iter().flat_map(|layout| self.layout_directories(start, layout, name)) {
-                let files = [format!("{directory}/{name}Config.cmake"), format!("{directory}/{}-config.cmake", name.to_ascii_lowercase())];
+            for directory in
+                LAYOUTS.iter().flat_map(|layout| self.layout_directories(start, layout, name))
+            {
+                let files = [
+                    format!("{directory}/{name}Config.cmake"),
+                    format!("{directory}/{}-config.cmake", name.to_ascii_lowercase()),
+                ];
                 paths.extend(files.map(|file| root.with_text(store.text(&file))));
             }
         }
@@ -237,10 +385,18 @@ impl<'a> Machine<'a> {
         let mut elements = layout.split_terminator('/').peekable();
         while let Some(element) = elements.next() {
             let last = elements.peek().is_none();
-            directories = directories.iter().flat_map(|parent| self.subdirectories(parent, |name| element_fits(element, last, name, package))).collect();
+            directories = directories
+                .iter()
+                .flat_map(|parent| {
+                    self.subdirectories(parent, |name| element_fits(element, last, name, package))
+                })
+                .collect();
             if element == "lib" {
                 let plain = directories.iter().filter(|directory| directory.ends_with("/lib"));
-                directories = plain.flat_map(|lib| self.subdirectories(lib, is_architecture)).chain(directories.clone()).collect();
+                directories = plain
+                    .flat_map(|lib| self.subdirectories(lib, is_architecture))
+                    .chain(directories.clone())
+                    .collect();
             }
         }
         directories
@@ -249,17 +405,26 @@ impl<'a> Machine<'a> {
     /// The prefixes that a consumer's searches can see.
     pub fn prefixes(&self) -> Vec<String> {
         match self.disk.scope {
-            Scope::Prefix(prefix) => std::iter::once(&prefix.root).chain(&prefix.search_path).map(|path| self.disk.scope.model_path(path)).collect(),
+            Scope::Prefix(prefix) => std::iter::once(&prefix.root)
+                .chain(&prefix.search_path)
+                .map(|path| self.disk.scope.model_path(path))
+                .collect(),
             _ => self.is_consumer().then(|| PACKAGE_ROOT.into()).into_iter().collect(),
         }
     }
 
     pub fn library_directories(&self) -> Vec<String> {
-        self.prefixes().iter().flat_map(|prefix| self.layout_directories(prefix, "lib", "")).collect()
+        self.prefixes()
+            .iter()
+            .flat_map(|prefix| self.layout_directories(prefix, "lib", ""))
+            .collect()
     }
 
     fn subdirectories(&self, parent: &str, wanted: impl Fn(&str) -> bool) -> Vec<String> {
-        let entries = self.entries_named(parent, wanted).into_iter().filter(|entry| entry.1 == FileKind::Directory);
+        let entries = self
+            .entries_named(parent, wanted)
+            .into_iter()
+            .filter(|entry| entry.1 == FileKind::Directory);
         entries.map(|entry| format!("{}/{}", parent.trim_end_matches('/'), entry.0)).collect()
     }
 
@@ -267,11 +432,16 @@ impl<'a> Machine<'a> {
     pub fn missing_components(&mut self, package: &str) -> Cond {
         let mut missing = Cond::FALSE;
         for component in self.setting(&format!("{package}_FIND_COMPONENTS")) {
-            let [found, required] = [format!("{package}_{}_FOUND", self.str(component)), format!("{package}_FIND_REQUIRED_{}", self.str(component))].map(|name| {
+            let [found, required] = [
+                format!("{package}_{}_FOUND", self.str(component)),
+                format!("{package}_FIND_REQUIRED_{}", self.str(component)),
+            ]
+            .map(|name| {
                 let value = self.read(self.text(&name), Use::Expansion);
                 self.truth_of(value.items())
             });
-            missing = self.store.or(missing, self.store.logic.all([component.when, required, !found]));
+            missing =
+                self.store.or(missing, self.store.logic.all([component.when, required, !found]));
         }
         missing
     }
@@ -286,7 +456,10 @@ impl<'a> Machine<'a> {
     pub fn package_command(&self, command: &str) -> Cond {
         let owns = |search: &&Search| {
             let package = self.store.str(search.package);
-            !search.is_transparent(self.store) && command.get(..package.len()).is_some_and(|start| start.eq_ignore_ascii_case(package))
+            !search.is_transparent(self.store)
+                && command
+                    .get(..package.len())
+                    .is_some_and(|start| start.eq_ignore_ascii_case(package))
         };
         self.store.logic.any(self.build.searches.iter().filter(owns).map(|search| search.found))
     }

@@ -30,27 +30,48 @@ pub fn parse_arguments(machine: &mut Machine, args: &[Item]) {
     let fixed = if from_argv { 6 } else { 4 };
     let (heads, rest) = lists::leading(machine.store, args, fixed);
     if heads[fixed - 1].is_empty() || from_argv && !rest.is_empty() {
-        return machine.refuse(format!("this form of `cmake_parse_arguments()` needs {fixed} arguments first"));
+        return machine.refuse(format!(
+            "this form of `cmake_parse_arguments()` needs {fixed} arguments first"
+        ));
     }
     let actual = if from_argv {
         let skipped = heads[1].first().and_then(|&count| machine.str(count).parse::<usize>().ok());
-        let Some(skipped) = skipped.filter(|_| machine.frame.scope > machine.top_depth || machine.frame.function.is_some()) else {
-            return machine.refuse("`PARSE_ARGV` needs a whole number, and works only in a function");
+        let Some(skipped) = skipped.filter(|_| {
+            machine.frame.scope > machine.top_depth || machine.frame.function.is_some()
+        }) else {
+            return machine
+                .refuse("`PARSE_ARGV` needs a whole number, and works only in a function");
         };
         let own = machine.narrowed(&machine.function_arguments);
         let own = lists::leading(machine.store, &own, skipped.min(own.len())).1;
-        own.into_iter().flat_map(|arg| if arg.text.has_pieces() { machine.flat(&[arg]) } else { vec![arg] }).collect()
+        own.into_iter()
+            .flat_map(|arg| if arg.text.has_pieces() { machine.flat(&[arg]) } else { vec![arg] })
+            .collect()
     } else {
         machine.flat(&rest)
     };
     machine.each(heads[fixed - 4].clone(), |machine, prefix| {
         let mut keywords: Vec<Keyword> = Vec::new();
-        for (arity, names) in [Arity::Flag, Arity::One, Arity::Many].into_iter().zip(&heads[fixed - 3..]) {
-            let keyword = |name: Item| Keyword { name: name.text, arity, when: name.when, given: Cond::FALSE, values: Vec::new(), missing: Cond::FALSE };
+        for (arity, names) in
+            [Arity::Flag, Arity::One, Arity::Many].into_iter().zip(&heads[fixed - 3..])
+        {
+            let keyword = |name: Item| Keyword {
+                name: name.text,
+                arity,
+                when: name.when,
+                given: Cond::FALSE,
+                values: Vec::new(),
+                missing: Cond::FALSE,
+            };
             keywords.extend(machine.flat(names).into_iter().map(keyword));
         }
-        if let Some(function) = machine.frame.function.filter(|&index| machine.build.functions[index].keywords.len() < keywords.len()) {
-            machine.build.functions[function].keywords = keywords.iter().map(|keyword| (keyword.name, keyword.arity)).collect();
+        if let Some(function) = machine
+            .frame
+            .function
+            .filter(|&index| machine.build.functions[index].keywords.len() < keywords.len())
+        {
+            machine.build.functions[function].keywords =
+                keywords.iter().map(|keyword| (keyword.name, keyword.arity)).collect();
         }
         let unparsed = scan(machine, &mut keywords, &actual, from_argv);
         write_results(machine, prefix, keywords, unparsed, from_argv);
@@ -58,13 +79,19 @@ pub fn parse_arguments(machine: &mut Machine, args: &[Item]) {
 }
 
 /// Returns the arguments that belong to no keyword.
-fn scan(machine: &mut Machine, keywords: &mut [Keyword], args: &[Item], escapes: bool) -> Vec<Item> {
+fn scan(
+    machine: &mut Machine,
+    keywords: &mut [Keyword],
+    args: &[Item],
+    escapes: bool,
+) -> Vec<Item> {
     let store = machine.store;
     let (mut states, mut unparsed) = (States::new(State::Outside), Vec::new());
     let close = |states: &States<State>, keywords: &mut [Keyword], when: Cond| {
         for &(before, state) in &states.0 {
             if let State::After(index, false) = state {
-                keywords[index].missing = store.or(keywords[index].missing, store.and(before, when));
+                keywords[index].missing =
+                    store.or(keywords[index].missing, store.and(before, when));
             }
         }
     };
@@ -74,7 +101,11 @@ fn scan(machine: &mut Machine, keywords: &mut [Keyword], args: &[Item], escapes:
             let when = store.and(arg.when, keywords[index].when);
             close(&states, keywords, when);
             keywords[index].given = store.or(keywords[index].given, when);
-            let next = if keywords[index].arity == Arity::Flag { State::Outside } else { State::After(index, false) };
+            let next = if keywords[index].arity == Arity::Flag {
+                State::Outside
+            } else {
+                State::After(index, false)
+            };
             states.advance(store, when, |_| next);
             arg.when = store.and(arg.when, !when);
             if arg.when.is_false() {
@@ -82,7 +113,11 @@ fn scan(machine: &mut Machine, keywords: &mut [Keyword], args: &[Item], escapes:
             }
         }
         for (state, item) in states.meet(store, arg) {
-            let listed = if escapes && !item.text.is_simple() { item.with_text(store.text(&machine.str(item).replace(';', "\\;"))) } else { item };
+            let listed = if escapes && !item.text.is_simple() {
+                item.with_text(store.text(&machine.str(item).replace(';', "\\;")))
+            } else {
+                item
+            };
             let after = match state {
                 State::Outside => None,
                 State::After(index, _) => Some(&mut keywords[index]),
@@ -92,14 +127,19 @@ fn scan(machine: &mut Machine, keywords: &mut [Keyword], args: &[Item], escapes:
                 None => unparsed.push(listed),
                 Some(keyword) if keyword.arity == Arity::Many => keyword.values.push(listed),
                 Some(keyword) => {
-                    keyword.values.iter_mut().for_each(|earlier| earlier.when = store.and(earlier.when, !item.when));
+                    keyword
+                        .values
+                        .iter_mut()
+                        .for_each(|earlier| earlier.when = store.and(earlier.when, !item.when));
                     keyword.values.retain(|earlier| !earlier.when.is_false());
                     keyword.values.push(item);
                 }
             }
         }
         states.advance(store, arg.when, |state| match state {
-            State::After(index, _) if keywords[index].arity == Arity::Many => State::After(index, true),
+            State::After(index, _) if keywords[index].arity == Arity::Many => {
+                State::After(index, true)
+            }
             _ => State::Outside,
         });
     }
@@ -109,14 +149,21 @@ fn scan(machine: &mut Machine, keywords: &mut [Keyword], args: &[Item], escapes:
 
 fn note_stray(machine: &mut Machine, item: Item, after: Option<Text>) {
     let word = machine.str(item);
-    let capitals = word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    let capitals =
+        word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
     if let Some(function) = machine.frame.function.filter(|_| capitals) {
         let item = item.with_when(machine.and_now(item.when));
         machine.build.strays.push(Stray { item, function, after });
     }
 }
 
-fn write_results(machine: &mut Machine, prefix: Item, keywords: Vec<Keyword>, unparsed: Vec<Item>, from_argv: bool) {
+fn write_results(
+    machine: &mut Machine,
+    prefix: Item,
+    keywords: Vec<Keyword>,
+    unparsed: Vec<Item>,
+    from_argv: bool,
+) {
     let store = machine.store;
     let keeps_empty = from_argv && machine.policies.get(DEFINES_EMPTY_VALUES) == Some(true);
     let mut name = format!("{}_", machine.str(prefix));
@@ -137,13 +184,19 @@ fn write_results(machine: &mut Machine, prefix: Item, keywords: Vec<Keyword>, un
         match keyword.arity {
             Arity::Flag => {
                 let given = machine.given(keyword.given);
-                value = machine.narrowed(&[words[0].with_when(given), words[1].with_when(!given)]).into();
+                value = machine
+                    .narrowed(&[words[0].with_when(given), words[1].with_when(!given)])
+                    .into();
             }
             Arity::One if keeps_empty => value.defined = keyword.given,
             Arity::One => value.defined = lists::any(store, value.items()),
             Arity::Many => {}
         }
-        lists::add_alternative(store, &mut missing, Item { text: keyword.name, when: keyword.missing, origin: Origin::NONE });
+        lists::add_alternative(
+            store,
+            &mut missing,
+            Item { text: keyword.name, when: keyword.missing, origin: Origin::NONE },
+        );
         write(machine, store.str(keyword.name), value);
     }
     missing.sort_by_key(|item| store.str(item.text));

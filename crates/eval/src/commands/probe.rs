@@ -6,7 +6,10 @@ use crate::machine::Machine;
 
 /// What the machine says of a variable at the current command.
 fn question(machine: &Machine, variable: Text) -> Opaque {
-    Opaque { subject: Subject::Machine(variable), derivation: machine.text(&format!("{:?}{:?}", machine.site, machine.call)) }
+    Opaque {
+        subject: Subject::Machine(variable),
+        derivation: machine.text(&format!("{:?}{:?}", machine.site, machine.call)),
+    }
 }
 
 pub fn ask_machine(machine: &mut Machine, output: Item) {
@@ -26,16 +29,26 @@ pub fn execute_process(machine: &mut Machine, args: &[Item]) {
     const TEXTS: [&str; 2] = ["OUTPUT_VARIABLE", "ERROR_VARIABLE"];
     const STATUSES: [&str; 3] = ["RESULT_VARIABLE", "RESULTS_VARIABLE", "RETURN_VALUE"];
     let keyed = machine.keyed(args, &[&TEXTS[..], &STATUSES, &["OUTPUT_FILE"]].concat());
-    TEXTS.iter().flat_map(|keyword| keyed.one(keyword)).for_each(|output| ask_machine(machine, output));
+    TEXTS
+        .iter()
+        .flat_map(|keyword| keyed.one(keyword))
+        .for_each(|output| ask_machine(machine, output));
     machine.each(STATUSES.iter().flat_map(|keyword| keyed.one(keyword)), |machine, output| {
         let success = succeeds(machine, output.text);
         machine.write(output, machine.choice(success, "0", "1"));
     });
-    machine.each(keyed.one("OUTPUT_FILE"), |machine, name| machine.generate(name, machine.binary_dir(), Content::Opaque));
+    machine.each(keyed.one("OUTPUT_FILE"), |machine, name| {
+        machine.generate(name, machine.binary_dir(), Content::Opaque)
+    });
 }
 
 pub fn try_compile(machine: &mut Machine, args: &[Item]) {
-    const OUTPUTS: [&str; 4] = ["OUTPUT_VARIABLE", "COMPILE_OUTPUT_VARIABLE", "RUN_OUTPUT_VARIABLE", "RUN_OUTPUT_STDOUT_VARIABLE"];
+    const OUTPUTS: [&str; 4] = [
+        "OUTPUT_VARIABLE",
+        "COMPILE_OUTPUT_VARIABLE",
+        "RUN_OUTPUT_VARIABLE",
+        "RUN_OUTPUT_STDOUT_VARIABLE",
+    ];
     let runs = machine.store.str(machine.command) == "try_run";
     for (index, &output) in args.iter().enumerate().take(1 + usize::from(runs)) {
         let success = succeeds(machine, output.text);
@@ -43,5 +56,8 @@ pub fn try_compile(machine: &mut Machine, args: &[Item]) {
         machine.write_cache(output, machine.choice(success, good, bad));
     }
     let keyed = machine.keyed(args, &OUTPUTS);
-    OUTPUTS.iter().flat_map(|keyword| keyed.one(keyword)).for_each(|output| ask_machine(machine, output));
+    OUTPUTS
+        .iter()
+        .flat_map(|keyword| keyed.one(keyword))
+        .for_each(|output| ask_machine(machine, output));
 }

@@ -34,11 +34,18 @@ pub fn policy(machine: &mut Machine, args: &[Item]) {
     match args.iter().map(|&arg| machine.str(arg)).collect::<Vec<_>>()[..] {
         ["PUSH"] => machine.policies.push(),
         ["POP"] => machine.policies.pop(),
-        ["VERSION", range] => version_range(range).into_iter().for_each(|(_, high)| machine.policies.set_version(high)),
-        ["SET", name, state] => number(name).into_iter().for_each(|number| machine.policies.set(number, state == "NEW")),
+        ["VERSION", range] => version_range(range)
+            .into_iter()
+            .for_each(|(_, high)| machine.policies.set_version(high)),
+        ["SET", name, state] => {
+            number(name).into_iter().for_each(|number| machine.policies.set(number, state == "NEW"))
+        }
         ["GET", name, _, ..] => {
             let state = number(name).and_then(|number| machine.policies.get(number));
-            machine.write(args[2], machine.plain_value(state.map_or("", |new| if new { "NEW" } else { "OLD" })));
+            machine.write(
+                args[2],
+                machine.plain_value(state.map_or("", |new| if new { "NEW" } else { "OLD" })),
+            );
         }
         _ => {}
     }
@@ -46,7 +53,10 @@ pub fn policy(machine: &mut Machine, args: &[Item]) {
 
 pub fn project(machine: &mut Machine, args: &[Item]) {
     let (store, name) = (machine.store, args[0]);
-    let keyed = machine.keyed(&args[1..], &["VERSION", "COMPAT_VERSION", "SPDX_LICENSE", "DESCRIPTION", "HOMEPAGE_URL", "LANGUAGES"]);
+    let keyed = machine.keyed(
+        &args[1..],
+        &["VERSION", "COMPAT_VERSION", "SPDX_LICENSE", "DESCRIPTION", "HOMEPAGE_URL", "LANGUAGES"],
+    );
     let top = machine.current_directory().parent.is_none();
     let set = |machine: &mut Machine, suffix: &str, value: Value| {
         let own = name.with_text(store.text(&format!("{}_{suffix}", store.str(name.text))));
@@ -55,7 +65,10 @@ pub fn project(machine: &mut Machine, args: &[Item]) {
             "SOURCE_DIR" | "BINARY_DIR" | "IS_TOP_LEVEL" => machine.write_cache(own, value),
             _ => {
                 if top {
-                    machine.write_cache(name.with_text(store.text(&format!("CMAKE_PROJECT_{suffix}"))), value.clone());
+                    machine.write_cache(
+                        name.with_text(store.text(&format!("CMAKE_PROJECT_{suffix}"))),
+                        value.clone(),
+                    );
                 }
                 if suffix != "NAME" {
                     machine.write(own, value);
@@ -82,11 +95,19 @@ pub fn project(machine: &mut Machine, args: &[Item]) {
                 true => machine.str(*whole).split('.').nth(index).map(|number| store.text(number)),
                 false => Some(store.opaque(machine.derived(&[whole.text], part, false))),
             };
-            text.into_iter().for_each(|text| lists::add_alternative(store, &mut items, whole.with_text(text)));
+            text.into_iter()
+                .for_each(|text| lists::add_alternative(store, &mut items, whole.with_text(text)));
         }
         set(machine, &format!("VERSION_{part}"), items.into());
     }
-    machine.build.projects.push(Project { name: name.text, version, description, homepage, origin: name.origin, directory: machine.directory });
+    machine.build.projects.push(Project {
+        name: name.text,
+        version,
+        description,
+        homepage,
+        origin: name.origin,
+        directory: machine.directory,
+    });
     let mut languages = [keyed.all(""), keyed.all("LANGUAGES")].concat();
     let none = store.and(!lists::any(store, &languages), !keyed.has("LANGUAGES"));
     languages.extend(["C", "CXX"].map(|language| machine.item(language).with_when(none)));
@@ -98,7 +119,9 @@ pub fn enable_language(machine: &mut Machine, args: &[Item]) {
         let when = machine.and_now(language.when);
         if !when.is_false() && !matches!(machine.str(language), "NONE" | "OPTIONAL") {
             machine.build.languages.push((language.text, when));
-            machine.scopes.forget_ambient(machine.store, &format!("CMAKE_{}_", machine.str(language)));
+            machine
+                .scopes
+                .forget_ambient(machine.store, &format!("CMAKE_{}_", machine.str(language)));
         }
     }
 }

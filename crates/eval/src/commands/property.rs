@@ -25,14 +25,25 @@ enum Change {
 }
 
 /// Runs `body` for each owner that the names stand for in a scope.
-fn each_owner(machine: &mut Machine, scope: &str, names: &[Item], mut body: impl FnMut(&mut Machine, Owner)) {
+fn each_owner(
+    machine: &mut Machine,
+    scope: &str,
+    names: &[Item],
+    mut body: impl FnMut(&mut Machine, Owner),
+) {
     match (scope, names) {
         ("GLOBAL", _) => body(machine, Owner::Global),
         ("DIRECTORY", []) => body(machine, Owner::Directory(machine.directory)),
         _ => machine.each(names.to_vec(), |machine, name| match scope {
-            "TARGET" => machine.each_target(name, |machine, index| body(machine, Owner::Target(index))),
-            "DIRECTORY" => body(machine, machine.directory_at(name).map_or(Owner::Other, Owner::Directory)),
-            "SOURCE" => body(machine, Owner::Source(machine.absolute(name.text, machine.source_dir()))),
+            "TARGET" => {
+                machine.each_target(name, |machine, index| body(machine, Owner::Target(index)))
+            }
+            "DIRECTORY" => {
+                body(machine, machine.directory_at(name).map_or(Owner::Other, Owner::Directory))
+            }
+            "SOURCE" => {
+                body(machine, Owner::Source(machine.absolute(name.text, machine.source_dir())))
+            }
             "CACHE" => body(machine, Owner::Cache(name.text)),
             _ => body(machine, Owner::Other),
         }),
@@ -70,7 +81,11 @@ fn change(machine: &mut Machine, owner: Owner, name: Item, args: &[Item], how: C
         (Owner::Target(index), "IMPORTED_GLOBAL") => machine.build.targets[index].global = true,
         (Owner::Global, _) => {
             let layers = machine.global_properties.entry(name.text).or_default();
-            return if how == Change::Append { layers.append(store, Cond::TRUE, now, value.items()) } else { layers.write(store, Cond::TRUE, now, value) };
+            return if how == Change::Append {
+                layers.append(store, Cond::TRUE, now, value.items())
+            } else {
+                layers.write(store, Cond::TRUE, now, value)
+            };
         }
         _ => {}
     }
@@ -87,13 +102,18 @@ pub fn set_property(machine: &mut Machine, args: &[Item]) {
     let Some(at) = args.iter().position(|&arg| machine.str(arg) == "PROPERTY") else {
         return machine.refuse("`set_property()` needs `PROPERTY` and a name");
     };
-    let keyed = machine.keyed(&args[1..at], &["APPEND", "APPEND_STRING", "DIRECTORY", "TARGET_DIRECTORY"]);
+    let keyed =
+        machine.keyed(&args[1..at], &["APPEND", "APPEND_STRING", "DIRECTORY", "TARGET_DIRECTORY"]);
     let (append, as_string) = (keyed.has("APPEND"), keyed.has("APPEND_STRING"));
     let set = machine.store.and(!append, !as_string);
     each_owner(machine, scope, &keyed.all(""), |machine, owner| {
         machine.each_case(&args[at + 1..], 1, |machine, args| {
             let Some((&name, values)) = args.split_first() else { return };
-            for (when, how) in [(set, Change::Set), (machine.store.and(append, !as_string), Change::Append), (as_string, Change::AppendString)] {
+            for (when, how) in [
+                (set, Change::Set),
+                (machine.store.and(append, !as_string), Change::Append),
+                (as_string, Change::AppendString),
+            ] {
                 machine.under(when, |machine| change(machine, owner, name, values, how));
             }
         });
@@ -115,14 +135,20 @@ pub fn set_properties(machine: &mut Machine, args: &[Item]) {
         pairs.extend(states.meet(store, arg).filter_map(|(name, value)| Some((name?, value))));
         states.advance(store, arg.when, |name: Option<Text>| name.is_none().then_some(arg.text));
     }
-    let odd = machine.given(store.logic.any(states.0.iter().filter(|state| state.1.is_some()).map(|state| state.0)));
+    let odd = machine.given(
+        store.logic.any(states.0.iter().filter(|state| state.1.is_some()).map(|state| state.0)),
+    );
     if args.iter().all(|arg| store.is_known(arg.text) || arg.text.has_pieces()) {
-        machine.under(odd, |machine| machine.refuse("a property has no value; an empty or unquoted list may be the cause"));
+        machine.under(odd, |machine| {
+            machine.refuse("a property has no value; an empty or unquoted list may be the cause")
+        });
     }
     let names = machine.keyed(&args[..at], &["DIRECTORY", "TARGET_DIRECTORY"]).all("");
     each_owner(machine, scope, &names, |machine, owner| {
         for &(name, value) in &pairs {
-            machine.each([value.with_text(name)], |machine, name| change(machine, owner, name, &[value.with_when(Cond::TRUE)], Change::Set));
+            machine.each([value.with_text(name)], |machine, name| {
+                change(machine, owner, name, &[value.with_when(Cond::TRUE)], Change::Set)
+            });
         }
     });
 }
@@ -130,18 +156,34 @@ pub fn set_properties(machine: &mut Machine, args: &[Item]) {
 fn get(machine: &mut Machine, owner: Owner, name: Item) -> Value {
     let (store, now) = (machine.store, machine.now);
     let value = computed(machine, owner, machine.str(name)).unwrap_or_else(|| match owner {
-        Owner::Global => machine.global_properties.get_mut(&name.text).map_or(Value::UNDEFINED, |layers| layers.read(store, Cond::TRUE, now).clone()),
+        Owner::Global => machine
+            .global_properties
+            .get_mut(&name.text)
+            .map_or(Value::UNDEFINED, |layers| layers.read(store, Cond::TRUE, now).clone()),
         Owner::Other => machine.unknown().into(),
-        _ => table(machine, owner).and_then(|(properties, _)| properties.get(name.text).cloned()).unwrap_or_default(),
+        _ => table(machine, owner)
+            .and_then(|(properties, _)| properties.get(name.text).cloned())
+            .unwrap_or_default(),
     });
     match owner {
         Owner::Target(index) if !value.defined.is_true() => {
             let target = &machine.build.targets[index];
             let Provenance::Package(package) = target.provenance else { return value };
-            let variable = store.text(&format!("{} of {}", machine.str(name), store.str(target.name)));
-            let is_path = ["DIRECTORIES", "LOCATION"].iter().any(|word| machine.str(name).contains(word));
-            let subject = if is_path { Subject::Found(variable) } else { Subject::PackageVariable { package, variable } };
-            lists::merge(store, value.defined, &value, &Item::new(store.opaque(subject), machine.here()).into())
+            let variable =
+                store.text(&format!("{} of {}", machine.str(name), store.str(target.name)));
+            let is_path =
+                ["DIRECTORIES", "LOCATION"].iter().any(|word| machine.str(name).contains(word));
+            let subject = if is_path {
+                Subject::Found(variable)
+            } else {
+                Subject::PackageVariable { package, variable }
+            };
+            lists::merge(
+                store,
+                value.defined,
+                &value,
+                &Item::new(store.opaque(subject), machine.here()).into(),
+            )
         }
         _ => value,
     }
@@ -150,44 +192,83 @@ fn get(machine: &mut Machine, owner: Owner, name: Item) -> Value {
 /// The properties that CMake works out.
 fn computed(machine: &mut Machine, owner: Owner, name: &str) -> Option<Value> {
     let (store, build, origin) = (machine.store, &machine.build, machine.here());
-    let list = |items: &mut dyn Iterator<Item = (Text, Cond)>| Value::from(items.map(|(text, when)| Item { text, when, origin }).collect::<Vec<_>>());
+    let list = |items: &mut dyn Iterator<Item = (Text, Cond)>| {
+        Value::from(items.map(|(text, when)| Item { text, when, origin }).collect::<Vec<_>>())
+    };
     let one = |text: Text| Value::from(Item::new(text, origin));
     Some(match (owner, name) {
         (Owner::Target(index), _) => {
             let target = &build.targets[index];
             match name {
                 "NAME" => one(target.name),
-                "TYPE" if !matches!(target.provenance, Provenance::Package(_)) => list(&mut target.kinds.iter().map(|&(kind, when)| (store.text(Kind::name(kind)), when))),
+                "TYPE" if !matches!(target.provenance, Provenance::Package(_)) => list(
+                    &mut target
+                        .kinds
+                        .iter()
+                        .map(|&(kind, when)| (store.text(Kind::name(kind)), when)),
+                ),
                 "IMPORTED" => machine.choice(target.is_imported().into(), "TRUE", "FALSE"),
-                "IMPORTED_GLOBAL" => machine.choice((target.is_imported() && target.global).into(), "TRUE", "FALSE"),
+                "IMPORTED_GLOBAL" => {
+                    machine.choice((target.is_imported() && target.global).into(), "TRUE", "FALSE")
+                }
                 "SOURCE_DIR" => one(build.directory(target.directory).source),
                 "BINARY_DIR" => one(build.directory(target.directory).binary),
-                "LOCATION" if target.is_imported() => one(store.opaque(Subject::Found(target.name))),
+                "LOCATION" if target.is_imported() => {
+                    one(store.opaque(Subject::Found(target.name)))
+                }
                 _ => return None,
             }
         }
         (Owner::Directory(id), "SOURCE_DIR") => one(build.directory(id).source),
         (Owner::Directory(id), "BINARY_DIR") => one(build.directory(id).binary),
-        (Owner::Directory(id), "PARENT_DIRECTORY") => list(&mut build.directory(id).parent.map(|parent| (build.directory(parent).source, Cond::TRUE)).into_iter()),
-        (Owner::Directory(id), "SUBDIRECTORIES") => list(&mut build.directories.iter().filter(|child| child.parent == Some(id)).map(|child| (child.source, child.when))),
+        (Owner::Directory(id), "PARENT_DIRECTORY") => list(
+            &mut build
+                .directory(id)
+                .parent
+                .map(|parent| (build.directory(parent).source, Cond::TRUE))
+                .into_iter(),
+        ),
+        (Owner::Directory(id), "SUBDIRECTORIES") => list(
+            &mut build
+                .directories
+                .iter()
+                .filter(|child| child.parent == Some(id))
+                .map(|child| (child.source, child.when)),
+        ),
         (Owner::Directory(id), "BUILDSYSTEM_TARGETS" | "IMPORTED_TARGETS") => {
-            let own = build.targets.iter().filter(|target| target.directory == id && target.is_imported() == (name == "IMPORTED_TARGETS"));
+            let own = build.targets.iter().filter(|target| {
+                target.directory == id && target.is_imported() == (name == "IMPORTED_TARGETS")
+            });
             list(&mut own.map(|target| (target.name, target.when)))
         }
-        (Owner::Directory(_) | Owner::Global, "VARIABLES" | "CACHE_VARIABLES" | "MACROS" | "COMMANDS" | "TESTS" | "COMPONENTS" | "PACKAGES_FOUND") => one(store.unknown()),
+        (
+            Owner::Directory(_) | Owner::Global,
+            "VARIABLES" | "CACHE_VARIABLES" | "MACROS" | "COMMANDS" | "TESTS" | "COMPONENTS"
+            | "PACKAGES_FOUND",
+        ) => one(store.unknown()),
         (Owner::Global, "ENABLED_LANGUAGES") => {
             let mut languages = Vec::new();
-            build.languages.iter().for_each(|&(text, when)| lists::add_alternative(store, &mut languages, Item { text, when, origin }));
+            build.languages.iter().for_each(|&(text, when)| {
+                lists::add_alternative(store, &mut languages, Item { text, when, origin })
+            });
             languages.into()
         }
-        (Owner::Global, "GENERATOR_IS_MULTI_CONFIG") => machine.choice(store.compiler_is("MSVC"), "1", "0"),
-        (Owner::Global, "CMAKE_ROLE") => one(store.text(if machine.transcript.is_some() { "SCRIPT" } else { "PROJECT" })),
+        (Owner::Global, "GENERATOR_IS_MULTI_CONFIG") => {
+            machine.choice(store.compiler_is("MSVC"), "1", "0")
+        }
+        (Owner::Global, "CMAKE_ROLE") => {
+            one(store.text(if machine.transcript.is_some() { "SCRIPT" } else { "PROJECT" }))
+        }
         (Owner::Global, "TARGET_SUPPORTS_SHARED_LIBS") => one(store.text("TRUE")),
-        (Owner::Global, _) if name.ends_with("_KNOWN_FEATURES") => one(store.opaque(Subject::Machine(store.text(name)))),
+        (Owner::Global, _) if name.ends_with("_KNOWN_FEATURES") => {
+            one(store.opaque(Subject::Machine(store.text(name))))
+        }
         (Owner::Cache(entry), "VALUE") => machine.read_cache(entry),
         (Owner::Cache(entry), "TYPE" | "HELPSTRING") => {
             let declared = build.cache.iter().rfind(|declared| declared.name == entry);
-            let text = declared.map_or(store.text("INTERNAL"), |declared| if name == "TYPE" { declared.kind } else { declared.help });
+            let text = declared.map_or(store.text("INTERNAL"), |declared| {
+                if name == "TYPE" { declared.kind } else { declared.help }
+            });
             let defined = machine.read_cache(entry).defined;
             lists::merge(store, defined, &one(text), &Value::UNDEFINED)
         }
@@ -217,30 +298,54 @@ fn deliver(machine: &mut Machine, output: Item, value: Value, fallback: Option<&
 }
 
 /// Runs `body` for each owner. Where there is none, the output is not known.
-fn read_each(machine: &mut Machine, output: Item, scope: &str, names: &[Item], mut body: impl FnMut(&mut Machine, Owner)) {
+fn read_each(
+    machine: &mut Machine,
+    output: Item,
+    scope: &str,
+    names: &[Item],
+    mut body: impl FnMut(&mut Machine, Owner),
+) {
     let mut answered = Cond::FALSE;
     each_owner(machine, scope, names, |machine, owner| {
         answered = machine.store.or(answered, machine.now);
         body(machine, owner);
     });
-    machine.under(!machine.given(answered), |machine| machine.write(output, machine.unknown().into()));
+    machine
+        .under(!machine.given(answered), |machine| machine.write(output, machine.unknown().into()));
 }
 
 pub fn get_property(machine: &mut Machine, args: &[Item]) {
     machine.each_case(args, usize::MAX, |machine, args| {
-        let at = args.iter().position(|&arg| machine.str(arg) == "PROPERTY").filter(|&at| at >= 2 && at + 1 < args.len());
-        let Some(at) = at else { return machine.refuse("`get_property()` needs a variable, a scope, `PROPERTY` and a name") };
+        let at = args
+            .iter()
+            .position(|&arg| machine.str(arg) == "PROPERTY")
+            .filter(|&at| at >= 2 && at + 1 < args.len());
+        let Some(at) = at else {
+            return machine
+                .refuse("`get_property()` needs a variable, a scope, `PROPERTY` and a name");
+        };
         let (output, scope, name) = (args[0], machine.str(args[1]), args[at + 1]);
         let names = &args[2..at.min(3)];
-        read_each(machine, output, if scope == "VARIABLE" { "GLOBAL" } else { scope }, names, |machine, owner| {
-            let value = if scope == "VARIABLE" { machine.read(name.text, Use::Expansion) } else { get_of_name(machine, owner, names.first().copied(), name) };
-            match args.get(at + 2).map(|&form| machine.str(form)) {
-                Some("SET") => machine.write(output, machine.choice(value.defined, "1", "0")),
-                Some("DEFINED") => machine.write(output, machine.choice(machine.store.unknown_condition(), "1", "0")),
-                Some(_) => machine.write(output, machine.unknown().into()),
-                None => deliver(machine, output, value, None),
-            }
-        });
+        read_each(
+            machine,
+            output,
+            if scope == "VARIABLE" { "GLOBAL" } else { scope },
+            names,
+            |machine, owner| {
+                let value = if scope == "VARIABLE" {
+                    machine.read(name.text, Use::Expansion)
+                } else {
+                    get_of_name(machine, owner, names.first().copied(), name)
+                };
+                match args.get(at + 2).map(|&form| machine.str(form)) {
+                    Some("SET") => machine.write(output, machine.choice(value.defined, "1", "0")),
+                    Some("DEFINED") => machine
+                        .write(output, machine.choice(machine.store.unknown_condition(), "1", "0")),
+                    Some(_) => machine.write(output, machine.unknown().into()),
+                    None => deliver(machine, output, value, None),
+                }
+            },
+        );
     });
 }
 
@@ -265,7 +370,9 @@ pub fn get_directory_property(machine: &mut Machine, args: &[Item]) {
         read_each(machine, output, "DIRECTORY", &keyed.one("DIRECTORY"), |machine, owner| {
             let value = match owner {
                 Owner::Directory(id) if !keyed.lacks("DEFINITION") => {
-                    let finished = machine.build.ancestors(id).find_map(|id| machine.build.directory(id).variables.get(name.text).cloned());
+                    let finished = machine.build.ancestors(id).find_map(|id| {
+                        machine.build.directory(id).variables.get(name.text).cloned()
+                    });
                     finished.unwrap_or_else(|| machine.read(name.text, Use::Expansion))
                 }
                 _ => get(machine, owner, name),

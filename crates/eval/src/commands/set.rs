@@ -13,14 +13,22 @@ use crate::state::lists;
 /// Takes `set(X ${X} ...)` of a long list for an append, which does not copy the list.
 pub fn append_to_itself(machine: &mut Machine, code: &Rc<Code>, index: usize) -> bool {
     const LONG: usize = 32;
-    let [name, old, added @ ..] = &code.instruction(machine.store, index).args[..] else { return false };
-    let (&Form::Constant(text), Form::Reference(reference)) = (&name.form, &old.form) else { return false };
+    let [name, old, added @ ..] = &code.instruction(machine.store, index).args[..] else {
+        return false;
+    };
+    let (&Form::Constant(text), Form::Reference(reference)) = (&name.form, &old.form) else {
+        return false;
+    };
     let is_keyword = |form: &Form| matches!(*form, Form::Constant(word) if matches!(machine.store.str(word), "PARENT_SCOPE" | "CACHE"));
     if old.quoted
         || reference.name.as_ref().ok() != Some(&text)
         || reference.namespace != Namespace::Variable
         || added.iter().any(|arg| is_keyword(&arg.form))
-        || machine.frame.macro_arguments.as_ref().is_some_and(|arguments| arguments.get(machine.store, text).is_some())
+        || machine
+            .frame
+            .macro_arguments
+            .as_ref()
+            .is_some_and(|arguments| arguments.get(machine.store, text).is_some())
         || machine.read_normal(text).items().len() < LONG
     {
         return false;
@@ -35,7 +43,8 @@ pub fn set(machine: &mut Machine, args: &[Item]) {
         None => machine.too_few_arguments(),
         Some((&name, values)) => match environment_name(machine, name) {
             Some(name) => {
-                let mut value = lists::value_of(machine.store, &lists::leading(machine.store, values, 1).0[0]);
+                let mut value =
+                    lists::value_of(machine.store, &lists::leading(machine.store, values, 1).0[0]);
                 value.defined = lists::any(machine.store, value.items());
                 machine.write_environment(name.text, value);
             }
@@ -49,12 +58,18 @@ fn assign(machine: &mut Machine, name: Item, args: &[Item]) {
     let keyword = |index: usize, word| args.get(index).filter(|&&arg| machine.str(arg) == word);
     let last = args.len().wrapping_sub(1);
     // The type and the help may be conditional, so they may be more than two items.
-    let cached = (0..args.len().saturating_sub(2)).rfind(|&index| keyword(index, "CACHE").is_some());
-    let cached = cached.filter(|&at| args[at + 1..].iter().filter(|arg| arg.when.is_true()).count() <= 2 + usize::from(keyword(last, "FORCE").is_some()));
+    let cached =
+        (0..args.len().saturating_sub(2)).rfind(|&index| keyword(index, "CACHE").is_some());
+    let cached = cached.filter(|&at| {
+        args[at + 1..].iter().filter(|arg| arg.when.is_true()).count()
+            <= 2 + usize::from(keyword(last, "FORCE").is_some())
+    });
     let parent = keyword(last, "PARENT_SCOPE").map(|_| last);
     if let Some(open) = parent.or(cached).map(|at| args[at].when).filter(|when| !when.is_true()) {
         for side in [open, !open] {
-            let narrowed = |machine: &Machine| lists::narrowed(store, &machine.narrowed(args), side).collect::<Vec<_>>();
+            let narrowed = |machine: &Machine| {
+                lists::narrowed(store, &machine.narrowed(args), side).collect::<Vec<_>>()
+            };
             machine.under(side, |machine| assign(machine, name, &narrowed(machine)));
         }
         return;
@@ -63,26 +78,39 @@ fn assign(machine: &mut Machine, name: Item, args: &[Item]) {
     let mut value = lists::value_of(store, values);
     match (parent, cached) {
         (None, Some(at)) => cache::set_cache(machine, name, value, &args[at + 1..]),
-        (None, None) if keyword(last, "CACHE").or(keyword(last.wrapping_sub(1), "CACHE")).is_some_and(|cache| cache.when.is_true()) => {
+        (None, None)
+            if keyword(last, "CACHE")
+                .or(keyword(last.wrapping_sub(1), "CACHE"))
+                .is_some_and(|cache| cache.when.is_true()) =>
+        {
             if args.iter().all(|arg| store.is_known(arg.text)) {
                 machine.refuse("`set(CACHE)` needs a type and a help text");
             }
         }
         _ => {
             value.defined = machine.given(lists::any(store, values));
-            if parent.is_some() { machine.write_parent(name, value) } else { machine.write(name, value) }
+            if parent.is_some() {
+                machine.write_parent(name, value)
+            } else {
+                machine.write(name, value)
+            }
         }
     }
 }
 
 pub fn unset(machine: &mut Machine, args: &[Item]) {
     let name = args[0];
-    match (environment_name(machine, name), &args.iter().map(|&arg| machine.str(arg)).collect::<Vec<_>>()[1..]) {
+    match (
+        environment_name(machine, name),
+        &args.iter().map(|&arg| machine.str(arg)).collect::<Vec<_>>()[1..],
+    ) {
         (Some(name), [] | [_]) => machine.write_environment(name.text, Value::UNDEFINED),
         (None, []) => machine.write(name, Value::UNDEFINED),
         (None, ["CACHE"]) => machine.write_cache(name, Value::UNDEFINED),
         (None, ["PARENT_SCOPE"]) => machine.write_parent(name, Value::UNDEFINED),
-        _ if args.iter().any(|arg| !arg.when.is_true()) => machine.each_case(args, usize::MAX, unset),
+        _ if args.iter().any(|arg| !arg.when.is_true()) => {
+            machine.each_case(args, usize::MAX, unset)
+        }
         _ => machine.refuse("`unset()` takes one name, and then only `CACHE` or `PARENT_SCOPE`"),
     }
 }

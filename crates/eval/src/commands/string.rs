@@ -16,18 +16,28 @@ pub fn string(machine: &mut Machine, args: &[Item]) {
             let (old, new) = (machine.scalar(old), lists::join(store, &args[2..], ""));
             let parts = if form == "APPEND" { [old, new] } else { [new, old] };
             let text = machine.computed(&parts.map(|part| machine.str(part)).concat());
-            machine.write(args[1], lists::value_of(store, &[Item::new(text, store.join_origins(new.origin, old.origin))]));
+            machine.write(
+                args[1],
+                lists::value_of(
+                    store,
+                    &[Item::new(text, store.join_origins(new.origin, old.origin))],
+                ),
+            );
         }),
         "CONCAT" => write_joined(machine, args[1], &args[2..], ""),
         "JOIN" if args.len() > 2 => machine.each_case(args, 3, |machine, args| match args {
-            [_, glue, output, items @ ..] => write_joined(machine, *output, items, machine.str(*glue)),
+            [_, glue, output, items @ ..] => {
+                write_joined(machine, *output, items, machine.str(*glue))
+            }
             _ => machine.too_few_arguments(),
         }),
         "CONFIGURE" if args.len() > 2 => configure::configure_string(machine, args),
         "TIMESTAMP" => probe::ask_machine(machine, args[1]),
         "RANDOM" => probe::ask_machine(machine, args[args.len() - 1]),
         "REPLACE" | "REGEX" | "TOUPPER" | "TOLOWER" | "STRIP" => {
-            if !machine.try_lift(plain::string::run, args, FEW_ALTERNATIVES) && !piecewise(machine, args) {
+            if !machine.try_lift(plain::string::run, args, FEW_ALTERNATIVES)
+                && !piecewise(machine, args)
+            {
                 machine.lift(plain::string::run, args);
             }
         }
@@ -58,7 +68,11 @@ fn piecewise(machine: &mut Machine, args: &[Item]) -> bool {
     let input = if let [only] = inputs { *only } else { lists::join(store, inputs, "") };
     let result = match words[..] {
         ["REPLACE", ";", glue, ..] | ["REGEX", "REPLACE", ";", glue, ..] => {
-            vec![lists::join(store, &machine.narrowed(lists::value_of(store, &[input]).items()), glue)]
+            vec![lists::join(
+                store,
+                &machine.narrowed(lists::value_of(store, &[input]).items()),
+                glue,
+            )]
         }
         ["REPLACE", " ", ";", ..] => store.words(input),
         ["STRIP", ..] => vec![input],
@@ -78,8 +92,14 @@ fn map_pieces(machine: &mut Machine, before: &[Item], input: Item) -> Item {
         if !plain.is_empty() {
             mapped.push_str(store.str(apply(machine, before, input.with_text(store.text(plain)))));
         }
-        if let Some(Hole::Pieces(value)) = part.chars().next_back().and_then(|last| store.hole(last)).filter(|_| machine.running()) {
-            let items: Vec<Item> = machine.narrowed(value.items()).into_iter().map(|item| map_pieces(machine, before, item)).collect();
+        if let Some(Hole::Pieces(value)) =
+            part.chars().next_back().and_then(|last| store.hole(last)).filter(|_| machine.running())
+        {
+            let items: Vec<Item> = machine
+                .narrowed(value.items())
+                .into_iter()
+                .map(|item| map_pieces(machine, before, item))
+                .collect();
             mapped.push_str(store.str(store.piece(items.into())));
         }
     }
@@ -101,7 +121,8 @@ fn apply(machine: &mut Machine, before: &[Item], input: Item) -> Text {
 pub fn separate_arguments(machine: &mut Machine, args: &[Item]) {
     if !machine.try_lift(plain::arguments::separate_arguments, args, FEW_ALTERNATIVES) {
         let line = if args.len() == 1 { machine.list(args[0].text) } else { args[2..].to_vec() };
-        let words: Vec<Item> = line.into_iter().flat_map(|item| machine.store.words(item)).collect();
+        let words: Vec<Item> =
+            line.into_iter().flat_map(|item| machine.store.words(item)).collect();
         machine.write(args[0], words.into());
     }
 }

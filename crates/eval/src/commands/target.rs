@@ -1,6 +1,9 @@
 //! Making targets, and finding them by name.
 
-use cmakelint_model::{Alias, Cond, Content, Item, Kind, ProblemKind, Provenance, Subject, Target, Test, Text, Value, Values};
+use cmakelint_model::{
+    Alias, Cond, Content, Item, Kind, ProblemKind, Provenance, Subject, Target, Test, Text, Value,
+    Values,
+};
 
 use super::directory::INHERITED;
 use crate::machine::Machine;
@@ -14,12 +17,20 @@ const KINDS: [(&str, Kind); 6] = [
     ("INTERFACE", Kind::Interface),
     ("UNKNOWN", Kind::Unknown),
 ];
-const FLAGS: [&str; 6] = ["ALIAS", "IMPORTED", "GLOBAL", "EXCLUDE_FROM_ALL", "WIN32", "MACOSX_BUNDLE"];
+const FLAGS: [&str; 6] =
+    ["ALIAS", "IMPORTED", "GLOBAL", "EXCLUDE_FROM_ALL", "WIN32", "MACOSX_BUNDLE"];
 
 /// The properties that start from the variable `CMAKE_<name>`, of those that rules look at.
 const INITIALISED: [&str; 9] = [
-    "CUDA_ARCHITECTURES", "HIP_ARCHITECTURES", "INSTALL_RPATH", "INSTALL_RPATH_USE_LINK_PATH", "POSITION_INDEPENDENT_CODE", "C_STANDARD",
-    "CXX_STANDARD", "DEBUG_POSTFIX", "RELEASE_POSTFIX",
+    "CUDA_ARCHITECTURES",
+    "HIP_ARCHITECTURES",
+    "INSTALL_RPATH",
+    "INSTALL_RPATH_USE_LINK_PATH",
+    "POSITION_INDEPENDENT_CODE",
+    "C_STANDARD",
+    "CXX_STANDARD",
+    "DEBUG_POSTFIX",
+    "RELEASE_POSTFIX",
 ];
 
 pub fn add_library(machine: &mut Machine, args: &[Item]) {
@@ -32,28 +43,55 @@ pub fn add_executable(machine: &mut Machine, args: &[Item]) {
 
 fn add(machine: &mut Machine, args: &[Item], fixed: Option<Kind>) {
     let (store, name) = (machine.store, args[0]);
-    let is_keyword = |item: &Item| FLAGS.contains(&store.str(item.text)) || KINDS.iter().any(|kind| kind.0 == store.str(item.text));
-    let (keywords, sources): (Vec<Item>, Vec<Item>) = machine.flat(&args[1..]).into_iter().partition(is_keyword);
-    let has = |word: &str| store.logic.any(keywords.iter().filter(|item| store.str(item.text) == word).map(|item| item.when));
-    machine.under(has("ALIAS"), |machine| machine.each(sources.clone(), |machine, target| machine.add_alias(name, target)));
+    let is_keyword = |item: &Item| {
+        FLAGS.contains(&store.str(item.text))
+            || KINDS.iter().any(|kind| kind.0 == store.str(item.text))
+    };
+    let (keywords, sources): (Vec<Item>, Vec<Item>) =
+        machine.flat(&args[1..]).into_iter().partition(is_keyword);
+    let has = |word: &str| {
+        store
+            .logic
+            .any(keywords.iter().filter(|item| store.str(item.text) == word).map(|item| item.when))
+    };
+    machine.under(has("ALIAS"), |machine| {
+        machine.each(sources.clone(), |machine, target| machine.add_alias(name, target))
+    });
     for imported in [false, true] {
         machine.under(store.and(!has("ALIAS"), has("IMPORTED").equals(imported)), |machine| {
-            let mut kinds: Vec<(Kind, Cond)> = KINDS.iter().map(|&(word, kind)| (kind, machine.given(has(word)))).collect();
+            let mut kinds: Vec<(Kind, Cond)> =
+                KINDS.iter().map(|&(word, kind)| (kind, machine.given(has(word)))).collect();
             let open = machine.given(!store.logic.any(kinds.iter().map(|kind| kind.1)));
             if fixed.is_none() && !open.is_false() {
                 let switch = machine.setting("BUILD_SHARED_LIBS");
                 let shared = machine.truth_of(&switch);
                 // A kind that the user spells out is not known.
-                let given = sources.first().filter(|first| store.sole_hole(first.text).is_some()).map_or(Cond::FALSE, |first| first.when);
-                let shared = if given.is_false() { shared } else { store.logic.select(given, store.unknown_condition(), shared) };
+                let given = sources
+                    .first()
+                    .filter(|first| store.sole_hole(first.text).is_some())
+                    .map_or(Cond::FALSE, |first| first.when);
+                let shared = if given.is_false() {
+                    shared
+                } else {
+                    store.logic.select(given, store.unknown_condition(), shared)
+                };
                 kinds[0].1 = store.or(kinds[0].1, store.and(open, !shared));
                 kinds[1].1 = store.or(kinds[1].1, store.and(open, shared));
             }
             kinds.retain(|kind| !kind.1.is_false());
             let provenance = if imported { Provenance::Imported } else { Provenance::Built };
-            let index = machine.add_target(name, fixed.map_or(kinds, |kind| vec![(kind, Cond::TRUE)]), provenance, !imported || !has("GLOBAL").is_false());
+            let index = machine.add_target(
+                name,
+                fixed.map_or(kinds, |kind| vec![(kind, Cond::TRUE)]),
+                provenance,
+                !imported || !has("GLOBAL").is_false(),
+            );
             machine.append_property(index, "SOURCES", &sources);
-            machine.append_property(index, "EXCLUDE_FROM_ALL", &[machine.item("TRUE").with_when(has("EXCLUDE_FROM_ALL"))]);
+            machine.append_property(
+                index,
+                "EXCLUDE_FROM_ALL",
+                &[machine.item("TRUE").with_when(has("EXCLUDE_FROM_ALL"))],
+            );
         });
     }
 }
@@ -65,18 +103,36 @@ pub fn add_custom_target(machine: &mut Machine, args: &[Item]) {
 
 pub fn add_custom_command(machine: &mut Machine, args: &[Item]) {
     const KEYWORDS: [&str; 12] = [
-        "OUTPUT", "BYPRODUCTS", "COMMAND", "DEPENDS", "MAIN_DEPENDENCY", "IMPLICIT_DEPENDS", "WORKING_DIRECTORY", "COMMENT", "VERBATIM", "SOURCES",
-        "APPEND", "DEPFILE",
+        "OUTPUT",
+        "BYPRODUCTS",
+        "COMMAND",
+        "DEPENDS",
+        "MAIN_DEPENDENCY",
+        "IMPLICIT_DEPENDS",
+        "WORKING_DIRECTORY",
+        "COMMENT",
+        "VERBATIM",
+        "SOURCES",
+        "APPEND",
+        "DEPFILE",
     ];
     let keyed = machine.keyed(args, &KEYWORDS);
-    machine.each(keyed.values("OUTPUT").chain(keyed.values("BYPRODUCTS")), |machine, name| machine.generate(name, machine.binary_dir(), Content::Opaque));
+    machine.each(keyed.values("OUTPUT").chain(keyed.values("BYPRODUCTS")), |machine, name| {
+        machine.generate(name, machine.binary_dir(), Content::Opaque)
+    });
 }
 
 pub fn add_test(machine: &mut Machine, args: &[Item]) {
     let store = machine.store;
     for arg in args.iter().skip(1) {
-        let program = store.str(arg.text).strip_prefix("$<TARGET_FILE:").and_then(|rest| store.existing(rest.strip_suffix('>')?)).unwrap_or(arg.text);
-        if machine.build.names.contains_key(&program) && machine.build.tested.last() != Some(&program) {
+        let program = store
+            .str(arg.text)
+            .strip_prefix("$<TARGET_FILE:")
+            .and_then(|rest| store.existing(rest.strip_suffix('>')?))
+            .unwrap_or(arg.text);
+        if machine.build.names.contains_key(&program)
+            && machine.build.tested.last() != Some(&program)
+        {
             machine.build.tested.push(program);
         }
     }
@@ -86,16 +142,30 @@ impl Machine<'_> {
     /// The targets in scope that a name stands for, each with where it does.
     pub fn visible(&self, name: Text) -> Vec<(usize, Cond)> {
         let meanings = self.build.names.get(&name).into_iter().flatten();
-        let in_scope = meanings.filter(|(index, _)| self.build.sees(self.directory, &self.build.targets[*index]));
-        in_scope.map(|&(index, when)| (index, self.given(when))).filter(|(_, when)| !when.is_false()).collect()
+        let in_scope = meanings
+            .filter(|(index, _)| self.build.sees(self.directory, &self.build.targets[*index]));
+        in_scope
+            .map(|&(index, when)| (index, self.given(when)))
+            .filter(|(_, when)| !when.is_false())
+            .collect()
     }
 
     fn report_duplicate(&mut self, name: Item) {
         for (index, when) in self.visible(name.text) {
             let other = &self.build.targets[index];
-            if self.store.is_known(name.text) && !matches!(other.provenance, Provenance::Package(_)) {
-                let first = self.build.aliases.iter().rfind(|alias| alias.name == name.text).map_or(other.origin, |alias| alias.origin);
-                self.problem(when, name.origin, ProblemKind::DuplicateTarget { name: name.text, first });
+            if self.store.is_known(name.text) && !matches!(other.provenance, Provenance::Package(_))
+            {
+                let first = self
+                    .build
+                    .aliases
+                    .iter()
+                    .rfind(|alias| alias.name == name.text)
+                    .map_or(other.origin, |alias| alias.origin);
+                self.problem(
+                    when,
+                    name.origin,
+                    ProblemKind::DuplicateTarget { name: name.text, first },
+                );
             }
         }
     }
@@ -110,26 +180,59 @@ impl Machine<'_> {
     }
 
     /// Makes a target under the current condition, and returns its index.
-    pub fn add_target(&mut self, name: Item, kinds: Vec<(Kind, Cond)>, provenance: Provenance, global: bool) -> usize {
+    pub fn add_target(
+        &mut self,
+        name: Item,
+        kinds: Vec<(Kind, Cond)>,
+        provenance: Provenance,
+        global: bool,
+    ) -> usize {
         let (store, now) = (self.store, self.now);
         self.report_duplicate(name);
         self.note_target(name);
-        let is_twin = |target: &Target| (target.name, target.provenance, target.directory) == (name.text, provenance, self.directory);
-        let twin = self.build.names.get(&name.text).into_iter().flatten().map(|meaning| meaning.0).find(|&index| is_twin(&self.build.targets[index]));
+        let is_twin = |target: &Target| {
+            (target.name, target.provenance, target.directory)
+                == (name.text, provenance, self.directory)
+        };
+        let twin = self
+            .build
+            .names
+            .get(&name.text)
+            .into_iter()
+            .flatten()
+            .map(|meaning| meaning.0)
+            .find(|&index| is_twin(&self.build.targets[index]));
         let index = twin.unwrap_or(self.build.targets.len());
         if let Some(target) = self.build.targets.get_mut(index) {
             // The same target, made on another branch: what it has so far holds only on its own.
             let when = store.or(target.when, now);
-            let (old, new) = (store.logic.given(target.when, when), store.logic.given(store.and(now, !target.when), when));
+            let (old, new) = (
+                store.logic.given(target.when, when),
+                store.logic.given(store.and(now, !target.when), when),
+            );
             for (_, value) in &mut target.properties.0 {
                 *value = lists::merge(store, old, value, &Value::UNDEFINED);
             }
             target.kinds.iter_mut().for_each(|kind| kind.1 = store.and(kind.1, old));
-            target.kinds.extend(kinds.into_iter().map(|(kind, when)| (kind, store.and(when, new))).filter(|kind| !kind.1.is_false()));
+            target.kinds.extend(
+                kinds
+                    .into_iter()
+                    .map(|(kind, when)| (kind, store.and(when, new)))
+                    .filter(|kind| !kind.1.is_false()),
+            );
             target.when = when;
         } else {
             let (directory, properties) = (self.directory, Values::default());
-            self.build.targets.push(Target { name: name.text, when: now, origin: name.origin, kinds, provenance, global, directory, properties });
+            self.build.targets.push(Target {
+                name: name.text,
+                when: now,
+                origin: name.origin,
+                kinds,
+                provenance,
+                global,
+                directory,
+                properties,
+            });
         }
         self.name_target(name.text, index);
         if self.build.targets[index].compiles() {
@@ -140,7 +243,11 @@ impl Machine<'_> {
 
     fn initialise(&mut self, index: usize) {
         for property in &INHERITED[1..] {
-            let Some(given) = self.build.directory(self.directory).properties.get(self.text(property)) else { continue };
+            let Some(given) =
+                self.build.directory(self.directory).properties.get(self.text(property))
+            else {
+                continue;
+            };
             let items = self.narrowed(given.items());
             self.append_property(index, property, &items);
             if *property == "LINK_LIBRARIES" {
@@ -148,7 +255,10 @@ impl Machine<'_> {
             }
         }
         if self.initialisers.is_empty() {
-            self.initialisers = INITIALISED.iter().map(|property| (self.text(&format!("CMAKE_{property}")), *property)).collect();
+            self.initialisers = INITIALISED
+                .iter()
+                .map(|property| (self.text(&format!("CMAKE_{property}")), *property))
+                .collect();
         }
         for position in 0..self.initialisers.len() {
             let (variable, property) = self.initialisers[position];
@@ -160,7 +270,13 @@ impl Machine<'_> {
     fn add_alias(&mut self, name: Item, target: Item) {
         self.report_duplicate(name);
         self.note_target(name);
-        self.build.aliases.push(Alias { name: name.text, target: target.text, when: self.now, origin: name.origin, directory: self.directory });
+        self.build.aliases.push(Alias {
+            name: name.text,
+            target: target.text,
+            when: self.now,
+            origin: name.origin,
+            directory: self.directory,
+        });
         self.each_target(target, |this, index| this.name_target(name.text, index));
     }
 
@@ -175,9 +291,15 @@ impl Machine<'_> {
     /// The unseen packages in scope that own a name, each with where it is found.
     fn providers(&self, name: Text) -> Vec<(Text, Cond)> {
         let in_scope = |search: &&cmakelint_model::Search| {
-            self.build.ancestors(self.directory).any(|directory| directory == search.directory) || search.arguments.iter().any(|&arg| self.str(arg) == "GLOBAL")
+            self.build.ancestors(self.directory).any(|directory| directory == search.directory)
+                || search.arguments.iter().any(|&arg| self.str(arg) == "GLOBAL")
         };
-        let searches = self.build.searches.iter().filter(|search| search.provides(self.store, name)).filter(in_scope);
+        let searches = self
+            .build
+            .searches
+            .iter()
+            .filter(|search| search.provides(self.store, name))
+            .filter(in_scope);
         searches.map(|search| (search.package, self.given(search.found))).collect()
     }
 
@@ -185,11 +307,19 @@ impl Machine<'_> {
     fn made_elsewhere(&self, name: Text) -> Cond {
         let string = self.store.str(name);
         let similar = |word: &Text| {
-            let (word, name) = (self.store.str(*word).to_ascii_lowercase(), string.to_ascii_lowercase());
+            let (word, name) =
+                (self.store.str(*word).to_ascii_lowercase(), string.to_ascii_lowercase());
             word.len() > 2 && (name.starts_with(&word) || word.starts_with(&name))
         };
         match self.given(self.build.blind) {
-            blind if !blind.is_false() && (string.contains("::") || self.mentioned.contains(&name) || self.unread_names.iter().any(similar)) => blind,
+            blind
+                if !blind.is_false()
+                    && (string.contains("::")
+                        || self.mentioned.contains(&name)
+                        || self.unread_names.iter().any(similar)) =>
+            {
+                blind
+            }
             _ => Cond::FALSE,
         }
     }
@@ -202,16 +332,36 @@ impl Machine<'_> {
         if exists.is_true() {
             return exists;
         }
-        let provided = store.logic.any(self.providers(name.text).into_iter().map(|(_, found)| found));
-        let unknown = if store.is_known(name.text) { self.made_elsewhere(name.text) } else { Cond::TRUE };
+        let provided =
+            store.logic.any(self.providers(name.text).into_iter().map(|(_, found)| found));
+        let unknown =
+            if store.is_known(name.text) { self.made_elsewhere(name.text) } else { Cond::TRUE };
         let subject = Subject::PackageTarget(name.text);
-        let provided = if provided.is_false() { provided } else { store.and(provided, store.test(subject, Test::True { default: true })) };
-        let unknown = if unknown.is_false() { unknown } else { store.and(unknown, store.test(self.derived(&[store.opaque(Subject::Unknown(0)), name.text], "TARGET", false), Test::True { default: false })) };
+        let provided = if provided.is_false() {
+            provided
+        } else {
+            store.and(provided, store.test(subject, Test::True { default: true }))
+        };
+        let unknown = if unknown.is_false() {
+            unknown
+        } else {
+            store.and(
+                unknown,
+                store.test(
+                    self.derived(&[store.opaque(Subject::Unknown(0)), name.text], "TARGET", false),
+                    Test::True { default: false },
+                ),
+            )
+        };
         store.logic.any([exists, provided, unknown])
     }
 
     /// Runs `body` for each target that a name stands for. Returns where it stands for none.
-    pub fn each_known_target(&mut self, name: Item, mut body: impl FnMut(&mut Self, usize)) -> Cond {
+    pub fn each_known_target(
+        &mut self,
+        name: Item,
+        mut body: impl FnMut(&mut Self, usize),
+    ) -> Cond {
         let store = self.store;
         self.note_target(name);
         let mut missing = Cond::TRUE;
@@ -219,9 +369,16 @@ impl Machine<'_> {
             self.under(store.and(missing, when), |this| body(this, index));
             missing = self.given(store.and(missing, !when));
         }
-        for (package, found) in if missing.is_false() { Vec::new() } else { self.providers(name.text) } {
+        for (package, found) in
+            if missing.is_false() { Vec::new() } else { self.providers(name.text) }
+        {
             self.under(store.and(missing, found), |this| {
-                let index = this.add_target(name, vec![(Kind::Unknown, Cond::TRUE)], Provenance::Package(package), false);
+                let index = this.add_target(
+                    name,
+                    vec![(Kind::Unknown, Cond::TRUE)],
+                    Provenance::Package(package),
+                    false,
+                );
                 body(this, index);
             });
             missing = store.and(missing, !found);
@@ -234,7 +391,11 @@ impl Machine<'_> {
         let missing = self.each_known_target(name, body);
         if !missing.is_false() && self.store.is_known(name.text) {
             // An unseen package may define targets of any name, unless the project does.
-            let open = if self.build.names.contains_key(&name.text) { Cond::FALSE } else { self.open_commands };
+            let open = if self.build.names.contains_key(&name.text) {
+                Cond::FALSE
+            } else {
+                self.open_commands
+            };
             let when = self.store.logic.all([missing, !self.build.blind, !open]);
             self.problem(when, name.origin, ProblemKind::UnknownTarget(name.text));
         }
@@ -246,7 +407,12 @@ impl Machine<'_> {
         }
         let (store, name) = (self.store, self.text(name));
         let target = &mut self.build.targets[index];
-        append(store, target.properties.entry(name), store.logic.given(self.now, target.when), items);
+        append(
+            store,
+            target.properties.entry(name),
+            store.logic.given(self.now, target.when),
+            items,
+        );
     }
 }
 
@@ -254,5 +420,7 @@ impl Machine<'_> {
 pub fn append(store: &cmakelint_model::Store, value: &mut Value, when: Cond, items: &[Item]) {
     value.defined = store.or(value.defined, store.and(when, lists::any(store, items)));
     let list = value.items_mut();
-    items.iter().for_each(|item| lists::push(store, list, item.with_when(store.and(item.when, when))));
+    items
+        .iter()
+        .for_each(|item| lists::push(store, list, item.with_when(store.and(item.when, when))));
 }

@@ -4,7 +4,8 @@ mod import;
 mod tree;
 
 use cmakelint_model::{
-    Answer, CONSUMER_ROOT, Cond, Gap, InstalledFile, Item, Origin, PACKAGE_ROOT, Package, Problem, ProblemKind, Scope, Store, Subject, Test, Text, below,
+    Answer, CONSUMER_ROOT, Cond, Gap, InstalledFile, Item, Origin, PACKAGE_ROOT, Package, Problem,
+    ProblemKind, Scope, Store, Subject, Test, Text, below,
 };
 
 pub use import::import_targets;
@@ -31,10 +32,17 @@ pub struct Consumers<'a> {
 /// The package that a file would be the config of, and whether its name is spelt as CMake needs.
 fn package_name(file: &str) -> Option<(&str, bool)> {
     let stem = file.strip_suffix(".cmake")?;
-    let (name, word) = stem.split_at_checked(stem.len().checked_sub("config".len())?).filter(|(_, word)| word.eq_ignore_ascii_case("config"))?;
+    let (name, word) = stem
+        .split_at_checked(stem.len().checked_sub("config".len())?)
+        .filter(|(_, word)| word.eq_ignore_ascii_case("config"))?;
     let (name, searched) = match (word, name.strip_suffix(['-', '_'])) {
         ("Config", None) => (name, true),
-        (_, Some(bare)) => (bare, word == "config" && name.ends_with('-') && !bare.contains(|c: char| c.is_ascii_uppercase())),
+        (_, Some(bare)) => (
+            bare,
+            word == "config"
+                && name.ends_with('-')
+                && !bare.contains(|c: char| c.is_ascii_uppercase()),
+        ),
         (_, None) => (name, false),
     };
     (!name.is_empty()).then_some((name, searched))
@@ -48,10 +56,13 @@ impl<'a> Consumers<'a> {
             _ => PACKAGE_ROOT.into(),
         };
         let mut configs = Vec::new();
-        for (index, file) in self.producer.installed.iter().enumerate().filter(|(_, file)| store.is_known(file.path)) {
+        for (index, file) in
+            self.producer.installed.iter().enumerate().filter(|(_, file)| store.is_known(file.path))
+        {
             let path = store.str(file.path);
             if let Some((name, spelt)) = package_name(path::file_name(path)) {
-                let placed = below(path::parent(path), &root).is_none_or(|directory| is_searched_directory(directory, name));
+                let placed = below(path::parent(path), &root)
+                    .is_none_or(|directory| is_searched_directory(directory, name));
                 configs.push((index, self.spelling(name), spelt, placed));
             }
         }
@@ -60,9 +71,16 @@ impl<'a> Consumers<'a> {
         let mut packages: Vec<Package> = Vec::new();
         for (index, name, spelt, placed) in configs {
             let file = &self.producer.installed[index];
-            let loads = |package: &Package| package.run.loaded.iter().any(|loaded| loaded.text == file.path);
+            let loads = |package: &Package| {
+                package.run.loaded.iter().any(|loaded| loaded.text == file.path)
+            };
             if spelt && placed || !packages.iter().any(loads) {
-                packages.push(Package { config: index, name_is_searched: spelt, directory_is_searched: placed, ..self.consume(name, file) });
+                packages.push(Package {
+                    config: index,
+                    name_is_searched: spelt,
+                    directory_is_searched: placed,
+                    ..self.consume(name, file)
+                });
             }
         }
         packages
@@ -72,7 +90,10 @@ impl<'a> Consumers<'a> {
     fn spelling(&self, name: &str) -> Text {
         let projects = self.producer.build.projects.iter().map(|project| project.name);
         let lower = !name.contains(|c: char| c.is_ascii_uppercase());
-        projects.filter(|_| lower).find(|&project| self.store.str(project).eq_ignore_ascii_case(name)).unwrap_or_else(|| self.store.text(name))
+        projects
+            .filter(|_| lower)
+            .find(|&project| self.store.str(project).eq_ignore_ascii_case(name))
+            .unwrap_or_else(|| self.store.text(name))
     }
 
     /// The components that files beside the config are named for.
@@ -81,14 +102,33 @@ impl<'a> Consumers<'a> {
         let store = self.store;
         let directory = path::parent(store.str(config.path));
         let mut components: Vec<Item> = Vec::new();
-        for file in self.producer.installed.iter().filter(|file| store.str(file.path).starts_with(directory) && store.is_known(file.path)) {
-            let stem = path::file_name(store.str(file.path)).strip_suffix(".cmake").unwrap_or_default();
-            let stem = ["Config", "Targets", "config", "targets"].iter().find_map(|suffix| stem.strip_suffix(suffix)).unwrap_or_default();
-            let rest = stem.split_at_checked(name.len()).filter(|(start, _)| start.eq_ignore_ascii_case(name)).map_or(stem, |(_, rest)| rest);
+        for file in
+            self.producer.installed.iter().filter(|file| {
+                store.str(file.path).starts_with(directory) && store.is_known(file.path)
+            })
+        {
+            let stem =
+                path::file_name(store.str(file.path)).strip_suffix(".cmake").unwrap_or_default();
+            let stem = ["Config", "Targets", "config", "targets"]
+                .iter()
+                .find_map(|suffix| stem.strip_suffix(suffix))
+                .unwrap_or_default();
+            let rest = stem
+                .split_at_checked(name.len())
+                .filter(|(start, _)| start.eq_ignore_ascii_case(name))
+                .map_or(stem, |(_, rest)| rest);
             let text = store.text(rest.trim_matches(['-', '_']));
-            if !text.is_empty() && components.len() < MAX_COMPONENTS && components.iter().all(|known| known.text != text) {
-                let subject = Subject::Consumer(store.text(&format!("component {}", store.str(text))));
-                components.push(Item { text, when: store.test(subject, Test::True { default: false }), origin: Origin::NONE });
+            if !text.is_empty()
+                && components.len() < MAX_COMPONENTS
+                && components.iter().all(|known| known.text != text)
+            {
+                let subject =
+                    Subject::Consumer(store.text(&format!("component {}", store.str(text))));
+                components.push(Item {
+                    text,
+                    when: store.test(subject, Test::True { default: false }),
+                    origin: Origin::NONE,
+                });
             }
         }
         components
@@ -100,12 +140,16 @@ impl<'a> Consumers<'a> {
         let components = self.components(store.str(name), config);
         let mut first = self.machine(config);
         let mut found = Cond::FALSE;
-        first.in_consumer_directory("", |machine| found = search(machine, name, config, &components));
+        first.in_consumer_directory("", |machine| {
+            found = search(machine, name, config, &components)
+        });
         let mut run = first.finish();
         self.gaps.append(&mut first.gaps);
         // A component that was only guessed at may be rightly refused.
         let guessed = store.logic.any(components.iter().map(|component| component.when));
-        for problem in run.problems.iter_mut().filter(|problem| matches!(problem.kind, ProblemKind::Fatal(_) | ProblemKind::MissingFile { .. })) {
+        for problem in run.problems.iter_mut().filter(|problem| {
+            matches!(problem.kind, ProblemKind::Fatal(_) | ProblemKind::MissingFile { .. })
+        }) {
             problem.when = store.and(problem.when, !guessed);
         }
 
@@ -116,13 +160,22 @@ impl<'a> Consumers<'a> {
             machine.in_consumer_directory("/first", |machine| {
                 let found = search(machine, name, config, &[]);
                 before = machine.build.problems.len();
-                made = machine.build.names.keys().map(|&name| (name, store.and(found, machine.build.has_target(store, name)))).collect();
+                made = machine
+                    .build
+                    .names
+                    .keys()
+                    .map(|&name| (name, store.and(found, machine.build.has_target(store, name))))
+                    .collect();
                 machine.under(found, |machine| _ = search(machine, name, config, &[]));
             });
             machine.in_consumer_directory("/second", |machine| {
                 search(machine, name, config, &[]);
-                let seen = |name| store.logic.any(machine.visible(name).into_iter().map(|(_, when)| when));
-                lost = made.iter().map(|&(name, had)| (name, store.logic.all([config.when, had, !seen(name)]))).collect();
+                let seen =
+                    |name| store.logic.any(machine.visible(name).into_iter().map(|(_, when)| when));
+                lost = made
+                    .iter()
+                    .map(|&(name, had)| (name, store.logic.all([config.when, had, !seen(name)])))
+                    .collect();
             });
         });
         lost.retain(|(_, when): &(Text, Cond)| !when.is_false());
@@ -147,8 +200,11 @@ impl<'a> Consumers<'a> {
         let mut machine = Machine::new(self.store, self.disk, self.request, config.when);
         machine.producer = Some(self.producer);
         let minimum = self.producer.build.directories.first().and_then(|top| top.minimum_version);
-        machine.policies.set_version(minimum.map_or(CONSUMER_POLICIES, |version| version.minimum.max(CONSUMER_POLICIES)));
-        machine.build.languages = ["C", "CXX"].map(|language| (self.store.text(language), Cond::TRUE)).to_vec();
+        machine.policies.set_version(
+            minimum.map_or(CONSUMER_POLICIES, |version| version.minimum.max(CONSUMER_POLICIES)),
+        );
+        machine.build.languages =
+            ["C", "CXX"].map(|language| (self.store.text(language), Cond::TRUE)).to_vec();
         machine
     }
 }
@@ -156,23 +212,35 @@ impl<'a> Consumers<'a> {
 /// Returns where the package is found.
 fn search(machine: &mut Machine, name: Text, config: &InstalledFile, components: &[Item]) -> Cond {
     let store = machine.store;
-    let origin = config.install.zip(machine.producer).map_or(Origin::NONE, |(index, producer)| producer.build.installs[index].origin);
-    let keyed = machine.keyed(&[&[machine.item("COMPONENTS")], components].concat(), &["COMPONENTS"]);
+    let origin = config
+        .install
+        .zip(machine.producer)
+        .map_or(Origin::NONE, |(index, producer)| producer.build.installs[index].origin);
+    let keyed =
+        machine.keyed(&[&[machine.item("COMPONENTS")], components].concat(), &["COMPONENTS"]);
     let (mut found, mut unread) = (Cond::FALSE, Cond::TRUE);
     for (when, located) in machine.locate(config.path) {
         unread = store.and(unread, !when);
         machine.under(when, |machine| {
-            let here = machine.run_package(Item::new(name, origin), &keyed, (config.path, located), Answer::Config(config.path));
+            let here = machine.run_package(
+                Item::new(name, origin),
+                &keyed,
+                (config.path, located),
+                Answer::Config(config.path),
+            );
             found = store.or(found, store.and(when, here));
         });
     }
-    machine.under(machine.given(unread), |machine| machine.unread(format!("the content of `{}` is not known", store.show(config.path))));
+    machine.under(machine.given(unread), |machine| {
+        machine.unread(format!("the content of `{}` is not known", store.show(config.path)))
+    });
     found
 }
 
 impl Machine<'_> {
     fn in_consumer_directory(&mut self, below: &str, body: impl FnOnce(&mut Self)) {
-        let [source, binary] = ["source", "build"].map(|tree| self.text(&format!("{CONSUMER_ROOT}/{tree}{below}")));
+        let [source, binary] =
+            ["source", "build"].map(|tree| self.text(&format!("{CONSUMER_ROOT}/{tree}{below}")));
         self.in_directory(source, binary, body);
     }
 }

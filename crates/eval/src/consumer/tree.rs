@@ -1,6 +1,9 @@
 //! The tree that `install` would write.
 
-use cmakelint_model::{Build, Cond, FileKind, INSTALL_PREFIX, Install, Installed, InstalledFile, PACKAGE_ROOT, Scope, Store, Text, below};
+use cmakelint_model::{
+    Build, Cond, FileKind, INSTALL_PREFIX, Install, Installed, InstalledFile, PACKAGE_ROOT, Scope,
+    Store, Text, below,
+};
 use rustc_hash::FxHashMap;
 
 use crate::disk::Disk;
@@ -42,7 +45,16 @@ fn directory_copy<'s>(store: &'s Store, install: &Install) -> Option<(&'s str, S
 pub fn installed_files(store: &Store, disk: &Disk, build: &Build) -> Vec<InstalledFile> {
     if let Scope::Prefix(prefix) = disk.scope {
         let path = |file| store.text(&disk.scope.model_path(file));
-        return prefix.files.iter().map(|file| InstalledFile { path: path(file), when: Cond::TRUE, source: path(file), install: None }).collect();
+        return prefix
+            .files
+            .iter()
+            .map(|file| InstalledFile {
+                path: path(file),
+                when: Cond::TRUE,
+                source: path(file),
+                install: None,
+            })
+            .collect();
     }
     let mut files = Vec::new();
     let mut last = (Text::EMPTY, PACKAGE_ROOT.to_owned());
@@ -52,21 +64,32 @@ pub fn installed_files(store: &Store, disk: &Disk, build: &Build) -> Vec<Install
         }
         let mut add = |directory: &str, name: &str, source: &str, when| {
             let (path, source) = (store.text(&format!("{directory}/{name}")), store.text(source));
-            files.push(InstalledFile { path, when: store.and(install.when, when), source, install: Some(index) });
+            files.push(InstalledFile {
+                path,
+                when: store.and(install.when, when),
+                source,
+                install: Some(index),
+            });
         };
         match install.what {
-            Installed::File { source, name } => add(&last.1, store.str(name), &store.settled(source), Cond::TRUE),
+            Installed::File { source, name } => {
+                add(&last.1, store.str(name), &store.settled(source), Cond::TRUE)
+            }
             Installed::Export { file, .. } => add(&last.1, store.str(file), "", Cond::TRUE),
             _ => {}
         }
         if let Some((source, target)) = directory_copy(store, install) {
             for file in &build.generated {
-                if let Some(name) = below(store.str(file.path), source).filter(|name| is_package_file(name)) {
+                if let Some(name) =
+                    below(store.str(file.path), source).filter(|name| is_package_file(name))
+                {
                     add(&target, name, store.str(file.path), file.when);
                 }
             }
             if [source, &target].iter().any(|path| path.to_ascii_lowercase().contains("cmake")) {
-                package_files_below(disk, source, "", &mut |name| add(&target, name, &format!("{source}/{name}"), Cond::TRUE));
+                package_files_below(disk, source, "", &mut |name| {
+                    add(&target, name, &format!("{source}/{name}"), Cond::TRUE)
+                });
             }
         }
     }
@@ -76,7 +99,9 @@ pub fn installed_files(store: &Store, disk: &Disk, build: &Build) -> Vec<Install
     let mut merged: Vec<InstalledFile> = Vec::with_capacity(files.len());
     for file in files {
         match *seen.entry((file.path, file.source)).or_insert(merged.len()) {
-            index if index < merged.len() && !file.source.is_empty() => merged[index].when = store.or(merged[index].when, file.when),
+            index if index < merged.len() && !file.source.is_empty() => {
+                merged[index].when = store.or(merged[index].when, file.when)
+            }
             _ => merged.push(file),
         }
     }
@@ -87,19 +112,43 @@ fn package_files_below(disk: &Disk, root: &str, below: &str, add: &mut dyn FnMut
     for (name, kind) in disk.list(format!("{root}/{below}").trim_end_matches('/')).iter() {
         match kind {
             FileKind::File if is_package_file(name) => add(&format!("{below}{name}")),
-            FileKind::Directory if below.matches('/').count() < MAX_DEPTH => package_files_below(disk, root, &format!("{below}{name}/"), add),
+            FileKind::Directory if below.matches('/').count() < MAX_DEPTH => {
+                package_files_below(disk, root, &format!("{below}{name}/"), add)
+            }
             _ => {}
         }
     }
 }
 
 impl<'a> Producer<'a> {
-    pub fn new(store: &Store, scope: &Scope, build: &'a Build, installed: &'a [InstalledFile]) -> Self {
-        let (mut generated, mut by_path) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
-        build.generated.iter().enumerate().for_each(|(index, file)| generated.entry(file.path).or_default().push(index));
-        installed.iter().enumerate().for_each(|(index, file)| by_path.entry(file.path).or_default().push(index));
-        let package_files = (0..installed.len()).filter(|&index| is_package_file(store.str(installed[index].path))).collect();
-        Self { build, installed, generated, by_path, package_files, is_real: matches!(scope, Scope::Prefix(_)) }
+    pub fn new(
+        store: &Store,
+        scope: &Scope,
+        build: &'a Build,
+        installed: &'a [InstalledFile],
+    ) -> Self {
+        let (mut generated, mut by_path) =
+            (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+        build
+            .generated
+            .iter()
+            .enumerate()
+            .for_each(|(index, file)| generated.entry(file.path).or_default().push(index));
+        installed
+            .iter()
+            .enumerate()
+            .for_each(|(index, file)| by_path.entry(file.path).or_default().push(index));
+        let package_files = (0..installed.len())
+            .filter(|&index| is_package_file(store.str(installed[index].path)))
+            .collect();
+        Self {
+            build,
+            installed,
+            generated,
+            by_path,
+            package_files,
+            is_real: matches!(scope, Scope::Prefix(_)),
+        }
     }
 
     /// Whether the package exists only in the model.
@@ -109,11 +158,25 @@ impl<'a> Producer<'a> {
 
     /// What is installed at a path, the last rule first: a file, or the targets of an install rule.
     pub fn sources(&self, store: &Store, path: Text) -> Vec<(Cond, Result<Text, usize>)> {
-        let files = self.by_path.get(&path).into_iter().flatten().rev().map(|&index| &self.installed[index]);
-        let source = |file: &InstalledFile| (file.when, file.install.filter(|_| file.source.is_empty()).map_or(Ok(file.source), Err));
+        let files = self
+            .by_path
+            .get(&path)
+            .into_iter()
+            .flatten()
+            .rev()
+            .map(|&index| &self.installed[index]);
+        let source = |file: &InstalledFile| {
+            (
+                file.when,
+                file.install.filter(|_| file.source.is_empty()).map_or(Ok(file.source), Err),
+            )
+        };
         let mut sources: Vec<_> = files.map(source).collect();
         if sources.is_empty() {
-            sources.extend(self.copied(store, store.str(path)).map(|(when, source)| (when, Ok(store.text(&source)))));
+            sources.extend(
+                self.copied(store, store.str(path))
+                    .map(|(when, source)| (when, Ok(store.text(&source)))),
+            );
         }
         sources
     }
@@ -128,20 +191,41 @@ impl<'a> Producer<'a> {
 
     /// Where a path is a directory, a binary or a file that cannot be read.
     pub fn has(&self, store: &Store, disk: &Disk, path: &str) -> Cond {
-        let files = self.installed.iter().filter(|file| below(store.str(file.path), path).is_some()).map(|file| file.when);
-        let copied = self.copied(store, path).filter(|(_, source)| !disk.covers(source) || disk.kind(source).is_some()).map(|(when, _)| when);
+        let files = self
+            .installed
+            .iter()
+            .filter(|file| below(store.str(file.path), path).is_some())
+            .map(|file| file.when);
+        let copied = self
+            .copied(store, path)
+            .filter(|(_, source)| !disk.covers(source) || disk.kind(source).is_some())
+            .map(|(when, _)| when);
         let others = self.build.installs.iter().filter_map(|install| {
-            let directory = || directory_copy(store, install).map_or_else(|| destination(store, install), |copy| copy.1);
+            let directory = || {
+                directory_copy(store, install)
+                    .map_or_else(|| destination(store, install), |copy| copy.1)
+            };
             match install.what {
                 Installed::File { .. } | Installed::Export { .. } => None,
                 Installed::Code(_) => Some(store.and(install.when, store.unknown_condition())),
                 // A binary's name has parts that only the build knows.
-                Installed::Target(_) if path::parent(path) == directory() && path::file_name(path) != "cmake" => Some(install.when),
+                Installed::Target(_)
+                    if path::parent(path) == directory() && path::file_name(path) != "cmake" =>
+                {
+                    Some(install.when)
+                }
                 _ => below(&directory(), path).map(|_| install.when),
             }
         });
-        let unseen = (!self.build.blind.is_false()).then(|| store.and(self.build.blind, store.unknown_condition()));
-        store.logic.any(files.chain(copied).chain(others).chain(unseen).chain((path == PACKAGE_ROOT).then_some(Cond::TRUE)))
+        let unseen = (!self.build.blind.is_false())
+            .then(|| store.and(self.build.blind, store.unknown_condition()));
+        store.logic.any(
+            files
+                .chain(copied)
+                .chain(others)
+                .chain(unseen)
+                .chain((path == PACKAGE_ROOT).then_some(Cond::TRUE)),
+        )
     }
 
     /// The package files in a directory, and the directories that lead to others.
@@ -149,7 +233,9 @@ impl<'a> Producer<'a> {
         let mut entries: Vec<(String, FileKind, Cond)> = Vec::new();
         for file in self.package_files.iter().map(|&index| &self.installed[index]) {
             let Some(rest) = below(store.str(file.path), directory) else { continue };
-            let (name, kind) = rest.split_once('/').map_or((rest, FileKind::File), |(name, _)| (name, FileKind::Directory));
+            let (name, kind) = rest
+                .split_once('/')
+                .map_or((rest, FileKind::File), |(name, _)| (name, FileKind::Directory));
             match entries.iter_mut().find(|entry| entry.0 == name) {
                 Some(entry) => entry.2 = store.or(entry.2, file.when),
                 None => entries.push((name.into(), kind, file.when)),

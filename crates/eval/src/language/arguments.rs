@@ -37,7 +37,9 @@ impl Keyed<'_> {
 
     /// Where the keyword is given.
     pub fn has(&self, keyword: &str) -> Cond {
-        self.store.logic.any(self.keywords.iter().filter(|given| given.0 == keyword).map(|given| given.1.when))
+        self.store
+            .logic
+            .any(self.keywords.iter().filter(|given| given.0 == keyword).map(|given| given.1.when))
     }
 
     pub fn lacks(&self, keyword: &str) -> bool {
@@ -60,7 +62,11 @@ impl<State: Copy + PartialEq> States<State> {
         }
         for (before, state) in std::mem::take(&mut self.0) {
             let moved = next(state);
-            let cases = if moved == state { [(before, state), (Cond::FALSE, state)] } else { [(store.and(before, !when), state), (store.and(before, when), moved)] };
+            let cases = if moved == state {
+                [(before, state), (Cond::FALSE, state)]
+            } else {
+                [(store.and(before, !when), state), (store.and(before, when), moved)]
+            };
             for (when, state) in cases.into_iter().filter(|case| !case.0.is_false()) {
                 match self.0.iter_mut().find(|known| known.1 == state) {
                     Some(known) => known.0 = store.or(known.0, when),
@@ -74,8 +80,14 @@ impl<State: Copy + PartialEq> States<State> {
     }
 
     /// The item in each state that it can come in.
-    pub fn meet<'s>(&'s self, store: &'s Store, item: Item) -> impl Iterator<Item = (State, Item)> + 's {
-        let meet = move |&(when, state): &(Cond, State)| (state, item.with_when(store.and(when, item.when)));
+    pub fn meet<'s>(
+        &'s self,
+        store: &'s Store,
+        item: Item,
+    ) -> impl Iterator<Item = (State, Item)> + 's {
+        let meet = move |&(when, state): &(Cond, State)| {
+            (state, item.with_when(store.and(when, item.when)))
+        };
         self.0.iter().map(meet).filter(|met| !met.1.when.is_false())
     }
 }
@@ -83,7 +95,8 @@ impl<State: Copy + PartialEq> States<State> {
 impl<'a> Machine<'a> {
     pub fn keyed(&self, args: &[Item], keywords: &[&'static str]) -> Keyed<'a> {
         let store = self.store;
-        let mut keyed = Keyed { store, keywords: Vec::new(), entries: Vec::with_capacity(args.len()) };
+        let mut keyed =
+            Keyed { store, keywords: Vec::new(), entries: Vec::with_capacity(args.len()) };
         let mut states = States::new("");
         for arg in self.flat(args) {
             let string = self.str(arg);
@@ -114,10 +127,15 @@ impl<'a> Machine<'a> {
                 if !there.is_true() {
                     pending.push((store.and(when, !there), taken.clone(), next));
                 }
-                let mut choices = store.alternatives(arg.with_when(there), care, MAX_ALTERNATIVES)?;
+                let mut choices =
+                    store.alternatives(arg.with_when(there), care, MAX_ALTERNATIVES)?;
                 let Some(first) = choices.pop() else { continue };
                 for other in choices {
-                    pending.push((store.and(when, other.when), [&taken[..], &[other.with_when(Cond::TRUE)]].concat(), next));
+                    pending.push((
+                        store.and(when, other.when),
+                        [&taken[..], &[other.with_when(Cond::TRUE)]].concat(),
+                        next,
+                    ));
                 }
                 (when, care) = (store.and(when, first.when), store.and(care, first.when));
                 taken.push(first.with_when(Cond::TRUE));
@@ -134,7 +152,12 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs `body` for each case. Returns false, having run nothing, if there are too many.
-    pub fn try_each_case(&mut self, args: &[Item], count: usize, mut body: impl FnMut(&mut Self, &[Item])) -> bool {
+    pub fn try_each_case(
+        &mut self,
+        args: &[Item],
+        count: usize,
+        mut body: impl FnMut(&mut Self, &[Item]),
+    ) -> bool {
         if args.iter().take(count).all(|arg| arg.when.is_true() && !arg.text.has_pieces()) {
             body(self, args);
             return true;
@@ -153,7 +176,11 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs `body` for each alternative of each item, where it is there.
-    pub fn each(&mut self, items: impl IntoIterator<Item = Item>, mut body: impl FnMut(&mut Self, Item)) {
+    pub fn each(
+        &mut self,
+        items: impl IntoIterator<Item = Item>,
+        mut body: impl FnMut(&mut Self, Item),
+    ) {
         for item in items {
             for item in self.resolved(item) {
                 self.under(item.when, |this| body(this, item.with_when(Cond::TRUE)));

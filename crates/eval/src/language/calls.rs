@@ -4,7 +4,9 @@ use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-use cmakelint_model::{CallKind, Cond, Function, GapKind, Item, Origin, ProblemKind, Site, Store, Text, Value};
+use cmakelint_model::{
+    CallKind, Cond, Function, GapKind, Item, Origin, ProblemKind, Site, Store, Text, Value,
+};
 use cmakelint_syntax::{Keyword, Span};
 
 use super::{Frame, Policies};
@@ -50,7 +52,11 @@ impl MacroArguments {
         let outer = self.enclosing.as_ref().and_then(|outer| outer.get(store, name));
         let mut known = self.named.iter().find(|argument| argument.0 == name);
         if known.is_none() && store.str(name).starts_with("ARG") {
-            known = self.numbered.get_or_init(|| numbered(store, &self.all)).iter().find(|argument| argument.0 == name);
+            known = self
+                .numbered
+                .get_or_init(|| numbered(store, &self.all))
+                .iter()
+                .find(|argument| argument.0 == name);
         }
         outer.or(known.map(|argument| &argument.1))
     }
@@ -60,7 +66,11 @@ impl MacroArguments {
 fn numbered(store: &Store, args: &[Item]) -> Vec<(Text, Value)> {
     const MAX_OPEN: usize = 16;
     let certain = args.iter().take_while(|arg| arg.when.is_true()).count();
-    let count = |(count, when): (usize, Cond)| Item { text: store.text(&count.to_string()), when, origin: Origin::NONE };
+    let count = |(count, when): (usize, Cond)| Item {
+        text: store.text(&count.to_string()),
+        when,
+        origin: Origin::NONE,
+    };
     let counts = match lists::lengths(store, args, MAX_OPEN) {
         Some(counts) => counts.into_iter().map(count).collect(),
         None => vec![Item::new(store.unknown(), Origin::NONE)],
@@ -71,20 +81,27 @@ fn numbered(store: &Store, args: &[Item]) -> Vec<(Text, Value)> {
         value.defined = lists::any(store, head);
         (store.text(&format!("ARGV{index}")), value)
     });
-    [(store.text("ARGV"), lists::value_of(store, args)), (store.text("ARGC"), counts.into())].into_iter().chain(each).collect()
+    [(store.text("ARGV"), lists::value_of(store, args)), (store.text("ARGC"), counts.into())]
+        .into_iter()
+        .chain(each)
+        .collect()
 }
 
 impl Machine<'_> {
     pub(super) fn define(&mut self, code: &Rc<Code>, index: usize) {
         let commands = &code.tree().commands;
         let command = &commands[index];
-        let end = commands.get(command.body_end as usize).map_or(commands[commands.len() - 1].span.end, |end| end.span.start);
+        let end = commands
+            .get(command.body_end as usize)
+            .map_or(commands[commands.len() - 1].span.end, |end| end.span.start);
         let source = code.bytes(Span { start: command.span.end, end: end.max(command.span.end) });
         let mentions = |word: &str| memchr::memmem::find(source, word.as_bytes()).is_some();
         let is_macro = command.keyword == Keyword::Macro;
         let args = self.expand(&code.instruction(self.store, index).args);
         self.each_case(&args, usize::MAX, |this, args| {
-            let Some((&name, parameters)) = args.split_first() else { return this.too_few_arguments() };
+            let Some((&name, parameters)) = args.split_first() else {
+                return this.too_few_arguments();
+            };
             let definition = Definition {
                 index: this.build.functions.len(),
                 code: code.clone(),
@@ -100,14 +117,21 @@ impl Machine<'_> {
             };
             let lowered = this.text(&this.str(name).to_ascii_lowercase());
             let parameters = parameters.iter().map(|parameter| parameter.text).collect();
-            this.build.functions.push(Function { name: lowered, origin: name.origin, is_macro, parameters, keywords: Vec::new() });
+            this.build.functions.push(Function {
+                name: lowered,
+                origin: name.origin,
+                is_macro,
+                parameters,
+                keywords: Vec::new(),
+            });
             this.override_command(lowered, Callee::Defined(Rc::new(definition)));
         });
     }
 
     /// Defines a command. What it replaces stays within reach as `_name`.
     fn override_command(&mut self, name: Text, callee: Callee) {
-        let builtin = commands::builtin(self.store.str(name)).map(|builtin| vec![(Cond::TRUE, Callee::Builtin(builtin))]);
+        let builtin = commands::builtin(self.store.str(name))
+            .map(|builtin| vec![(Cond::TRUE, Callee::Builtin(builtin))]);
         for (when, replaced) in self.callees.get(&name).cloned().or(builtin).unwrap_or_default() {
             let hidden = self.text(&format!("_{}", self.store.str(name)));
             self.under(when, |this| this.add_command(hidden, replaced));
@@ -125,13 +149,18 @@ impl Machine<'_> {
     /// Where a command of this lower-case name is defined.
     pub fn has_command(&self, name: Text) -> Cond {
         let defined = self.callees.get(&name).into_iter().flatten().map(|callee| callee.0);
-        self.store.or(cmakelint_knowledge::command(self.store.str(name)).is_some().into(), self.store.logic.any(defined))
+        self.store.or(
+            cmakelint_knowledge::command(self.store.str(name)).is_some().into(),
+            self.store.logic.any(defined),
+        )
     }
 
     pub(super) fn execute(&mut self, code: &Rc<Code>, index: usize) {
         let instruction = code.instruction(self.store, index);
         match instruction.builtin {
-            Some(builtin) if !self.callees.contains_key(&instruction.name) => self.run_builtin(builtin, code, index),
+            Some(builtin) if !self.callees.contains_key(&instruction.name) => {
+                self.run_builtin(builtin, code, index)
+            }
             builtin => {
                 let args = self.expand(&instruction.args);
                 self.invoke(instruction.name, builtin, &args);
@@ -211,7 +240,10 @@ impl Machine<'_> {
     /// Calls a command whose effects are not known.
     pub fn call_unknown(&mut self, args: &[Item]) {
         self.mentioned.extend(args.iter().map(|arg| arg.text));
-        self.unread(format!("the command `{}` is not defined in the files that could be read", self.store.show(self.command)));
+        self.unread(format!(
+            "the command `{}` is not defined in the files that could be read",
+            self.store.show(self.command)
+        ));
     }
 
     fn call(&mut self, definition: &Definition, args: &[Item]) {
@@ -223,22 +255,33 @@ impl Machine<'_> {
             self.under(!enough, Self::too_few_arguments);
         }
         if let (Some(symbols), Some(site)) = (&mut self.symbols, store.site(self.site)) {
-            let name = store.command_at(site).map_or(site, |(command, _)| Site { span: command.name, ..site });
-            if self.recorded.insert((name, store.text(&definition.index.to_string())), 1).is_none() {
+            let name = store
+                .command_at(site)
+                .map_or(site, |(command, _)| Site { span: command.name, ..site });
+            if self.recorded.insert((name, store.text(&definition.index.to_string())), 1).is_none()
+            {
                 symbols.calls.push((name, definition.index));
             }
         }
         let outer = definition.running.get();
         let narrowings = if outer.0 == self.now { outer.1 } else { outer.1 + 1 };
         if narrowings > limits::OPEN_ROUNDS / 4 {
-            return self.gap(GapKind::Unread, "a recursion whose end depends on the settings was followed only in part".into());
+            return self.gap(
+                GapKind::Unread,
+                "a recursion whose end depends on the settings was followed only in part".into(),
+            );
         }
         if enough.is_false() {
             return;
         }
         definition.running.set((self.now, narrowings));
-        let parameters = definition.parameters.iter().zip(&heads).map(|(name, head)| (name.text, lists::value_of(store, head)));
-        let named = parameters.chain([(store.text("ARGN"), lists::value_of(store, &rest))]).collect();
+        let parameters = definition
+            .parameters
+            .iter()
+            .zip(&heads)
+            .map(|(name, head)| (name.text, lists::value_of(store, head)));
+        let named =
+            parameters.chain([(store.text("ARGN"), lists::value_of(store, &rest))]).collect();
         let policies = std::mem::replace(&mut self.policies, definition.policies.clone());
         match definition.is_macro {
             true => self.call_macro(definition, named, args),
@@ -249,10 +292,20 @@ impl Machine<'_> {
     }
 
     fn call_macro(&mut self, definition: &Definition, named: Vec<(Text, Value)>, args: &[Item]) {
-        let arguments = MacroArguments { named, all: args.to_vec(), numbered: OnceCell::new(), enclosing: definition.enclosing.clone() };
-        let frame = Frame { function: Some(definition.index), macro_arguments: Some(Rc::new(arguments)), ..self.frame.clone() };
+        let arguments = MacroArguments {
+            named,
+            all: args.to_vec(),
+            numbered: OnceCell::new(),
+            enclosing: definition.enclosing.clone(),
+        };
+        let frame = Frame {
+            function: Some(definition.index),
+            macro_arguments: Some(Rc::new(arguments)),
+            ..self.frame.clone()
+        };
         // A macro's `return` and `break` are its caller's.
-        let Frame { returned, broken, .. } = self.enter(CallKind::Command, frame, |this| this.run_body(definition));
+        let Frame { returned, broken, .. } =
+            self.enter(CallKind::Command, frame, |this| this.run_body(definition));
         (self.frame.returned, self.frame.broken) = (returned, broken);
     }
 
@@ -260,11 +313,15 @@ impl Machine<'_> {
         let (store, entry) = (self.store, self.now);
         self.scopes.push(entry);
         match definition.needs_numbered {
-            true => numbered(store, args).into_iter().for_each(|(name, value)| self.bind_argument(name, value)),
+            true => numbered(store, args)
+                .into_iter()
+                .for_each(|(name, value)| self.bind_argument(name, value)),
             false => self.bind(store.text("ARGV"), lists::value_of(store, args)),
         }
         for (index, (name, value)) in named.into_iter().enumerate() {
-            if let Some(&parameter) = definition.parameters.get(index).filter(|_| self.symbols.is_some()) {
+            if let Some(&parameter) =
+                definition.parameters.get(index).filter(|_| self.symbols.is_some())
+            {
                 self.record(parameter, None, &value, true);
             }
             self.bind(name, value);
@@ -293,11 +350,20 @@ impl Machine<'_> {
 
     fn bind_location(&mut self, definition: &Definition) {
         let store = self.store;
-        let Some(step) = store.last_step(self.build.functions[definition.index].origin) else { return };
+        let Some(step) = store.last_step(self.build.functions[definition.index].origin) else {
+            return;
+        };
         let file = store.str(store.file(step.site.file).model_path);
         let written = store.site_text(step.site);
-        for (suffix, text) in [("", written.trim_matches('"')), ("_LIST_FILE", file), ("_LIST_DIR", crate::plain::path::parent(file))] {
-            self.bind(store.text(&format!("CMAKE_CURRENT_FUNCTION{suffix}")), self.plain_value(text));
+        for (suffix, text) in [
+            ("", written.trim_matches('"')),
+            ("_LIST_FILE", file),
+            ("_LIST_DIR", crate::plain::path::parent(file)),
+        ] {
+            self.bind(
+                store.text(&format!("CMAKE_CURRENT_FUNCTION{suffix}")),
+                self.plain_value(text),
+            );
         }
     }
 

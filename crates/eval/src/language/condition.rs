@@ -29,10 +29,12 @@ enum Level {
 impl<'a> Machine<'a> {
     /// Where the condition holds, given the current one.
     pub fn condition(&mut self, instruction: &Instruction) -> Cond {
-        let (mut items, mut tokens) = (Vec::with_capacity(4), Vec::with_capacity(instruction.args.len()));
+        let (mut items, mut tokens) =
+            (Vec::with_capacity(4), Vec::with_capacity(instruction.args.len()));
         for arg in &instruction.args {
             self.expand_arg(arg, &mut items);
-            tokens.extend(items.drain(..).map(|item| Token::Word(Word { item, quoted: arg.quoted })));
+            tokens
+                .extend(items.drain(..).map(|item| Token::Word(Word { item, quoted: arg.quoted })));
         }
         self.steps += tokens.len();
         let holds = self.by_cases(tokens, &mut { MAX_ALTERNATIVES });
@@ -57,7 +59,10 @@ impl<'a> Machine<'a> {
                 let narrow = |token: &Token| match *token {
                     Token::Word(word) => {
                         let when = this.given(this.store.logic.given(word.item.when, side));
-                        (!when.is_false()).then_some(Token::Word(Word { item: word.item.with_when(when), ..word }))
+                        (!when.is_false()).then_some(Token::Word(Word {
+                            item: word.item.with_when(when),
+                            ..word
+                        }))
                     }
                     result => Some(result),
                 };
@@ -124,16 +129,29 @@ impl<'a> Machine<'a> {
     fn operation(&mut self, tokens: &[Token], level: Level) -> Option<(Cond, usize)> {
         let (first, second) = (self.keyword(tokens.first()), self.keyword(tokens.get(1)));
         match (level, tokens) {
-            (Level::Unary, &[_, operand, ..]) if !first.is_empty() => Some((self.unary(first, self.word(operand))?, 2)),
+            (Level::Unary, &[_, operand, ..]) if !first.is_empty() => {
+                Some((self.unary(first, self.word(operand))?, 2))
+            }
             // An empty expansion before `MATCHES` is allowed, and matches nothing.
-            (Level::Binary, [_, _, ..]) if first == "MATCHES" && second != "MATCHES" => Some((Cond::FALSE, 2)),
-            (Level::Binary, &[left, _, right, ..]) if !second.is_empty() && !matches!(second, "AND" | "OR" | "NOT") => {
+            (Level::Binary, [_, _, ..]) if first == "MATCHES" && second != "MATCHES" => {
+                Some((Cond::FALSE, 2))
+            }
+            (Level::Binary, &[left, _, right, ..])
+                if !second.is_empty() && !matches!(second, "AND" | "OR" | "NOT") =>
+            {
                 Some((self.binary(self.word(left), second, self.word(right))?, 3))
             }
             (Level::Not, &[_, operand, ..]) if first == "NOT" => Some((!self.truth(operand), 2)),
             (Level::Junction, &[left, _, right, ..]) if matches!(second, "AND" | "OR") => {
                 let (left, right) = (self.truth(left), self.truth(right));
-                Some((if second == "AND" { self.store.and(left, right) } else { self.store.or(left, right) }, 3))
+                Some((
+                    if second == "AND" {
+                        self.store.and(left, right)
+                    } else {
+                        self.store.or(left, right)
+                    },
+                    3,
+                ))
             }
             _ => None,
         }
@@ -142,7 +160,9 @@ impl<'a> Machine<'a> {
     fn word(&self, token: Token) -> Word {
         match token {
             Token::Word(word) => word,
-            Token::Result(holds) => Word { item: self.scalar(self.choice(holds, "1", "0")), quoted: true },
+            Token::Result(holds) => {
+                Word { item: self.scalar(self.choice(holds, "1", "0")), quoted: true }
+            }
         }
     }
 
@@ -157,7 +177,8 @@ impl<'a> Machine<'a> {
         let words: Vec<Item> = tokens.iter().map(|&token| self.word(token).item).collect();
         if words.iter().all(|word| self.store.is_known(word.text)) {
             let spelt: Vec<_> = words.iter().map(|word| self.store.show(word.text)).collect();
-            let reason = format!("the condition expands to `{}`, which is malformed", spelt.join(" "));
+            let reason =
+                format!("the condition expands to `{}`, which is malformed", spelt.join(" "));
             let origin = self.step(Origin::NONE);
             self.problem(Cond::TRUE, origin, cmakelint_model::ProblemKind::Refused(reason));
         }

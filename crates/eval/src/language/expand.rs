@@ -1,6 +1,8 @@
 //! Expands written arguments into conditional ones.
 
-use cmakelint_model::{Cond, Hole, Item, MAX_ALTERNATIVES, Origin, ProblemKind, Site, Subject, Test, Text, Value};
+use cmakelint_model::{
+    Cond, Hole, Item, MAX_ALTERNATIVES, Origin, ProblemKind, Site, Subject, Test, Text, Value,
+};
 use cmakelint_syntax::Span;
 use cmakelint_syntax::references::Namespace;
 
@@ -53,7 +55,11 @@ impl Machine<'_> {
             Form::Parts(parts) => self.concatenate(parts, arg),
             Form::Conditional(text) => return self.expand_conditional(*text, arg, items),
             Form::Invalid(error) => {
-                self.problem(Cond::TRUE, self.origin(arg, Origin::NONE), ProblemKind::Syntax(error.clone()));
+                self.problem(
+                    Cond::TRUE,
+                    self.origin(arg, Origin::NONE),
+                    ProblemKind::Syntax(error.clone()),
+                );
                 Item::new(self.store.unknown(), Origin::NONE)
             }
         };
@@ -107,7 +113,9 @@ impl Machine<'_> {
         lists::split(self.store, item, &mut elements);
         for element in lists::narrowed(self.store, &elements, self.now) {
             match self.few_alternatives(element).filter(|_| element.text.has_pieces()) {
-                Some(all) => all.into_iter().for_each(|alternative| self.push_unquoted(alternative, items)),
+                Some(all) => {
+                    all.into_iter().for_each(|alternative| self.push_unquoted(alternative, items))
+                }
                 None => items.extend(self.if_not_empty(self.unescaped(element))),
             }
         }
@@ -167,16 +175,29 @@ impl Machine<'_> {
     }
 
     fn dereference_literal(&mut self, name: Text, reference: &Reference, arg: &Arg) -> Value {
-        let arguments = self.frame.macro_arguments.as_ref().filter(|_| reference.namespace == Namespace::Variable);
-        if let Some(value) = arguments.and_then(|arguments| arguments.get(self.store, name)).cloned() {
+        let arguments = self
+            .frame
+            .macro_arguments
+            .as_ref()
+            .filter(|_| reference.namespace == Namespace::Variable);
+        if let Some(value) =
+            arguments.and_then(|arguments| arguments.get(self.store, name)).cloned()
+        {
             return self.substituted(value, arg);
         }
         let value = self.look_up(Item::new(name, Origin::NONE), reference, arg);
-        if !value.defined.is_true() && !reference.noted.get() && reference.namespace == Namespace::Variable {
+        if !value.defined.is_true()
+            && !reference.noted.get()
+            && reference.namespace == Namespace::Variable
+        {
             let when = self.and_now(!value.defined);
             if !when.is_false() {
                 reference.noted.set(true);
-                self.build.unset_reads.push(Item { text: name, when, origin: self.origin(arg, Origin::NONE) });
+                self.build.unset_reads.push(Item {
+                    text: name,
+                    when,
+                    origin: self.origin(arg, Origin::NONE),
+                });
             }
         }
         value
@@ -191,8 +212,16 @@ impl Machine<'_> {
         if self.symbols.is_some()
             && let Some(site) = self.store.site(arg.site)
         {
-            let span = Span { start: site.span.start + reference.span.start, end: site.span.start + reference.span.end };
-            self.record(name, Some(if site.span.contains(span) { Site { span, ..site } } else { site }), &value, false);
+            let span = Span {
+                start: site.span.start + reference.span.start,
+                end: site.span.start + reference.span.end,
+            };
+            self.record(
+                name,
+                Some(if site.span.contains(span) { Site { span, ..site } } else { site }),
+                &value,
+                false,
+            );
         }
         value
     }
@@ -201,7 +230,8 @@ impl Machine<'_> {
     fn substituted(&mut self, mut value: Value, arg: &Arg) -> Value {
         if value.items().iter().any(|item| item.text.expands_again()) {
             let arguments = self.frame.macro_arguments.take();
-            let again: Vec<Item> = value.items().iter().map(|&item| self.expand_again(item, arg)).collect();
+            let again: Vec<Item> =
+                value.items().iter().map(|&item| self.expand_again(item, arg)).collect();
             self.frame.macro_arguments = arguments;
             value = lists::value_of(self.store, &again);
         }
@@ -214,20 +244,27 @@ impl Machine<'_> {
         let mut source = String::new();
         for character in self.str(item).chars() {
             match store.hole(character) {
-                Some(Hole::Pieces(value)) if self.has_syntax(value.items(), Text::expands_again) => {
-                    let again: Vec<Item> = value.items().iter().map(|&inner| self.expand_again(inner, arg)).collect();
+                Some(Hole::Pieces(value))
+                    if self.has_syntax(value.items(), Text::expands_again) =>
+                {
+                    let again: Vec<Item> =
+                        value.items().iter().map(|&inner| self.expand_again(inner, arg)).collect();
                     source.push_str(store.str(store.piece(again.into())));
                 }
                 _ => source.push(character),
             }
         }
         let mut expanded = Vec::new();
-        self.expand_arg(&Arg { quoted: true, from: item.origin, form: Form::new(store, &source, 0), ..*arg }, &mut expanded);
+        self.expand_arg(
+            &Arg { quoted: true, from: item.origin, form: Form::new(store, &source, 0), ..*arg },
+            &mut expanded,
+        );
         expanded.pop().map_or(item, |text| text.with_when(item.when))
     }
 
     fn has_syntax(&self, items: &[Item], test: impl Fn(Text) -> bool + Copy) -> bool {
-        let inner = |hole| matches!(hole, Hole::Pieces(value) if self.has_syntax(value.items(), test));
+        let inner =
+            |hole| matches!(hole, Hole::Pieces(value) if self.has_syntax(value.items(), test));
         items.iter().any(|item| test(item.text) || self.store.holes(item.text).any(inner))
     }
 
@@ -238,17 +275,27 @@ impl Machine<'_> {
         if arg.quoted {
             return items.push(self.expand_again(whole, arg));
         }
-        if !self.has_syntax(&[whole], |text| store.str(text).contains([' ', '\n', '\t', '"', '(', '#'])) {
+        if !self
+            .has_syntax(&[whole], |text| store.str(text).contains([' ', '\n', '\t', '"', '(', '#']))
+        {
             let expanded = self.expand_again(whole, arg);
             return self.push_unquoted(expanded, items);
         }
         for source in self.few_alternatives(whole).unwrap_or_else(|| store.words(whole)) {
-            let code = Code::fragment(store, store.text(&format!("f({}\n)", self.str(source))), source.origin);
+            let code = Code::fragment(
+                store,
+                store.text(&format!("f({}\n)", self.str(source))),
+                source.origin,
+            );
             let mut inner = vec![self.unknown()];
             if code.tree().errors.is_empty() {
-                self.under(source.when, |this| inner = this.expand(&code.instruction(store, 0).args));
+                self.under(source.when, |this| {
+                    inner = this.expand(&code.instruction(store, 0).args)
+                });
             }
-            items.extend(inner.into_iter().map(|item| item.with_when(store.and(item.when, source.when))));
+            items.extend(
+                inner.into_iter().map(|item| item.with_when(store.and(item.when, source.when))),
+            );
         }
     }
 

@@ -27,7 +27,13 @@ pub struct Frame {
 
 impl Default for Frame {
     fn default() -> Self {
-        Self { returned: Cond::FALSE, broken: None, scope: 0, function: None, macro_arguments: None }
+        Self {
+            returned: Cond::FALSE,
+            broken: None,
+            scope: 0,
+            function: None,
+            macro_arguments: None,
+        }
     }
 }
 
@@ -35,19 +41,25 @@ impl Machine<'_> {
     /// Runs `body` one call deeper, in a frame of its own.
     pub fn enter(&mut self, kind: CallKind, frame: Frame, body: impl FnOnce(&mut Self)) -> Frame {
         if self.depth == limits::DEPTH {
-            self.limit(format!("calls and includes nest deeper than the limit of {}", limits::DEPTH));
+            self.limit(format!(
+                "calls and includes nest deeper than the limit of {}",
+                limits::DEPTH
+            ));
             self.unwinding = true;
             return frame;
         }
-        let (site, command, call, vendored) = (self.site, self.command, self.call, self.in_vendored_code);
+        let (site, command, call, vendored) =
+            (self.site, self.command, self.call, self.in_vendored_code);
         self.call = self.store.add_call(site, command, kind, call);
         let outer = std::mem::replace(&mut self.frame, frame);
         self.depth += 1;
         body(self);
         self.depth -= 1;
         // A runaway recursion ends as a whole; the code around it goes on.
-        self.unwinding &= self.depth > 1 && (outer.function.is_some() || self.depth > limits::DEPTH / 20);
-        (self.site, self.command, self.call, self.in_vendored_code) = (site, command, call, vendored);
+        self.unwinding &=
+            self.depth > 1 && (outer.function.is_some() || self.depth > limits::DEPTH / 20);
+        (self.site, self.command, self.call, self.in_vendored_code) =
+            (site, command, call, vendored);
         std::mem::replace(&mut self.frame, outer)
     }
 
@@ -63,7 +75,9 @@ impl Machine<'_> {
             let body = index + 1..command.body_end as usize;
             let instruction = self.begin(code, index);
             match command.keyword {
-                _ if !command.complete => self.build.blind = self.store.or(self.build.blind, self.now),
+                _ if !command.complete => {
+                    self.build.blind = self.store.or(self.build.blind, self.now)
+                }
                 Keyword::If => self.run_if(code, index),
                 Keyword::Foreach => self.run_foreach(code, instruction, body),
                 Keyword::While => self.run_while(code, instruction, body),
@@ -89,7 +103,12 @@ impl Machine<'_> {
             None => {
                 if let Some(site) = self.store.site(instruction.site) {
                     instruction.reached.set(Some(self.build.reached.len()));
-                    self.build.reached.push(Reached { site, name: instruction.name, when: self.now, call: self.call });
+                    self.build.reached.push(Reached {
+                        site,
+                        name: instruction.name,
+                        when: self.now,
+                        call: self.call,
+                    });
                 }
             }
         }
@@ -131,8 +150,11 @@ impl Machine<'_> {
     fn run_block(&mut self, code: &Rc<Code>, instruction: &Instruction, body: Range<usize>) {
         let args = self.expand(&instruction.args);
         let keyed = self.keyed(&args, &["SCOPE_FOR", "PROPAGATE"]);
-        let scopes = |kind| keyed.lacks("SCOPE_FOR") || keyed.values("SCOPE_FOR").any(|item| self.str(item) == kind);
-        let (variables, policies) = (scopes("VARIABLES"), scopes("POLICIES").then(|| self.policies.clone()));
+        let scopes = |kind| {
+            keyed.lacks("SCOPE_FOR") || keyed.values("SCOPE_FOR").any(|item| self.str(item) == kind)
+        };
+        let (variables, policies) =
+            (scopes("VARIABLES"), scopes("POLICIES").then(|| self.policies.clone()));
         let known = |item: Item| matches!(self.str(item), "VARIABLES" | "POLICIES");
         if keyed.values("").next().is_some()
             || !keyed.values("SCOPE_FOR").all(known)
@@ -196,7 +218,8 @@ impl Machine<'_> {
         }
         // As in `@COMMENT@find_dependency(X)`, the text may comment the next command out.
         let same_line = |next: &&cmakelint_syntax::Command| {
-            let between = cmakelint_syntax::Span { start: commands[index].span.end, end: next.span.start };
+            let between =
+                cmakelint_syntax::Span { start: commands[index].span.end, end: next.span.start };
             next.keyword == Keyword::None && !code.bytes(between).contains(&b'\n')
         };
         if commands.get(index + 1).filter(same_line).is_none() {

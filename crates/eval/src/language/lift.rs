@@ -38,13 +38,26 @@ enum Treatment {
 
 fn treatment(command: &str, args: &[&str]) -> Treatment {
     match (command, args) {
-        ("string", ["REPLACE" | "TOUPPER" | "TOLOWER" | "STRIP" | "GENEX_STRIP" | "REPEAT" | "CONCAT" | "JOIN", ..])
+        (
+            "string",
+            [
+                "REPLACE" | "TOUPPER" | "TOLOWER" | "STRIP" | "GENEX_STRIP" | "REPEAT" | "CONCAT"
+                | "JOIN",
+                ..,
+            ],
+        )
         | ("list", _)
         | ("separate_arguments", _)
         | ("file", ["TO_CMAKE_PATH" | "TO_NATIVE_PATH", ..])
-        | ("cmake_path", ["SET" | "APPEND" | "APPEND_STRING" | "NATIVE_PATH" | "CONVERT", ..]) => Treatment::Carries,
-        ("string", ["REGEX", "REPLACE", ..]) | ("get_filename_component" | "file", _) => Treatment::Dissects,
-        ("cmake_path", [form, ..]) if !form.starts_with("IS_") && !form.starts_with("HAS_") => Treatment::Dissects,
+        | ("cmake_path", ["SET" | "APPEND" | "APPEND_STRING" | "NATIVE_PATH" | "CONVERT", ..]) => {
+            Treatment::Carries
+        }
+        ("string", ["REGEX", "REPLACE", ..]) | ("get_filename_component" | "file", _) => {
+            Treatment::Dissects
+        }
+        ("cmake_path", [form, ..]) if !form.starts_with("IS_") && !form.starts_with("HAS_") => {
+            Treatment::Dissects
+        }
         _ => Treatment::Measures,
     }
 }
@@ -69,12 +82,22 @@ impl Machine<'_> {
 
     /// Returns false, having changed nothing, if there are more than `limit` cases.
     pub fn try_lift(&mut self, builtin: plain::Builtin, args: &[Item], limit: usize) -> bool {
-        let Some(cases) = self.cases(args, usize::MAX).filter(|cases| cases.len() <= limit) else { return false };
+        let Some(cases) = self.cases(args, usize::MAX).filter(|cases| cases.len() <= limit) else {
+            return false;
+        };
         let (mut writes, mut refusals, mut runs) = (Writes::new(), Vec::new(), 0);
         for (when, args) in &cases {
             let mut pending = vec![*when];
             while let Some(when) = pending.pop() {
-                let mut trial = Trial { machine: self, when, others: Vec::new(), inputs: args.clone(), writes: Vec::new(), matches: None, overflowed: false };
+                let mut trial = Trial {
+                    machine: self,
+                    when,
+                    others: Vec::new(),
+                    inputs: args.clone(),
+                    writes: Vec::new(),
+                    matches: None,
+                    overflowed: false,
+                };
                 let refusal = trial.run(builtin, args);
                 runs += 1;
                 if trial.overflowed || runs > limit {
@@ -86,20 +109,32 @@ impl Machine<'_> {
             }
         }
         for (name, cases) in writes {
-            let mut value = if cases.len() == runs { cases[0].1.clone() } else { self.read_normal(name) };
+            let mut value =
+                if cases.len() == runs { cases[0].1.clone() } else { self.read_normal(name) };
             for (when, case) in cases.iter().skip(usize::from(cases.len() == runs)) {
                 value = lists::merge(self.store, *when, case, &value);
             }
-            self.write(args.iter().rfind(|arg| arg.text == name).copied().unwrap_or(Item::new(name, Origin::NONE)), value);
+            self.write(
+                args.iter()
+                    .rfind(|arg| arg.text == name)
+                    .copied()
+                    .unwrap_or(Item::new(name, Origin::NONE)),
+                value,
+            );
         }
         for (when, reason) in refusals {
-            self.under(when, |this| if reason == plain::TOO_LARGE { this.limit(reason) } else { this.refuse(reason) });
+            self.under(when, |this| {
+                if reason == plain::TOO_LARGE { this.limit(reason) } else { this.refuse(reason) }
+            });
         }
         true
     }
 
     pub fn regex(&mut self, pattern: &str) -> Result<Rc<Regex>, String> {
-        self.regexes.entry(self.store.text(pattern)).or_insert_with(|| Regex::new(pattern).map(Rc::new)).clone()
+        self.regexes
+            .entry(self.store.text(pattern))
+            .or_insert_with(|| Regex::new(pattern).map(Rc::new))
+            .clone()
     }
 
     /// Sets `CMAKE_MATCH_<n>`, and clears those that an earlier match set.
@@ -113,13 +148,23 @@ impl Machine<'_> {
         let store = self.store;
         let mut count = self.plain_value("0");
         for (index, group) in groups.iter().enumerate().skip(1) {
-            count = lists::merge(store, lists::any(store, group.items()), &self.plain_value(&index.to_string()), &count);
+            count = lists::merge(
+                store,
+                lists::any(store, group.items()),
+                &self.plain_value(&index.to_string()),
+                &count,
+            );
         }
         self.match_groups = self.match_groups.max(groups.len());
         groups.resize(self.match_groups, Vec::new().into());
         let name = |index| store.text(&format!("CMAKE_MATCH_{index}"));
         let count = (self.match_groups > 0).then(|| (store.text("CMAKE_MATCH_COUNT"), count));
-        groups.into_iter().enumerate().map(|(index, group)| (name(index), group)).chain(count).collect()
+        groups
+            .into_iter()
+            .enumerate()
+            .map(|(index, group)| (name(index), group))
+            .chain(count)
+            .collect()
     }
 }
 
@@ -130,11 +175,21 @@ impl Trial<'_, '_> {
         let command = store.str(self.machine.command);
         let raw: Vec<&str> = args.iter().map(|arg| store.str(arg.text)).collect();
         let treatment = treatment(command, &raw);
-        let carries = treatment == Treatment::Carries && !matches!(raw[..], ["REPLACE" | "TOUPPER", ..]) || command == "get_filename_component";
-        let settled: Vec<_> = args.iter().map(|arg| if carries { store.str(arg.text).into() } else { store.settled(arg.text) }).collect();
+        let carries = treatment == Treatment::Carries
+            && !matches!(raw[..], ["REPLACE" | "TOUPPER", ..])
+            || command == "get_filename_component";
+        let settled: Vec<_> = args
+            .iter()
+            .map(|arg| if carries { store.str(arg.text).into() } else { store.settled(arg.text) })
+            .collect();
         let words: Vec<&str> = settled.iter().map(|word| &**word).collect();
         let refusal = builtin(&words, self).err();
-        let open: Vec<Text> = self.inputs.iter().map(|input| input.text).filter(|&text| !store.is_known(text)).collect();
+        let open: Vec<Text> = self
+            .inputs
+            .iter()
+            .map(|input| input.text)
+            .filter(|&text| !store.is_known(text))
+            .collect();
         if open.is_empty() {
             return refusal;
         }
@@ -156,15 +211,25 @@ impl Trial<'_, '_> {
     /// Replaces the results by holes that stand for them.
     fn derive(&mut self, command: &str, args: &[&str], open: &[Text], treatment: Treatment) {
         let (store, machine) = (self.machine.store, &mut *self.machine);
-        let is_name = args.iter().any(|arg| arg.starts_with("NAME") || matches!(*arg, "EXT" | "FILENAME" | "STEM" | "EXTENSION" | "RELATIVE_PATH"));
+        let is_name = args.iter().any(|arg| {
+            arg.starts_with("NAME")
+                || matches!(*arg, "EXT" | "FILENAME" | "STEM" | "EXTENSION" | "RELATIVE_PATH")
+        });
         let keeps = treatment != Treatment::Measures && command != "string" && !is_name;
         let hole = store.str(store.opaque(machine.derived(open, &args.concat(), keeps)));
-        self.writes = plain::outputs(command, args).into_iter().map(|name| (store.text(name), Some(hole.into()))).collect();
+        self.writes = plain::outputs(command, args)
+            .into_iter()
+            .map(|name| (store.text(name), Some(hole.into())))
+            .collect();
         self.matches = self.matches.as_ref().map(|_| vec![hole.into(); 4]);
         // A search may fail, and is taken to by default.
         let nothing = match (command, args) {
             ("string", ["FIND", ..]) => "-1",
-            ("string", ["REGEX", "MATCH" | "MATCHALL", pattern, ..]) if !pattern.contains(['[', '(', '*']) => "",
+            ("string", ["REGEX", "MATCH" | "MATCHALL", pattern, ..])
+                if !pattern.contains(['[', '(', '*']) =>
+            {
+                ""
+            }
             _ => return,
         };
         let found = machine.blind_test(open[0], &format!("contains \"{}\"", args[2]), false);
@@ -176,19 +241,25 @@ impl Trial<'_, '_> {
         let Self { machine, when, inputs, writes, matches, .. } = self;
         let store = machine.store;
         let sources = inputs.iter().rev().filter(|input| !store.is_literal(input.origin)).take(3);
-        let from = sources.chain(inputs.last()).fold(Origin::NONE, |all, input| store.join_origins(all, input.origin));
+        let from = sources
+            .chain(inputs.last())
+            .fold(Origin::NONE, |all, input| store.join_origins(all, input.origin));
         let origin = machine.step(from);
         let value = |machine: &mut Machine, text: &str| {
             let mut value = lists::value_of(store, &[Item::new(machine.computed(text), origin)]);
             // What only moved within a list keeps its own origin.
             if inputs.len() * value.items().len() < 4096 && store.str(machine.command) == "list" {
                 for item in value.items_mut() {
-                    item.origin = inputs.iter().rfind(|input| input.text == item.text).map_or(origin, |input| input.origin);
+                    item.origin = inputs
+                        .iter()
+                        .rfind(|input| input.text == item.text)
+                        .map_or(origin, |input| input.origin);
                 }
             }
             value
         };
-        let groups = matches.map(|groups| groups.iter().map(|group| value(machine, group)).collect());
+        let groups =
+            matches.map(|groups| groups.iter().map(|group| value(machine, group)).collect());
         let mut results = groups.map_or_else(Vec::new, |groups| machine.match_variables(groups));
         for (name, text) in writes {
             results.retain(|result| result.0 != name);
@@ -226,12 +297,17 @@ impl Scope for Trial<'_, '_> {
             Cond::FALSE => return None,
             defined => self.split_off(defined),
         }
-        let all = store.joined(value.items(), self.machine.and_now(self.when), MAX_ALTERNATIVES).unwrap_or_default();
+        let all = store
+            .joined(value.items(), self.machine.and_now(self.when), MAX_ALTERNATIVES)
+            .unwrap_or_default();
         self.overflowed |= all.is_empty();
         let first = all.first()?;
         self.split_off(first.when);
         self.machine.steps += value.items().len();
-        self.inputs.extend(lists::narrowed(store, value.items(), self.machine.and_now(self.when)).filter(|item| !item.text.has_pieces()));
+        self.inputs.extend(
+            lists::narrowed(store, value.items(), self.machine.and_now(self.when))
+                .filter(|item| !item.text.has_pieces()),
+        );
         self.inputs.push(*first);
         Some(store.str(first.text).into())
     }

@@ -23,7 +23,13 @@ struct Loop {
 impl Machine<'_> {
     fn start_loop(&mut self) -> Loop {
         let (entry, frame) = (self.now, &self.frame);
-        Loop { entry, alive: entry, returned: Cond::FALSE, outer_returned: frame.returned, outer_broken: frame.broken }
+        Loop {
+            entry,
+            alive: entry,
+            returned: Cond::FALSE,
+            outer_returned: frame.returned,
+            outer_broken: frame.broken,
+        }
     }
 
     /// Runs the body under the current condition, and returns whether the loop goes on.
@@ -50,7 +56,12 @@ impl Machine<'_> {
         self.limit(format!("a loop passes the limit of {} rounds", limits::ROUNDS));
     }
 
-    pub(super) fn run_while(&mut self, code: &Rc<Code>, instruction: &Instruction, body: Range<usize>) {
+    pub(super) fn run_while(
+        &mut self,
+        code: &Rc<Code>,
+        instruction: &Instruction,
+        body: Range<usize>,
+    ) {
         let mut state = self.start_loop();
         let (mut open_rounds, mut blind_rounds) = (0, 0);
         for round in 0.. {
@@ -69,31 +80,46 @@ impl Machine<'_> {
             }
             if state.alive != before || blind {
                 open_rounds += 1;
-                blind_rounds += usize::from(blind || test.is_true() && self.blind_tests != blind_tests);
+                blind_rounds +=
+                    usize::from(blind || test.is_true() && self.blind_tests != blind_tests);
             }
             if open_rounds > limits::OPEN_ROUNDS || blind_rounds >= limits::BLIND_ROUNDS {
                 self.site = instruction.site;
-                self.gap(GapKind::Unread, "a `while()` whose end depends on the settings was followed only in part".into());
+                self.gap(
+                    GapKind::Unread,
+                    "a `while()` whose end depends on the settings was followed only in part"
+                        .into(),
+                );
                 break;
             }
         }
         self.end_loop(state);
     }
 
-    pub(super) fn run_foreach(&mut self, code: &Rc<Code>, instruction: &Instruction, body: Range<usize>) {
+    pub(super) fn run_foreach(
+        &mut self,
+        code: &Rc<Code>,
+        instruction: &Instruction,
+        body: Range<usize>,
+    ) {
         let args = self.expand(&instruction.args);
         let Some(&name) = args.first() else { return self.too_few_arguments() };
         let within = args.iter().position(|&arg| self.str(arg) == "IN");
         let word = |index: usize| args.get(index).map(|&arg| self.str(arg));
         let items = match within {
-            Some(at) if word(at + 1) == Some("ZIP_LISTS") => return self.run_zipped(code, &args[..at], &args[at + 2..], body),
+            Some(at) if word(at + 1) == Some("ZIP_LISTS") => {
+                return self.run_zipped(code, &args[..at], &args[at + 2..], body);
+            }
             Some(1) => self.listed(&args[2..]),
-            Some(_) if word(1) != Some("RANGE") => return self.refuse("only `ZIP_LISTS` takes several loop variables"),
+            Some(_) if word(1) != Some("RANGE") => {
+                return self.refuse("only `ZIP_LISTS` takes several loop variables");
+            }
             _ if word(1) == Some("RANGE") => self.range(&args[2..]),
             _ => args[1..].to_vec(),
         };
         let store = self.store;
-        let round = |item: Item| (item.when, [lists::value_of(store, &[item.with_when(Cond::TRUE)])]);
+        let round =
+            |item: Item| (item.when, [lists::value_of(store, &[item.with_when(Cond::TRUE)])]);
         self.iterate(code, body, &[name], items.into_iter().map(round));
     }
 
@@ -105,7 +131,8 @@ impl Machine<'_> {
         rounds: impl Iterator<Item = (Cond, Values)>,
     ) {
         const UNSETS_VARIABLE: u16 = 124;
-        let saved: Vec<_> = names.iter().map(|name| self.replace(name.text, Value::UNDEFINED)).collect();
+        let saved: Vec<_> =
+            names.iter().map(|name| self.replace(name.text, Value::UNDEFINED)).collect();
         let mut state = self.start_loop();
         for (when, values) in rounds {
             self.now = self.store.and(state.alive, when);
@@ -125,7 +152,9 @@ impl Machine<'_> {
         self.now = state.entry;
         for (name, layers) in names.iter().zip(saved) {
             self.replace(name.text, layers);
-            if self.policies.get(UNSETS_VARIABLE) != Some(true) && self.read_normal(name.text).defined.is_false() {
+            if self.policies.get(UNSETS_VARIABLE) != Some(true)
+                && self.read_normal(name.text).defined.is_false()
+            {
                 let cached = self.read_cache(name.text);
                 self.replace(name.text, Value::from(cached.items().to_vec()));
             }
@@ -170,7 +199,12 @@ impl Machine<'_> {
         for (index, (when, bounds)) in cases.into_iter().enumerate() {
             let mut numbers = Vec::new();
             self.under(when, |this| numbers = this.numbers(&bounds));
-            all = lists::merge(self.store, if index == 0 { Cond::TRUE } else { when }, &numbers.into(), &all);
+            all = lists::merge(
+                self.store,
+                if index == 0 { Cond::TRUE } else { when },
+                &numbers.into(),
+                &all,
+            );
         }
         all.items().to_vec()
     }
@@ -179,7 +213,8 @@ impl Machine<'_> {
         if bounds.iter().any(|bound| !self.store.is_known(bound.text)) {
             return vec![self.unknown()];
         }
-        let numbers: Option<Vec<i64>> = bounds.iter().map(|&bound| leading_integer(self.str(bound))).collect();
+        let numbers: Option<Vec<i64>> =
+            bounds.iter().map(|&bound| leading_integer(self.str(bound))).collect();
         let (start, stop, step) = match numbers.as_deref() {
             Some(&[stop]) => (0, stop, 0),
             Some(&[start, stop]) => (start, stop, 0),
@@ -187,7 +222,13 @@ impl Machine<'_> {
             Some(_) => (0, 0, 0),
             None => (0, 1, -1),
         };
-        let step = if step != 0 { step } else if start > stop { -1 } else { 1 };
+        let step = if step != 0 {
+            step
+        } else if start > stop {
+            -1
+        } else {
+            1
+        };
         let span = i128::from(stop) - i128::from(start);
         if span != 0 && (span < 0) != (step < 0) {
             self.refuse("`foreach(RANGE)` needs whole numbers, and a step that leads from the start to the end");
@@ -200,10 +241,18 @@ impl Machine<'_> {
         }
         self.steps += count as usize;
         let origin = self.here();
-        (0..count as i64).map(|index| Item::new(self.text(&(start + index * step).to_string()), origin)).collect()
+        (0..count as i64)
+            .map(|index| Item::new(self.text(&(start + index * step).to_string()), origin))
+            .collect()
     }
 
-    fn run_zipped(&mut self, code: &Rc<Code>, names: &[Item], sources: &[Item], body: Range<usize>) {
+    fn run_zipped(
+        &mut self,
+        code: &Rc<Code>,
+        names: &[Item],
+        sources: &[Item],
+        body: Range<usize>,
+    ) {
         if names.len() != 1 && names.len() != sources.len() || names.is_empty() {
             return self.refuse("`ZIP_LISTS` needs one loop variable, or one for each list");
         }
@@ -215,7 +264,8 @@ impl Machine<'_> {
         let store = self.store;
         let sources: Vec<Vec<Item>> = sources.iter().map(|&source| self.elements(source)).collect();
         let length = sources.iter().map(Vec::len).max().unwrap_or(0);
-        let columns: Vec<_> = sources.iter().map(|items| lists::leading(store, items, length).0).collect();
+        let columns: Vec<_> =
+            sources.iter().map(|items| lists::leading(store, items, length).0).collect();
         let round = |index: usize| {
             let cell = |column: &Vec<Vec<Item>>| {
                 let mut value = lists::value_of(store, &column[index]);
@@ -234,7 +284,8 @@ impl Machine<'_> {
             None => self.refuse("it stands outside any loop"),
             Some(_) if !args.is_empty() => self.refuse("it takes no arguments"),
             Some(broken) => {
-                self.frame.broken = Some(if ends { self.store.or(broken, self.now) } else { broken });
+                self.frame.broken =
+                    Some(if ends { self.store.or(broken, self.now) } else { broken });
                 self.now = Cond::FALSE;
             }
         }

@@ -38,8 +38,13 @@ impl Policies {
     pub fn get(&self, number: u16) -> Option<bool> {
         /// CMake 4 has no OLD behaviour of the policies up to this version.
         const OLDEST: Version = (3, 5);
-        let explicit = self.explicit.iter().rfind(|(policy, _)| *policy == number).map(|(_, new)| *new);
-        explicit.or_else(|| knowledge::policy_version(number).filter(|&since| since <= self.version.max(OLDEST)).map(|_| true))
+        let explicit =
+            self.explicit.iter().rfind(|(policy, _)| *policy == number).map(|(_, new)| *new);
+        explicit.or_else(|| {
+            knowledge::policy_version(number)
+                .filter(|&since| since <= self.version.max(OLDEST))
+                .map(|_| true)
+        })
     }
 }
 

@@ -3,7 +3,10 @@
 use std::cmp::Ordering;
 
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, FileKind, Hole, Item, MAX_ALTERNATIVES, Opaque, Origin, Subject, Test, Text, Value, is_off};
+use cmakelint_model::{
+    Cond, FileKind, Hole, Item, MAX_ALTERNATIVES, Opaque, Origin, Subject, Test, Text, Value,
+    is_off,
+};
 
 use super::condition::Word;
 use crate::machine::{Machine, POSITIVE};
@@ -12,14 +15,22 @@ use crate::state::{Use, lists};
 
 impl Machine<'_> {
     /// Where `test` holds for the alternative of the item that is there.
-    fn any_alternative(&mut self, item: Item, mut test: impl FnMut(&mut Self, Item) -> Cond) -> Cond {
+    fn any_alternative(
+        &mut self,
+        item: Item,
+        mut test: impl FnMut(&mut Self, Item) -> Cond,
+    ) -> Cond {
         if !item.text.has_pieces() {
             return test(self, item);
         }
         self.any_of(&self.resolved(item), test)
     }
 
-    fn any_of(&mut self, alternatives: &[Item], mut test: impl FnMut(&mut Self, Item) -> Cond) -> Cond {
+    fn any_of(
+        &mut self,
+        alternatives: &[Item],
+        mut test: impl FnMut(&mut Self, Item) -> Cond,
+    ) -> Cond {
         let mut holds = Cond::FALSE;
         for &item in alternatives {
             let here = test(self, item);
@@ -31,8 +42,14 @@ impl Machine<'_> {
     pub(super) fn word_truth(&mut self, word: Word) -> Cond {
         self.any_alternative(word.item, |this, item| match truth::constant(this.str(item)) {
             Some(constant) => constant.into(),
-            None if matches!(this.store.sole_hole(item.text), Some(Hole::Opaque(_))) && !word.quoted => this.text_truth(item.text),
-            None if word.quoted && !this.store.is_known(item.text) => this.blind_test(item.text, "is a true constant", false),
+            None if matches!(this.store.sole_hole(item.text), Some(Hole::Opaque(_)))
+                && !word.quoted =>
+            {
+                this.text_truth(item.text)
+            }
+            None if word.quoted && !this.store.is_known(item.text) => {
+                this.blind_test(item.text, "is a true constant", false)
+            }
             None if word.quoted => Cond::FALSE,
             None => {
                 let value = this.operand_value(word, item, Use::Test);
@@ -44,7 +61,11 @@ impl Machine<'_> {
     /// The variable that a word names. One that only an expansion yields is not an input.
     fn operand_value(&mut self, word: Word, name: Item, usage: Use) -> Value {
         let computed = word.item.text.has_pieces() || !self.store.is_literal(name.origin);
-        let usage = if computed && usage == Use::Test && !self.str(name).contains('_') { Use::Passive } else { usage };
+        let usage = if computed && usage == Use::Test && !self.str(name).contains('_') {
+            Use::Passive
+        } else {
+            usage
+        };
         let value = self.read(name.text, usage);
         if usage != Use::Passive || !value.defined.is_false() {
             self.note_read(name, &value);
@@ -80,7 +101,11 @@ impl Machine<'_> {
         match store.sole_hole(text) {
             Some(Hole::Opaque(opaque)) => match opaque.subject {
                 Subject::Environment(_) => store.test(opaque.subject, Test::Set),
-                subject if store.is_found_path(subject) || subject == Subject::Unknown(POSITIVE) => Cond::TRUE,
+                subject
+                    if store.is_found_path(subject) || subject == Subject::Unknown(POSITIVE) =>
+                {
+                    Cond::TRUE
+                }
                 _ => {
                     self.blind_tests += 1;
                     store.test(opaque, Test::True { default: true })
@@ -98,7 +123,8 @@ impl Machine<'_> {
         let mut filled = Cond::FALSE;
         for hole in store.holes(text) {
             let here = match hole {
-                Hole::Pieces(value) => self.any_of(&self.narrowed(value.items()), |this, item| this.not_empty(item.text)),
+                Hole::Pieces(value) => self
+                    .any_of(&self.narrowed(value.items()), |this, item| this.not_empty(item.text)),
                 Hole::Opaque(opaque) => !self.opaque_equals(opaque, Text::EMPTY),
                 Hole::Root(_) | Hole::InstallDir { .. } => Cond::TRUE,
             };
@@ -125,12 +151,20 @@ impl Machine<'_> {
             return opaque;
         }
         let key: String = texts.iter().map(|&text| store.str(text)).chain([how]).collect();
-        let subjects = || texts.iter().flat_map(|&text| store.opaques(text)).map(|opaque| opaque.subject);
-        let given_by_user = |subject: &Subject| matches!(subject, Subject::Cache(_) | Subject::Undeclared(_) | Subject::Consumer(_));
-        let subject = match subjects().find(|subject| matches!(subject, Subject::Unknown(_))).or(subjects().next()) {
+        let subjects =
+            || texts.iter().flat_map(|&text| store.opaques(text)).map(|opaque| opaque.subject);
+        let given_by_user = |subject: &Subject| {
+            matches!(subject, Subject::Cache(_) | Subject::Undeclared(_) | Subject::Consumer(_))
+        };
+        let subject = match subjects()
+            .find(|subject| matches!(subject, Subject::Unknown(_)))
+            .or(subjects().next())
+        {
             _ if texts.iter().any(|text| text.has_pieces()) => Subject::Unknown(0),
             Some(subject) if keeps => subject,
-            Some(subject) if !given_by_user(&subject) => subject.variable().map_or(subject, Subject::Machine),
+            Some(subject) if !given_by_user(&subject) => {
+                subject.variable().map_or(subject, Subject::Machine)
+            }
             _ => Subject::Unknown(0),
         };
         Opaque { subject, derivation: store.text(&key) }
@@ -141,13 +175,32 @@ impl Machine<'_> {
         let on = !is_off(store.str(value));
         self.blind_tests += 1;
         match opaque.subject {
-            Subject::Unknown(POSITIVE) if matches!(store.str(value), "-1" | "0" | "") => Cond::FALSE,
+            Subject::Unknown(POSITIVE) if matches!(store.str(value), "-1" | "0" | "") => {
+                Cond::FALSE
+            }
             Subject::Environment(_) if value.is_empty() => !store.test(opaque.subject, Test::Set),
-            Subject::Environment(_) => store.and(store.test(opaque.subject, Test::Set), store.equals(opaque, value)),
-            subject if store.is_found_path(subject) && !store.str(value).starts_with('/') => Cond::FALSE,
-            Subject::Cache(_) | Subject::Undeclared(_) | Subject::Consumer(_) if value.is_empty() => Cond::FALSE,
-            Subject::Cache(name) if self.cache_defaults.get(&name).is_some_and(|&default| store.str(default).eq_ignore_ascii_case(store.str(value))) => Cond::FALSE,
-            _ => store.and(store.equals(opaque, value), store.test(opaque, Test::True { default: true }).equals(on)),
+            Subject::Environment(_) => {
+                store.and(store.test(opaque.subject, Test::Set), store.equals(opaque, value))
+            }
+            subject if store.is_found_path(subject) && !store.str(value).starts_with('/') => {
+                Cond::FALSE
+            }
+            Subject::Cache(_) | Subject::Undeclared(_) | Subject::Consumer(_)
+                if value.is_empty() =>
+            {
+                Cond::FALSE
+            }
+            Subject::Cache(name)
+                if self.cache_defaults.get(&name).is_some_and(|&default| {
+                    store.str(default).eq_ignore_ascii_case(store.str(value))
+                }) =>
+            {
+                Cond::FALSE
+            }
+            _ => store.and(
+                store.equals(opaque, value),
+                store.test(opaque, Test::True { default: true }).equals(on),
+            ),
         }
     }
 
@@ -165,31 +218,47 @@ impl Machine<'_> {
         while a.clone().next_back().is_some_and(|last| b.clone().next_back() == Some(last)) {
             (a.next_back(), b.next_back());
         }
-        let fixed = |end: Option<char>| end.is_some_and(|end| !matches!(store.hole(end), Some(Hole::Opaque(_) | Hole::Pieces(_))));
-        if fixed(a.clone().next()) && fixed(b.clone().next()) || fixed(a.clone().next_back()) && fixed(b.clone().next_back()) {
+        let fixed = |end: Option<char>| {
+            end.is_some_and(|end| {
+                !matches!(store.hole(end), Some(Hole::Opaque(_) | Hole::Pieces(_)))
+            })
+        };
+        if fixed(a.clone().next()) && fixed(b.clone().next())
+            || fixed(a.clone().next_back()) && fixed(b.clone().next_back())
+        {
             return Cond::FALSE;
         }
         let (a, b) = (store.text(a.as_str()), store.text(b.as_str()));
         let (open, other) = if store.is_known(a) { (b, a) } else { (a, b) };
         match store.sole_hole(open) {
             _ if other.is_empty() || open.is_empty() => !self.not_empty(open.max(other)),
-            Some(Hole::Opaque(opaque)) if store.is_known(other) => self.opaque_equals(opaque, other),
+            Some(Hole::Opaque(opaque)) if store.is_known(other) => {
+                self.opaque_equals(opaque, other)
+            }
             _ => self.blind_test(open, &format!("STREQUAL \"{}\"", store.str(other)), false),
         }
     }
 
     /// The text of an operand: the variable that it names, or else itself.
     fn operand(&mut self, word: Word, usage: Use) -> Item {
-        if word.quoted || !word.item.text.has_pieces() && self.str(word.item).starts_with(|first: char| first.is_ascii_digit() || first == '/') {
+        if word.quoted
+            || !word.item.text.has_pieces()
+                && self
+                    .str(word.item)
+                    .starts_with(|first: char| first.is_ascii_digit() || first == '/')
+        {
             return word.item;
         }
         let mut all = Value::UNDEFINED;
         for name in self.resolved(word.item) {
             let opaque = !self.store.is_known(name.text);
-            let value = if opaque { Value::UNDEFINED } else { self.operand_value(word, name, usage) };
+            let value =
+                if opaque { Value::UNDEFINED } else { self.operand_value(word, name, usage) };
             let either = match self.given(value.defined) {
                 Cond::FALSE if name.when.is_true() => return name,
-                defined => lists::merge(self.store, defined, &value, &name.with_when(Cond::TRUE).into()),
+                defined => {
+                    lists::merge(self.store, defined, &value, &name.with_when(Cond::TRUE).into())
+                }
             };
             all = lists::merge(self.store, name.when, &either, &all);
         }
@@ -200,12 +269,24 @@ impl Machine<'_> {
         let test: fn(&mut Self, Item) -> Cond = match operator {
             "DEFINED" => Self::is_defined,
             "TARGET" => Self::target_exists,
-            "EXISTS" | "IS_READABLE" | "IS_WRITABLE" | "IS_EXECUTABLE" => |this, path| this.exists(path.text, None),
+            "EXISTS" | "IS_READABLE" | "IS_WRITABLE" | "IS_EXECUTABLE" => {
+                |this, path| this.exists(path.text, None)
+            }
             "IS_DIRECTORY" => |this, path| this.exists(path.text, Some(FileKind::Directory)),
-            "IS_SYMLINK" => |this, path| if this.store.is_known(path.text) { Cond::FALSE } else { this.blind_test(path.text, "IS_SYMLINK", false) },
+            "IS_SYMLINK" => |this, path| {
+                if this.store.is_known(path.text) {
+                    Cond::FALSE
+                } else {
+                    this.blind_test(path.text, "IS_SYMLINK", false)
+                }
+            },
             "IS_ABSOLUTE" => Self::is_absolute,
             "POLICY" => |this, name| {
-                let number = this.str(name).strip_prefix("CMP").filter(|digits| digits.len() == 4).and_then(|digits| digits.parse().ok());
+                let number = this
+                    .str(name)
+                    .strip_prefix("CMP")
+                    .filter(|digits| digits.len() == 4)
+                    .and_then(|digits| digits.parse().ok());
                 number.and_then(knowledge::policy_version).is_some().into()
             },
             "COMMAND" => |this, name| {
@@ -219,7 +300,12 @@ impl Machine<'_> {
     }
 
     fn is_defined(&mut self, name: Item) -> Cond {
-        let inside = |prefix| self.str(name).strip_prefix(prefix).and_then(|rest: &str| rest.strip_suffix('}')).map(|name| self.text(name));
+        let inside = |prefix| {
+            self.str(name)
+                .strip_prefix(prefix)
+                .and_then(|rest: &str| rest.strip_suffix('}'))
+                .map(|name| self.text(name))
+        };
         match (inside("ENV{"), inside("CACHE{")) {
             (Some(name), _) => self.read_environment(name).defined,
             (_, Some(name)) => self.read_cache(name).defined,
@@ -230,7 +316,9 @@ impl Machine<'_> {
     fn is_absolute(&mut self, path: Item) -> Cond {
         match self.str(path).chars().next().and_then(|first| self.store.hole(first)) {
             Some(Hole::Opaque(opaque)) if self.store.is_found_path(opaque.subject) => Cond::TRUE,
-            Some(Hole::Opaque(opaque)) => self.blind_test(self.store.opaque(opaque), "IS_ABSOLUTE", false),
+            Some(Hole::Opaque(opaque)) => {
+                self.blind_test(self.store.opaque(opaque), "IS_ABSOLUTE", false)
+            }
             _ => plain::path::is_absolute(self.str(path)).into(),
         }
     }
@@ -265,11 +353,15 @@ impl Machine<'_> {
             _ => return None,
         };
         let (left, right) = (self.operand(left, Use::Test), self.operand(right, Use::Passive));
-        if (order, wanted) == (Order::Text, Ordering::Equal) && (left.text.is_empty() || right.text.is_empty()) {
+        if (order, wanted) == (Order::Text, Ordering::Equal)
+            && (left.text.is_empty() || right.text.is_empty())
+        {
             return Some(self.is_empty(left.text.max(right.text)));
         }
         Some(self.any_alternative(left, |this, left| {
-            this.any_alternative(right, |this, right| this.compare(left.text, right.text, order, (wanted, negated)))
+            this.any_alternative(right, |this, right| {
+                this.compare(left.text, right.text, order, (wanted, negated))
+            })
         }))
     }
 
@@ -277,7 +369,9 @@ impl Machine<'_> {
         match self.store.sole_hole(text) {
             // Two empty items make a semicolon.
             Some(Hole::Pieces(value)) if value.items().iter().any(|item| item.text.is_empty()) => {
-                self.any_alternative(Item::new(text, Origin::NONE), |this, item| !this.not_empty(item.text))
+                self.any_alternative(Item::new(text, Origin::NONE), |this, item| {
+                    !this.not_empty(item.text)
+                })
             }
             _ => !self.not_empty(text),
         }
@@ -286,30 +380,60 @@ impl Machine<'_> {
     /// Where a list has an item.
     pub fn contains(&mut self, list: &[Item], wanted: Item) -> Cond {
         self.any_alternative(wanted, |this, wanted| {
-            this.any_of(list, |this, item| this.any_alternative(item.with_when(Cond::TRUE), |this, item| this.texts_equal(item.text, wanted.text)))
+            this.any_of(list, |this, item| {
+                this.any_alternative(item.with_when(Cond::TRUE), |this, item| {
+                    this.texts_equal(item.text, wanted.text)
+                })
+            })
         })
     }
 
-    fn compare(&mut self, left: Text, right: Text, order: Order, (wanted, negated): (Ordering, bool)) -> Cond {
+    fn compare(
+        &mut self,
+        left: Text,
+        right: Text,
+        order: Order,
+        (wanted, negated): (Ordering, bool),
+    ) -> Cond {
         let store = self.store;
         let (a, b) = (store.settled(left), store.settled(right));
         let known = store.is_known(left) && store.is_known(right);
-        let is_positive = |text| store.opaques(text).any(|hole| hole.subject == Subject::Unknown(POSITIVE));
+        let is_positive =
+            |text| store.opaques(text).any(|hole| hole.subject == Subject::Unknown(POSITIVE));
         let found = match order {
             Order::Text if wanted == Ordering::Equal => return self.texts_equal(left, right),
-            Order::Number if is_positive(left) && b.parse().is_ok_and(|bound: i32| bound <= 0) => Some(Ordering::Greater),
-            Order::Number | Order::Path if wanted == Ordering::Equal && !known => return self.texts_equal(left, right),
+            Order::Number if is_positive(left) && b.parse().is_ok_and(|bound: i32| bound <= 0) => {
+                Some(Ordering::Greater)
+            }
+            Order::Number | Order::Path if wanted == Ordering::Equal && !known => {
+                return self.texts_equal(left, right);
+            }
             _ if left == right && !known => Some(Ordering::Equal),
             _ if !known => {
                 // What is not known is taken to be large, or recent.
-                let (open, other, wanted) = if store.is_known(left) { (right, a, wanted.reverse()) } else { (left, b, wanted) };
-                let test = format!("{}{} {other}", if order == Order::Version { "VERSION_" } else { "" }, format!("{wanted:?}").to_uppercase());
+                let (open, other, wanted) = if store.is_known(left) {
+                    (right, a, wanted.reverse())
+                } else {
+                    (left, b, wanted)
+                };
+                let test = format!(
+                    "{}{} {other}",
+                    if order == Order::Version { "VERSION_" } else { "" },
+                    format!("{wanted:?}").to_uppercase()
+                );
                 return self.blind_test(open, &test, wanted == Ordering::Greater).equals(!negated);
             }
             Order::Text => Some(a.cmp(&b)),
-            Order::Path => Some(a.split('/').filter(|part| !part.is_empty()).cmp(b.split('/').filter(|part| !part.is_empty())).then(a.ends_with('/').cmp(&b.ends_with('/')))),
+            Order::Path => Some(
+                a.split('/')
+                    .filter(|part| !part.is_empty())
+                    .cmp(b.split('/').filter(|part| !part.is_empty()))
+                    .then(a.ends_with('/').cmp(&b.ends_with('/'))),
+            ),
             Order::Version => Some(plain::version::compare(&a, &b)),
-            Order::Number => leading_number(&a).zip(leading_number(&b)).and_then(|(a, b)| a.partial_cmp(&b)),
+            Order::Number => {
+                leading_number(&a).zip(leading_number(&b)).and_then(|(a, b)| a.partial_cmp(&b))
+            }
         };
         found.is_some_and(|found| (found == wanted) != negated).into()
     }
@@ -327,8 +451,14 @@ impl Machine<'_> {
                 let when = self.store.and(both, matched);
                 holds = self.store.or(holds, when);
                 groups.resize(groups.len().max(captured.len()), Vec::new());
-                for (group, capture) in groups.iter_mut().zip(captured).filter(|(_, capture)| !capture.is_empty()) {
-                    lists::add_alternative(self.store, group, Item { text: capture, when, origin: text.origin });
+                for (group, capture) in
+                    groups.iter_mut().zip(captured).filter(|(_, capture)| !capture.is_empty())
+                {
+                    lists::add_alternative(
+                        self.store,
+                        group,
+                        Item { text: capture, when, origin: text.origin },
+                    );
                 }
             }
         }
@@ -356,25 +486,52 @@ impl Machine<'_> {
                 self.refuse(reason);
                 return (Cond::FALSE, Vec::new());
             }
-            _ => return (self.blind_test(pattern.text, store.str(text), false), vec![store.unknown(); 2]),
+            _ => {
+                return (
+                    self.blind_test(pattern.text, store.str(text), false),
+                    vec![store.unknown(); 2],
+                );
+            }
         };
         let string = store.settled(text);
-        let (first, sole) = (string.chars().next().and_then(|first| store.hole(first)), store.sole_hole(text));
-        let is_path = matches!(first, Some(Hole::Opaque(opaque)) if store.is_found_path(opaque.subject));
-        let captures = regex.captures(&string).filter(|_| !matches!(sole, Some(Hole::Opaque(_))) || is_path);
+        let (first, sole) =
+            (string.chars().next().and_then(|first| store.hole(first)), store.sole_hole(text));
+        let is_path =
+            matches!(first, Some(Hole::Opaque(opaque)) if store.is_found_path(opaque.subject));
+        let captures =
+            regex.captures(&string).filter(|_| !matches!(sole, Some(Hole::Opaque(_))) || is_path);
         if let Some(captures) = captures {
             return (Cond::TRUE, captures.into_iter().map(|capture| store.text(capture)).collect());
         }
-        let anchor = source.strip_prefix('^').filter(|_| !source.contains('|')).and_then(|rest| rest.chars().next());
-        let literal_start = anchor.filter(|&start| start.is_alphanumeric() || matches!(start, '-' | '/'));
+        let anchor = source
+            .strip_prefix('^')
+            .filter(|_| !source.contains('|'))
+            .and_then(|rest| rest.chars().next());
+        let literal_start =
+            anchor.filter(|&start| start.is_alphanumeric() || matches!(start, '-' | '/'));
         let words = source.split(['^', '$', '(', ')', '|']).filter(|word| !word.is_empty());
-        let is_choice = !source.replace(")$", "").replace("^(", "").trim_matches(['(', ')']).contains(['(', ')'])
-            && words.clone().all(|word| word.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-')));
+        let is_choice = !source
+            .replace(")$", "")
+            .replace("^(", "")
+            .trim_matches(['(', ')'])
+            .contains(['(', ')'])
+            && words
+                .clone()
+                .all(|word| word.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-')));
         let holds = match (sole, literal_start) {
             _ if store.is_known(text) => return (Cond::FALSE, Vec::new()),
             (_, Some(start)) if is_path => (start == '/').into(),
-            (_, Some(_)) if !matches!(first, Some(Hole::Opaque(_))) && !string.starts_with(anchor.unwrap_or('^')) => Cond::FALSE,
-            (Some(Hole::Opaque(opaque)), _) if is_choice && !is_path && !matches!(opaque.subject, Subject::Machine(_) | Subject::Unknown(_)) => {
+            (_, Some(_))
+                if !matches!(first, Some(Hole::Opaque(_)))
+                    && !string.starts_with(anchor.unwrap_or('^')) =>
+            {
+                Cond::FALSE
+            }
+            (Some(Hole::Opaque(opaque)), _)
+                if is_choice
+                    && !is_path
+                    && !matches!(opaque.subject, Subject::Machine(_) | Subject::Unknown(_)) =>
+            {
                 let words: Vec<Item> = words.map(|word| self.item(word)).collect();
                 self.any_of(&words, |this, word| this.opaque_equals(opaque, word.text))
             }
@@ -384,7 +541,9 @@ impl Machine<'_> {
                 self.blind_test(text, &format!("MATCHES \"{source}\""), extracts)
             }
         };
-        let capture = |group: usize| store.opaque(self.derived(&[text, pattern.text], &group.to_string(), false));
+        let capture = |group: usize| {
+            store.opaque(self.derived(&[text, pattern.text], &group.to_string(), false))
+        };
         (holds, (0..=source.matches('(').count().min(9)).map(capture).collect())
     }
 }

@@ -12,11 +12,20 @@ pub fn command(name: &str) -> Option<Builtin> {
     knowledge::module_defining(name)?;
     Some(Builtin::Whole(match name {
         "test_big_endian" => |machine, args| check(machine, args, 0),
-        "check_library_exists" | "check_struct_has_member" => |machine, args| check(machine, args, 3),
+        "check_library_exists" | "check_struct_has_member" => {
+            |machine, args| check(machine, args, 3)
+        }
         "check_prototype_definition" => |machine, args| check(machine, args, 4),
-        "check_compiler_flag" | "check_linker_flag" | "check_source_compiles" | "check_source_runs" | "check_symbol_exists"
+        "check_compiler_flag"
+        | "check_linker_flag"
+        | "check_source_compiles"
+        | "check_source_runs"
+        | "check_symbol_exists"
         | "check_cxx_symbol_exists" => |machine, args| check(machine, args, 2),
-        _ if ["_flag", "_compiles", "_runs", "_exists", "_file", "_files", "_file_cxx"].iter().any(|end| name.starts_with("check_") && name.ends_with(end)) => {
+        _ if ["_flag", "_compiles", "_runs", "_exists", "_file", "_files", "_file_cxx"]
+            .iter()
+            .any(|end| name.starts_with("check_") && name.ends_with(end)) =>
+        {
             |machine, args| check(machine, args, 1)
         }
         _ => return None,
@@ -32,7 +41,12 @@ fn check(machine: &mut Machine, args: &[Item], position: usize) {
 }
 
 /// A check whose variable is set does not run again.
-fn cached(machine: &mut Machine, output: Item, default: bool, value: impl FnOnce(&Machine, Cond) -> Value) {
+fn cached(
+    machine: &mut Machine,
+    output: Item,
+    default: bool,
+    value: impl FnOnce(&Machine, Cond) -> Value,
+) {
     let defined = machine.read(output.text, Use::Passive).defined;
     machine.under(!machine.given(defined), |machine| {
         machine.blind_tests += 1;
@@ -46,15 +60,19 @@ pub fn check_type_size(machine: &mut Machine, args: &[Item]) {
     let have = size.with_text(store.text(&format!("HAVE_{}", machine.str(size))));
     cached(machine, have, true, |machine, holds| machine.choice(holds, "TRUE", "FALSE"));
     let have = machine.list(have.text);
-    let (holds, number) = (machine.truth_of(&have), store.str(store.opaque(Subject::Machine(size.text))));
+    let (holds, number) =
+        (machine.truth_of(&have), store.str(store.opaque(Subject::Machine(size.text))));
     machine.write_cache(size, machine.choice(holds, number, ""));
     machine.set_text(&format!("{}_CODE", machine.str(size)), number);
 }
 
 pub fn check_language(machine: &mut Machine, args: &[Item]) {
     let store = machine.store;
-    let compiler = args[0].with_text(store.text(&format!("CMAKE_{}_COMPILER", machine.str(args[0]))));
-    cached(machine, compiler, true, |machine, holds| machine.choice(holds, store.str(store.opaque(Subject::Found(compiler.text))), "NOTFOUND"));
+    let compiler =
+        args[0].with_text(store.text(&format!("CMAKE_{}_COMPILER", machine.str(args[0]))));
+    cached(machine, compiler, true, |machine, holds| {
+        machine.choice(holds, store.str(store.opaque(Subject::Found(compiler.text))), "NOTFOUND")
+    });
 }
 
 pub fn check_ipo_supported(machine: &mut Machine, args: &[Item]) {
@@ -63,5 +81,8 @@ pub fn check_ipo_supported(machine: &mut Machine, args: &[Item]) {
         let holds = machine.store.test(Subject::Machine(output.text), Test::True { default: true });
         machine.write(output, machine.choice(holds, "YES", "NO"));
     }
-    keyed.one("OUTPUT").into_iter().for_each(|output| machine.write(output, machine.unknown().into()));
+    keyed
+        .one("OUTPUT")
+        .into_iter()
+        .for_each(|output| machine.write(output, machine.unknown().into()));
 }

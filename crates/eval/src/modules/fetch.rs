@@ -14,7 +14,8 @@ pub struct Contents {
     populated: FxHashMap<Text, Cond>,
 }
 
-const METHODS: [&str; 5] = ["URL", "GIT_REPOSITORY", "SVN_REPOSITORY", "HG_REPOSITORY", "DOWNLOAD_COMMAND"];
+const METHODS: [&str; 5] =
+    ["URL", "GIT_REPOSITORY", "SVN_REPOSITORY", "HG_REPOSITORY", "DOWNLOAD_COMMAND"];
 
 fn key(machine: &Machine, name: Item) -> Text {
     machine.text(&machine.str(name).to_ascii_lowercase())
@@ -27,7 +28,8 @@ fn downloads(machine: &Machine, args: &[Item]) -> bool {
 pub fn declare(machine: &mut Machine, args: &[Item]) {
     let source = machine.keyed(args, &["SOURCE_DIR"]).values("SOURCE_DIR").next();
     if let Some(source) = source.filter(|_| !downloads(machine, args)) {
-        let (key, source) = (key(machine, args[0]), machine.absolute(source.text, machine.source_dir()));
+        let (key, source) =
+            (key(machine, args[0]), machine.absolute(source.text, machine.source_dir()));
         machine.contents.local.entry(key).or_insert(source);
     }
 }
@@ -35,7 +37,12 @@ pub fn declare(machine: &mut Machine, args: &[Item]) {
 pub fn populate(machine: &mut Machine, args: &[Item]) {
     let key = key(machine, args[0]);
     if !machine.contents.local.contains_key(&key) {
-        machine.build.downloads.push(Download { name: args[0].text, when: machine.now, origin: args[0].origin, at_configure_time: true });
+        machine.build.downloads.push(Download {
+            name: args[0].text,
+            when: machine.now,
+            origin: args[0].origin,
+            at_configure_time: true,
+        });
     }
     let populated = machine.contents.populated.entry(key).or_insert(Cond::FALSE);
     *populated = machine.store.or(*populated, machine.now);
@@ -46,10 +53,20 @@ pub fn get_properties(machine: &mut Machine, args: &[Item]) {
     let key = key(machine, args[0]);
     let name = machine.store.str(key);
     let populated = machine.contents.populated.get(&key).copied().unwrap_or(Cond::FALSE);
-    let source = machine.contents.local.get(&key).map_or_else(|| format!("{BUILD_ROOT}/_deps/{name}-src"), |&local| machine.store.str(local).into());
+    let source = machine.contents.local.get(&key).map_or_else(
+        || format!("{BUILD_ROOT}/_deps/{name}-src"),
+        |&local| machine.store.str(local).into(),
+    );
     let keyed = machine.keyed(&args[1..], &["SOURCE_DIR", "BINARY_DIR", "POPULATED"]);
-    for (property, text) in [("SOURCE_DIR", source), ("BINARY_DIR", format!("{BUILD_ROOT}/_deps/{name}-build")), ("POPULATED", "TRUE".into())] {
-        let output = keyed.values(property).next().unwrap_or_else(|| args[0].with_text(machine.text(&format!("{name}_{property}"))));
+    for (property, text) in [
+        ("SOURCE_DIR", source),
+        ("BINARY_DIR", format!("{BUILD_ROOT}/_deps/{name}-build")),
+        ("POPULATED", "TRUE".into()),
+    ] {
+        let output = keyed
+            .values(property)
+            .next()
+            .unwrap_or_else(|| args[0].with_text(machine.text(&format!("{name}_{property}"))));
         machine.write(output, machine.choice(populated, &text, ""));
     }
 }
@@ -64,7 +81,10 @@ pub fn make_available(machine: &mut Machine, args: &[Item]) {
                 Some(&source) => commands::add_subdirectory(machine, &[name.with_text(source)]),
                 None => {
                     machine.unread_names.push(key);
-                    machine.unread(format!("`{}` is downloaded while configuring", machine.store.show(name.text)));
+                    machine.unread(format!(
+                        "`{}` is downloaded while configuring",
+                        machine.store.show(name.text)
+                    ));
                 }
             }
         });
@@ -75,7 +95,12 @@ pub fn make_available(machine: &mut Machine, args: &[Item]) {
 pub fn external_project(machine: &mut Machine, args: &[Item]) {
     machine.add_target(args[0], vec![(Kind::Utility, Cond::TRUE)], Provenance::Built, true);
     if downloads(machine, args) {
-        machine.build.downloads.push(Download { name: args[0].text, when: machine.now, origin: args[0].origin, at_configure_time: false });
+        machine.build.downloads.push(Download {
+            name: args[0].text,
+            when: machine.now,
+            origin: args[0].origin,
+            at_configure_time: false,
+        });
     }
 }
 

@@ -21,7 +21,8 @@ pub fn include(machine: &mut Machine) {
         define(machine, name, install_dir_hole(index).encode_utf8(&mut [0; 4]));
     }
     for (name, base, below) in NESTED {
-        let [base, project] = [&format!("CMAKE_INSTALL_{base}"), "PROJECT_NAME"].map(|name| scalar(machine, name));
+        let [base, project] =
+            [&format!("CMAKE_INSTALL_{base}"), "PROJECT_NAME"].map(|name| scalar(machine, name));
         define(machine, name, &[base, below, if name == "DOCDIR" { project } else { "" }].concat());
     }
 }

@@ -28,11 +28,17 @@ pub fn include(machine: &mut Machine, argument: Item, name: &str) {
         // The module path is not searched again: this is CMake's own module.
         let variables = vec![(machine.text("CMAKE_MODULE_PATH"), Vec::new().into())];
         let package = argument.with_text(machine.text(package.name));
-        return machine.with_variables(variables, |machine| _ = machine.find_package(&[package], Searcher::FindPackage));
+        return machine.with_variables(variables, |machine| {
+            _ = machine.find_package(&[package], Searcher::FindPackage)
+        });
     }
     for name in knowledge::module(name).into_iter().flat_map(|module| module.commands) {
         let text = machine.text(name);
-        if !machine.callees.get(&text).is_some_and(|known| known.iter().any(|(when, _)| when.is_true())) {
+        if !machine
+            .callees
+            .get(&text)
+            .is_some_and(|known| known.iter().any(|(when, _)| when.is_true()))
+        {
             machine.add_command(text, Callee::Builtin(command_or_unknown(name)));
         }
     }
@@ -53,7 +59,9 @@ pub fn command(name: &str) -> Option<Builtin> {
         "select_library_configurations" => Leading(1, packages::select_library_configurations),
         "pkg_check_modules" | "pkg_search_module" => Leading(1, packages::pkg_check_modules),
         "configure_package_config_file" => Leading(2, commands::configure_package_config_file),
-        "write_basic_package_version_file" | "write_basic_config_version_file" => Leading(1, packages::write_version_file),
+        "write_basic_package_version_file" | "write_basic_config_version_file" => {
+            Leading(1, packages::write_version_file)
+        }
         "generate_export_header" => Leading(1, packages::generate_export_header),
         "gnuinstalldirs_get_absolute_install_dir" => Leading(2, install_dirs::get_absolute),
         "fetchcontent_declare" => Leading(1, fetch::declare),
@@ -62,21 +70,37 @@ pub fn command(name: &str) -> Option<Builtin> {
         "fetchcontent_getproperties" => Leading(1, fetch::get_properties),
         "externalproject_add" => Leading(1, fetch::external_project),
         "externalproject_get_property" => Leading(1, fetch::get_property),
-        "cuda_add_library" | "hip_add_library" => Leading(1, |machine, args| packages::add_gpu_target(machine, args, "add_library")),
-        "cuda_add_executable" | "hip_add_executable" => Leading(1, |machine, args| packages::add_gpu_target(machine, args, "add_executable")),
+        "cuda_add_library" | "hip_add_library" => {
+            Leading(1, |machine, args| packages::add_gpu_target(machine, args, "add_library"))
+        }
+        "cuda_add_executable" | "hip_add_executable" => {
+            Leading(1, |machine, args| packages::add_gpu_target(machine, args, "add_executable"))
+        }
         "check_language" => Leading(1, checks::check_language),
         "check_type_size" => Leading(2, checks::check_type_size),
         "check_ipo_supported" => Whole(checks::check_ipo_supported),
-        "gtest_discover_tests" | "gtest_add_tests" => Whole(|machine, args| machine.build.tested.extend(args.first().map(|target| target.text))),
-        "add_feature_info" | "feature_summary" | "set_package_properties" | "find_package_message" | "check_pie_supported" => Inert,
-        _ if name.starts_with("cpack_") || name.starts_with("cmake_print_") || name.ends_with("_check_state") => Inert,
+        "gtest_discover_tests" | "gtest_add_tests" => Whole(|machine, args| {
+            machine.build.tested.extend(args.first().map(|target| target.text))
+        }),
+        "add_feature_info"
+        | "feature_summary"
+        | "set_package_properties"
+        | "find_package_message"
+        | "check_pie_supported" => Inert,
+        _ if name.starts_with("cpack_")
+            || name.starts_with("cmake_print_")
+            || name.ends_with("_check_state") =>
+        {
+            Inert
+        }
         _ => return checks::command(name),
     })
 }
 
 /// The model of a command that is known to exist. Without one, what it names may be set by it.
 pub fn command_or_unknown(name: &str) -> Builtin {
-    let shapes_targets = ["add_", "target", "install", "export"].iter().any(|word| name.contains(word));
+    let shapes_targets =
+        ["add_", "target", "install", "export"].iter().any(|word| name.contains(word));
     command(name).unwrap_or(Builtin::Whole(match shapes_targets {
         true => |machine, args| machine.call_unknown(args),
         false => |machine, args| machine.mentioned.extend(args.iter().map(|arg| arg.text)),

@@ -8,12 +8,23 @@ use crate::state::{Use, lists};
 
 pub fn handle_standard_args(machine: &mut Machine, args: &[Item]) {
     const KEYWORDS: [&str; 9] = [
-        "REQUIRED_VARS", "FOUND_VAR", "VERSION_VAR", "HANDLE_VERSION_RANGE", "HANDLE_COMPONENTS", "CONFIG_MODE", "NAME_MISMATCHED",
-        "REASON_FAILURE_MESSAGE", "FAIL_MESSAGE",
+        "REQUIRED_VARS",
+        "FOUND_VAR",
+        "VERSION_VAR",
+        "HANDLE_VERSION_RANGE",
+        "HANDLE_COMPONENTS",
+        "CONFIG_MODE",
+        "NAME_MISMATCHED",
+        "REASON_FAILURE_MESSAGE",
+        "FAIL_MESSAGE",
     ];
     let (store, package) = (machine.store, machine.str(args[0]));
     let keyed = machine.keyed(&args[1..], &KEYWORDS);
-    let mut needed = if keyed.keywords.is_empty() { args[1..].iter().skip(1).copied().collect() } else { keyed.all("REQUIRED_VARS") };
+    let mut needed = if keyed.keywords.is_empty() {
+        args[1..].iter().skip(1).copied().collect()
+    } else {
+        keyed.all("REQUIRED_VARS")
+    };
     needed.push(machine.item(&format!("{package}_CONFIG")).with_when(keyed.has("CONFIG_MODE")));
     let mut found = Cond::TRUE;
     for variable in machine.flat(&needed) {
@@ -37,7 +48,8 @@ pub fn handle_standard_args(machine: &mut Machine, args: &[Item]) {
 
 /// Like a macro, it returns from the calling file where the dependency is not found.
 pub fn find_dependency(machine: &mut Machine, args: &[Item]) {
-    let outer = machine.setting("CMAKE_FIND_PACKAGE_NAME").first().map_or("", |&name| machine.str(name));
+    let outer =
+        machine.setting("CMAKE_FIND_PACKAGE_NAME").first().map_or("", |&name| machine.str(name));
     let found = machine.find_package(args, Searcher::FindDependency);
     machine.under(!machine.given(found), |machine| {
         machine.set_text(&format!("{outer}_FOUND"), "FALSE");
@@ -47,7 +59,9 @@ pub fn find_dependency(machine: &mut Machine, args: &[Item]) {
 
 pub fn select_library_configurations(machine: &mut Machine, args: &[Item]) {
     let stem = format!("{}_LIBRAR", machine.str(args[0]));
-    let [release, debug] = ["RELEASE", "DEBUG"].map(|configuration| machine.read(machine.text(&format!("{stem}Y_{configuration}")), Use::Passive));
+    let [release, debug] = ["RELEASE", "DEBUG"].map(|configuration| {
+        machine.read(machine.text(&format!("{stem}Y_{configuration}")), Use::Passive)
+    });
     let has_release = machine.truth_of(release.items());
     let library = lists::merge(machine.store, has_release, &release, &debug);
     machine.set(&format!("{stem}Y"), library.clone());
@@ -55,7 +69,14 @@ pub fn select_library_configurations(machine: &mut Machine, args: &[Item]) {
 }
 
 pub fn pkg_check_modules(machine: &mut Machine, args: &[Item]) {
-    const KEYWORDS: [&str; 6] = ["REQUIRED", "QUIET", "NO_CMAKE_PATH", "NO_CMAKE_ENVIRONMENT_PATH", "IMPORTED_TARGET", "GLOBAL"];
+    const KEYWORDS: [&str; 6] = [
+        "REQUIRED",
+        "QUIET",
+        "NO_CMAKE_PATH",
+        "NO_CMAKE_ENVIRONMENT_PATH",
+        "IMPORTED_TARGET",
+        "GLOBAL",
+    ];
     let (store, prefix) = (machine.store, args[0]);
     let keyed = machine.keyed(&args[1..], &KEYWORDS);
     let modules: Vec<Item> = keyed.entries.iter().map(|entry| entry.1).collect();
@@ -78,12 +99,18 @@ pub fn pkg_check_modules(machine: &mut Machine, args: &[Item]) {
         by: Searcher::PkgConfig,
         answer: if found.is_false() { Answer::Missing } else { Answer::Unseen },
     });
-    machine.write_cache(prefix.with_text(store.text(&format!("{}_FOUND", machine.str(prefix)))), machine.choice(found, "1", ""));
+    machine.write_cache(
+        prefix.with_text(store.text(&format!("{}_FOUND", machine.str(prefix)))),
+        machine.choice(found, "1", ""),
+    );
 }
 
 fn is_installed(machine: &Machine, module: &str) -> bool {
     let name = module.split(['<', '>', '=', ' ']).next().unwrap_or(module);
-    machine.library_directories().iter().any(|directory| machine.disk.kind(&format!("{directory}/pkgconfig/{name}.pc")).is_some())
+    machine
+        .library_directories()
+        .iter()
+        .any(|directory| machine.disk.kind(&format!("{directory}/pkgconfig/{name}.pc")).is_some())
 }
 
 pub fn write_version_file(machine: &mut Machine, args: &[Item]) {
@@ -93,12 +120,16 @@ pub fn write_version_file(machine: &mut Machine, args: &[Item]) {
 pub fn generate_export_header(machine: &mut Machine, args: &[Item]) {
     let keyed = machine.keyed(&args[1..], &["BASE_NAME", "EXPORT_FILE_NAME"]);
     let base = keyed.values("BASE_NAME").next().unwrap_or(args[0]);
-    let default: Text = machine.text(&format!("{}_export.h", machine.str(base).to_ascii_lowercase()));
-    machine.each(keyed.one_or("EXPORT_FILE_NAME", args[0].with_text(default)), |machine, name| machine.generate(name, machine.binary_dir(), Content::Opaque));
+    let default: Text =
+        machine.text(&format!("{}_export.h", machine.str(base).to_ascii_lowercase()));
+    machine.each(keyed.one_or("EXPORT_FILE_NAME", args[0].with_text(default)), |machine, name| {
+        machine.generate(name, machine.binary_dir(), Content::Opaque)
+    });
 }
 
 /// `cuda_add_library` and its like, whose own options follow the sources.
 pub fn add_gpu_target(machine: &mut Machine, args: &[Item], builtin: &str) {
-    let end = args.iter().position(|&arg| machine.str(arg).ends_with("OPTIONS")).unwrap_or(args.len());
+    let end =
+        args.iter().position(|&arg| machine.str(arg).ends_with("OPTIONS")).unwrap_or(args.len());
     machine.invoke(machine.text(builtin), commands::builtin(builtin), &args[..end.max(1)]);
 }

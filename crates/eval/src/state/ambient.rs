@@ -1,7 +1,9 @@
 //! What a variable is where the project has not set it.
 
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Answer, Cond, Item, Origin, Scope, Search, Searcher, Subject, Test, Text, Value};
+use cmakelint_model::{
+    Answer, Cond, Item, Origin, Scope, Search, Searcher, Subject, Test, Text, Value,
+};
 
 use crate::machine::Machine;
 
@@ -10,8 +12,16 @@ const HIP_PLATFORM: &str = "HIP_PLATFORM";
 const HIP_PLATFORMS: [&str; 3] = ["amd", "nvidia", "spirv"];
 
 /// What every package's variables end in.
-pub const USUAL_SUFFIXES: [&str; 8] =
-    ["FOUND", "LIBRARIES", "LIBRARY", "INCLUDE_DIRS", "INCLUDE_DIR", "DEFINITIONS", "VERSION", "DIR"];
+pub const USUAL_SUFFIXES: [&str; 8] = [
+    "FOUND",
+    "LIBRARIES",
+    "LIBRARY",
+    "INCLUDE_DIRS",
+    "INCLUDE_DIR",
+    "DEFINITIONS",
+    "VERSION",
+    "DIR",
+];
 
 /// Why a variable is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,10 +41,13 @@ impl Machine<'_> {
         let known = match variable.ambient.clone() {
             Some((value, as_of)) if as_of >= searches => value,
             earlier => {
-                let from_toolchain = earlier.is_none().then(|| self.toolchain_variable(name)).flatten();
+                let from_toolchain =
+                    earlier.is_none().then(|| self.toolchain_variable(name)).flatten();
                 let (value, as_of) = match (from_toolchain, earlier) {
                     (Some(value), _) => (value, usize::MAX),
-                    (None, Some((value, as_of))) => (self.package_variable(name, value, as_of), searches),
+                    (None, Some((value, as_of))) => {
+                        (self.package_variable(name, value, as_of), searches)
+                    }
                     (None, None) => (self.package_variable(name, Value::UNDEFINED, 0), searches),
                 };
                 self.scopes.variable(name).ambient = Some((value.clone(), as_of));
@@ -44,7 +57,8 @@ impl Machine<'_> {
                 value
             }
         };
-        let is_final = self.scopes.variable(name).ambient.as_ref().is_some_and(|known| known.1 == usize::MAX);
+        let is_final =
+            self.scopes.variable(name).ambient.as_ref().is_some_and(|known| known.1 == usize::MAX);
         if usage == Use::Passive && assigned || is_final || !known.defined.is_false() {
             return if usage == Use::Passive && !is_final { Value::UNDEFINED } else { known };
         }
@@ -58,17 +72,27 @@ impl Machine<'_> {
         let (store, string) = (self.store, self.store.str(name));
         let input = |subject| {
             let set = store.test(subject, Test::Set);
-            Value::new(set, vec![Item { text: store.opaque(subject), when: set, origin: Origin::NONE }])
+            Value::new(
+                set,
+                vec![Item { text: store.opaque(subject), when: set, origin: Origin::NONE }],
+            )
         };
         let lone_file = matches!(self.disk.scope, Scope::File { .. }) && self.transcript.is_none();
-        if self.is_consumer() && knowledge::is_documented_variable(string) && !string.starts_with("CMAKE_MATCH_") {
+        if self.is_consumer()
+            && knowledge::is_documented_variable(string)
+            && !string.starts_with("CMAKE_MATCH_")
+        {
             return Some(input(Subject::Consumer(name)));
         }
         if usage == Use::Passive || assigned {
             return None;
         }
-        if lone_file || name.has_holes() && !store.is_known(name) || self.mentioned.contains(&name) {
-            return Some(Value::new(store.unknown_condition(), vec![Item::new(store.unknown(), Origin::NONE)]));
+        if lone_file || name.has_holes() && !store.is_known(name) || self.mentioned.contains(&name)
+        {
+            return Some(Value::new(
+                store.unknown_condition(),
+                vec![Item::new(store.unknown(), Origin::NONE)],
+            ));
         }
         let settable = string.starts_with(|c: char| c.is_ascii_alphabetic())
             && string.contains(|c: char| c.is_ascii_uppercase())
@@ -78,7 +102,9 @@ impl Machine<'_> {
             && (string.starts_with("CMAKE_") || !knowledge::is_documented_variable(string));
         match usage {
             Use::Test if settable && self.is_consumer() => Some(input(Subject::Consumer(name))),
-            Use::Test if settable && !self.request.defaults => Some(input(Subject::Undeclared(name))),
+            Use::Test if settable && !self.request.defaults => {
+                Some(input(Subject::Undeclared(name)))
+            }
             _ => None,
         }
     }
@@ -88,7 +114,9 @@ impl Machine<'_> {
         let store = self.store;
         let mut found = known.defined;
         let mut setter = None;
-        for search in self.build.searches[since..].iter().filter(|search| self.sets(search, store.str(name))) {
+        for search in
+            self.build.searches[since..].iter().filter(|search| self.sets(search, store.str(name)))
+        {
             found = store.or(found, search.found);
             setter = Some(search);
         }
@@ -100,9 +128,17 @@ impl Machine<'_> {
                 if store.values_of(Subject::Cache(name)).is_empty() {
                     store.close_domain(Subject::Cache(name), &HIP_PLATFORMS);
                 }
-                store.values_of(Subject::Cache(name)).into_iter().map(|(text, when)| item(text, when)).collect()
+                store
+                    .values_of(Subject::Cache(name))
+                    .into_iter()
+                    .map(|(text, when)| item(text, when))
+                    .collect()
             }
-            string if string.ends_with("_FOUND") || string.ends_with("_THREADS_INIT") || string.ends_with("THREADS_INIT") => {
+            string
+                if string.ends_with("_FOUND")
+                    || string.ends_with("_THREADS_INIT")
+                    || string.ends_with("THREADS_INIT") =>
+            {
                 let on = match string {
                     "CMAKE_USE_PTHREADS_INIT" => !store.platform_is("Windows"),
                     "CMAKE_USE_WIN32_THREADS_INIT" => store.platform_is("Windows"),
@@ -121,23 +157,36 @@ impl Machine<'_> {
         if search.answer != Answer::Unseen {
             return false;
         }
-        let own = name.split_at_checked(package.len()).filter(|(start, _)| start.eq_ignore_ascii_case(package));
+        let own = name
+            .split_at_checked(package.len())
+            .filter(|(start, _)| start.eq_ignore_ascii_case(package));
         let suffix = own.and_then(|(_, rest)| rest.strip_prefix('_'));
         // These are for the user to set, or belong to the search.
-        if suffix.is_some_and(|suffix| matches!(suffix, "ROOT" | "FOUND") || suffix.starts_with("FIND_")) {
+        if suffix
+            .is_some_and(|suffix| matches!(suffix, "ROOT" | "FOUND") || suffix.starts_with("FIND_"))
+        {
             return false;
         }
         if search.by == Searcher::PkgConfig {
             return name.starts_with(package) && suffix.is_some();
         }
         // A project that looks for itself, as its examples may, keeps its own variables.
-        let is_own_name = || self.build.projects.iter().any(|own| self.store.str(own.name).eq_ignore_ascii_case(package));
+        let is_own_name = || {
+            self.build
+                .projects
+                .iter()
+                .any(|own| self.store.str(own.name).eq_ignore_ascii_case(package))
+        };
         match suffix {
             Some(suffix) => USUAL_SUFFIXES.contains(&suffix) || !is_own_name(),
-            None => name.contains('_') && knowledge::package(package).is_some_and(|known| {
-                known.variables.contains(&name)
-                    || !name.starts_with("CMAKE_") && known.prefixes.iter().any(|prefix| name.starts_with(prefix))
-            }),
+            None => {
+                name.contains('_')
+                    && knowledge::package(package).is_some_and(|known| {
+                        known.variables.contains(&name)
+                            || !name.starts_with("CMAKE_")
+                                && known.prefixes.iter().any(|prefix| name.starts_with(prefix))
+                    })
+            }
         }
     }
 }

@@ -55,7 +55,8 @@ impl Layers {
     /// Adds items in place, so that a long list is not copied for each.
     pub fn append(&mut self, store: &Store, entry: Cond, now: Cond, items: &[Item]) {
         self.merge(store, entry, Some(now));
-        let (care, value) = self.over.last_mut().map_or((entry, &mut self.base), |(when, value)| (*when, value));
+        let (care, value) =
+            self.over.last_mut().map_or((entry, &mut self.base), |(when, value)| (*when, value));
         let when = store.logic.given(now, care);
         value.defined = store.or(value.defined, when);
         let list = value.items_mut();
@@ -66,7 +67,8 @@ impl Layers {
 
     /// Merges every layer above the last one that covers all of `keep`.
     fn merge(&mut self, store: &Store, entry: Cond, keep: Option<Cond>) {
-        let covers = |(when, _): &(Cond, Value)| keep.is_some_and(|keep| store.logic.implies(keep, *when));
+        let covers =
+            |(when, _): &(Cond, Value)| keep.is_some_and(|keep| store.logic.implies(keep, *when));
         let kept = self.over.iter().rposition(covers).map_or(0, |at| at + 1);
         if kept == self.over.len() {
             return;
@@ -79,7 +81,9 @@ impl Layers {
             _ => 0,
         };
         for layer in self.over.split_off(floor).into_iter().chain(upper) {
-            while self.over.len() > floor && self.over.last().is_some_and(|top| !within(&layer, top.0)) {
+            while self.over.len() > floor
+                && self.over.last().is_some_and(|top| !within(&layer, top.0))
+            {
                 self.merge_top(store, entry);
             }
             self.over.push(layer);
@@ -91,7 +95,8 @@ impl Layers {
 
     fn merge_top(&mut self, store: &Store, entry: Cond) {
         let Some((when, top)) = self.over.pop() else { return };
-        let (care, below) = self.over.last_mut().map_or((entry, &mut self.base), |(when, value)| (*when, value));
+        let (care, below) =
+            self.over.last_mut().map_or((entry, &mut self.base), |(when, value)| (*when, value));
         *below = lists::merge(store, store.logic.given(when, care), &top, below);
     }
 

@@ -9,7 +9,11 @@ use crate::plain;
 const LOOKAHEAD: usize = 64;
 
 /// The items that can be there where `care` holds, with conditions that count only there.
-pub fn narrowed<'a>(store: &'a Store, items: &'a [Item], care: Cond) -> impl Iterator<Item = Item> + 'a {
+pub fn narrowed<'a>(
+    store: &'a Store,
+    items: &'a [Item],
+    care: Cond,
+) -> impl Iterator<Item = Item> + 'a {
     let narrow = move |item: &Item| item.with_when(store.logic.given(item.when, care));
     items.iter().map(narrow).filter(|item| !item.when.is_false())
 }
@@ -59,7 +63,9 @@ pub fn merge(store: &Store, test: Cond, new: &Value, old: &Value) -> Value {
         return if test.is_true() { new.clone() } else { old.clone() };
     }
     let logic = &store.logic;
-    let select = |new: Cond, old: Cond| if logic.given(old, test) == new { old } else { logic.select(test, new, old) };
+    let select = |new: Cond, old: Cond| {
+        if logic.given(old, test) == new { old } else { logic.select(test, new, old) }
+    };
     let defined = select(new.defined, old.defined);
     if let Some(item) = extension(store, test, new, old) {
         return Value::new(defined, vec![item]);
@@ -75,8 +81,13 @@ pub fn merge(store: &Store, test: Cond, new: &Value, old: &Value) -> Value {
             continue;
         };
         rest[..at].iter().for_each(|&old| keep(&mut merged, old, !test));
-        let origin = if logic.disjoint(rest[at].when, !test) { item.origin } else { rest[at].origin };
-        place(store, &mut merged, Item { text: item.text, when: select(item.when, rest[at].when), origin });
+        let origin =
+            if logic.disjoint(rest[at].when, !test) { item.origin } else { rest[at].origin };
+        place(
+            store,
+            &mut merged,
+            Item { text: item.text, when: select(item.when, rest[at].when), origin },
+        );
         rest = &rest[at + 1..];
     }
     rest.iter().for_each(|&old| keep(&mut merged, old, !test));
@@ -89,7 +100,9 @@ fn place(store: &Store, merged: &mut Vec<Item>, item: Item) {
     let twin = merged.iter().rev().take(REACH).position(|known| known.text == item.text);
     match twin.map(|back| merged.len() - 1 - back) {
         _ if item.when.is_false() => {}
-        Some(at) if merged[at..].iter().all(|known| store.logic.disjoint(known.when, item.when)) => {
+        Some(at)
+            if merged[at..].iter().all(|known| store.logic.disjoint(known.when, item.when)) =>
+        {
             merged[at].when = store.or(merged[at].when, item.when);
         }
         _ => merged.push(item),
@@ -107,7 +120,8 @@ fn extension(store: &Store, test: Cond, new: &Value, old: &Value) -> Option<Item
         [only] if only.when.is_true() => (store.str(only.text), only.origin),
         _ if !new.text.has_pieces() || !is_scalar(store, old.items()) => return None,
         _ => {
-            let piece = whole.chars().next().filter(is_old).or(whole.chars().next_back().filter(is_old))?;
+            let piece =
+                whole.chars().next().filter(is_old).or(whole.chars().next_back().filter(is_old))?;
             (store.str(store.text(piece.encode_utf8(&mut [0; 4]))), Origin::NONE)
         }
     };
@@ -135,7 +149,9 @@ pub fn value_of(store: &Store, args: &[Item]) -> Value {
 
 /// One empty item is the empty string, which is no item.
 pub fn drop_lone_empty(store: &Store, items: &mut Vec<Item>) {
-    if items.iter().all(|item| !item.text.is_empty()) || items.iter().filter(|item| item.when.is_true()).nth(1).is_some() {
+    if items.iter().all(|item| !item.text.is_empty())
+        || items.iter().filter(|item| item.when.is_true()).nth(1).is_some()
+    {
         return;
     }
     let (mut one, mut two) = (Cond::FALSE, Cond::FALSE);
@@ -161,7 +177,11 @@ pub fn split(store: &Store, item: Item, items: &mut Vec<Item>) {
                 let inner = value.items().iter().map(|&inner| store.within(inner, element));
                 items.extend(inner.filter(|inner| !inner.when.is_false()));
                 let none = store.and(element.when, !any(store, value.items()));
-                items.extend((!none.is_false()).then_some(Item { text: Text::EMPTY, when: none, ..element }));
+                items.extend((!none.is_false()).then_some(Item {
+                    text: Text::EMPTY,
+                    when: none,
+                    ..element
+                }));
             }
             _ if element.text.has_pieces() => split_around_list(store, element, items),
             _ => items.push(element),
@@ -173,7 +193,9 @@ pub fn split(store: &Store, item: Item, items: &mut Vec<Item>) {
 fn split_around_list(store: &Store, item: Item, items: &mut Vec<Item>) {
     let string = store.str(item.text);
     let list = string.char_indices().find_map(|(at, character)| match store.hole(character) {
-        Some(Hole::Pieces(value)) if !is_scalar(store, value.items()) => Some((at, character, value.items())),
+        Some(Hole::Pieces(value)) if !is_scalar(store, value.items()) => {
+            Some((at, character, value.items()))
+        }
         _ => None,
     });
     let Some((at, character, list)) = list else { return items.push(item) };
@@ -182,10 +204,16 @@ fn split_around_list(store: &Store, item: Item, items: &mut Vec<Item>) {
         && last.when.is_true()
         && !string.contains('[')
     {
-        let glued = |inner: Item, parts: [&str; 2]| store.within(inner.with_text(store.text(&parts.concat())), item);
+        let glued = |inner: Item, parts: [&str; 2]| {
+            store.within(inner.with_text(store.text(&parts.concat())), item)
+        };
         split(store, glued(*first, [&string[..at], store.str(first.text)]), items);
         items.extend(middle.iter().map(|&inner| store.within(inner, item)));
-        return split(store, glued(*last, [store.str(last.text), &string[at + character.len_utf8()..]]), items);
+        return split(
+            store,
+            glued(*last, [store.str(last.text), &string[at + character.len_utf8()..]]),
+            items,
+        );
     }
     match store.alternatives(item, Cond::TRUE, FEW_ALTERNATIVES) {
         Some(all) => all.into_iter().for_each(|alternative| split(store, alternative, items)),
@@ -247,7 +275,9 @@ pub fn join(store: &Store, items: &[Item], glue: &str) -> Item {
             text.push_str(part);
             origin = store.join_origins(origin, from);
         }
-        _ => text.push_str(store.str(store.piece(Item { text: store.text(part), when, origin: from }.into()))),
+        _ => text.push_str(
+            store.str(store.piece(Item { text: store.text(part), when, origin: from }.into())),
+        ),
     };
     for item in items {
         let string = store.str(item.text);

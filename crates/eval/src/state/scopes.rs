@@ -77,14 +77,24 @@ impl Scopes {
 
     /// The binding of the scope at `depth`. A new one starts from what the scope sees, unless
     /// that is about to be `replaced`.
-    pub fn binding(&mut self, store: &Store, name: Text, depth: usize, replaced: bool) -> &mut Layers {
+    pub fn binding(
+        &mut self,
+        store: &Store,
+        name: Text,
+        depth: usize,
+        replaced: bool,
+    ) -> &mut Layers {
         let slot = self.slot(name);
         let bindings = &self.variables[slot].1.bindings;
         let at = bindings.iter().rposition(|binding| binding.0 <= depth).map_or(0, |at| at + 1);
         if at > 0 && bindings[at - 1].0 == depth {
             return &mut self.variables[slot].1.bindings[at - 1].1;
         }
-        let seen = if replaced { Value::UNDEFINED } else { self.read(store, name, depth, self.entry(depth)) };
+        let seen = if replaced {
+            Value::UNDEFINED
+        } else {
+            self.read(store, name, depth, self.entry(depth))
+        };
         match depth == self.depth() {
             true => self.bound.push(name),
             false => self.bound_late.push((depth, name)),
@@ -97,7 +107,8 @@ impl Scopes {
     /// Makes CMake's own variables with this prefix be worked out again.
     pub fn forget_ambient(&mut self, store: &Store, prefix: &str) {
         let read = self.variables.iter_mut().filter(|(_, variable)| variable.ambient.is_some());
-        read.filter(|(name, _)| store.str(*name).starts_with(prefix)).for_each(|(_, variable)| variable.ambient = None);
+        read.filter(|(name, _)| store.str(*name).starts_with(prefix))
+            .for_each(|(_, variable)| variable.ambient = None);
     }
 
     pub fn push(&mut self, entry: Cond) {
@@ -112,6 +123,7 @@ impl Scopes {
             bindings.pop().into_iter().for_each(|(_, layers)| each(name, layers));
         }
         let depth = self.scopes.len().wrapping_sub(1);
-        self.bound.extend(self.bound_late.extract_if(.., |late| late.0 == depth).map(|late| late.1));
+        self.bound
+            .extend(self.bound_late.extract_if(.., |late| late.0 == depth).map(|late| late.1));
     }
 }

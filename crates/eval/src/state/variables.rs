@@ -85,7 +85,10 @@ impl Machine<'_> {
     /// Gives a variable of the current scope a value under every setting, and returns the old one.
     pub fn replace(&mut self, name: Text, layers: impl Into<Layers>) -> Layers {
         self.scopes.variable(name).assigned.get_or_insert(Origin::NONE);
-        std::mem::replace(self.scopes.binding(self.store, name, self.scopes.depth(), false), layers.into())
+        std::mem::replace(
+            self.scopes.binding(self.store, name, self.scopes.depth(), false),
+            layers.into(),
+        )
     }
 
     /// Binds a variable of a scope that was just entered.
@@ -96,7 +99,8 @@ impl Machine<'_> {
 
     /// Runs `body` with these variables, and then restores them.
     pub fn with_variables(&mut self, variables: Vec<(Text, Value)>, body: impl FnOnce(&mut Self)) {
-        let saved: Vec<_> = variables.into_iter().map(|(name, value)| (name, self.replace(name, value))).collect();
+        let saved: Vec<_> =
+            variables.into_iter().map(|(name, value)| (name, self.replace(name, value))).collect();
         body(self);
         for (name, layers) in saved.into_iter().rev() {
             self.replace(name, layers);
@@ -116,14 +120,20 @@ impl Machine<'_> {
         }
         let (entry, now) = (self.scopes.entry(depth), self.now);
         self.scopes.binding(store, name.text, depth, false).append(store, entry, now, items);
-        let value = if self.symbols.is_some() { self.read_normal(name.text) } else { Value::UNDEFINED };
+        let value =
+            if self.symbols.is_some() { self.read_normal(name.text) } else { Value::UNDEFINED };
         self.note_write(name, &value);
     }
 
     pub fn write_cache(&mut self, name: Item, value: Value) {
         let (store, now) = (self.store, self.now);
         self.note_write(name, &value);
-        self.scopes.variable(name.text).cache.get_or_insert_default().write(store, Cond::TRUE, now, value);
+        self.scopes.variable(name.text).cache.get_or_insert_default().write(
+            store,
+            Cond::TRUE,
+            now,
+            value,
+        );
     }
 
     pub fn read_environment(&mut self, name: Text) -> Value {
@@ -138,10 +148,15 @@ impl Machine<'_> {
 
     /// The hole stays in the text even where it is empty, so that rules can see where it ends up.
     fn environment(&mut self, name: Text) -> &mut Layers {
-        let (store, subject, closed) = (self.store, Subject::Environment(name), self.transcript.is_some());
+        let (store, subject, closed) =
+            (self.store, Subject::Environment(name), self.transcript.is_some());
         self.environment.entry(name).or_insert_with(|| match closed {
             true => Layers::default(),
-            false => Value::new(store.test(subject, Test::Set), vec![Item::new(store.opaque(subject), Origin::NONE)]).into(),
+            false => Value::new(
+                store.test(subject, Test::Set),
+                vec![Item::new(store.opaque(subject), Origin::NONE)],
+            )
+            .into(),
         })
     }
 
@@ -171,11 +186,20 @@ impl Machine<'_> {
 
     #[cold]
     pub fn record(&mut self, name: Item, site: Option<Site>, value: &Value, written: bool) {
-        let Some(site) = site.or_else(|| self.store.last_step(name.origin).map(|step| step.site)) else { return };
+        let Some(site) = site.or_else(|| self.store.last_step(name.origin).map(|step| step.site))
+        else {
+            return;
+        };
         let count = self.recorded.entry((site, name.text)).or_default();
         if *count < MAX_RECORDS {
             *count += 1;
-            let access = Access { name: name.text, site, origin: name.origin, when: self.now, value: value.clone() };
+            let access = Access {
+                name: name.text,
+                site,
+                origin: name.origin,
+                when: self.now,
+                value: value.clone(),
+            };
             if let Some(symbols) = &mut self.symbols {
                 if written { symbols.writes.push(access) } else { symbols.reads.push(access) }
             }
