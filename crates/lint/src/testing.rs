@@ -2,16 +2,32 @@
 
 use cmakelint_edit::{Safety, apply};
 use cmakelint_eval::{Request, evaluate};
-use cmakelint_model::{Files, MemoryFiles};
+use cmakelint_model::{Files, MemoryFiles, Prefix, Scope};
 
 use crate::{Finding, Options, Rule, check};
 
 const MARK: &str = "# here";
 
 fn run(rule: &Rule, files: &MemoryFiles) -> Vec<Finding> {
-    let model = evaluate(&Request::new(MemoryFiles::scope()), files);
+    let model = evaluate(&Request::new(scope(files)), files);
     let wanted = |other: &Rule| other == rule || other.name == "syntax-error";
     check(&model, files, &Options::default(), &wanted).findings
+}
+
+/// Files without a `CMakeLists.txt` are an install prefix.
+fn scope(files: &MemoryFiles) -> Scope {
+    if files.0.contains_key(&MemoryFiles::path("CMakeLists.txt")) {
+        return MemoryFiles::scope();
+    }
+    let is_entry = |path: &&std::path::PathBuf| {
+        ["onfig.cmake", ".pc"].iter().any(|end| path.to_string_lossy().ends_with(end))
+    };
+    let files = files.0.keys().filter(is_entry).cloned().collect();
+    Scope::Prefix(Prefix {
+        root: MemoryFiles::path("").components().collect(),
+        files,
+        ..Prefix::default()
+    })
 }
 
 pub fn findings(rule: &Rule, project: &str) -> Vec<Finding> {

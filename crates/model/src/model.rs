@@ -25,6 +25,25 @@ pub struct Model {
     pub commands: usize,
 }
 
+impl Model {
+    /// The model of nothing, for use until an analysis ends.
+    pub fn empty(scope: Scope) -> Self {
+        let (store, project, installed, packages, solver, gaps, touched) = Default::default();
+        Self {
+            store,
+            scope,
+            project,
+            installed,
+            packages,
+            solver,
+            gaps,
+            symbols: None,
+            touched,
+            commands: 0,
+        }
+    }
+}
+
 /// What was analysed.
 #[derive(Clone, Debug)]
 pub enum Scope {

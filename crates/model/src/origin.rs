@@ -189,7 +189,9 @@ impl Store {
             }
         }
         let start = written.or(first_end).unwrap_or(origin);
-        let way = std::iter::successors(Some(start), |step| successors.get(step).copied());
+        let next =
+            |step: &Origin| successors.get(step).copied().filter(|&next| next != Origin::NONE);
+        let way = std::iter::successors(Some(start), next);
         let mut steps: Vec<_> = way.filter_map(|step| self.step(links[step.0 as usize])).collect();
         steps.dedup();
         steps

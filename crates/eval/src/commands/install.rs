@@ -1,8 +1,8 @@
 //! `install` and `export`.
 
 use cmakelint_model::{
-    Cond, Content, ExportSet, INSTALL_DIRS, Install, Installed, Item, Kind, Member, Origin, Text,
-    View, below,
+    BUILD_ROOT, Cond, Content, ExportSet, INSTALL_DIRS, Install, Installed, Item, Kind, Member,
+    Origin, Text, View, below,
 };
 
 use super::usage::file_set_suffix;
@@ -105,6 +105,14 @@ pub fn install(machine: &mut Machine, args: &[Item]) {
 fn install_to(machine: &mut Machine, form: &str, keyed: &Keyed, destination: Item, optional: bool) {
     let store = machine.store;
     let nothing = machine.item("");
+    if form == "DIRECTORY" && keyed.values("").next().is_none() {
+        // Without a source, it only makes the destination.
+        let empty = Installed::Directory {
+            source: store.text(&format!("{BUILD_ROOT}/empty/")),
+            filtered: false,
+        };
+        record(machine, empty, nothing, destination, optional);
+    }
     for written in keyed.values("").flat_map(|item| machine.resolved(item)).collect::<Vec<_>>() {
         let source = machine.absolute(written.text, machine.source_dir());
         let mut add = |what, when| {
