@@ -61,7 +61,16 @@ impl Speller<'_> {
             Formula::All(parts) => (parts, " AND "),
             Formula::Any(parts) => (parts, " OR "),
         };
-        let spelt = parts.iter().map(|part| match part {
+        // Beside the value that a variable has, those that it has not go without saying.
+        let compared = |part: &Formula, wanted| match *part {
+            Formula::Literal(atom, holds) if holds == wanted && matches!(formula, Formula::All(_)) => {
+                self.store.input(atom).filter(|input| matches!(input.test, Test::Equals(_))).map(|input| input.about)
+            }
+            _ => None,
+        };
+        let valued: Vec<_> = parts.iter().filter_map(|part| compared(part, true)).collect();
+        let said = parts.iter().filter(|part| compared(part, false).is_none_or(|about| !valued.contains(&about)));
+        let spelt = said.map(|part| match part {
             Formula::Literal(..) => self.formula(part),
             _ => Some(format!("({})", self.formula(part)?)),
         });

@@ -30,13 +30,13 @@ impl Speller<'_> {
         let mut properties = Script::default();
         for (property, value) in target.properties.iter() {
             let property = store.str(property);
-            if !property.starts_with("INTERFACE_") && !property.starts_with("IMPORTED_")
-                || property == "IMPORTED_GLOBAL"
+            // An imported target's include directories are system directories anyway.
+            if !property.starts_with("INTERFACE_") && !property.starts_with("IMPORTED_") || ["IMPORTED_GLOBAL", "INTERFACE_SYSTEM_INCLUDE_DIRECTORIES"].contains(&property)
             {
                 continue;
             }
             let mut runs: Vec<(Option<String>, Vec<String>)> = Vec::new();
-            for item in store.whole(value.items()) {
+            for item in self.with_environment(value.items()) {
                 let when = store.logic.given(item.when, care);
                 let text = store.str(item.text);
                 if when.is_false()

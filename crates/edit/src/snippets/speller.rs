@@ -1,7 +1,7 @@
 //! Writes the model's texts back as CMake code.
 
 use cmakelint_model::{
-    BUILD_ROOT, Build, Hole, INSTALL_PREFIX, Opaque, SOURCE_ROOT, Store, Subject, Text, below,
+    BUILD_ROOT, Build, Cond, Hole, INSTALL_PREFIX, Input, Item, Opaque, SOURCE_ROOT, Store, Subject, Test, Text, below,
 };
 
 use super::{argument, escape};
@@ -58,6 +58,40 @@ impl Speller<'_> {
             rest = &rest[end..];
         }
         Some(code + &escape(rest))
+    }
+
+    /// The items as they are when each `find_library` or its like succeeds. CMake refuses to use
+    /// the result of one that fails, so no package is ever made of that.
+    pub fn as_found(&self, items: &[Item]) -> Vec<Item> {
+        let store = self.store;
+        let mut found: Vec<Item> = Vec::with_capacity(items.len());
+        for &item in items {
+            let alternatives = if item.text.has_pieces() { store.alternatives(item, Cond::TRUE, 2) } else { None };
+            let fails = |item: &Item| store.str(item.text).contains("-NOTFOUND");
+            for mut item in alternatives.filter(|both| both.iter().any(fails)).unwrap_or(vec![item]) {
+                for find in if fails(&item) { &self.build.finds[..] } else { &[] } {
+                    let failure = format!("{}-NOTFOUND", store.str(find.variable));
+                    let success = store.str(store.opaque(Subject::Found(find.variable)));
+                    item.text = store.text(&store.str(item.text).replace(&failure, success));
+                }
+                match found.last_mut() {
+                    Some(last) if last.text == item.text && item.text.has_holes() => last.when = store.or(last.when, item.when),
+                    _ => found.push(item),
+                }
+            }
+        }
+        found
+    }
+
+    /// The items as they are when the environment has what they read. A config reads it again.
+    pub(super) fn with_environment(&self, items: &[Item]) -> Vec<Item> {
+        let is_set = |atom| match self.store.input(atom)? {
+            Input { about: Opaque { subject: Subject::Environment(_), .. }, test } => Some(matches!(test, Test::Set | Test::True { .. })),
+            _ => None,
+        };
+        let items = self.store.whole(&self.as_found(items)).into_iter();
+        let items = items.map(|item| item.with_when(self.store.logic.substitute(item.when, &is_set)));
+        items.filter(|item| !item.when.is_false()).collect()
     }
 
     /// A reference to a variable of the producer's.

@@ -1,6 +1,8 @@
 //! Conditions that the generated code can test while the project is configured.
 
-use cmakelint_edit::snippets::{Script, argument, identifier};
+use std::collections::BTreeSet;
+
+use cmakelint_edit::snippets::{Script, escape, identifier};
 use cmakelint_model::{Cond, Entry, Store};
 
 use super::context::Context;
@@ -81,7 +83,8 @@ impl Context<'_> {
         {
             return None;
         }
-        Some(self.switches(check.when, care).unwrap_or_else(|| check.code()))
+        let shorter = (check.terms.len() > 1).then(|| self.switches(check.when, care)).flatten();
+        Some(shorter.unwrap_or_else(|| check.code()))
     }
 
     /// The test for `when`, if a few switches decide it where `care` holds.
@@ -115,9 +118,9 @@ impl Context<'_> {
                 entry.wrapping.conditional.then(|| self.listfile.guard(simple)).flatten();
             by_variables.or_else(|| {
                 let known = !self.store.text(written).has_holes();
-                let pattern = argument(&format!("(^|[;:]){}([;>]|$)", regex_literal(written)));
+                
                 let variable = self.probe(owner.name?, property, owner.when);
-                known.then(|| format!("{variable} MATCHES {}", pattern.replace("\\$)", "$)")))
+                known.then(|| mentions(&variable, &escape(&regex_literal(written))))
             })
         })
     }
@@ -144,7 +147,7 @@ impl Context<'_> {
     /// Sets those probes' variables that `code` reads and that no earlier call has set.
     pub fn take_probes(&self, code: &Script) -> Script {
         let code = code.to_string();
-        let words: std::collections::BTreeSet<_> = code.split(['(', ')', ' ', '\n']).collect();
+        let words: BTreeSet<_> = code.split(['(', ')', ' ', '\n']).collect();
         let mut script = Script::default();
         for (variable, probe) in self.probes.borrow_mut().iter_mut() {
             if words.contains(variable.as_str()) {
@@ -164,7 +167,12 @@ pub(super) struct Owner<'a> {
     pub when: Cond,
 }
 
+/// The test that a list has an element, bare or in a generator expression. `pattern` is code.
+pub(super) fn mentions(variable: &str, pattern: &str) -> String {
+    format!("{variable} MATCHES \"(^|[;:]){pattern}([;>]|$)\"")
+}
+
 fn regex_literal(text: &str) -> String {
-    let escape = |c: char| "\\^$.[]*+?|()".contains(c).then_some('\\').into_iter().chain([c]);
-    text.chars().flat_map(escape).collect()
+    let quote = |c: char| "\\^$.[]*+?|()".contains(c).then_some('\\').into_iter().chain([c]);
+    text.chars().flat_map(quote).collect()
 }

@@ -91,8 +91,9 @@ impl<'a> Context<'a> {
         if has("CMake") && !has("cmake") {
             context.directory = "CMake";
         }
-        for gap in &model.gaps {
-            context.note(format!("not analysed: {}", gap.message));
+        if let [first, others @ ..] = &model.gaps[..] {
+            let more = if others.is_empty() { String::new() } else { format!(", and {} more that a check lists", others.len()) };
+            context.note(format!("not analysed: {}{more}", first.message));
         }
         Ok(context)
     }

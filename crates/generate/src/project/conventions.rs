@@ -19,6 +19,11 @@ pub(super) fn is_auxiliary(name: &str, project: &str) -> bool {
     words(name).filter(marks).any(|word| !words(project).any(|own| own == word))
 }
 
+/// Whether a header's path says that it is not for consumers.
+pub(super) fn is_private(path: &str) -> bool {
+    words(path).any(|word| ["internal", "private", "priv"].contains(&word.as_str())) || path.contains("_p.")
+}
+
 pub(super) fn extension(name: &str) -> Option<&str> {
     Some(name.rsplit('/').next()?.rsplit_once('.')?.1)
 }

@@ -9,7 +9,7 @@ use cmakelint_model::{
 
 use super::checks::{Check, widen_entry};
 use super::context::{Context, is_in_tree};
-use super::conventions::{extension, is_auxiliary, is_compiled, is_header, is_include_directory};
+use super::conventions::{extension, is_auxiliary, is_compiled, is_header, is_include_directory, is_private};
 use super::library::Library;
 use super::links::INTERFACE_LINKS;
 use crate::Question;
@@ -21,6 +21,8 @@ pub(super) struct Headers {
     pub script: Script,
     /// Where each target's include directories are in the prefix.
     pub destinations: BTreeMap<Text, Vec<String>>,
+    /// The include directories in the source and build trees.
+    roots: BTreeSet<String>,
 }
 
 /// The model's text for `CMAKE_INSTALL_<name>`.
@@ -36,11 +38,13 @@ pub(super) fn install_directory(name: &str) -> String {
 impl Headers {
     pub fn find(context: &Context, libraries: &[Library]) -> Result<Self, Question> {
         let mut destinations: BTreeMap<Text, Vec<String>> = BTreeMap::new();
+        let mut roots = BTreeSet::new();
         let mut pending: Vec<((String, String), Check)> = Vec::new();
         for library in libraries.iter().filter(|library| library.has_api) {
             let (own, destination) =
                 (destinations.entry(library.id).or_default(), destination(context, library));
             for (directory, check) in directories(context, library) {
+                roots.insert(directory.clone());
                 match installed_at(context, &directory) {
                     Some(place) => own.push(place),
                     None => {
@@ -64,7 +68,7 @@ impl Headers {
             for path in chosen {
                 script.append(&install_chosen(context, path, &pending)?);
             }
-            return Ok(Self { script, destinations });
+            return Ok(Self { script, destinations, roots });
         }
         for ((directory, destination), check) in &pending {
             let rules = match below(directory, BUILD_ROOT) {
@@ -92,7 +96,14 @@ impl Headers {
                 })
             });
         }
-        Ok(Self { script, destinations })
+        Ok(Self { script, destinations, roots })
+    }
+
+    /// Where a target's `PUBLIC_HEADER` files belong, relative to its include directory.
+    pub fn public_header_place(&self, context: &Context, library: &Library) -> Option<String> {
+        let first = public_headers(context, library).into_iter().next()?;
+        let places = self.roots.iter().filter_map(|root| below(split(&first).0, root));
+        Some(places.min_by_key(|place| place.len()).unwrap_or_default().into())
     }
 }
 
@@ -150,7 +161,7 @@ fn directories(context: &Context, library: &Library) -> Vec<(String, Check)> {
     }
 
     // The older way: include_directories(), and headers that consumers are left to find.
-    let home = store.str(context.build.directory(library.variants[0].directory).source);
+    let home = store.str(library.home(context).source);
     let may_be_public = |entry: &Entry| {
         let path = store.str(entry.text);
         below(path, context.source).map_or(path.starts_with(BUILD_ROOT), is_include_directory)
@@ -167,7 +178,7 @@ fn directories(context: &Context, library: &Library) -> Vec<(String, Check)> {
             if context.kind(&include) == Some(FileKind::Directory) { include } else { home.into() };
         found.push((directory, library.check.clone()));
     }
-    for (directory, _) in found.iter().filter(|directory| !directory.0.starts_with(BUILD_ROOT)) {
+    for (directory, _) in found.iter().filter(|directory| !passes_on_own && !directory.0.starts_with(BUILD_ROOT)) {
         let (name, directory) = (library.name, context.show_path(directory));
         context.note(format!(
             "{name} has no public include directory, so {directory} is taken for it (see `headers`)"
@@ -223,16 +234,8 @@ fn is_in_file_set(context: &Context, library: &Library, directory: &str) -> bool
     bases.any(|base| collapse(context.store.str(base.text)) == directory)
 }
 
-/// Where a target's `PUBLIC_HEADER` files belong, relative to its include directory.
-pub(super) fn public_header_place(context: &Context, library: &Library) -> Option<String> {
-    let first = public_headers(context, library).into_iter().next()?;
-    let roots = directories(context, library);
-    let places = roots.iter().filter_map(|(root, _)| below(split(&first).0, root));
-    Some(places.min_by_key(|place| place.len()).unwrap_or_default().into())
-}
-
 fn public_headers(context: &Context, library: &Library) -> Vec<String> {
-    let home = context.store.str(context.build.directory(library.variants[0].directory).source);
+    let home = context.store.str(library.home(context).source);
     let paths = library
         .items(context, "PUBLIC_HEADER")
         .into_iter()
@@ -279,8 +282,23 @@ impl<'a> Tree<'a> {
         Self { directory, files, is_mixed: !is_dedicated && (has_code || skipped) }
     }
 
+    /// The headers, but for those that are named as private and that none of the others mentions.
+    fn without_private(&self, context: &Context) -> Vec<&String> {
+        let headers = self.files.iter().filter(|file| is_header(file));
+        let (mut private, mut public): (Vec<_>, Vec<_>) = headers.partition(|file| is_private(file));
+        let mut read = 0;
+        while read < public.len() && !private.is_empty() {
+            let source = context.read(&join(self.directory, public[read]));
+            let text = source.as_ref().map(|source| String::from_utf8_lossy(&source.bytes)).unwrap_or_default();
+            public.extend(private.extract_if(.., |file| text.contains(split(file).1)));
+            read += 1;
+        }
+        public.sort();
+        public
+    }
+
     fn install(&self, context: &Context, libraries: &[Library], destination: &str) -> Script {
-        let headers: Vec<_> = self.files.iter().filter(|file| is_header(file)).collect();
+        
         let mut script = Script::default();
         if !self.is_mixed {
             // Headers without an extension are fine here, so what is not a header is named instead.
@@ -299,6 +317,7 @@ impl<'a> Tree<'a> {
             }
             return script;
         }
+        let headers = self.without_private(context);
         let declared = libraries.iter().flat_map(|library| public_headers(context, library));
         if declared.into_iter().any(|header| below(&header, self.directory).is_some())
             || headers.is_empty()
@@ -306,7 +325,7 @@ impl<'a> Tree<'a> {
             return script;
         }
         let shown = context.show_path(self.directory);
-        context.note(format!("every header in {shown} is taken for public, though sources lie among them (see `headers`)"));
+        context.note(format!("sources lie among the headers in {shown}; those not named as private are installed (see `headers`)"));
         let mut by_subdirectory: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
         for header in &headers {
             by_subdirectory.entry(split(header).0).or_default().push(header);

@@ -1,6 +1,6 @@
 //! A target of the package.
 
-use cmakelint_model::{Cond, Entry, Item, Kind, Provenance, Target, Text, View};
+use cmakelint_model::{Cond, Directory, Entry, Item, Kind, Provenance, Target, Text, View};
 
 use super::checks::{Check, Owner};
 use super::context::Context;
@@ -52,6 +52,11 @@ impl<'a> Library<'a> {
         Owner { name: Some(self.name), when: self.when }
     }
 
+    /// The directory that makes it.
+    pub fn home(&self, context: &Context<'a>) -> &'a Directory {
+        context.build.directory(self.variants[0].directory)
+    }
+
     pub fn may_be(&self, kind: Kind) -> bool {
         self.variants
             .iter()
@@ -96,7 +101,7 @@ pub(super) fn entries(
     view: View,
 ) -> Vec<Entry> {
     let store = context.store;
-    let entries = store.entries(target.property(store, property), view).into_iter();
+    let entries = store.entries(&context.listfile.as_found(target.property(store, property)), view).into_iter();
     let entries = entries.map(|entry| Entry { when: store.and(entry.when, target.when), ..entry });
     entries.filter(|entry| !entry.when.is_false()).collect()
 }

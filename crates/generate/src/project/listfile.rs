@@ -6,7 +6,7 @@ use cmakelint_model::{Cond, Kind};
 use super::config::Config;
 use super::context::Context;
 use super::dependencies::Dependencies;
-use super::headers::{Headers, destination, destination_code, file_sets, public_header_place};
+use super::headers::{Headers, destination, destination_code, file_sets};
 use super::interface::Interfaces;
 use super::library::Library;
 use super::names::Names;
@@ -101,7 +101,16 @@ fn install_binaries(context: &Context, libraries: &[Library], headers: &Headers)
             None => groups.push((guard, clauses, vec![library.name])),
         }
     }
-    for (guard, clauses, names) in groups {
+    let usual = binary_destinations(context.minimum);
+    let repeats = groups.iter().filter(|group| !usual.is_empty() && group.1.starts_with(&usual)).count() > 1;
+    let variable = context.own("destinations");
+    if repeats {
+        script.command("set", [&variable].into_iter().chain(&usual));
+    }
+    for (guard, mut clauses, names) in groups {
+        if repeats && clauses.starts_with(&usual) {
+            clauses.splice(..usual.len(), [format!("${{{variable}}}")]);
+        }
         script.guarded(guard.as_deref(), |script| {
             script.append(&install_targets(
                 &names.join(" "),
@@ -122,7 +131,8 @@ fn clauses(
     let clause = |keyword: &str, place: &str| {
         format!("{keyword} DESTINATION {}", destination_code(context, place))
     };
-    let mut clauses = binary_destinations(context.minimum);
+    let is_interface = !library.has_file() && library.may_be(Kind::Interface);
+    let mut clauses = if is_interface { Vec::new() } else { binary_destinations(context.minimum) };
     if let Some(place) = context.library_destination(library) {
         clauses.retain(|clause| clause.starts_with("RUNTIME"));
         clauses.extend(["LIBRARY", "ARCHIVE"].map(|keyword| clause(keyword, place)));
@@ -138,7 +148,7 @@ fn clauses(
     }
     let includes = destination(context, library);
     clauses.extend(
-        public_header_place(context, library)
+        headers.public_header_place(context, library)
             .map(|place| clause("PUBLIC_HEADER", &join(&includes, &place))),
     );
     let sets: Vec<_> = file_sets(context, library)

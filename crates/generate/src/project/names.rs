@@ -59,7 +59,7 @@ impl Names {
             names.place(context, library, format!("{}{}", space.unwrap_or(&default), wish.name));
         }
         for library in libraries {
-            names.add_synonyms(context, library, chosen.is_none());
+            names.add_synonyms(context, library);
         }
         let mut taken = BTreeMap::new();
         for library in libraries {
@@ -102,7 +102,7 @@ impl Names {
         self.exported.insert(library.id, exported);
     }
 
-    fn add_synonyms(&mut self, context: &Context, library: &Library, keeps_aliases: bool) {
+    fn add_synonyms(&mut self, context: &Context, library: &Library) {
         let store = context.store;
         let mut add = |name: Text, id: Text, check| {
             let name = store.str(name);
@@ -112,9 +112,7 @@ impl Names {
                 widen_entry(store, &mut self.synonyms, (name.into(), exported.clone()), check);
             }
         };
-        if keeps_aliases
-            && library.is_public
-            && !context.settings.export_names.contains_key(library.name)
+        if library.is_public
         {
             for alias in aliases(context, library) {
                 let probe = || {

@@ -6,7 +6,7 @@ use cmakelint_edit::snippets::{Script, argument, escape, install_files, is_name}
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Entry, Kind, Search, Searcher, Subject, Target, Text, View, below};
 
-use super::checks::{Check, Owner, widen_entry};
+use super::checks::{Check, Owner, mentions, widen_entry};
 use super::context::{Context, is_in_tree};
 use super::headers::{Headers, install_directory};
 use super::library::{Library, entries};
@@ -114,9 +114,12 @@ fn module_names(
     libraries: &[Library],
 ) -> Result<BTreeMap<Text, String>, Question> {
     let mut modules: BTreeMap<Text, String> = BTreeMap::new();
-    for library in libraries.iter().filter(|library| {
-        library.has_file() || library.is_public && library.may_be(Kind::Interface)
-    }) {
+    // A vendored copy must not pass for the package that it was taken from.
+    let has_module = |library: &&Library| match library.is_public {
+        true => library.has_file() || library.may_be(Kind::Interface),
+        false => library.has_file() && !library.home(context).vendored,
+    };
+    for library in libraries.iter().filter(has_module) {
         let is_free = |name: &&str| is_name(name) && !modules.values().any(|taken| taken == name);
         let usual =
             context.listfile.by_default(&library.items(context, "OUTPUT_NAME"), library.when);
@@ -379,15 +382,38 @@ impl PcFile<'_, '_> {
                 line += &format!(" @{variable}@");
                 steps.line(format!("set({variable} \"\")"));
             }
-            for (guard, words) in runs {
-                steps.guarded(guard.as_deref(), |script| {
-                    script.line(format!("string(APPEND {variable} \"{words}\")"));
-                });
-            }
+            steps.append(&append_words(&variable, &runs));
             text += &format!("{line}\n");
         }
         Ok(text)
     }
+}
+
+/// Appends each run of words under its guard. Flags that are each probed for share one loop.
+fn append_words(variable: &str, runs: &[(Option<String>, String)]) -> Script {
+    let probed = |(guard, words): &(Option<String>, String)| {
+        let (flag, name) = words.split_at_checked(" -l".len())?;
+        let list = guard.as_ref()?.split(' ').next()?;
+        (guard.as_ref()? == &mentions(list, name)).then(|| (list.to_owned(), flag.to_owned()))
+    };
+    let mut script = Script::default();
+    let append = |script: &mut Script, guard: Option<&str>, words: &str| {
+        script.guarded(guard, |script| {
+            script.line(format!("string(APPEND {variable} \"{words}\")"));
+        });
+    };
+    for alike in runs.chunk_by(|left, right| probed(left).is_some() && probed(left) == probed(right)) {
+        match probed(&alike[0]).filter(|_| alike.len() > 1) {
+            Some((list, flag)) => {
+                let names: Vec<_> = alike.iter().map(|run| &run.1[flag.len()..]).collect();
+                script.block("foreach", &format!("pc_word {}", names.join(" ")), |script| {
+                    append(script, Some(&mentions(&list, "${pc_word}")), &format!("{flag}${{pc_word}}"));
+                });
+            }
+            None => append(&mut script, alike[0].0.as_deref(), &alike[0].1),
+        }
+    }
+    script
 }
 
 /// A word of a listfile as a template writes it, if that takes no more than new references.
@@ -439,10 +465,7 @@ fn compiler_flags(target: &str) -> Option<String> {
 fn assumed_module(package: &str, target: &str) -> Option<String> {
     match knowledge::package(package) {
         Some(known) => known.pkg_config.map(String::from),
-        None => target
-            .rsplit("::")
-            .next()
-            .filter(|name| name.eq_ignore_ascii_case(package))
+        None => target.split_once("::").map(|(_, name)| name).filter(|name| name.eq_ignore_ascii_case(package))
             .map(str::to_lowercase),
     }
 }

@@ -61,7 +61,7 @@ fn by_convention<'a>(context: &Context<'a>) -> Vec<Library<'a>> {
         .filter(|target| target.is_library() && seen.insert(target.name));
     let all = targets.filter_map(|target| Library::named(context, target.name));
     let own = all.filter(|library| {
-        let is_vendored = context.build.directory(library.variants[0].directory).vendored;
+        let is_vendored = library.home(context).vendored;
         !is_vendored
             && context.existing.nested_package(library.id).is_none()
             && context.is_possible(library.when)
@@ -135,8 +135,9 @@ fn is_for_developers(context: &Context, library: &Library) -> bool {
             }
             _ => None,
         });
-    let is_unbuilt =
-        library.constant(context, "EXCLUDE_FROM_ALL").is_some_and(|value| !is_off(value));
+    let of_directory = library.home(context).properties.get(store.text("EXCLUDE_FROM_ALL"));
+    let of_directory = of_directory.and_then(|value| value.items().first()).map(|item| store.str(item.text));
+    let is_unbuilt = library.constant(context, "EXCLUDE_FROM_ALL").or(of_directory).is_some_and(|value| !is_off(value));
     !is_name(library.name)
         || marked(library.name)
         || context.is_auxiliary_directory(library.variants[0].directory)
