@@ -2,6 +2,7 @@
 
 use cmakelint_model::Arity;
 use cmakelint_syntax::{Command, Keyword};
+use rustc_hash::FxHashSet;
 
 use crate::occurrences::written_occurrences;
 use crate::symbol::Symbol;
@@ -32,8 +33,22 @@ impl Callable {
         self.header().keyword == Keyword::Macro
     }
 
-    pub fn keywords(&self) -> Vec<(String, Arity)> {
+    fn own_keywords(&self) -> Vec<(String, Arity)> {
         if self.learned.is_empty() { self.written_keywords() } else { self.learned.clone() }
+    }
+
+    /// The commands that it passes `${ARGN}` or `${ARGV}`.
+    fn forwards(&self) -> Vec<String> {
+        let document = &self.name.document;
+        let passes_all = |command: &&Command| {
+            document.arguments(command).iter().any(|word| word == "${ARGN}" || word == "${ARGV}")
+        };
+        document
+            .body(self.opener)
+            .iter()
+            .filter(passes_all)
+            .map(|command| document.name_of(command))
+            .collect()
     }
 
     /// The keywords of a function that nothing calls yet, where its text shows them plainly.
@@ -61,18 +76,6 @@ impl Callable {
             }
         }
         keywords
-    }
-
-    /// How to call it, in the notation of CMake's manual.
-    pub fn signature(&self, name: &str) -> String {
-        let arguments = self.name.document.arguments(self.header());
-        let parameters = arguments.iter().skip(1).map(|parameter| format!("<{parameter}>"));
-        let keywords = self.keywords().into_iter().map(|(keyword, arity)| match arity {
-            Arity::Flag => format!("[{keyword}]"),
-            Arity::One => format!("[{keyword} <value>]"),
-            Arity::Many => format!("[{keyword} <values>...]"),
-        });
-        format!("{name}({})", parameters.chain(keywords).collect::<Vec<_>>().join(" "))
     }
 
     /// The comment above the definition, without its marks and rulers.
@@ -113,6 +116,35 @@ fn without_marks(line: &str) -> Option<String> {
 }
 
 impl View<'_> {
+    /// Its own, and those of the functions that it hands all its further arguments to.
+    pub(crate) fn keywords(&self, callable: &Callable) -> Vec<(String, Arity)> {
+        let (mut keywords, mut followed) = (callable.own_keywords(), FxHashSet::default());
+        let mut pending = callable.forwards();
+        while let Some(name) = pending.pop() {
+            if followed.insert(name.clone()) {
+                for callee in self.evaluated_callables(&name) {
+                    keywords.extend(callee.own_keywords());
+                    pending.extend(callee.forwards());
+                }
+            }
+        }
+        let mut seen = FxHashSet::default();
+        keywords.retain(|keyword| seen.insert(keyword.0.clone()));
+        keywords
+    }
+
+    /// How to call one, in the notation of CMake's manual.
+    pub(crate) fn signature(&self, callable: &Callable, name: &str) -> String {
+        let arguments = callable.name.document.arguments(callable.header());
+        let parameters = arguments.iter().skip(1).map(|parameter| format!("<{parameter}>"));
+        let keywords = self.keywords(callable).into_iter().map(|(keyword, arity)| match arity {
+            Arity::Flag => format!("[{keyword}]"),
+            Arity::One => format!("[{keyword} <value>]"),
+            Arity::Many => format!("[{keyword} <values>...]"),
+        });
+        format!("{name}({})", parameters.chain(keywords).collect::<Vec<_>>().join(" "))
+    }
+
     /// The definitions that a call reached, or else all of its name.
     pub(crate) fn callables(&self, symbol: &Symbol) -> Vec<Callable> {
         let mut found = self.evaluated_callables(&symbol.name);

@@ -48,7 +48,7 @@ impl Matches<'_> {
             };
             // A name with a placeholder or an unknown part cannot be inserted as it stands.
             if let Some(at) =
-                (0..name.len()).find(matches_at).filter(|_| !name.contains(['<', '$']))
+                (0..name.len()).find(matches_at).filter(|_| !name.contains(['<', '$', '{']))
             {
                 self.found.push((at > 0, group, Completion { label: name.into(), kind }));
             }
@@ -171,7 +171,7 @@ impl View<'_> {
             matches.add(Kind::Keyword, builtin.map(|keyword| keyword.0));
             matches.add(
                 Kind::Keyword,
-                callables.iter().flat_map(|own| own.keywords()).map(|keyword| keyword.0),
+                callables.iter().flat_map(|own| self.keywords(own)).map(|keyword| keyword.0),
             );
         }
         match expected {

@@ -1,14 +1,19 @@
 //! What is known of the name under the cursor.
 
 use cmakelint_knowledge::{self as knowledge, Version};
-use cmakelint_model::{self as model, Access, Cond, Installed, Item, Provenance, Target, Text};
+use cmakelint_model::{
+    self as model, Access, Cond, Installed, Item, Origin, Provenance, Target, Text,
+};
 use cmakelint_syntax::Span;
+use rustc_hash::FxHashMap;
 
-use crate::prose::{self, code, text};
+use crate::facts::Fact;
+use crate::prose::{code, text};
+use crate::scope::body_around;
 use crate::signature::forms_by_fit;
 use crate::symbol::Symbol;
 use crate::words::word_at;
-use crate::{Block, Document, Inline, Kind, View};
+use crate::{Block, Document, Inline, Kind, Location, View};
 
 /// With more values than this, a list reads better item by item.
 const MAX_WHOLE_VALUES: usize = 6;
@@ -40,7 +45,7 @@ impl View<'_> {
         let mut blocks = Vec::new();
         for callable in self.callables(symbol) {
             let kind = if callable.is_macro() { "Macro" } else { "Function" };
-            blocks.push(Block::Code(callable.signature(&symbol.name)));
+            blocks.push(Block::Code(self.signature(&callable, &symbol.name)));
             blocks.extend(callable.comment().map(Block::Verbatim));
             blocks.push(Block::Paragraph(vec![
                 text(format!("{kind} from ")),
@@ -70,65 +75,54 @@ impl View<'_> {
         let mut blocks = vec![Block::Paragraph(vec![text("Variable "), code(&symbol.name)])];
         if let Some(entry) = self.model.project.cache.iter().find(|entry| Some(entry.name) == name)
         {
-            let help = format!(
-                "Cache entry of type {}. {}",
-                store.show(entry.kind),
-                store.show(entry.help)
-            );
-            let defaults = self.values(entry.default.items(), entry.when);
-            let default =
-                |value| [vec![text("default ")], self.describe_item(value, entry.when)].concat();
-            blocks.extend([
-                Block::Paragraph(vec![text(help)]),
-                prose::list(defaults.into_iter().map(default).collect()),
-            ]);
+            let (kind, help) = (store.show(entry.kind), store.show(entry.help));
+            blocks
+                .push(Block::Paragraph(vec![text(format!("Cache entry of type {kind}. {help}"))]));
+            let defaults = self.values(entry.default.items(), entry.when).into_iter();
+            blocks
+                .extend(self.table(defaults.map(|value| self.fact("default", value)), entry.when));
         }
         let mut accesses = self.accesses(symbol);
         if accesses.is_empty() {
             accesses.extend(self.writes().filter(|write| Some(write.name) == name));
         }
-        let values = self.describe_values(&accesses);
-        if !values.is_empty() {
-            blocks.push(prose::list(values));
-        } else if knowledge::is_documented_variable(&symbol.name) {
-            blocks.push(Block::Paragraph(vec![text("One of CMake's own.")]));
-        } else if blocks.len() == 1 {
-            blocks.clear();
+        let reached = store.logic.any(accesses.iter().map(|access| access.when));
+        blocks.extend(self.table(self.possible_values(&accesses, &symbol.at), reached));
+        if knowledge::is_documented_variable(&symbol.name) {
+            blocks.push(Block::Paragraph(vec![text("CMake gives it a meaning.")]));
         }
-        blocks
+        if blocks.len() == 1 { Vec::new() } else { blocks }
     }
 
-    /// One line for each value, however many times the site ran.
-    fn describe_values(&self, accesses: &[&Access]) -> Vec<Vec<Inline>> {
+    /// One fact for each value, however many times the site ran.
+    fn possible_values(&self, accesses: &[&Access], cursor: &Location) -> Vec<Fact> {
         let store = self.store();
-        let reached = store.logic.any(accesses.iter().map(|access| access.when));
-        let setter = |item: &Item| store.last_step(item.origin).map(|step| step.site);
-        let (mut values, mut unset) = (Vec::<Item>::new(), Cond::FALSE);
+        let (mut facts, mut unset) = (Vec::<Fact>::new(), Cond::FALSE);
+        let mut rows = FxHashMap::default();
         for access in accesses {
             unset = store.or(unset, store.and(access.when, !access.value.defined));
-            for value in
-                self.values(access.value.items(), store.and(access.when, access.value.defined))
-            {
-                match values
-                    .iter_mut()
-                    .find(|known| known.text == value.text && setter(known) == setter(&value))
-                {
-                    Some(known) => known.when = store.or(known.when, value.when),
-                    None => values.push(value),
-                }
+            let defined = store.and(access.when, access.value.defined);
+            for value in self.values(access.value.items(), defined) {
+                let setter = self.setter(value.origin, cursor);
+                let key = (value.text, setter.as_ref().map(|at| at.span));
+                let row = *rows.entry(key).or_insert_with(|| {
+                    facts.push(Fact { setter, when: Cond::FALSE, ..self.fact("", value) });
+                    facts.len() - 1
+                });
+                facts[row].when = store.or(facts[row].when, value.when);
             }
         }
-        let described = values.iter().map(|value| {
-            let place =
-                self.last_use(value.origin).map(|at| [text(", set at "), Inline::Place(at)]);
-            self.describe_item(*value, reached)
-                .into_iter()
-                .chain(place.into_iter().flatten())
-                .collect()
-        });
-        let unset = (unset != Cond::FALSE)
-            .then(|| [vec![text("not set")], self.describe_condition(unset, reached)].concat());
-        described.chain(unset).collect()
+        facts.push(Fact { words: vec![text("not set")], when: unset, setter: None });
+        facts
+    }
+
+    /// Where a value was set: not within a wrapper, unless the cursor is, but at its call.
+    fn setter(&self, origin: Origin, cursor: &Location) -> Option<Location> {
+        let step = self.store().last_step(origin)?;
+        let callers = self.store().stack(step.call).into_iter().map(|call| call.site);
+        let mut places =
+            [step.site].into_iter().chain(callers).filter_map(|site| self.locate(site));
+        places.find(|place| body_around(place).is_none_or(|body| Some(body) == body_around(cursor)))
     }
 
     /// A list's few whole values where `care` holds, or else its items.
@@ -165,35 +159,26 @@ impl View<'_> {
         if let Provenance::Package(package) = target.provenance {
             heading.extend([text(" of the package "), code(store.show(package))]);
         }
-        heading.extend(self.describe_condition(target.when, Cond::TRUE));
-        let labelled = |label: &str, item| {
-            [vec![text(format!("{label} "))], self.describe_item(item, target.when)].concat()
-        };
-        let item = |text: Text, when| Item { text, when, origin: target.origin };
-        let kinds = target
-            .kinds
-            .iter()
-            .map(|&(kind, when)| labelled("type", item(store.text(kind.name()), when)));
+        heading.extend(self.condition(target.when, Cond::TRUE).unwrap_or_default());
+        let fact = |label, text, when| self.fact(label, Item { text, when, origin: target.origin });
+        let kinds =
+            target.kinds.iter().map(|&(kind, when)| fact("type", store.text(kind.name()), when));
         let installed = self.installed_names(target);
         let view = if installed.is_empty() { model::View::Build } else { model::View::Install };
-        let names =
-            installed.into_iter().map(|(name, when)| labelled("installed as", item(name, when)));
-        let links = store
-            .whole(target.property(store, "LINK_LIBRARIES"))
-            .into_iter()
-            .map(|link| labelled("links", link));
-        let mut blocks =
-            vec![Block::Paragraph(heading), prose::list(kinds.chain(names).chain(links).collect())];
+        let names = installed.into_iter().map(|(name, when)| fact("installed as", name, when));
+        let links = store.whole(target.property(store, "LINK_LIBRARIES"));
+        let links = links.into_iter().map(|link| self.fact("links", link));
+        let mut blocks = vec![Block::Paragraph(heading)];
+        blocks.extend(self.table(kinds.chain(names).chain(links), target.when));
 
         let given = USAGE_REQUIREMENTS.iter().flat_map(|&(label, property)| {
             let entries = store.entries(target.property(store, property), view).into_iter();
             entries.map(move |entry| {
-                labelled(if entry.wrapping.link_only { "link only" } else { label }, entry.item())
+                self.fact(if entry.wrapping.link_only { "link only" } else { label }, entry.item())
             })
         });
-        let given: Vec<_> = given.collect();
-        if !given.is_empty() {
-            blocks.extend([Block::Paragraph(vec![text("Consumers get:")]), prose::list(given)]);
+        if let Some(table) = self.table(given, target.when) {
+            blocks.extend([Block::Paragraph(vec![text("Consumers get:")]), table]);
         }
         blocks
     }
@@ -222,20 +207,6 @@ impl View<'_> {
             }
         }
         names
-    }
-
-    fn describe_item(&self, item: Item, care: Cond) -> Vec<Inline> {
-        let value =
-            if item.text.is_empty() { text("empty") } else { code(self.store().show(item.text)) };
-        [vec![value], self.describe_condition(item.when, care)].concat()
-    }
-
-    /// Nothing for what goes without saying where `care` holds.
-    fn describe_condition(&self, when: Cond, care: Cond) -> Vec<Inline> {
-        match self.store().logic.given(when, care) {
-            Cond::TRUE => Vec::new(),
-            when => vec![text(" when "), code(self.store().condition(when))],
-        }
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod callable;
 mod completion;
+mod facts;
 mod hover;
 mod links;
 mod occurrences;

@@ -26,13 +26,3 @@ pub fn text(words: impl Into<String>) -> Inline {
 pub fn code(words: impl Into<String>) -> Inline {
     Inline::Code(words.into())
 }
-
-/// A list that is cut short if it would not fit a tooltip.
-pub fn list(mut items: Vec<Vec<Inline>>) -> Block {
-    const MAX_ITEMS: usize = 16;
-    if items.len() > MAX_ITEMS {
-        let more = items.split_off(MAX_ITEMS - 1).len();
-        items.push(vec![text(format!("and {more} more"))]);
-    }
-    Block::List(items)
-}

@@ -14,9 +14,9 @@ use crate::symbol::Symbol;
 use crate::{Location, View};
 
 /// A function or macro, by its file and the index of its first command.
-type Body<'a> = (&'a Path, usize);
+pub type Body<'a> = (&'a Path, usize);
 
-fn body_around(at: &Location) -> Option<Body<'_>> {
+pub fn body_around(at: &Location) -> Option<Body<'_>> {
     let tree = at.document.tree();
     let index = tree.command_at(at.span.start)?;
     let defines =

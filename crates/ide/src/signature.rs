@@ -43,7 +43,7 @@ impl View<'_> {
         let own = self
             .callables(&callee)
             .into_iter()
-            .map(|own| (own.signature(&callee.name), own.comment()));
+            .map(|own| (self.signature(&own, &callee.name), own.comment()));
         let builtin = knowledge::command(&callee.name)
             .into_iter()
             .flat_map(|builtin| forms_by_fit(builtin, &callee.at));

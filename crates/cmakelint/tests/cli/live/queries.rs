@@ -41,6 +41,7 @@ endfunction()
 function(never_called first)
   set(flags QUIET LOUD)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "${flags}" "" "")
+  make_library(${ARGN})
 endfunction()
 #--- config.h.in
 #define LEVEL "@level@"
@@ -156,6 +157,7 @@ fn completion_fits_the_place_in_a_half_typed_command() {
         ("TARGET_LINK_L", "TARGET_LINK_LIBRARIES"),
         ("make_library(NAME x LI", "LINKS"),
         ("never_called(1 LO", "LOUD"),
+        ("never_called(1 SOU", "SOURCES"),
         ("target_sources(core PRI", "PRIVATE"),
         ("message(${lev", "level"),
         ("target_link_libraries(core PUBLIC ex", "extra"),
