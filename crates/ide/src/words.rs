@@ -4,6 +4,9 @@ use cmakelint_syntax::{Command, Keyword, Quoting, Span};
 
 use crate::{Document, Kind};
 
+/// How far a word may reach from an offset, so that searching one huge word is not quadratic.
+const MAX_REACH: usize = 256;
+
 /// How a word is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Use {
@@ -32,8 +35,12 @@ pub fn word_at(text: &[u8], offset: u32) -> Span {
         byte => is_name_byte(byte),
     };
     let offset = offset as usize;
-    let start = (0..offset).rev().take_while(belongs).last().unwrap_or(offset);
-    Span::new(start, offset + (offset..text.len()).take_while(belongs).count())
+    let start = (offset.saturating_sub(MAX_REACH)..offset)
+        .rev()
+        .take_while(belongs)
+        .last()
+        .unwrap_or(offset);
+    Span::new(start, offset + (offset..text.len()).take(MAX_REACH).take_while(belongs).count())
 }
 
 /// Each place within `span` where `name` stands as a whole word.

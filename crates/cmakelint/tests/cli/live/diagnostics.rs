@@ -90,7 +90,7 @@ fn a_half_typed_command_raises_only_its_syntax_error() {
 
 #[test]
 fn several_roots_nested_projects_and_lone_files() {
-    let flawed = format!("{HEADER}{FLAWED}add_library(demo INTERFACE)\n");
+    let flawed = format!("{HEADER}{FLAWED}add_executable(demo main.c)\n");
     let tree = Scratch::new(&format!(
         "#--- a/{TOP}\n{flawed}#--- a/example/{TOP}\n{flawed}#--- b/{TOP}\n{flawed}#--- lone.cmake\nif(\n"
     ));
