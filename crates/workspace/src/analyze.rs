@@ -8,10 +8,13 @@ use std::thread;
 use cmakelint_eval::{Request, STACK_SIZE};
 use cmakelint_lint::{Finding, Location, style, syntax_error};
 use cmakelint_model::{Files, GapKind, Model, Scope, Source};
+use rustc_hash::FxHashMap;
 
 use crate::inputs::Resolved;
 use crate::suppression::{self, Suppressions};
 use crate::{Disk, Error, Overlay, ParseCache, Seen, Settings, discover};
+
+const MAX_SYNTAX_ERRORS: usize = 100;
 
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
@@ -101,6 +104,12 @@ pub struct Report {
     pub files: Vec<PathBuf>,
 }
 
+impl Report {
+    pub(crate) fn has_read(&self, path: &Path) -> bool {
+        self.files.binary_search_by(|file| file.as_path().cmp(path)).is_ok()
+    }
+}
+
 /// Something that could not be analysed.
 #[derive(Clone, Debug)]
 pub struct Gap {
@@ -177,6 +186,22 @@ fn vendor_marked(mut findings: Vec<Finding>, disk: &Disk) -> Vec<Finding> {
     findings
 }
 
+/// Of a file's many syntax errors only the first few help.
+fn drop_excess_syntax_errors(findings: &mut Vec<Finding>) {
+    let mut counts: FxHashMap<*const Source, usize> = FxHashMap::default();
+    findings.retain_mut(|finding| {
+        if *finding.rule != syntax_error::RULE {
+            return true;
+        }
+        let count = counts.entry(Arc::as_ptr(&finding.location.source)).or_default();
+        *count += 1;
+        if *count == MAX_SYNTAX_ERRORS {
+            finding.help = Some(format!("the limit is {MAX_SYNTAX_ERRORS} syntax errors for a file, so later ones are not shown"));
+        }
+        *count <= MAX_SYNTAX_ERRORS
+    });
+}
+
 /// Adds the findings about the files' text, and sorts all into those to show and those to hide.
 fn sift(
     job: Job,
@@ -186,6 +211,7 @@ fn sift(
     complete: bool,
 ) -> Report {
     let settings = job.settings;
+    drop_excess_syntax_errors(&mut findings);
     if settings.checks_style() && !matches!(job.scope, Scope::Prefix(_)) {
         let listfiles = files.iter().filter(|(path, _)| discover::is_listfile(path));
         let found =

@@ -35,6 +35,12 @@ project(demo NONE)
 
 const MARKER: &str = "cmakelint:";
 
+/// Each finding is held against each comment of its files, so those past this many are not read.
+const MAX_PER_FILE: usize = 1000;
+
+/// How many lines of comments may stand between a suppression and its code.
+const MAX_DISTANCE: usize = 100;
+
 struct Suppression {
     comment: Location,
     /// Or why the comment cannot be read.
@@ -115,7 +121,7 @@ fn in_file(path: &Path, source: &Arc<Source>) -> Vec<Suppression> {
         let comment = Location { path: path.into(), span, source: source.clone() };
         Some(Suppression { comment, rules, covers, used: false })
     };
-    source.tree().comments.iter().filter_map(suppression).collect()
+    source.tree().comments.iter().filter_map(suppression).take(MAX_PER_FILE).collect()
 }
 
 /// After code, a comment covers its line, or all of a command that ends there. On a line of its
@@ -126,7 +132,7 @@ fn reach(comment: Span, source: &Source, lines: &Lines) -> Span {
         text.first().is_some_and(|&first| first != b'#').then(|| line.end - text.len() as u32)
     };
     let own = lines.number(comment.start);
-    let mut later = (own..).map_while(|number| lines.span(number));
+    let mut later = (own..=own + MAX_DISTANCE).map_while(|number| lines.span(number));
     let Some((line, first)) = later.find_map(|line| Some((line, code(line)?))) else {
         return comment;
     };

@@ -117,6 +117,13 @@ fn an_ignore_file_that_is_a_device_is_passed_over() {
 }
 
 #[test]
+fn a_file_of_noise_gives_a_report_of_bounded_size() {
+    let outcome = Scratch::new(&"no command\n".repeat(5000)).run(&[]);
+    outcome.assert_says(1, "100 errors");
+    assert!(outcome.stdout.contains("the limit is 100 syntax errors"));
+}
+
+#[test]
 fn a_full_disk_leaves_the_file_as_it_was() {
     let tree = Scratch::new(DEFINITION);
     let before = tree.read("CMakeLists.txt");

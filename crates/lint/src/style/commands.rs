@@ -24,7 +24,13 @@ const MIXED_CASE_MODULES: [&str; 12] = [
 pub fn check(file: &mut File) {
     let tree = file.tree;
     let upper_case = tree.commands.iter().find_map(|command| is_upper(file.bytes(command.name)));
+    let mut last_line = 0;
     for command in &tree.commands {
+        // A second command on a line is a syntax error, and the original does not see it.
+        let line = file.line_number(command.name.start);
+        if std::mem::replace(&mut last_line, line) == line {
+            continue;
+        }
         case(file, command.name, upper_case == Some(true));
         let gap = blanks_after(file, command.name.end);
         if gap.start < gap.end {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cmakelint_lint::Finding;
-use cmakelint_model::Scope;
+use cmakelint_model::{GapKind, Scope};
 
 use crate::analyze::locations;
-use crate::{Report, Settings};
+use crate::{Gap, Report, Settings};
 
 /// The files and directories that the user asked about. `None` for the whole scope.
 type Focus = Option<Arc<BTreeSet<PathBuf>>>;
@@ -45,6 +45,9 @@ impl Checked {
         for findings in [findings, baselined, silenced, vendored] {
             findings.retain(|finding| self.concerns(finding));
         }
+        let is_elsewhere =
+            |gap: &Gap| gap.location.as_ref().is_some_and(|at| !self.in_focus(&at.path));
+        report.gaps.retain(|gap| gap.kind != GapKind::Unread || !is_elsewhere(gap));
         self.report = report;
     }
 
@@ -54,8 +57,7 @@ impl Checked {
 
     /// Whether all that there is to find in a file is in the report.
     pub(crate) fn covers(&self, path: &Path) -> bool {
-        self.in_focus(path)
-            && self.report.files.binary_search_by(|file| file.as_path().cmp(path)).is_ok()
+        self.in_focus(path) && self.report.has_read(path)
     }
 
     fn in_focus(&self, path: &Path) -> bool {

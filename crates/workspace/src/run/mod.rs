@@ -65,16 +65,25 @@ impl Run {
             projects.into_values().chain(prefixes).map(|scope| (scope, None)).collect();
         let focus = Arc::new(focus);
         let mut results = Vec::new();
-        let mut reached = FxHashSet::default();
+        let (mut tried, mut reached) = (FxHashSet::default(), FxHashSet::default());
         while !(round.is_empty() && wanted.is_empty()) {
             for (scope, focus) in round {
                 let settings = planner.settings(discover::directory(&scope))?;
                 let report = planner.analyst.analyze(self.job(&scope, &settings))?;
                 reached.extend(report.files.iter().cloned());
-                results.push(Checked::analysed(scope, settings, focus, report));
+                tried.insert(discover::subject(&scope).to_owned());
+                // A project that reads none of the files has nothing to say about them.
+                let is_lone = matches!(scope, Scope::File { .. });
+                if focus.is_none()
+                    || is_lone
+                    || wanted.iter().any(|wanted| report.has_read(&wanted.file))
+                {
+                    results.push(Checked::analysed(scope, settings, focus, report));
+                }
             }
             wanted.retain(|wanted| !wanted.scopes.is_empty() && !reached.contains(&wanted.file));
-            round = next_scopes(&mut wanted, &results)
+            round = next_scopes(&mut wanted)
+                .filter(|scope| !tried.contains(discover::subject(scope)))
                 .map(|scope| (scope, Some(focus.clone())))
                 .collect();
         }
@@ -94,18 +103,15 @@ impl Run {
     }
 }
 
-/// Takes the next scope of each wanted file, but for those that have been analysed. Files are left
-/// alone only once no project remains that might reach them.
-fn next_scopes(wanted: &mut [Wanted], done: &[Checked]) -> impl Iterator<Item = Scope> + use<> {
+/// Takes the next scope of each wanted file. Files are left alone only once no project remains
+/// that might reach them.
+fn next_scopes(wanted: &mut [Wanted]) -> impl Iterator<Item = Scope> + use<> {
     let is_project = |scope: &Scope| matches!(scope, Scope::Project { .. });
     let projects_remain = wanted.iter().any(|wanted| wanted.scopes.iter().any(is_project));
     let next = wanted
         .iter_mut()
         .filter_map(|wanted| wanted.scopes.pop_if(|scope| is_project(scope) || !projects_remain));
-    let mut scopes: BTreeMap<PathBuf, Scope> =
+    let scopes: BTreeMap<PathBuf, Scope> =
         next.map(|scope| (discover::subject(&scope).into(), scope)).collect();
-    for checked in done {
-        scopes.remove(discover::subject(&checked.scope));
-    }
     scopes.into_values()
 }
