@@ -17,6 +17,9 @@ pub fn find_dependency(dependency: &str, rest: &str) -> Script {
 ///
 /// A `find_dependency` that fails returns at once, so it could not restore the module path.
 pub fn find_with_module(package: &str, dependency: &str, rest: &str, directory: &str) -> Script {
+    // Older modules set only the variable in capitals.
+    let mut is_missing = [dependency, &dependency.to_uppercase()].map(|name| format!("NOT {name}_FOUND")).to_vec();
+    is_missing.dedup();
     let saved = format!("_{}_module_path", identifier(package));
     let mut script = Script::default();
     script
@@ -25,7 +28,7 @@ pub fn find_with_module(package: &str, dependency: &str, rest: &str, directory: 
         .command("find_package", [dependency, rest, "QUIET"])
         .line(format!("set(CMAKE_MODULE_PATH ${{{saved}}})"))
         .line(format!("unset({saved})"))
-        .append(&give_up(package, &format!("NOT {dependency}_FOUND"), dependency));
+        .append(&give_up(package, &is_missing.join(" AND "), dependency));
     script
 }
 

@@ -94,34 +94,37 @@ impl Context<'_> {
     }
 
     /// A check for `when` where `care` holds, by the project's variables or else by `fallback`.
-    /// With neither, the check always holds.
+    /// With neither, there is none.
     pub fn check(
         &self,
         when: Cond,
         care: Cond,
         fallback: impl FnOnce() -> Option<String>,
-    ) -> Check {
+    ) -> Option<Check> {
         if !self.is_possible(self.store.and(care, !when)) {
-            return Check::always();
+            return Some(Check::always());
         }
         let test = self.switches(when, care).or_else(fallback);
         let test = test.or_else(|| self.listfile.guard(self.store.logic.given(when, care)));
-        test.map_or_else(Check::always, |test| Check::new(when, test))
+        test.map(|test| Check::new(when, test))
     }
 
     /// Where a property of a target has an entry, which the generated code knows as `written`.
     pub fn has_entry(&self, owner: Owner, property: &str, entry: &Entry, written: &str) -> Check {
-        self.check(entry.when, owner.when, || {
+        let simple = self.store.logic.given(entry.when, owner.when);
+        let probe = || {
             // The text of a generator expression is there whether or not its condition holds.
-            let simple = self.store.logic.given(entry.when, owner.when);
-            let by_variables =
-                entry.wrapping.conditional.then(|| self.listfile.guard(simple)).flatten();
+            let by_variables = entry.wrapping.conditional.then(|| self.listfile.guard(simple)).flatten();
             by_variables.or_else(|| {
-                let known = !self.store.text(written).has_holes();
-                
-                let variable = self.probe(owner.name?, property, owner.when);
-                known.then(|| mentions(&variable, &escape(&regex_literal(written))))
+                let target = owner.name.filter(|_| !self.store.text(written).has_holes())?;
+                let variable = self.probe(target, property, owner.when);
+                Some(mentions(&variable, &escape(&regex_literal(written))))
             })
+        };
+        self.check(entry.when, owner.when, probe).unwrap_or_else(|| {
+            let shown = self.store.show(entry.text);
+            self.note(format!("nothing at the top tells when `{shown}` is used, so the default is assumed"));
+            if self.holds_by_default(simple) { Check::always() } else { Check::new(Cond::FALSE, "FALSE".into()) }
         })
     }
 

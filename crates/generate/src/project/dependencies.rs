@@ -322,7 +322,10 @@ impl<'a> Context<'a> {
 
     /// Where a link interface has this link.
     pub fn has_link(&self, owner: Owner, link: &Link) -> Check {
-        let written = self.store.str(link.entry.text);
+        let written = match link.meaning {
+            Meaning::Found if self.existing.config.is_none() => &self.stand_in(link.entry.text),
+            _ => self.store.str(link.entry.text),
+        };
         let present = self.has_entry(owner, INTERFACE_LINKS, &link.entry, written);
         if !link.is_ambiguous || self.switches(link.entry.when, owner.when).is_some() {
             return present;

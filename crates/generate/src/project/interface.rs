@@ -177,19 +177,20 @@ impl<'a, 'b> Interfaces<'a, 'b> {
         let entries = library.entries(context, INTERFACE_LINKS, View::Install);
         for entry in entries.iter().filter(|entry| context.is_found(entry.text)) {
             let Some(value) = context.template.argument(entry.text) else { continue };
-            let replacement =
-                context.system_library(entry.text).map(String::from).unwrap_or_else(|| {
-                    let entry = Entry { when: context.for_any_usage(entry.when), ..*entry };
-                    let name = carrier_name(context, entry.text);
-                    let check = context.has_entry(library.owner(), INTERFACE_LINKS, &entry, &name);
-                    self.carrier("LINK_LIBRARIES", entry.text, library.check.and(store, &check))
-                });
+            let replacement = context.stand_in(entry.text);
+            if !is_system_library(&replacement) {
+                let entry = Entry { when: context.for_any_usage(entry.when), ..*entry };
+                let check = context.has_entry(library.owner(), INTERFACE_LINKS, &entry, &replacement);
+                self.carrier("LINK_LIBRARIES", entry.text, library.check.and(store, &check));
+            }
             if !done.contains(&entry.text) {
                 done.push(entry.text);
                 script.append(&fetch_variables(context, entry.text));
+                // Without its quotes, a list of libraries becomes an argument for each.
                 let value = context.listfile.argument(entry.text).unwrap_or(value);
+                let value = if store.sole_hole(entry.text).is_some() { value.trim_matches('"') } else { &value };
                 script
-                    .command(&context.own("export_instead"), [library.name, &replacement, &value]);
+                    .command(&context.own("export_instead"), [library.name, &replacement, value]);
             }
         }
     }
@@ -253,7 +254,7 @@ fn fetch_variables(context: &Context, value: Text) -> Script {
             let directory = context.build.directory(search.directory);
             let path = context.path_code(context.store.str(directory.source)).unwrap_or_default();
             let variable = argument(context.store.str(variable));
-            let entered = context.check(directory.when, Cond::TRUE, || None);
+            let entered = context.check(directory.when, Cond::TRUE, || None).unwrap_or_else(Check::always);
             script.guarded(context.guard(&entered, Cond::TRUE).as_deref(), |script| {
                 script.line(format!(
                     "get_directory_property({variable} DIRECTORY {path} DEFINITION {variable})"
@@ -265,9 +266,10 @@ fn fetch_variables(context: &Context, value: Text) -> Script {
 }
 
 impl<'a> Context<'a> {
-    /// The library's name, if the text is the result of a `find_library` for one of the system's.
-    pub fn system_library(&self, text: Text) -> Option<&'a str> {
-        self.found_library(text).filter(|name| is_system_library(name))
+    /// What the export names instead of a found library: its bare name if every system has it.
+    pub fn stand_in(&self, found: Text) -> String {
+        let name = self.found_library(found).filter(|name| is_system_library(name));
+        name.map_or_else(|| carrier_name(self, found), String::from)
     }
 
     /// The name that a `find_library` looked for first, if the text is its result.

@@ -123,7 +123,7 @@ impl Names {
                 add(
                     alias.name,
                     library.id,
-                    library.check.and(store, &context.check(alias.when, library.when, probe)),
+                    library.check.and(store, &context.check(alias.when, library.when, probe).unwrap_or_else(Check::always)),
                 );
             }
         }

@@ -244,13 +244,7 @@ impl PcFile<'_, '_> {
 
     fn add_link(&mut self, owner: Owner, link: &Link, outer: &Check, link_only: bool) {
         let (context, store) = (self.context, self.context.store);
-        let check = match (link.meaning, context.system_library(link.entry.text)) {
-            (Meaning::Found, Some(name)) => {
-                context.has_entry(owner, INTERFACE_LINKS, &link.entry, name)
-            }
-            _ => context.has_link(owner, link),
-        };
-        let check = &outer.and(store, &check);
+        let check = &outer.and(store, &context.has_link(owner, link));
         let (requires, libs) = if link_only {
             (Field::PrivateRequires, Field::PrivateLibs)
         } else {

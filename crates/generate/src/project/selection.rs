@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cmakelint_edit::snippets::is_name;
 use cmakelint_model::{Cond, DirectoryId, Entry, Kind, Subject, Text, View, below, is_off};
 
+use super::checks::Check;
 use super::context::{Context, is_in_tree};
 use super::conventions::{is_auxiliary, is_compiled, is_include_directory};
 use super::library::{Library, entries};
@@ -194,7 +195,7 @@ fn add_helpers<'a>(context: &Context<'a>, libraries: &mut Vec<Library<'a>>) {
     let mut needed = needed.into_iter();
     libraries.retain_mut(|library| {
         let when = needed.next().unwrap_or(Cond::FALSE);
-        let check = context.check(when, library.when, || None);
+        let check = context.check(when, library.when, || None).unwrap_or_else(Check::always);
         library.check = library.check.and(store, &check);
         !when.is_false()
     });
