@@ -63,7 +63,8 @@ async fn publish(update: Update, session: &Mutex<Session>, client: &Client) {
     for error in errors {
         client.show_message(MessageType::ERROR, error).await;
     }
-    tokio::task::spawn_blocking(|| drop(previous));
+    tokio::task::yield_now().await;
+    drop(previous);
 }
 
 async fn report_progress(client: Client, token: ProgressToken, mut done: oneshot::Receiver<()>) {

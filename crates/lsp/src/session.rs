@@ -59,7 +59,8 @@ impl Session {
     pub fn open(&mut self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
         let Some(path) = path_of(&uri) else { return };
         let buffer = self.documents.open(&path, uri, version, text.into_bytes());
-        self.published.remove(&path);
+        // A document that is opened again may have its old version number.
+        self.published.entry(path.clone()).or_default().0 = None;
         self.engine.set_buffer(path, Some(buffer));
     }
 
