@@ -1,7 +1,7 @@
 //! A package as one `find_package` sees it.
 
 use cmakelint_model::{
-    Build, Cond, FileId, InstalledFile, Item, Origin, Package, Problem, Provenance, Rendering,
+    Answer, Build, Cond, FileId, InstalledFile, Item, Origin, Package, Problem, Provenance, Rendering,
     Search, Site, Substitution, Target, Template, Value,
 };
 
@@ -58,14 +58,18 @@ impl<'a> Consumer<'a> {
 
     /// The files that the config includes, directly or not.
     pub fn loaded<'c>(self, cx: &'c Context<'a>) -> impl Iterator<Item = &'a Item> + use<'a, 'c> {
-        self.run.loaded.iter().filter(|file| is_own(cx, file.origin))
+        let is_searched = move |path| {
+ self.run.searches.iter().any(|it| [Answer::Config(path), Answer::Module(path)].contains(&it.answer))
+ };
+ let included = self.run.loaded.iter().filter(move |it| it.text != self.config.path && !is_searched(it.text));
+ included.filter(|file| is_own(cx, file.origin))
     }
 
     /// The config, and the installed files that it includes.
     pub fn files(self, cx: &Context<'a>) -> Vec<&'a InstalledFile> {
         let loaded: Vec<_> = self.loaded(cx).map(|file| cx.store.settled(file.text)).collect();
         let is_loaded = |file: &&InstalledFile| {
-            file.path != self.config.path && loaded.iter().any(|it| it == cx.store.str(file.path))
+            loaded.iter().any(|it| it == cx.store.str(file.path))
         };
         [self.config].into_iter().chain(cx.model.installed.iter().filter(is_loaded)).collect()
     }

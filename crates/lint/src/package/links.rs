@@ -12,7 +12,7 @@ use super::exported::{Exported, LINKS, exported};
 use super::insertion::Insertion;
 use super::prefix;
 use super::settings::plausible;
-use super::written::last_site;
+use super::written::{Written, at_name, last_site};
 use crate::{Context, Report, Severity};
 
 /// A name in the link interface of `target` that the consumer has no target for.
@@ -93,8 +93,7 @@ impl Lack<'_> {
             _ => self.name,
         };
         let loaded = Insertion::at(cx, self.consumer, self.target).and_then(|it| it.site);
-        report
-            .at(self.entry.origin, written)
+        at_name(cx, report, self.entry.origin, written)
             .note(loaded, "the config loads the target here")
             .reaches_package()
     }
@@ -105,7 +104,7 @@ impl Lack<'_> {
             .store
             .trail(self.entry.origin, self.name)
             .into_iter()
-            .find_map(|step| super::written::Written::at(cx, step.site)?.variable());
+            .find_map(|step| Written::at(cx, step.site)?.variable());
         format!(
             "the exported target `{}` links `{}`{}{}",
             cx.store.show(self.target.name),

@@ -8,7 +8,7 @@ use cmakelint_model::{CallKind, Entry, Origin, Site, Step};
 use cmakelint_syntax::{Quoting, Span};
 use memchr::memmem;
 
-use crate::Context;
+use crate::{Context, Report};
 
 /// An argument in a file that is the project's to edit.
 #[derive(Clone, Copy)]
@@ -45,6 +45,16 @@ pub fn runs_before(cx: &Context, first: Site, second: Site) -> bool {
 pub fn is_in_search(cx: &Context, step: Step) -> bool {
     let is_search = |name| matches!(cx.store.str(name), "find_package" | "find_dependency");
     cx.store.stack(step.call).iter().any(|call| is_search(call.name))
+}
+
+/// Points a report at a name: where it is written out, or else where it is put together.
+pub fn at_name(cx: &Context, report: Report, origin: Origin, name: &str) -> Report {
+    let steps = cx.store.trail(origin, name);
+    let is_written = steps.iter().any(|step| cx.store.site_text(step.site).contains(name));
+    let arguments = steps.iter().filter_map(|step| Written::at(cx, step.site));
+    let joined = arguments.filter(|it| it.variable().is_none()).find(|it| it.text().contains("${"));
+    let site = joined.filter(|_| !is_written).map(|it| it.site);
+    site.into_iter().fold(report.at(origin, name), Report::at_site)
 }
 
 impl<'a> Written<'a> {

@@ -1,12 +1,12 @@
 //! A path of the producer's machine in an installed config.
 
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{INSTALL_PREFIX, Item, ProblemKind, Provenance, Site, below};
+use cmakelint_model::{INSTALL_PREFIX, Item, Origin, PACKAGE_ROOT, ProblemKind, Provenance, Site, below};
 
 use crate::package::consumer::{Consumer, consumers, is_own};
 use crate::package::exported::PATH_PROPERTIES;
 use crate::package::found::FoundPath;
-use crate::package::installs::rule_of;
+use crate::package::installs::renderings;
 use crate::package::paths::{
     file_name, from_list_directory, normal, parent, strip_prefix, tree_of,
 };
@@ -77,7 +77,19 @@ fn check(cx: &mut Context) {
 /// The texts of a consumer's run that may be paths and take effect.
 fn uses<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<(Item, Use<'a>)> {
     let store = cx.store;
-    let mut uses: Vec<_> = consumer.loaded(cx).map(|&file| (file, Use::Loaded)).collect();
+    // The run finds a file of the prefix wherever that now is, so ask how its path was written.
+let files = consumer.files(cx).into_iter().flat_map(|file| renderings(cx, file));
+let segments = files.flat_map(|it| &it.0.segments).filter(|it| it.text.has_holes());
+let has_prefix = |text| store.resolved(Item::new(text, Origin::NONE)).iter().any(|it| store.str(it.text).contains(INSTALL_PREFIX));
+let baked: Vec<Site> = segments.filter(|it| has_prefix(it.text)).filter_map(|it| it.site).collect();
+let as_written = |file: Item| {
+  let holds = |site: Site| baked.iter().any(|it| it.file == site.file && site.span.contains(it.span));
+  match store.trail(file.origin, "").into_iter().any(|step| holds(step.site)) {
+    true => file.with_text(store.text(&store.str(file.text).replace(PACKAGE_ROOT, INSTALL_PREFIX))),
+    false => file,
+  }
+};
+let mut uses: Vec<_> = consumer.loaded(cx).map(|&file| (as_written(file), Use::Loaded)).collect();
     for problem in consumer.problems(cx) {
         if let ProblemKind::MissingFile { path, .. } = problem.kind {
             uses.push((
@@ -215,9 +227,9 @@ fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) 
     if written.text().contains("${CMAKE_CURRENT_LIST_") && !file.template.at_only {
         return Some(fix("Leave `${...}` to the consumer", Safety::Safe, file.leave_braces(cx)?));
     }
-    let directory = strip_prefix(store.str(rule_of(cx, file.file)?.destination))?;
+    let directory = strip_prefix(parent(store.str(file.file.path)))?;
     let is_beside =
-        strip_prefix(text).is_some_and(|path| text.starts_with('/') && parent(&path) == directory);
+        strip_prefix(&store.settled(item.text)).is_some_and(|path| text.starts_with('/') && parent(&path) == directory);
     if is_beside
         && written.command.is("include")
         && written.index == 0

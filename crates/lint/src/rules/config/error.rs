@@ -11,7 +11,7 @@ use crate::package::consumer::{Consumer, consumers, is_own};
 use crate::package::insertion::include_macro;
 use crate::package::paths::{from_list_directory, parent};
 use crate::package::settings::{minimum_version, plausible};
-use crate::package::written::{Written, command_at, last_site};
+use crate::package::written::{Written, command_at, last_command, last_site};
 use crate::package::{fix, prefix};
 use crate::rules::export::missing_file::missing_files;
 use crate::{Context, Group, Report, Rule, Severity};
@@ -103,12 +103,21 @@ fn is_mine(cx: &Context, problem: &Problem) -> bool {
                 && cx.project.blind.is_false()
         }
         // A stop that rests on the consumer or on its machine is deliberate.
-        ProblemKind::Fatal(_) => store.logic.support(problem.when).into_iter().all(|atom| {
+        ProblemKind::Fatal(_) => tests_the_package(cx, problem) &&  store.logic.support(problem.when).into_iter().all(|atom| {
             store.input(atom).is_some_and(|it| matches!(it.about.subject, Subject::Cache(_)))
         }),
         _ => true,
     };
     is_mine && is_own(cx, problem.origin)
+}
+
+/// Whether the innermost test around a problem is about what was built or installed.
+fn tests_the_package(cx: &Context, problem: &Problem) -> bool {
+    let test = last_command(cx, problem.origin).and_then(|command| command.enclosing().next());
+    test.is_some_and(|test| {
+        let is_about = |word: &str| word.contains('@') || matches!(word, "EXISTS" | "TARGET");
+        test.words().any(|it| is_about(&it)) && !test.words().any(|it| it.contains("CMAKE_") || it.contains("_FIND_"))
+    })
 }
 
 /// A problem as a clause.

@@ -5,6 +5,7 @@ use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Cond, Entry, Hole, Installed, Item, Kind, Searcher, Site, Target, View};
 use cmakelint_syntax::Span;
+use rustc_hash::FxHashMap;
 
 use crate::package::consumer::Configured;
 use crate::package::exported::LINKS;
@@ -77,13 +78,18 @@ fn check(cx: &mut Context) {
                 cx.store.logic.any(words.map(|it| it.when)),
             ])
         };
-        let described: Vec<_> = libraries
+        let mut described: Vec<_> = libraries
             .iter()
             .map(|it| (it.target, names(it)))
             .filter(|it| !it.1.is_false())
             .collect();
         check_name(cx, file, &libraries, cx.store.logic.any(described.iter().map(|it| it.1)));
-        // Of a shared and a static library with one name, the linker takes the shared one.
+        let stem = title(cx, file);
+let is_namesake = |it: &(&Target, Cond)| stem.trim_start_matches("lib").strip_suffix(".pc") == Some(cx.store.str(it.0.name).trim_start_matches("lib"));
+if described.iter().any(is_namesake) {
+described.retain(is_namesake);
+}
+// Of a shared and a static library with one name, the linker takes the shared one.
         let shared = cx
             .store
             .logic
@@ -99,11 +105,16 @@ fn check(cx: &mut Context) {
 fn libraries<'a>(cx: &Context<'a>) -> Vec<Library<'a>> {
     let store = cx.store;
     let mut libraries = Vec::new();
+    let mut installed = FxHashMap::default();
     for install in &cx.project.installs {
         let Installed::Target(name) = install.what else { continue };
-        for (target, named) in cx.project.resolve(name) {
+        let when = installed.entry(name).or_insert(Cond::FALSE);
+        *when = store.or(*when, install.when);
+    }
+    for target in &cx.project.targets {
+        if let Some(&installed) = installed.get(&target.name) {
             let has_file = store.or(target.is(store, Kind::Static), target.is(store, Kind::Shared));
-            let mut rest = store.logic.all([install.when, named, has_file]);
+            let mut rest = store.and(installed, has_file);
             let properties = ["LIBRARY_OUTPUT_NAME", "ARCHIVE_OUTPUT_NAME", "OUTPUT_NAME"];
             let names =
                 properties.into_iter().flat_map(|it| store.whole(target.property(store, it)));

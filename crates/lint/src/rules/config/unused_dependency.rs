@@ -63,7 +63,7 @@ fn check(cx: &mut Context) {
             if !is_demanded || !is_outside || !store.is_known(search.package) {
                 continue;
             }
-            let demanded = store.logic.all([search.when, consumer.config.when, !cx.project.blind]);
+            let demanded = store.logic.all([search.when, consumer.works(cx), !cx.project.blind]);
             let built = searched_by_build(cx, search);
             if !cx.possible(plausible(cx, store.and(demanded, !built))) {
                 continue;

@@ -13,7 +13,7 @@ use crate::package::insertion::Insertion;
 use crate::package::links::{Lack, Source, anywhere, grouped, lacks};
 use crate::package::paths::{from_list_directory, join, parent};
 use crate::package::settings::{minimum_version, plausible};
-use crate::package::written::{Written, command_at, last_command};
+use crate::package::written::{Written, at_name, command_at, last_command};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -117,8 +117,7 @@ fn check_sets(cx: &mut Context) {
                 );
                 let fix =
                     keep_to_build(cx, user, entry, target).or_else(|| export(cx, user, target));
-                let report = Report::error(when, message)
-                    .at(entry.origin, store.str(entry.text))
+                let report = at_name(cx, Report::error(when, message), entry.origin, store.str(entry.text))
                     .help(format!("export `{name}`, or link it in `$<BUILD_INTERFACE:>` if consumers do not need it"));
                 cx.report(report.fix(fix).reaches_package());
             }
