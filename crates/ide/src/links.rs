@@ -16,7 +16,6 @@ impl View<'_> {
             let path = store.str(file.text);
             let stem =
                 Path::new(path.strip_suffix("/CMakeLists.txt").unwrap_or(path)).file_stem()?;
-            store.last_step(file.origin)?;
             let site = store.trail(file.origin, stem.to_str()?).first()?.site;
             store.site_text(site).contains(stem.to_str()?).then_some((site, file.text))
         });

@@ -133,19 +133,11 @@ impl Session {
             None => {
                 let directory = document.path.parent()?;
                 let scope = Scope::File { root: directory.into(), file: document.path.clone() };
-                let model = Model {
-                    store: Default::default(),
-                    scope,
-                    project: Default::default(),
-                    installed: Vec::new(),
-                    packages: Vec::new(),
-                    solver: Default::default(),
-                    gaps: Vec::new(),
-                    symbols: None,
-                    touched: Vec::new(),
-                    commands: 0,
-                };
-                self.view(&model, &Settings::without_file(directory, &Flags::default()), question)
+                self.view(
+                    &Model::empty(scope),
+                    &Settings::without_file(directory, &Flags::default()),
+                    question,
+                )
             }
         })
     }

@@ -80,10 +80,15 @@ impl Interest {
             let modified = path.symlink_metadata().and_then(|metadata| metadata.modified());
             modified.is_ok_and(|time| time + CLOCK_SLACK >= self.since)
         };
-        let mut files = self.real().iter().filter(|path| unwatched.contains(paths::parent(path)));
-        !unwatched.is_empty()
-            && (files.any(|path| is_newer(path))
-                || self.directories().into_iter().any(|up| unwatched.contains(up) && is_newer(up)))
+        if unwatched.is_empty() {
+            return false;
+        }
+        let root = paths::resolve(&self.root).unwrap_or_default();
+        let files = self.real().iter().filter(|path| unwatched.contains(paths::parent(path)));
+        // A directory's own time tells of deletions. Above the root it tells of other people's work.
+        let mut directories = self.directories();
+        directories.retain(|up| unwatched.contains(*up) && up.starts_with(&root));
+        files.map(PathBuf::as_path).chain(directories).any(is_newer)
     }
 }
 

@@ -1,5 +1,5 @@
 //! After many random edits, saves, renames and deletions, both faces agree with a fresh run, and
-//! have not grown. `CMAKELINT_SOAK_STEPS` sets how many.
+//! have not grown.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -9,7 +9,7 @@ use super::daemon::Daemon;
 use super::project;
 use crate::scratch::Scratch;
 
-const DEFAULT_STEPS: u64 = 300;
+const STEPS: u64 = 5000;
 const STEPS_PER_COMPARISON: u64 = 100;
 
 const DIRECTORIES: [&str; 3] = ["parts/a", "parts/b", "parts/b/c"];
@@ -89,15 +89,13 @@ fn compare(tree: &Scratch, client: &mut Client, daemon: &Daemon, step: u64) {
 
 #[test]
 fn random_changes_leave_the_findings_of_a_fresh_run() {
-    let steps =
-        std::env::var("CMAKELINT_SOAK_STEPS").map_or(DEFAULT_STEPS, |steps| steps.parse().unwrap());
     let tree = project(
         "file(GLOB_RECURSE parts parts/*.cmake)\nforeach(part ${parts})\ninclude(${part})\nendforeach()\n",
     );
     let (mut client, daemon, mut dice) = (Client::new(&tree), Daemon::start(&tree, &[]), Dice(0));
     #[cfg(target_os = "linux")]
     let mut first = None;
-    for step in 1..=steps {
+    for step in 1..=STEPS {
         take_step(&tree, &mut client, &mut dice, step);
         if step % STEPS_PER_COMPARISON == 0 {
             compare(&tree, &mut client, &daemon, step);
