@@ -36,7 +36,7 @@ impl Speller<'_> {
                 continue;
             }
             let mut runs: Vec<(Option<String>, Vec<String>)> = Vec::new();
-            for item in self.with_environment(value.items()) {
+            for item in self.by_reference(value.items()) {
                 let when = store.logic.given(item.when, care);
                 let text = store.str(item.text);
                 if when.is_false()

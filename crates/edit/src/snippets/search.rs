@@ -46,7 +46,7 @@ impl Speller<'_> {
         let care = store.and(care, search.when);
         let arguments =
             if search.by == Searcher::PkgConfig { &search.components } else { &search.arguments };
-        let arguments = &self.with_environment(arguments);
+        let arguments = &self.by_reference(arguments);
         let mut variants: Vec<(Script, Cond)> = Vec::new();
         for joined in store.joined(arguments, care, MAX_VARIANTS).unwrap_or_default() {
             let words: Vec<_> =
@@ -82,7 +82,7 @@ impl Speller<'_> {
             FindKind::Program => "find_program",
         };
         let variable = self.store.str(find.variable);
-        let group = |keyword, items| self.group(keyword, &self.by_default(&self.with_environment(items), find.when));
+        let group = |keyword, items| self.group(keyword, &self.by_default(&self.by_reference(items), find.when));
         let mut groups =
             vec![variable.into(), group("NAMES", &find.names), group("HINTS", &find.places)];
         groups.extend(self.written_suffixes(find));

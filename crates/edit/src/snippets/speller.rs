@@ -72,7 +72,12 @@ impl Speller<'_> {
                 for find in if fails(&item) { &self.build.finds[..] } else { &[] } {
                     let failure = format!("{}-NOTFOUND", store.str(find.variable));
                     let success = store.str(store.opaque(Subject::Found(find.variable)));
-                    item.text = store.text(&store.str(item.text).replace(&failure, success));
+                    let Some((before, after)) = store.str(item.text).split_once(&failure) else { continue };
+                    // As an include directory, the failure was taken for a relative path.
+                    let before = if before.starts_with(SOURCE_ROOT) { "" } else { before };
+                    if !before.ends_with(|c: char| c.is_ascii_uppercase() || c == '_') {
+                        item.text = store.text(&[before, success, after].concat());
+                    }
                 }
                 match found.last_mut() {
                     Some(last) if last.text == item.text && item.text.has_holes() => last.when = store.or(last.when, item.when),
@@ -83,14 +88,21 @@ impl Speller<'_> {
         found
     }
 
-    /// The items as they are when the environment has what they read. A config reads it again.
-    pub(super) fn with_environment(&self, items: &[Item]) -> Vec<Item> {
-        let is_set = |atom| match self.store.input(atom)? {
-            Input { about: Opaque { subject: Subject::Environment(_), .. }, test } => Some(matches!(test, Test::Set | Test::True { .. })),
-            _ => None,
+    /// The items with references to the cache entries and environment variables that they read,
+    /// rather than with an alternative for each default.
+    pub fn by_reference(&self, items: &[Item]) -> Vec<Item> {
+        let store = self.store;
+        let items = store.whole(&self.as_found(items));
+        let read: Vec<_> = items.iter().flat_map(|item| store.opaques(item.text)).collect();
+        let is_given = |atom| {
+            let Input { about, test } = store.input(atom).filter(|input| read.contains(&input.about))?;
+            match (about.subject, test) {
+                (Subject::Cache(_), Test::Set) => Some(true),
+                (Subject::Environment(_), _) => Some(matches!(test, Test::Set | Test::True { .. })),
+                _ => None,
+            }
         };
-        let items = self.store.whole(&self.as_found(items)).into_iter();
-        let items = items.map(|item| item.with_when(self.store.logic.substitute(item.when, &is_set)));
+        let items = items.iter().map(|item| item.with_when(store.logic.substitute(item.when, &is_given)));
         items.filter(|item| !item.when.is_false()).collect()
     }
 

@@ -9,7 +9,7 @@ use cmakelint_model::{Entry, Kind, Search, Searcher, Subject, Target, Text, View
 use super::checks::{Check, Owner, mentions, widen_entry};
 use super::context::{Context, is_in_tree};
 use super::headers::{Headers, install_directory};
-use super::library::{Library, entries};
+use super::library::Library;
 use super::links::{INTERFACE_LINKS, Link, Meaning};
 use crate::paths::join;
 use crate::{GeneratedFile, Question};
@@ -176,11 +176,12 @@ impl PcFile<'_, '_> {
         );
         let directory =
             context.library_destination(library).map_or(install_directory("LIBDIR"), String::from);
-        self.add(
-            Field::Libs,
-            format!("-L{} -l{name}", prefixed(context, &directory)),
-            &Check::always(),
-        );
+        let interfaces = library.variants.iter().map(|target| target.is(context.store, Kind::Interface));
+        let has_file = context.check(!context.store.logic.any(interfaces), library.when, || {
+            Some(format!("NOT {} MATCHES INTERFACE", context.probe(library.name, "TYPE", library.when)))
+        });
+        let flags = format!("-L{} -l{name}", prefixed(context, &directory));
+        self.add(Field::Libs, flags, &has_file.unwrap_or_else(Check::always));
     }
 
     /// Adds what a target gives its users, or with `link_only` its static users.
@@ -192,8 +193,9 @@ impl PcFile<'_, '_> {
         self.following.push(target.name);
         let owner = context.owner(target);
         let plain = |property| {
-            let all = entries(context, target, property, View::Install).into_iter();
-            all.map(|entry| Entry { when: context.for_plain_usage(entry.when), ..entry })
+            let items = context.listfile.by_reference(target.property(store, property));
+            let all = store.entries(&items, View::Install).into_iter();
+            all.map(|entry| Entry { when: context.for_plain_usage(store.and(entry.when, target.when)), ..entry })
                 .filter(|entry| !entry.when.is_false())
         };
         let libs = if link_only { Field::PrivateLibs } else { Field::Libs };
@@ -210,7 +212,7 @@ impl PcFile<'_, '_> {
                 self.add_flag(field, prefix, entry.text, &outer.and(store, &check));
             }
         }
-        if let Some(location) = target.property(store, "IMPORTED_LOCATION").first() {
+        if let Some(location) = context.listfile.as_found(target.property(store, "IMPORTED_LOCATION")).first() {
             self.add_found(libs, location.text, outer);
         }
         for link in context.links(plain(INTERFACE_LINKS).collect()) {

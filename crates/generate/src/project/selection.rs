@@ -8,6 +8,7 @@ use cmakelint_model::{Cond, DirectoryId, Entry, Kind, Subject, Text, View, below
 use super::checks::Check;
 use super::context::{Context, is_in_tree};
 use super::conventions::{is_auxiliary, is_compiled, is_include_directory};
+use super::headers::INTERFACE_INCLUDES;
 use super::library::{Library, entries};
 use super::links::{INTERFACE_LINKS, Meaning};
 use crate::Question;
@@ -67,16 +68,8 @@ fn by_convention<'a>(context: &Context<'a>) -> Vec<Library<'a>> {
             && context.existing.nested_package(library.id).is_none()
             && context.is_possible(library.when)
     });
-    let (auxiliary, candidates): (Vec<_>, Vec<_>) =
+    let (mut auxiliary, candidates): (Vec<_>, Vec<_>) =
         own.partition(|library| is_for_developers(context, library));
-    if !auxiliary.is_empty() {
-        let names: Vec<_> =
-            auxiliary.iter().map(|library| context.store.show(library.id)).collect();
-        context.note(format!(
-            "taken for tests, examples or their helpers (see `targets`): {}",
-            names.join(", ")
-        ));
-    }
 
     let linked = |property, with_private: bool| -> BTreeSet<Text> {
         let entries =
@@ -92,7 +85,7 @@ fn by_convention<'a>(context: &Context<'a>) -> Vec<Library<'a>> {
         context.build.aliases.iter().filter(|alias| context.store.str(alias.name).contains("::"));
     let aliased: BTreeSet<_> = aliases.map(|alias| alias.target).collect();
     let is_public = |library: &Library| {
-        let includes = library.entries(context, "INTERFACE_INCLUDE_DIRECTORIES", View::Build);
+        let includes = library.entries(context, INTERFACE_INCLUDES, View::Build);
         let mut includes = includes
             .iter()
             .map(|entry| context.store.str(entry.text))
@@ -116,7 +109,28 @@ fn by_convention<'a>(context: &Context<'a>) -> Vec<Library<'a>> {
     let is_installed = |library: &Library| context.existing.binaries(library.id).next().is_some();
     let wanted =
         |library: &Library| is_public(library) || library.has_file() && is_installed(library);
-    candidates.into_iter().filter(wanted).collect()
+    let mut public: Vec<_> = candidates.into_iter().filter(wanted).collect();
+
+    // What only programs link, with nothing that marks it as a product, is their helper.
+    let programs = context.build.targets.iter().filter(|target| !target.is_library());
+    let of_programs = programs.flat_map(|program| program.property(context.store, "LINK_LIBRARIES"));
+    let of_programs: BTreeSet<_> = of_programs.map(|item| item.text).collect();
+    let project = context.project_name().to_lowercase();
+    let serves_programs = |library: &Library| {
+        let is_marked = aliased.contains(&library.id)
+            || library.name.to_lowercase().contains(&project)
+            || !library.items(context, INTERFACE_INCLUDES).is_empty()
+            || is_installed(library);
+        !is_marked && of_programs.contains(&library.id) && !used.contains(&library.id)
+    };
+    if !public.iter().all(serves_programs) {
+        auxiliary.extend(public.extract_if(.., |library| serves_programs(library)));
+    }
+    if !auxiliary.is_empty() {
+        let names: Vec<_> = auxiliary.iter().map(|library| context.store.show(library.id)).collect();
+        context.note(format!("taken for tests, examples or their helpers (see `targets`): {}", names.join(", ")));
+    }
+    public
 }
 
 fn is_for_developers(context: &Context, library: &Library) -> bool {
