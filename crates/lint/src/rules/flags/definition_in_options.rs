@@ -64,23 +64,15 @@ fn check(cx: &mut Context) {
                 when,
                 format!(
                     "`{shown}` is among {} with another `-D`, and CMake drops the second `-D` as a repeat, \
-                 so the compiler takes a macro for a file",
-                    flag.holder
-                ),
-            ),
+                 so the compiler takes a macro for a file", flag.holder)).cause(code::command_key(store, written.step.site)),
             None => Report::warning(
                 flag.when,
                 format!(
                     "`{shown}` is among {}, where CMake does not see it as a definition: tools that read \
-                 the target's definitions miss it",
-                    flag.holder
-                ),
-            ),
+                 the target's definitions miss it", flag.holder)).cause(&written.cause),
         };
         let fix = relocate(cx, &written, &home(cx, &written));
-        let report = report
-            .at(flag.origin, &written.needle)
-            .cause(code::command_key(store, written.step.site));
+        let report = report.at(flag.origin, &written.needle);
         cx.report(report.help("pass it to `target_compile_definitions`, without `-D`").fix(fix));
     }
 }

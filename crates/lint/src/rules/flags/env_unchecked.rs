@@ -1,5 +1,6 @@
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{Cond, Item, Origin, Store, Subject, Test, Text};
+use rustc_hash::FxHashMap;
 
 use super::flag::{Flag, Role, Written, by_place, flags};
 use crate::rules::project::code::{self, SCOPES};
@@ -59,13 +60,14 @@ fn check(cx: &mut Context) {
     let store = cx.store;
     let roles = [Role::LOCATING, &[Role::Definition, Role::Rpath]].concat();
     let found = flags(cx, &roles, |text| variable(store, text).is_some());
+    let emptied = emptied(cx, &roles, &found);
     let unset = found.iter().filter(|flag| !vanishes(store, flag)).filter_map(|flag| {
         let name = variable(store, flag.text)?;
         let when =
             unguarded(cx, Item { text: flag.text, when: flag.when, origin: flag.origin }, name);
         Some((Flag { when, ..*flag }, reference(store, name)))
     });
-    for written in by_place(cx, unset) {
+    for written in by_place(cx, unset.chain(emptied)) {
         let flag = written.uses[0];
         let Some(name) = variable(store, flag.text) else { continue };
         let report =
@@ -84,6 +86,36 @@ fn check(cx: &mut Context) {
             cx.report(report(store, when, origin, text, name, "an install destination"));
         }
     }
+}
+
+/// The flags whose variable was copied without quotes. Where it is unset, the copy is empty, and
+/// the model has the rest of the flag in its place.
+fn emptied<'a>(cx: &Context<'a>, roles: &[Role], found: &[Flag<'a>]) -> Vec<(Flag<'a>, String)> {
+    let store = cx.store;
+    let mut by_rest: FxHashMap<Text, Vec<(Flag, Text)>> = FxHashMap::default();
+    for flag in found.iter().filter(|flag| store.sole_hole(flag.text).is_none()) {
+        if let Some(name) = variable(store, flag.text) {
+            let rest = flag.word.replace(store.str(store.opaque(Subject::Environment(name))), "");
+            by_rest.entry(store.text(&rest)).or_default().push((*flag, name));
+        }
+    }
+    if by_rest.is_empty() {
+        return Vec::new();
+    }
+    let site = |flag: &Flag| store.last_step(flag.origin).map(|step| step.site);
+    let rests = flags(cx, roles, |text| {
+        text.has_pieces() || by_rest.keys().any(|&rest| store.str(text).contains(store.str(rest)))
+    });
+    let pairs = rests.iter().filter_map(|rest| {
+        let (whole, name) = by_rest.get(&rest.text)?.iter().find(|it| site(&it.0) == site(rest))?;
+        let set = store.test(Subject::Environment(*name), Test::Set);
+        let atoms = store.logic.support(set);
+        let if_it_were_set =
+            store.logic.substitute(whole.when, &|atom| atoms.contains(&atom).then_some(true));
+        let when = store.logic.all([rest.when, if_it_were_set, !set]);
+        Some((Flag { when, ..*whole }, reference(store, *name)))
+    });
+    pairs.collect()
 }
 
 /// The first environment variable in a text that a session may lack.

@@ -6,9 +6,13 @@ use std::fmt;
 use cmakelint_model::{
     Cond, DirectoryId, Entry, Hole, Item, Origin, Site, Step, Store, Target, Text, View, Wrapping,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Context;
+use crate::rules::project::code;
+
+/// If more commands than this make one mistake, it is a habit, and those of each file fold.
+const MAX_SEPARATE: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -278,6 +282,8 @@ fn flag<'a>(
 pub struct Written<'a> {
     pub step: Step,
     pub needle: String,
+    /// Shared by the flags that fold into one finding.
+    pub cause: String,
     /// The one nearest to the default settings is first.
     pub uses: Vec<Flag<'a>>,
 }
@@ -294,12 +300,22 @@ pub fn by_place<'a>(
             .entry((flag.origin, flag.text))
             .or_insert_with(|| cx.written(flag.origin, &needle));
         if let Some(step) = *step {
-            let written = || Written { step, needle: needle.clone(), uses: Vec::new() };
+            let written = || Written {
+                step,
+                needle: needle.clone(),
+                cause: code::command_key(cx.store, step.site),
+                uses: Vec::new(),
+            };
             places.entry((step.site, needle.clone())).or_insert_with(written).uses.push(flag);
         }
     }
     let mut places: Vec<Written> = places.into_values().collect();
+    let commands: FxHashSet<&str> = places.iter().map(|written| &*written.cause).collect();
+    let is_habit = commands.len() > MAX_SEPARATE;
     for written in &mut places {
+        if is_habit {
+            written.cause = format!("{:?}", written.step.site.file);
+        }
         written.uses.sort_by_cached_key(|flag| cx.nearest(flag.when).map(|setting| setting.cost));
     }
     places

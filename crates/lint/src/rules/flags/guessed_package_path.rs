@@ -67,8 +67,9 @@ fn check(cx: &mut Context) {
         let path = store.site_text(written.step.site).trim_matches('"').to_owned();
         let mut searches =
             cx.project.searches.iter().filter(|it| is_search_for(store, it, package));
-        let unset =
-            written.uses.iter().find(|flag| is_rootless(flag) && cx.possible(seen(cx, flag.when)));
+        let unset = written.uses.iter().find(|flag| {
+            is_rootless(flag) && !is_from_environment(cx, root) && cx.possible(seen(cx, flag.when))
+        });
         let flag = *unset.unwrap_or(&written.uses[0]);
         let search = searches.find(|search| cx.possible(store.and(search.when, flag.when)));
         let report = match (search, unset) {
@@ -106,6 +107,14 @@ fn check(cx: &mut Context) {
 /// Where no unread code can have set a variable.
 fn seen(cx: &Context, when: Cond) -> Cond {
     cx.store.and(when, !cx.project.blind)
+}
+
+fn is_from_environment(cx: &Context, root: &str) -> bool {
+    let assigned = cx
+        .store
+        .existing(root)
+        .and_then(|root| code::storing(cx.store, *cx.project.assigned.get(&root)?));
+    assigned.is_some_and(|command| command.word(1).starts_with("$ENV{"))
 }
 
 /// The `${ROOT}/` that the flag's path is written with.

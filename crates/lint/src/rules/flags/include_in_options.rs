@@ -4,7 +4,7 @@ use cmakelint_syntax::FIRST_HOLE;
 
 use super::flag::{Flag, Role, Written, by_place, flags, needle};
 use super::relocate::{Home, relocate};
-use crate::rules::project::code;
+
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -56,7 +56,7 @@ fn check(cx: &mut Context) {
             format!("`{}` is {place} {}, so {consequence}", flag.shown(store, option), flag.holder);
         let report = Report::warning(flag.when, message)
             .at(flag.origin, &written.needle)
-            .cause(code::command_key(store, written.step.site))
+            .cause(&written.cause)
             .help("pass the directory to `target_include_directories`");
         cx.report(report.fix(fix(cx, &written, option, directory)));
     }

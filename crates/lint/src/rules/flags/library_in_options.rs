@@ -3,7 +3,7 @@ use cmakelint_model::{FindKind, Hole, Subject};
 
 use super::flag::{Flag, Role, by_place, flags, needle};
 use super::relocate::{Home, relocate};
-use crate::rules::project::code;
+
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -82,7 +82,7 @@ fn check(cx: &mut Context) {
         let home = if keeps_option { Home { around: ("-l", ""), ..HOME } } else { HOME };
         let report = Report::warning(flag.when, message)
             .at(flag.origin, &written.needle)
-            .cause(code::command_key(store, written.step.site))
+            .cause(&written.cause)
             .help("pass it to `target_link_libraries`");
         cx.report(report.fix(relocate(cx, &written, &home)));
     }

@@ -5,10 +5,10 @@ use std::path::Path;
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::snippets::is_name;
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_knowledge::Version;
+use cmakelint_knowledge::{Version, is_documented_variable};
 use cmakelint_model::{
-    CallId, CallKind, Cond, DirectoryId, Function, Origin, Reached, Site, Step, Store, Subject,
-    Target, Text,
+    CallId, CallKind, Cond, DirectoryId, Function, Input, Origin, Reached, Site, Step, Store,
+    Subject, Target, Test, Text,
 };
 use cmakelint_syntax::{Keyword, Span};
 
@@ -26,14 +26,22 @@ pub fn plausible(cx: &Context, when: Cond) -> Cond {
             Subject::Cache(_) | Subject::Toolchain(_) | Subject::Usage(_) | Subject::Unknown(_)
         )
     });
-    let mut subjects: Vec<Subject> = store
-        .logic
-        .support(when)
-        .into_iter()
-        .filter_map(|atom| Some(store.input(atom)?.about.subject))
-        .collect();
-    subjects.retain(|subject| matches!(subject, Subject::Toolchain(_)));
-    subjects.dedup();
+    let inputs = store.logic.support(when).into_iter().filter_map(|atom| store.input(atom));
+    let mut subjects: Vec<Subject> = Vec::new();
+    for Input { about, test } in inputs {
+        match (about.subject, test) {
+            (Subject::Toolchain(_), _) if !subjects.contains(&about.subject) => {
+                subjects.push(about.subject)
+            }
+            // Users give a choice one of the values that the project knows.
+            (Subject::Cache(_), Test::Set) if !store.values_of(about).is_empty() => {
+                let known =
+                    store.logic.any(store.values_of(about).into_iter().map(|value| value.1));
+                when = store.and(when, store.or(known, !store.test(about, test)));
+            }
+            _ => {}
+        }
+    }
     for subject in subjects {
         let common = store
             .values_of(subject)
@@ -231,4 +239,21 @@ pub fn is_cache_default(store: &Store, origin: Origin, needle: &str) -> bool {
         it.is("option")
             || it.is("set") && it.position("CACHE").is_some() && it.position("FORCE").is_none()
     })
+}
+
+/// `when`, without the settings in which unread code may have set a variable that a command uses.
+pub fn despite_unread(cx: &Context, when: Cond, origin: Origin) -> Cond {
+    let is_unassigned = |name: &str| {
+        !is_documented_variable(name)
+            && cx.store.existing(name).is_none_or(|it| !cx.project.assigned.contains_key(&it))
+    };
+    let uses_unassigned = |word: &str| {
+        word.split("${").skip(1).filter_map(|rest| rest.split('}').next()).any(is_unassigned)
+    };
+    match storing(cx.store, origin) {
+        Some(command) if command.words().any(|word| uses_unassigned(&word)) => {
+            cx.store.and(when, !cx.project.blind)
+        }
+        _ => when,
+    }
 }

@@ -57,7 +57,8 @@ fn check(cx: &mut Context) {
 
 fn refused(cx: &Context, problem: &Problem, reason: &str) -> Option<Report> {
     let store = cx.store;
-    let when = Some(code::plausible(cx, problem.when)).filter(|&when| cx.possible(when))?;
+    let when = Some(code::plausible(cx, code::despite_unread(cx, problem.when, problem.origin)))
+        .filter(|&when| cx.possible(when))?;
     let step = store.last_step(problem.origin)?;
     let command = CommandEditor::at(store, step.site)?;
     let references: Vec<usize> =

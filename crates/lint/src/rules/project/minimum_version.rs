@@ -112,7 +112,10 @@ fn newer_features(cx: &mut Context) {
             CommandEditor::at(store, site).is_some_and(|it| is_guarded(it, &guard_words))
         };
         let is_replaced = cx.project.functions.iter().any(|function| function.name == reached.name);
-        !demanded && !is_replaced && !sites.iter().any(is_guarded) && cx.possible(reached.when)
+        !demanded
+            && !is_replaced
+            && !sites.iter().any(is_guarded)
+            && cx.possible(code::plausible(cx, reached.when))
     });
     let Some(needed) =
         uses.iter().filter(|it| !cx.is_vendored(it.0.site)).map(|it| it.1.since).max()
@@ -224,6 +227,9 @@ fn is_keyword_here(command: CommandEditor, index: usize) -> bool {
                 && !matches!(&*command.word(index + 1), "AND" | "OR" | ")")
         }
         "enable_language" => true,
+        "install" if matches!(&*command.word(0), "FILES" | "PROGRAMS" | "DIRECTORY") => {
+            word == "TYPE" || word.contains("_FROM_")
+        }
         // An old CMake takes it for one more place to look.
         name if name.starts_with("find_") && word == "REQUIRED" => false,
         _ => {

@@ -49,7 +49,7 @@ fn check(cx: &mut Context) {
                 .is_some_and(|it| cx.files.kind(&it).is_none() && !cx.files.is_vendored(&it))
         };
         if !path.contains("$<") && is_missing() && !may_be_generated(cx, path) {
-            report(cx, "install", path, store.and(install.when, !cx.project.blind), install.origin);
+            report(cx, "install", path, install.when, install.origin);
         }
     }
 }
@@ -63,7 +63,7 @@ fn may_be_generated(cx: &Context, path: &str) -> bool {
 }
 
 fn report(cx: &mut Context, command: &str, path: &str, when: Cond, origin: Origin) {
-    let when = code::plausible(cx, when);
+    let when = code::plausible(cx, code::despite_unread(cx, when, origin));
     let is_module = !path.contains('/');
     let Some(shown) =
         below(path, SOURCE_ROOT).or(is_module.then_some(path)).filter(|_| cx.possible(when))

@@ -1,7 +1,7 @@
 use cmakelint_edit::Safety;
 use cmakelint_edit::command::FileEditor;
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Answer, Cond, Search, Searcher, Site};
+use cmakelint_model::{Answer, Cond, Origin, Search, Searcher, Site};
 use cmakelint_syntax::{Keyword, Quoting};
 use memchr::memmem;
 
@@ -88,7 +88,12 @@ fn unassigned_reads(cx: &Context) -> Vec<Read> {
     let store = cx.store;
     let is_unassigned = |name: &str| {
         name.len() >= MIN_LENGTH
-            && store.existing(name).is_none_or(|name| !cx.project.assigned.contains_key(&name))
+            && store.existing(name).and_then(|name| cx.project.assigned.get(&name)).is_none_or(
+                |&origin| {
+                    // The evaluator allows that a config sets its `_FOUND` in capitals too.
+                    origin == Origin::NONE && found_variable(cx, name).is_some()
+                },
+            )
             && code::literal(name).is_some()
             && !name.starts_with("ARG")
             && !knowledge::is_documented_variable(name)
@@ -142,6 +147,7 @@ fn found_variable(cx: &Context, name: &str) -> Option<String> {
     let sets_it = |search: &Search| {
         let searched = cx.store.str(search.package);
         searched == package
+            || search.answer != Answer::Unseen
             || knowledge::package(searched).is_some() && package == searched.to_ascii_uppercase()
     };
     let search = searches().next().filter(|_| !searches().any(sets_it))?;

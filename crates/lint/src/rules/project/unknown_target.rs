@@ -129,6 +129,16 @@ fn absence(cx: &Context, name: Text, directory: DirectoryId) -> Cond {
         let owns = search.provides(store, name) && known_spelling(store.str(name)).is_none();
         in_scope && (owns || !own_namespace && !search.is_transparent(store))
     };
+    let lacks_submodule = || {
+        cx.model.touched.iter().any(|path| {
+            cx.files.is_vendored(path)
+                && cx.files.kind(path).is_none()
+                && path.ends_with("CMakeLists.txt")
+        })
+    };
+    if !own_namespace && !project.names.contains_key(&name) && lacks_submodule() {
+        return Cond::FALSE;
+    }
     let provided =
         store.logic.any(project.searches.iter().filter(may_provide).map(|search| search.when));
     store.logic.all([absent, !provided, !project.blind])
@@ -208,7 +218,9 @@ fn report(cx: &mut Context, item: Item, linker: Option<&Target>) {
                     package.name
                 ))
                 .fix(find(cx, package.name, item)),
-            (None, None) => report.help("make it, or find the package that provides it"),
+            (None, None) => report
+                .cause(namespace(&name).unwrap_or(&name))
+                .help("make it, or find the package that provides it"),
         }
     };
     cx.report(report);
