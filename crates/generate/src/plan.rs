@@ -1,6 +1,6 @@
 //! What a generator wants written, and how its files are told from the user's.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use cmakelint_edit::snippets::is_name;
 
@@ -78,6 +78,16 @@ impl Standing {
             _ if text.contains(STAMP) => Self::Edited,
             _ => Self::Foreign,
         }
+    }
+}
+
+impl Display for Standing {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Generated => "is out of date",
+            Self::Edited => "has been edited",
+            Self::Foreign => "was not written by cmakelint",
+        })
     }
 }
 

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::bail;
-use cmakelint_generate::{Standing, foreign};
-use cmakelint_workspace::{Flags, Generation, Job, Settings, discover, paths, read, write_changes};
+use cmakelint_generate::foreign;
+use cmakelint_workspace::{FileChange, Flags, Generation, Job, Settings, discover, paths, read, write_changes};
 
 use crate::{diff, terminal};
 
@@ -53,46 +53,30 @@ const FOREIGN: &str = "Libraries without a CMake build";
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let cwd = paths::absolute(Path::new("."))?;
     let (mut generation, root) = args.generation(&cwd)?;
-    let shown = |path: &Path| paths::with_slashes(&paths::relative(path, &cwd));
+    let shown = |change: &FileChange| paths::with_slashes(&paths::relative(&change.path, &cwd));
     if args.force {
         generation.changes.extend(generation.conflicts.drain(..).map(|conflict| conflict.0));
     }
-    let Generation { mut changes, conflicts, notes } = generation;
-    let reasons = conflicts.iter().map(|(change, standing)| {
-        let reason = if *standing == Standing::Edited {
-            "has been edited"
-        } else {
-            "was not written by cmakelint"
-        };
-        format!("{} {reason}", shown(&change.path))
-    });
-    let reasons: Vec<_> = reasons.collect();
-
+    let is_current = generation.changes.is_empty() && generation.conflicts.is_empty();
+    if is_current {
+        terminal::note("the packaging is up to date");
+    }
     if args.check || args.diff {
-        changes
-            .iter()
-            .for_each(|change| terminal::note(&format!("would write {}", shown(&change.path))));
-        reasons.iter().for_each(|reason| terminal::note(reason));
-        changes.extend(conflicts.into_iter().map(|conflict| conflict.0));
+        let Generation { mut changes, conflicts, .. } = generation;
+        changes.iter().for_each(|change| terminal::note(&format!("would write {}", shown(change))));
+        for (change, standing) in conflicts {
+            terminal::note(&format!("{} {standing}", shown(&change)));
+            changes.push(change);
+        }
         if args.diff {
             diff::print(&changes, &cwd)?;
         }
-        if changes.is_empty() {
-            terminal::note("the packaging is up to date");
-        }
-        return Ok(ExitCode::from(u8::from(!changes.is_empty())));
+        return Ok(ExitCode::from(u8::from(!is_current)));
     }
-    if !reasons.is_empty() {
-        bail!(
-            "{}; nothing was written. --diff shows what would change, and --force changes it",
-            reasons.join(", and ")
-        );
-    }
+    let notes = std::mem::take(&mut generation.notes);
+    let changes = generation.unless_conflicts()?;
     write_changes(&root, &changes)?;
-    changes.iter().for_each(|change| terminal::note(&format!("wrote {}", shown(&change.path))));
-    if changes.is_empty() {
-        terminal::note("the packaging is up to date");
-    }
+    changes.iter().for_each(|change| terminal::note(&format!("wrote {}", shown(change))));
     notes.iter().for_each(|note| terminal::note(&format!("note: {}", terminal::printable(note))));
     Ok(ExitCode::SUCCESS)
 }
