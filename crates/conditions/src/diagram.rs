@@ -2,8 +2,6 @@
 
 use std::ops::Not;
 
-use rustc_hash::FxHashMap;
-
 /// A Boolean input. Later atoms lie nearer the root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Atom(pub(crate) u32);
@@ -39,6 +37,10 @@ impl Cond {
         Self(self.0 ^ u32::from(!value))
     }
 
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
+
     pub(crate) fn is_negated(self) -> bool {
         self.0 & 1 == 1
     }
@@ -66,14 +68,30 @@ struct Node {
     high: Cond,
     /// The size as a tree: a cheap upper bound of the size as a diagram.
     weight: u32,
+    sketch: Sketch,
 }
 
+/// What can be said of a condition without walking it.
+#[derive(Clone, Copy)]
+pub struct Sketch {
+    /// Its value under each of 64 fixed settings. Conditions that share one are not disjoint.
+    pub samples: u64,
+    /// A bit for each input that it depends on, hashed, and [`NAMED`].
+    pub support: u64,
+}
+
+/// In a support: the condition has a defined atom.
+pub const NAMED: u64 = 1;
+
 #[derive(Clone, Copy, PartialEq)]
-enum Operation {
+pub enum Operation {
     And,
     Given,
-    Disjoint,
     Implied,
+    /// The answers of `Logic`, which sees through names.
+    NamedAnd,
+    NamedGiven,
+    Disjoint,
 }
 
 /// A remembered result. Operands are never both constant, so the empty entry matches nothing.
@@ -81,12 +99,20 @@ enum Operation {
 struct Memo(Operation, Cond, Cond, Cond);
 
 const NO_MEMO: Memo = Memo(Operation::And, Cond::TRUE, Cond::TRUE, Cond::TRUE);
-const MAX_MEMOS: usize = 1 << 17;
+const MAX_MEMOS: usize = 1 << 15;
+
+fn hash(f: Cond, g: Cond, extra: u32) -> usize {
+    const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
+    let mixed = (u64::from(f.0) << 32 | u64::from(g.0)).wrapping_mul(ODD);
+    ((mixed ^ mixed >> 32 ^ u64::from(extra)).wrapping_mul(ODD) >> 32) as usize
+}
 
 /// Operations yield `None` when the fuel runs out.
 pub struct Diagram {
     nodes: Vec<Node>,
-    unique: FxHashMap<(u32, Cond, Cond), Cond>,
+    atoms: Vec<Sketch>,
+    /// Open addressing, at most half full. `Cond::TRUE` marks a free slot.
+    unique: Vec<Cond>,
     /// Lossy, and grown with the diagram so that small projects touch little memory.
     memos: Vec<Memo>,
     pub fuel: u32,
@@ -94,9 +120,21 @@ pub struct Diagram {
 
 impl Default for Diagram {
     fn default() -> Self {
-        let constant = Node { level: 0, low: Cond::TRUE, high: Cond::TRUE, weight: 0 };
+        let constant = Node {
+            level: 0,
+            low: Cond::TRUE,
+            high: Cond::TRUE,
+            weight: 0,
+            sketch: Sketch { samples: !0, support: 0 },
+        };
         let memos = vec![NO_MEMO; 512];
-        Self { nodes: vec![constant], unique: FxHashMap::default(), memos, fuel: 0 }
+        Self {
+            nodes: vec![constant],
+            atoms: Vec::new(),
+            unique: vec![Cond::TRUE; 512],
+            memos,
+            fuel: 0,
+        }
     }
 }
 
@@ -107,6 +145,20 @@ impl Diagram {
 
     fn node(&self, f: Cond) -> &Node {
         &self.nodes[f.0 as usize >> 1]
+    }
+
+    pub fn add_atom(&mut self, sketch: Sketch) -> Atom {
+        self.atoms.push(sketch);
+        Atom(self.atoms.len() as u32 - 1)
+    }
+
+    pub fn sketch(&self, f: Cond) -> Sketch {
+        let sketch = self.node(f).sketch;
+        Sketch { samples: if f.is_negated() { !sketch.samples } else { sketch.samples }, ..sketch }
+    }
+
+    pub fn level(&self, f: Cond) -> u32 {
+        self.node(f).level
     }
 
     pub fn weight(&self, f: Cond) -> u32 {
@@ -144,21 +196,51 @@ impl Diagram {
         if high.is_negated() {
             return !self.make(level, !low, !high);
         }
-        let fresh = Cond((self.nodes.len() as u32) << 1);
-        let found = *self.unique.entry((level, low, high)).or_insert(fresh);
-        if found == fresh {
+        let slot = self.unique_slot(level, low, high);
+        if self.unique[slot].is_true() {
+            self.unique[slot] = Cond((self.nodes.len() as u32) << 1);
             let weight = self.weight(low).saturating_add(self.weight(high)).saturating_add(1);
-            self.nodes.push(Node { level, low, high, weight });
-            if self.nodes.len() * 2 > self.memos.len() && self.memos.len() < MAX_MEMOS {
-                self.memos = vec![NO_MEMO; self.memos.len() * 4];
-            }
+            let (atom, below, above) =
+                (self.atoms[level as usize - 1], self.sketch(low), self.sketch(high));
+            let samples = atom.samples & above.samples | !atom.samples & below.samples;
+            let sketch = Sketch { samples, support: atom.support | below.support | above.support };
+            self.nodes.push(Node { level, low, high, weight, sketch });
+        }
+        let found = self.unique[slot];
+        if self.nodes.len() * 2 > self.unique.len() {
+            self.grow();
         }
         found
     }
 
+    /// The slot that has the node, or the free one where it belongs.
+    fn unique_slot(&self, level: u32, low: Cond, high: Cond) -> usize {
+        let mut slot = hash(low, high, level);
+        loop {
+            slot &= self.unique.len() - 1;
+            let (found, node) = (self.unique[slot], self.node(self.unique[slot]));
+            if found.is_true() || (node.level, node.low, node.high) == (level, low, high) {
+                return slot;
+            }
+            slot += 1;
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.unique = vec![Cond::TRUE; self.unique.len() * 4];
+        for index in 1..self.nodes.len() {
+            let Node { level, low, high, .. } = self.nodes[index];
+            let slot = self.unique_slot(level, low, high);
+            self.unique[slot] = Cond((index as u32) << 1);
+        }
+        if self.memos.len() < MAX_MEMOS {
+            self.memos = vec![NO_MEMO; self.memos.len() * 4];
+        }
+    }
+
     fn slot(&self, operation: Operation, f: Cond, g: Cond) -> usize {
-        let key = (u64::from(f.0) << 32 | u64::from(g.0) << 2) ^ operation as u64;
-        (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize & (self.memos.len() - 1)
+        hash(f, g, operation as u32) & (self.memos.len() - 1)
     }
 
     /// Looks a result up, or spends one step on computing it.
@@ -168,22 +250,24 @@ impl Diagram {
         (operation, f, g): (Operation, Cond, Cond),
         compute: impl FnOnce(&mut Self) -> Option<Cond>,
     ) -> Option<Cond> {
-        let memo = self.memos[self.slot(operation, f, g)];
-        if (memo.0, memo.1, memo.2) == (operation, f, g) {
-            return Some(memo.3);
+        if let Some(known) = self.recall(operation, f, g) {
+            return Some(known);
         }
         self.fuel = self.fuel.checked_sub(1)?;
         let result = compute(self)?;
-        let slot = self.slot(operation, f, g);
-        self.memos[slot] = Memo(operation, f, g, result);
-        Some(result)
+        Some(self.remember(operation, f, g, result))
     }
 
-    /// Answers `f AND g` with `result` for as long as the cache holds it.
-    pub fn remember_and(&mut self, f: Cond, g: Cond, result: Cond) {
-        let (f, g) = (f.min(g), f.max(g));
-        let slot = self.slot(Operation::And, f, g);
-        self.memos[slot] = Memo(Operation::And, f, g, result);
+    #[inline]
+    pub fn recall(&self, operation: Operation, f: Cond, g: Cond) -> Option<Cond> {
+        let memo = self.memos[self.slot(operation, f, g)];
+        ((memo.0, memo.1, memo.2) == (operation, f, g)).then_some(memo.3)
+    }
+
+    pub fn remember(&mut self, operation: Operation, f: Cond, g: Cond, result: Cond) -> Cond {
+        let slot = self.slot(operation, f, g);
+        self.memos[slot] = Memo(operation, f, g, result);
+        result
     }
 
     pub fn and(&mut self, f: Cond, g: Cond) -> Option<Cond> {
@@ -209,11 +293,12 @@ impl Diagram {
     /// Whether `f AND g` is false. Makes no node, and stops at the first counterexample.
     pub fn disjoint(&mut self, f: Cond, g: Cond) -> Option<bool> {
         let (f, g) = (f.min(g), f.max(g));
-        if f.is_false() || g.is_false() || f == !g {
-            return Some(true);
-        }
-        if f.is_true() || f == g {
-            return Some(false);
+        if f.is_constant()
+            || f == g
+            || f == !g
+            || self.sketch(f).samples & self.sketch(g).samples != 0
+        {
+            return Some(f.is_false() || g.is_false() || f == !g);
         }
         let result = self.memoized((Operation::Disjoint, f, g), |this| {
             let level = this.top(f, g);

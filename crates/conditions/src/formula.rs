@@ -1,11 +1,13 @@
 //! A condition as a formula that people can read.
 
-use crate::diagram::{Atom, Cond, Diagram};
-use crate::logic::{Logic, Prior};
+use rustc_hash::FxHashMap;
+
+use crate::diagram::{Atom, Cond, Diagram, NAMED};
+use crate::logic::{Logic, Prior, State};
 
 /// Past this many literals a formula helps no reader.
 const MAX_LITERALS: usize = 200;
-const FUEL: u32 = 20_000;
+const FUEL: u32 = 2_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Formula {
@@ -29,6 +31,8 @@ impl Logic {
         let (mut common, mut terms) = (Vec::new(), Vec::new());
         {
             let mut state = self.state.borrow_mut();
+            state.fueled(FUEL);
+            let f = without_names(&mut state, f, &mut FxHashMap::default()).unwrap_or(f);
             let diagram = state.fueled(FUEL);
             let implied = diagram.implied(f)?;
             let rest = diagram.given(f, implied)?;
@@ -50,6 +54,23 @@ impl Logic {
         let rest = if terms.len() == 1 { terms.remove(0) } else { Formula::Any(terms) };
         Some(all(vec![common, rest]))
     }
+}
+
+fn without_names(state: &mut State, f: Cond, done: &mut FxHashMap<Cond, Cond>) -> Option<Cond> {
+    let named = state.diagram.sketch(f).support & NAMED != 0;
+    let Some((atom, low, high)) = state.diagram.split(f).filter(|_| named) else { return Some(f) };
+    if let Some(&known) = done.get(&f) {
+        return Some(known);
+    }
+    let test = match state.priors[atom.index()] {
+        Prior::Defined(definition) => without_names(state, definition, done)?,
+        _ => state.literal(atom),
+    };
+    let (low, high) = (without_names(state, low, done)?, without_names(state, high, done)?);
+    let (low, high) = (state.diagram.and(!test, low)?, state.diagram.and(test, high)?);
+    let result = state.diagram.or(low, high)?;
+    done.insert(f, result);
+    Some(result)
 }
 
 fn all(parts: Vec<Formula>) -> Formula {

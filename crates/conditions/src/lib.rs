@@ -1,12 +1,14 @@
 //! Boolean conditions over inputs, and the nearest setting that satisfies one.
 //!
-//! Conditions are nodes of a binary decision diagram. Each operation has a small budget. When it
-//! runs out, an operand is replaced by a fresh atom that is defined to equal it. That hides
-//! structure from later operations but loses no meaning: the [`Solver`] reads the definitions.
+//! Conditions are nodes of a binary decision diagram. An operand that has grown large is
+//! replaced by its name: a fresh atom that is defined to equal it. So each operation is cheap and
+//! no meaning is lost. Tests for contradiction look through names within a budget, and the
+//! [`Solver`] does so fully.
 
 mod diagram;
 mod formula;
 mod logic;
+mod refute;
 mod solver;
 
 pub use diagram::{Atom, Cond};

@@ -4,12 +4,15 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagram::{Atom, Cond, Diagram};
+use crate::diagram::{Atom, Cond, Diagram, NAMED, Operation, Sketch};
+use crate::refute::Refuter;
 
-/// Steps for one operation. Real projects need millions of nodes without such a bound.
-const FUEL: u32 = 400;
-/// How many of its implied literals a named condition may keep in view.
-const MAX_KEPT_LITERALS: u32 = 32;
+/// An operand of more nodes than this gets a name, which keeps each operation cheap.
+const MAX_WEIGHT: u32 = 16;
+/// The same, while neither operand has a name in it and the diagram is exact.
+const MAX_EXACT_WEIGHT: u32 = 1000;
+/// Steps for one operation on operands that are not named.
+const FUEL: u32 = 200;
 
 /// What is assumed of an atom when a setting is searched for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,15 +35,9 @@ pub struct Logic {
 pub(crate) struct State {
     pub diagram: Diagram,
     pub priors: Vec<Prior>,
-    /// By the condition that is not negated.
-    names: FxHashMap<Cond, Name>,
-}
-
-#[derive(Clone, Copy)]
-struct Name {
-    bare: Cond,
-    /// With the literals that the condition implies, which keeps most later tests decidable.
-    with_literals: Cond,
+    /// The atom that stands for each condition that is not negated.
+    names: FxHashMap<Cond, Cond>,
+    refuter: Refuter,
 }
 
 impl Logic {
@@ -59,6 +56,11 @@ impl Logic {
             Prior::Input { default, .. } => self.state.borrow_mut().literal(atom).equals(default),
             Prior::Unknown | Prior::Defined(_) => Cond::TRUE,
         }
+    }
+
+    /// Whether it has no name in it, so that every test of it is exact.
+    pub fn is_exact(&self, f: Cond) -> bool {
+        self.state.borrow().diagram.sketch(f).support & NAMED == 0
     }
 
     pub fn node_count(&self) -> usize {
@@ -176,7 +178,19 @@ impl Logic {
 
 impl State {
     fn atom(&mut self, prior: Prior) -> (Atom, Cond) {
-        let atom = Atom(self.priors.len() as u32);
+        let index = self.priors.len() as u64;
+        let [first, second, third] = [0, 1, 2].map(|stream| noise(3 * index + stream));
+        let support = 2 << (index % 63);
+        let atom = self.diagram.add_atom(match prior {
+            Prior::Defined(f) => {
+                Sketch { support: self.diagram.sketch(f).support | NAMED, ..self.diagram.sketch(f) }
+            }
+            // Code is mostly reached through what is true by default, so samples favour that.
+            Prior::Input { default: true, .. } => {
+                Sketch { samples: first | second | third & !1, support }
+            }
+            _ => Sketch { samples: first, support },
+        });
         self.priors.push(prior);
         (atom, self.literal(atom))
     }
@@ -190,83 +204,113 @@ impl State {
         &mut self.diagram
     }
 
+    /// Whether the diagram alone says all there is to say of the two, and cheaply.
+    fn are_plain(&self, f: Cond, g: Cond) -> bool {
+        let named = (self.diagram.sketch(f).support | self.diagram.sketch(g).support) & NAMED != 0;
+        !named && self.diagram.weight(f).max(self.diagram.weight(g)) <= MAX_EXACT_WEIGHT
+    }
+
     fn and(&mut self, f: Cond, g: Cond) -> Cond {
-        self.fueled(FUEL).and(f, g).unwrap_or_else(|| {
-            let result = self.and_by_name(f, g);
-            self.diagram.remember_and(f, g, result);
-            result
+        let (f, g) = (f.min(g), f.max(g));
+        if f == g || f == !g {
+            return if f == g { f } else { Cond::FALSE };
+        }
+        if let Some(known) = self.diagram.recall(Operation::NamedAnd, f, g) {
+            return known;
+        }
+        let exact = self.are_plain(f, g).then(|| self.fueled(FUEL).and(f, g)).flatten();
+        let result = match exact {
+            Some(exact) => exact,
+            _ if self.disjoint(f, g) => Cond::FALSE,
+            _ if self.disjoint(f, !g) => f,
+            _ if self.disjoint(!f, g) => g,
+            _ => {
+                let [f, g] = [f, g].map(|operand| {
+                    if self.diagram.weight(operand) > MAX_WEIGHT {
+                        self.name(operand)
+                    } else {
+                        operand
+                    }
+                });
+                self.product(f, g)
+            }
+        };
+        self.diagram.remember(Operation::NamedAnd, f, g, result)
+    }
+
+    /// For operands that are small, so that it always ends soon.
+    fn product(&mut self, f: Cond, g: Cond) -> Cond {
+        self.fueled(u32::MAX).and(f, g).unwrap_or(Cond::FALSE)
+    }
+
+    fn known_name(&self, f: Cond) -> Option<Cond> {
+        let positive = !f.is_negated();
+        Some(self.names.get(&f.equals(positive))?.equals(positive))
+    }
+
+    fn name(&mut self, f: Cond) -> Cond {
+        self.known_name(f).unwrap_or_else(|| {
+            let positive = !f.is_negated();
+            let (_, name) = self.atom(Prior::Defined(f.equals(positive)));
+            self.names.insert(f.equals(positive), name);
+            name.equals(positive)
         })
     }
 
-    #[cold]
-    fn and_by_name(&mut self, f: Cond, g: Cond) -> Cond {
-        let (small, large) =
-            if self.diagram.weight(f) < self.diagram.weight(g) { (f, g) } else { (g, f) };
-        let large = self.name(large);
-        if let Some(result) = self.fueled(FUEL).and(small, large.with_literals) {
-            return result;
-        }
-        let small = self.name(small);
-        let both = self.fueled(FUEL).and(small.with_literals, large.with_literals);
-        both.or_else(|| self.fueled(u32::MAX).and(small.bare, large.bare)).unwrap_or(Cond::FALSE)
-    }
-
-    fn known_name(&self, f: Cond) -> Option<Name> {
-        let positive = !f.is_negated();
-        let Name { bare, with_literals } = *self.names.get(&f.equals(positive))?;
-        Some(Name { bare: bare.equals(positive), with_literals: with_literals.equals(positive) })
-    }
-
-    fn name(&mut self, f: Cond) -> Name {
-        if let Some(name) = self.known_name(f) {
-            return name;
-        }
-        let plain = f.equals(!f.is_negated());
-        let (atom, bare) = self.atom(Prior::Defined(plain));
-        let mut literals = |f| {
-            let implied = self.fueled(8 * FUEL).implied(f);
-            implied
-                .filter(|&all| self.diagram.weight(all) <= MAX_KEPT_LITERALS)
-                .unwrap_or(Cond::TRUE)
-        };
-        // At most one of a condition and its negation implies anything.
-        let with_literals = match (literals(plain), literals(!plain)) {
-            (Cond::TRUE, implied) => !self.diagram.branch(atom, implied, Cond::FALSE),
-            (implied, _) => self.diagram.branch(atom, Cond::FALSE, implied),
-        };
-        self.names.insert(plain, Name { bare, with_literals });
-        self.name(f)
-    }
-
+    #[inline]
     fn disjoint(&mut self, f: Cond, g: Cond) -> bool {
-        let mut seen = |f, g| self.fueled(FUEL).disjoint(f, g) == Some(true);
-        seen(f, g)
-            || [(f, g), (g, f)].into_iter().any(|(named, other)| {
-                let name = self.known_name(named);
-                name.is_some_and(|name| self.fueled(FUEL).disjoint(name.bare, other) == Some(true))
-            })
+        let (f, g) = (f.min(g), f.max(g));
+        if f.is_constant() || f == g || f == !g {
+            return f.is_false() || g.is_false() || f == !g;
+        }
+        let (left, right) = (self.diagram.sketch(f), self.diagram.sketch(g));
+        if left.samples & right.samples != 0 || left.support & right.support & !NAMED == 0 {
+            return false;
+        }
+        let known = self.diagram.recall(Operation::Disjoint, f, g).unwrap_or_else(|| {
+            let exact = ((left.support | right.support) & NAMED == 0)
+                .then(|| self.fueled(4 * FUEL).disjoint(f, g))
+                .flatten();
+            let refuted =
+                exact.unwrap_or_else(|| self.refuter.refute(&self.diagram, &self.priors, f, g));
+            self.diagram.remember(Operation::Disjoint, f, g, refuted.into())
+        });
+        known.is_true()
     }
 
     fn given(&mut self, f: Cond, care: Cond) -> Cond {
-        let simpler = self.fueled(FUEL).given(f, care);
-        if let Some(simpler) = simpler
-            && (simpler.is_constant() || self.names.is_empty())
-        {
-            return if self.diagram.weight(simpler) <= self.diagram.weight(f) {
-                simpler
-            } else {
-                f
-            };
+        if f == care || f == !care {
+            return (f == care).into();
         }
-        if simpler.is_none() || self.known_name(f).is_some() {
-            if self.disjoint(f, care) {
-                return Cond::FALSE;
-            } else if self.disjoint(!f, care) {
-                return Cond::TRUE;
+        if self.diagram.sketch(f).support & self.diagram.sketch(care).support & !NAMED == 0 {
+            return f;
+        }
+        if let Some(known) = self.diagram.recall(Operation::NamedGiven, f, care) {
+            return known;
+        }
+        let result = match () {
+            _ if self.disjoint(f, care) => Cond::FALSE,
+            _ if self.disjoint(!f, care) => Cond::TRUE,
+            _ if self.diagram.weight(f) == 1 || self.diagram.weight(f) > MAX_EXACT_WEIGHT => f,
+            _ => {
+                let named = self.known_name(care).map_or(f, |name| self.restrict(f, name));
+                self.restrict(named, care)
             }
-        }
+        };
+        self.diagram.remember(Operation::NamedGiven, f, care, result)
+    }
+
+    fn restrict(&mut self, f: Cond, care: Cond) -> Cond {
+        let simpler = self.fueled(FUEL).given(f, care);
         simpler
-            .filter(|&simpler| self.diagram.weight(simpler) <= self.diagram.weight(f))
+            .filter(|&simpler| self.diagram.weight(simpler) < self.diagram.weight(f))
             .unwrap_or(f)
     }
+}
+
+/// Bits that look random, and are the same in every run.
+pub(crate) fn noise(seed: u64) -> u64 {
+    [0x9E37_79B9_7F4A_7C15, 0xBF58_476D_1CE4_E5B9, 0x94D0_49BB_1331_11EB]
+        .iter()
+        .fold(seed.wrapping_add(1), |bits: u64, &odd| (bits ^ bits >> 31).wrapping_mul(odd))
 }

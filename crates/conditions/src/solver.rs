@@ -82,11 +82,18 @@ impl Solver {
             let path = cheapest_path(state, goal);
             let inputs = path.iter().filter(|(atom, _)| definition(state, *atom).is_none());
             let mut values: FxHashMap<Atom, bool> = inputs.copied().collect();
-            let wrong =
-                path.iter().find(|(atom, value)| value_of(state, *atom, &mut values) != *value);
+            let mut sure = FxHashMap::default();
+            let is_wrong = |&&(atom, value): &&(Atom, bool)| {
+                definition(state, atom)
+                    .is_some_and(|f| surely(state, f, &values, &mut sure) != Some(value))
+            };
+            let wrong = path.iter().find(is_wrong);
             let lesson = if let Some(&(atom, value)) = wrong {
                 let meaning = definition(state, atom).unwrap_or(Cond::FALSE).equals(value);
-                (state.literal(atom).equals(!value), meaning)
+                (
+                    state.literal(atom).equals(!value),
+                    certain(state, meaning).ok_or((Outcome::Undecided, last))?,
+                )
             } else if let Some(index) =
                 self.rejected.iter().position(|&f| holds(state, f, &mut values))
             {
@@ -161,6 +168,32 @@ fn holds(state: &State, mut f: Cond, values: &mut FxHashMap<Atom, bool>) -> bool
         f = if value_of(state, atom, values) { high } else { low };
     }
     f.is_true()
+}
+
+/// The value of `f`, if it is the same whatever the unknown atoms are. Those that the path chose
+/// to get past a rejection count as chosen.
+fn surely(
+    state: &State,
+    f: Cond,
+    chosen: &FxHashMap<Atom, bool>,
+    done: &mut FxHashMap<Cond, Option<bool>>,
+) -> Option<bool> {
+    let Some((atom, low, high)) = state.diagram.split(f) else { return Some(f.is_true()) };
+    if let Some(&known) = done.get(&f) {
+        return known;
+    }
+    let value = chosen.get(&atom).copied().or_else(|| match state.priors[atom.index()] {
+        Prior::Input { default, .. } => Some(default),
+        Prior::Unknown => None,
+        Prior::Defined(definition) => surely(state, definition, chosen, done),
+    });
+    let result = match value {
+        Some(value) => surely(state, if value { high } else { low }, chosen, done),
+        None => surely(state, low, chosen, done)
+            .filter(|&low| surely(state, high, chosen, done) == Some(low)),
+    };
+    done.insert(f, result);
+    result
 }
 
 fn value_of(state: &State, atom: Atom, values: &mut FxHashMap<Atom, bool>) -> bool {

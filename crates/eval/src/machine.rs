@@ -206,10 +206,16 @@ impl<'a> Machine<'a> {
         let test = self.given(test);
         let items =
             [self.item(then).with_when(test), self.item(otherwise).with_when(!test)].into_iter();
-        items
-            .filter(|item| !item.when.is_false() && !item.text.is_empty())
-            .collect::<Vec<_>>()
-            .into()
+        let filled = self.store.logic.select(
+            test,
+            (!then.is_empty()).into(),
+            (!otherwise.is_empty()).into(),
+        );
+        Value::alternatives(
+            Cond::TRUE,
+            filled,
+            items.filter(|item| !item.when.is_false() && !item.text.is_empty()).collect(),
+        )
     }
 
     /// A condition, as simple as it gets under the current one.

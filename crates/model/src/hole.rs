@@ -89,7 +89,9 @@ impl Store {
         } else if let Some(index) = code.checked_sub(FIRST_OPAQUE) {
             self.opaques.borrow().list.get(index as usize).copied().map(Hole::Opaque)
         } else {
-            self.pieces.get(code.checked_sub(FIRST_HOLE.into())? as usize).map(Hole::Pieces)
+            self.pieces
+                .get(code.checked_sub(FIRST_HOLE.into())? as usize)
+                .map(|piece| Hole::Pieces(&piece.0))
         }
     }
 
@@ -144,8 +146,28 @@ impl Store {
         if code == FIRST_OPAQUE {
             return self.unknown();
         }
-        self.pieces.push(Box::new(value));
+        let each = value
+            .items()
+            .iter()
+            .map(|item| (self.breadth(item.text), u32::from(!item.when.is_true())));
+        let breadth = match value.single() {
+            Some(filled) => {
+                each.fold(u32::from(!filled.is_true()), |sum, item| sum.saturating_add(item.0))
+            }
+            None => each
+                .fold(1u32, |product, item| product.saturating_mul(item.0.saturating_add(item.1))),
+        };
+        self.pieces.push(Box::new((value, breadth)));
         self.character(code)
+    }
+
+    /// A bound on the number of a text's alternatives.
+    pub(crate) fn breadth(&self, text: Text) -> u32 {
+        let string = if text.has_pieces() { self.str(text) } else { "" };
+        let pieces = string.chars().filter_map(|piece| {
+            self.pieces.get(u32::from(piece).checked_sub(FIRST_HOLE.into())? as usize)
+        });
+        pieces.fold(1, |product, piece| product.saturating_mul(piece.1))
     }
 
     fn character(&self, code: u32) -> Text {

@@ -99,6 +99,10 @@ pub(crate) struct Domain {
     pub other: Cond,
 }
 
+/// Tests of what is not known take turns at so many atoms. No finding rests on any of them, and
+/// without a bound they would make up most of every condition.
+const UNKNOWN_ATOMS: usize = 5;
+
 impl Store {
     /// `None` for an atom that is the name of a large condition.
     pub fn input(&self, atom: Atom) -> Option<Input> {
@@ -114,12 +118,18 @@ impl Store {
 
     fn atom(&self, input: Input, default: bool) -> Cond {
         let inputs = &mut *self.inputs.borrow_mut();
+        let is_unknown = matches!(input.about.subject, Subject::Unknown(_));
         *inputs.conditions.entry(input).or_insert_with(|| {
+            if is_unknown && inputs.unknowns.len() == UNKNOWN_ATOMS {
+                inputs.unknowns.rotate_left(1);
+                return inputs.unknowns[UNKNOWN_ATOMS - 1];
+            }
             let (atom, condition) = self.logic.atom(match input.about.subject {
                 Subject::Unknown(_) => Prior::Unknown,
                 subject => Prior::Input { default, cost: subject.cost() },
             });
             inputs.meanings.insert(atom, input);
+            inputs.unknowns.extend(is_unknown.then_some(condition));
             condition
         })
     }
@@ -133,6 +143,9 @@ impl Store {
     /// Where an input has a value.
     pub fn equals(&self, about: impl Into<Opaque>, value: Text) -> Cond {
         let about = about.into();
+        if matches!(about.subject, Subject::Unknown(_)) {
+            return self.atom(Input { about, test: Test::Equals(value) }, false);
+        }
         let mut domains = self.domains.borrow_mut();
         let domain =
             domains.entry(about).or_insert(Domain { values: Vec::new(), other: Cond::TRUE });

@@ -7,6 +7,9 @@ pub const MAX_ALTERNATIVES: usize = 48;
 /// Pieces can nest so that a short text stands for an enormous one.
 const MAX_STEPS: usize = 20_000;
 
+/// Conditions rule out many combinations, but rarely so many as this factor.
+const HOPELESS: usize = 24;
+
 #[derive(Clone)]
 struct Draft {
     text: String,
@@ -28,6 +31,9 @@ impl Store {
     pub fn alternatives(&self, item: Item, care: Cond, limit: usize) -> Option<Vec<Item>> {
         if !item.text.has_pieces() {
             return Some(vec![item]);
+        }
+        if self.breadth(item.text) as usize > HOPELESS * limit {
+            return None;
         }
         let mut all =
             self.joined(&[Item::new(item.text, Origin::NONE)], self.and(care, item.when), limit)?;
@@ -150,6 +156,31 @@ impl Enumeration<'_> {
         Some(drafts)
     }
 
+    /// The same for items that exclude each other.
+    fn choice(
+        &mut self,
+        draft: Draft,
+        items: &[Item],
+        filled: Cond,
+        done: &mut Vec<Draft>,
+    ) -> Option<()> {
+        let logic = &self.store.logic;
+        for item in
+            items.iter().copied().chain([Item::new(Text::EMPTY, Origin::NONE).with_when(!filled)])
+        {
+            self.steps += 1;
+            let when = logic.and(draft.when, logic.given(item.when, self.care));
+            if when == draft.when || !logic.disjoint(when, self.care) {
+                let origin = self.store.join_origins(draft.origin, item.origin);
+                self.text(Draft { when, origin, ..draft.clone() }, item.text, done)?;
+            }
+            if done.len() > self.limit || self.steps > MAX_STEPS {
+                return None;
+            }
+        }
+        Some(())
+    }
+
     fn text(&mut self, mut draft: Draft, text: Text, done: &mut Vec<Draft>) -> Option<()> {
         let string = self.store.str(text);
         // Long texts count too, since nested pieces can double them.
@@ -164,7 +195,10 @@ impl Enumeration<'_> {
             if let Some(Hole::Pieces(value)) = self.store.hole(character) {
                 let mut next = Vec::new();
                 for draft in drafts {
-                    next.append(&mut self.list(draft, value.items())?);
+                    match value.single() {
+                        Some(filled) => self.choice(draft, value.items(), filled, &mut next)?,
+                        None => next.append(&mut self.list(draft, value.items())?),
+                    }
                 }
                 drafts = Some(next).filter(|next| next.len() <= self.limit)?;
             } else {

@@ -14,7 +14,8 @@ use crate::{Atom, Cond, Input, Opaque, SourceFile, Text, Value};
 pub struct Store {
     pub logic: Logic,
     texts: Interner,
-    pub(crate) pieces: FrozenVec<Box<Value>>,
+    /// Each with a bound on the number of its alternatives.
+    pub(crate) pieces: FrozenVec<Box<(Value, u32)>>,
     pub(crate) opaques: RefCell<Opaques>,
     pub(crate) inputs: RefCell<Inputs>,
     pub(crate) domains: RefCell<FxHashMap<Opaque, Domain>>,
@@ -32,6 +33,7 @@ pub(crate) struct Opaques {
 pub(crate) struct Inputs {
     pub conditions: FxHashMap<Input, Cond>,
     pub meanings: FxHashMap<Atom, Input>,
+    pub unknowns: Vec<Cond>,
 }
 
 impl Default for Store {

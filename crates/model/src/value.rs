@@ -31,6 +31,8 @@ impl Item {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Value {
     pub defined: Cond,
+    /// If its items are alternatives, where it has one.
+    filled: Option<Cond>,
     items: Option<Arc<Vec<Item>>>,
 }
 
@@ -41,10 +43,25 @@ impl Default for Value {
 }
 
 impl Value {
-    pub const UNDEFINED: Self = Self { defined: Cond::FALSE, items: None };
+    pub const UNDEFINED: Self = Self { defined: Cond::FALSE, filled: None, items: None };
 
     pub fn new(defined: Cond, items: Vec<Item>) -> Self {
-        Self { defined, items: (!items.is_empty()).then(|| Arc::new(items)) }
+        Self { defined, filled: None, items: (!items.is_empty()).then(|| Arc::new(items)) }
+    }
+
+    /// A value whose items exclude each other. It has one of them where `filled` holds.
+    pub fn alternatives(defined: Cond, filled: Cond, items: Vec<Item>) -> Self {
+        Self { filled: Some(filled), ..Self::new(defined, items) }
+    }
+
+    /// Where it has an item, if it is known never to have two.
+    #[inline]
+    pub fn single(&self) -> Option<Cond> {
+        match self.items() {
+            [] => Some(Cond::FALSE),
+            [only] => Some(only.when),
+            _ => self.filled,
+        }
     }
 
     #[inline]
@@ -53,6 +70,7 @@ impl Value {
     }
 
     pub fn items_mut(&mut self) -> &mut Vec<Item> {
+        self.filled = None;
         Arc::make_mut(self.items.get_or_insert_default())
     }
 }

@@ -78,6 +78,28 @@ fn declare(machine: &mut Machine, entry: CacheEntry, keeps_variable: bool, by_se
     }
 }
 
+/// Whether a string entry is a detail that picks no branch: flags, a pattern, a list or a place
+/// within the prefix. These keep their defaults, since any other value would be unknown text.
+fn is_detail(machine: &Machine, entry: &CacheEntry) -> bool {
+    let store = machine.store;
+    let is_place =
+        store.str(entry.kind).ends_with("PATH") || store.str(entry.name).contains("INSTALL");
+    let is_open = |item: &Item| match store.str(item.text) {
+        path if path.starts_with('/') => {
+            !path.starts_with(cmakelint_model::INSTALL_PREFIX)
+                && !path.starts_with(cmakelint_model::BUILD_ROOT)
+        }
+        _ if !store.is_known(item.text) => true,
+        word => {
+            !is_place
+                && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.+-".contains(&byte))
+                && !word.starts_with('-')
+        }
+    };
+    ["FLAGS", "REGEX", "POSTFIX", "SUFFIX"].iter().any(|word| store.str(entry.name).contains(word))
+        || !entry.default.items().iter().all(is_open)
+}
+
 /// The default, or what the user gives instead.
 fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
     let (store, name) = (machine.store, entry.name);
@@ -93,6 +115,7 @@ fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
         known => known.unwrap_or_default(),
     };
     if machine.request.defaults
+        || kind != "BOOL" && is_detail(machine, entry)
         || machine.is_consumer()
         || kind == "STATIC"
         || !store.is_known(name)

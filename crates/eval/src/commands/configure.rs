@@ -10,6 +10,7 @@ use cmakelint_syntax::{Dialect, Span, template};
 use super::{Builtin, Located};
 use crate::code::without_holes;
 use crate::language::Callee;
+use crate::limits::FEW_ALTERNATIVES;
 use crate::machine::Machine;
 use crate::plain::path;
 use crate::state::{Use, lists};
@@ -20,8 +21,7 @@ pub const PACKAGE_INIT_COMMAND: &str = "__package_init";
 /// Files that nothing reads while configuring are not rendered.
 fn is_worth_rendering(output: &str) -> bool {
     let name = path::file_name(output);
-    [".cmake", ".pc", ".txt", ".in", ".tmp"].iter().any(|part| name.contains(part))
-        && !name.contains(".h.")
+    [".cmake", ".pc", "CMakeLists"].iter().any(|part| name.contains(part)) && !name.contains(".h.")
 }
 
 pub fn configure_file(machine: &mut Machine, args: &[Item]) {
@@ -55,7 +55,14 @@ fn configure(
             store.text(&format!("{}/{}", store.str(target), path::file_name(store.str(path))));
     }
     let mut missing = Cond::TRUE;
-    for (when, located) in machine.locate(path) {
+    let versions = machine.locate(path);
+    // A file that is configured from itself again and again would double each time.
+    if versions.len() > FEW_ALTERNATIVES
+        || at_only.is_some() && !is_worth_rendering(machine.str(output)) && versions.len() > 1
+    {
+        return machine.generate(output, base, Content::Opaque);
+    }
+    for (when, located) in versions {
         missing = store.and(missing, !when);
         machine.note_file(input, path);
         machine.under(when, |machine| {
@@ -172,7 +179,7 @@ fn substitute(
         Namespace::Cache => machine.read_cache(name),
         Namespace::Environment => machine.read_environment(name),
     };
-    let value = Value::new(machine.given(value.defined), machine.narrowed(value.items()));
+    let value = lists::narrow(machine.store, &value, machine.now);
     if machine.symbols.is_some() && site.is_some() {
         machine.record(Item::new(name, Origin::NONE), site, &value, false);
     }

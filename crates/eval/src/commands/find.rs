@@ -66,10 +66,7 @@ pub fn find(machine: &mut Machine, args: &[Item]) {
                 store.and(required, missing),
                 store.text(&format!("{} is not found", machine.str(variable))),
             );
-            value = Value::from(
-                lists::narrowed(store, value.items(), store.or(!required, !missing))
-                    .collect::<Vec<_>>(),
-            );
+            value = lists::narrow(store, &value, store.or(!required, !missing));
         }
         machine.build.finds.push(search);
         let normal = machine.read_normal(variable.text).defined;
@@ -130,7 +127,11 @@ fn result(machine: &mut Machine, search: &Find, suffixes: &[Item]) -> Value {
         machine.blind_tests += 1;
         let found = store.test(Opaque { subject, derivation }, Test::True { default: true });
         let items = [(store.opaque(subject), found), (store.text(&failure), !found)];
-        items.map(|(text, when)| Item { text, when, origin }).to_vec().into()
+        Value::alternatives(
+            Cond::TRUE,
+            Cond::TRUE,
+            items.map(|(text, when)| Item { text, when, origin }).to_vec(),
+        )
     };
     // What is in sight is really looked for. The first place that has it wins.
     let suffixes: Vec<&str> =

@@ -28,6 +28,7 @@ struct Link {
 
 pub fn target_link_libraries(machine: &mut Machine, args: &[Item]) {
     let links = links(machine, &args[1..]);
+    let args = &[&args[..1], &machine.flat(&args[1..])].concat();
     let keyword = |arg: &&Item| {
         matches!(
             machine.str(**arg),
@@ -62,7 +63,7 @@ fn links(machine: &Machine, args: &[Item]) -> Vec<Link> {
     let (mut links, mut modes, mut configurations) =
         (Vec::new(), States::new(Mode::Plain), States::new(""));
     let is_list = |arg: &Item| match store.sole_hole(arg.text) {
-        Some(Hole::Pieces(value)) => {
+        Some(Hole::Pieces(value)) if value.single().is_none() => {
             machine.narrowed(value.items()).iter().filter(|item| item.when.is_true()).count() > 1
         }
         _ => {

@@ -101,7 +101,7 @@ pub fn builtin(name: &str) -> Option<Builtin> {
         "add_library" => Leading(1, target::add_library),
         "add_executable" => Leading(1, target::add_executable),
         "add_custom_target" => Leading(1, target::add_custom_target),
-        "add_custom_command" => Whole(target::add_custom_command),
+        "add_custom_command" => Raw(target::only_outputs, target::add_custom_command),
         "add_dependencies" => Leading(1, |machine, args| machine.each_target(args[0], |_, _| {})),
         "add_test" => Whole(target::add_test),
         "target_link_libraries" => Leading(1, link::target_link_libraries),

@@ -178,18 +178,27 @@ fn write_results(
         value
     };
     let mut missing = Vec::new();
-    let words = ["TRUE", "FALSE"].map(|word| Item::new(store.text(word), Origin::NONE));
+    let words =
+        ["TRUE", "FALSE"].map(|word| Value::from(Item::new(store.text(word), Origin::NONE)));
     for keyword in keywords {
         let mut value = listed(&keyword.values);
         match keyword.arity {
             Arity::Flag => {
                 let given = machine.given(keyword.given);
-                value = machine
-                    .narrowed(&[words[0].with_when(given), words[1].with_when(!given)])
-                    .into();
+                value = lists::merge(store, given, &words[0], &words[1]);
             }
-            Arity::One if keeps_empty => value.defined = keyword.given,
-            Arity::One => value.defined = lists::any(store, value.items()),
+            Arity::One => {
+                let filled = lists::any(store, value.items());
+                if keyword.values.iter().all(|item| item.text.is_simple()) {
+                    let mut distinct = Vec::new();
+                    value
+                        .items()
+                        .iter()
+                        .for_each(|&item| lists::add_alternative(store, &mut distinct, item));
+                    value = Value::alternatives(filled, filled, distinct);
+                }
+                value.defined = if keeps_empty { keyword.given } else { filled };
+            }
             Arity::Many => {}
         }
         lists::add_alternative(

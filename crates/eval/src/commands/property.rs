@@ -201,12 +201,17 @@ fn computed(machine: &mut Machine, owner: Owner, name: &str) -> Option<Value> {
             let target = &build.targets[index];
             match name {
                 "NAME" => one(target.name),
-                "TYPE" if !matches!(target.provenance, Provenance::Package(_)) => list(
-                    &mut target
-                        .kinds
-                        .iter()
-                        .map(|&(kind, when)| (store.text(Kind::name(kind)), when)),
-                ),
+                "TYPE" if !matches!(target.provenance, Provenance::Package(_)) => {
+                    let mut kinds = Vec::new();
+                    target.kinds.iter().for_each(|&(kind, when)| {
+                        lists::add_alternative(
+                            store,
+                            &mut kinds,
+                            Item { text: store.text(Kind::name(kind)), when, origin },
+                        )
+                    });
+                    Value::alternatives(Cond::TRUE, Cond::TRUE, kinds)
+                }
                 "IMPORTED" => machine.choice(target.is_imported().into(), "TRUE", "FALSE"),
                 "IMPORTED_GLOBAL" => {
                     machine.choice((target.is_imported() && target.global).into(), "TRUE", "FALSE")
@@ -290,7 +295,7 @@ fn get_of_name(machine: &mut Machine, owner: Owner, written: Option<Item>, name:
 /// Gives a variable a property's value, or `fallback` where it has none.
 fn deliver(machine: &mut Machine, output: Item, value: Value, fallback: Option<&str>) {
     let store = machine.store;
-    let mut value = Value::new(machine.given(value.defined), machine.narrowed(value.items()));
+    let mut value = lists::narrow(store, &value, machine.now);
     if let Some(fallback) = fallback {
         value = lists::merge(store, value.defined, &value, &machine.plain_value(fallback));
     }

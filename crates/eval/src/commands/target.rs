@@ -1,11 +1,14 @@
 //! Making targets, and finding them by name.
 
+use std::rc::Rc;
+
 use cmakelint_model::{
     Alias, Cond, Content, Item, Kind, ProblemKind, Provenance, Subject, Target, Test, Text, Value,
     Values,
 };
 
 use super::directory::INHERITED;
+use crate::code::{Code, Form};
 use crate::machine::Machine;
 use crate::state::lists;
 
@@ -99,6 +102,24 @@ fn add(machine: &mut Machine, args: &[Item], fixed: Option<Kind>) {
 pub fn add_custom_target(machine: &mut Machine, args: &[Item]) {
     machine.add_target(args[0], vec![(Kind::Utility, Cond::TRUE)], Provenance::Built, true);
     add_custom_command(machine, &args[1..]);
+}
+
+/// Of a custom command, only what it writes is worth expanding.
+pub fn only_outputs(machine: &mut Machine, code: &Rc<Code>, index: usize) -> bool {
+    let args = &code.instruction(machine.store, index).args;
+    let position = |word| {
+        args.iter().position(
+            |arg| matches!(arg.form, Form::Constant(text) if machine.store.str(text) == word),
+        )
+    };
+    let Some(end) = position("COMMAND").filter(|_| {
+        !machine.is_thorough() && position("BYPRODUCTS").is_none() && position("OUTPUT") <= Some(0)
+    }) else {
+        return false;
+    };
+    let outputs = machine.expand(&args[..end]);
+    add_custom_command(machine, &outputs);
+    true
 }
 
 pub fn add_custom_command(machine: &mut Machine, args: &[Item]) {
@@ -335,7 +356,7 @@ impl Machine<'_> {
         let provided =
             store.logic.any(self.providers(name.text).into_iter().map(|(_, found)| found));
         let unknown =
-            if store.is_known(name.text) { self.made_elsewhere(name.text) } else { Cond::TRUE };
+            if store.is_known(name.text) { self.made_elsewhere(name.text) } else { Cond::FALSE };
         let subject = Subject::PackageTarget(name.text);
         let provided = if provided.is_false() {
             provided
@@ -420,7 +441,7 @@ impl Machine<'_> {
 pub fn append(store: &cmakelint_model::Store, value: &mut Value, when: Cond, items: &[Item]) {
     value.defined = store.or(value.defined, store.and(when, lists::any(store, items)));
     let list = value.items_mut();
-    items
-        .iter()
-        .for_each(|item| lists::push(store, list, item.with_when(store.and(item.when, when))));
+    items.iter().for_each(|item| {
+        lists::accumulate(store, list, item.with_when(store.and(item.when, when)))
+    });
 }

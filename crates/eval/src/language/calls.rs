@@ -251,7 +251,7 @@ impl Machine<'_> {
         let (heads, rest) = lists::leading(store, args, definition.parameters.len());
         let enough = heads.last().map_or(Cond::TRUE, |last| self.given(lists::any(store, last)));
         // An unknown text may stand for several arguments.
-        if args.iter().all(|arg| store.is_known(arg.text)) {
+        if args.iter().all(|arg| store.opaques(arg.text).next().is_none()) {
             self.under(!enough, Self::too_few_arguments);
         }
         if let (Some(symbols), Some(site)) = (&mut self.symbols, store.site(self.site)) {
@@ -264,7 +264,15 @@ impl Machine<'_> {
             }
         }
         let outer = definition.running.get();
-        let narrowings = if outer.0 == self.now { outer.1 } else { outer.1 + 1 };
+        let blind = !outer.0.is_false()
+            && args.iter().any(|arg| {
+                store
+                    .opaques(arg.text)
+                    .any(|hole| matches!(hole.subject, cmakelint_model::Subject::Unknown(_)))
+            });
+        let narrowings = outer.1
+            + usize::from(outer.0 != self.now)
+            + usize::from(blind) * limits::OPEN_ROUNDS / 8;
         if narrowings > limits::OPEN_ROUNDS / 4 {
             return self.gap(
                 GapKind::Unread,

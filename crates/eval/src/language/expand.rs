@@ -15,6 +15,10 @@ use crate::state::{Use, lists};
 /// Items of a longer list keep their origins as they are, or passing it on would cost much memory.
 const MAX_TRACKED: usize = 64;
 
+/// Words that commands look for among their arguments without taking alternatives apart.
+const DIVIDERS: [&str; 8] =
+    ["PARENT_SCOPE", "CACHE", "FORCE", "NOT", "AND", "OR", "STREQUAL", "MATCHES"];
+
 impl Machine<'_> {
     pub fn expand(&mut self, args: &[Arg]) -> Vec<Item> {
         let mut items = Vec::with_capacity(args.len() + 2);
@@ -41,6 +45,12 @@ impl Machine<'_> {
             Form::Constant(text) => Item::new(*text, Origin::NONE),
             Form::Reference(reference) if !arg.quoted => {
                 let value = self.dereference(reference, arg);
+                if let Some(choice) = self.as_choice(&value) {
+                    return items.extend(
+                        (!choice.when.is_false())
+                            .then(|| Item { origin: self.origin(arg, Origin::NONE), ..choice }),
+                    );
+                }
                 let tracked = value.items().len() <= MAX_TRACKED;
                 for item in lists::narrowed(self.store, value.items(), self.now) {
                     let origin = if tracked { self.origin(arg, item.origin) } else { item.origin };
@@ -64,7 +74,37 @@ impl Machine<'_> {
             }
         };
         let item = Item { origin: self.origin(arg, joined.origin), ..joined };
-        if arg.quoted { items.push(item) } else { self.push_unquoted(item, items) }
+        if arg.quoted || self.is_one_word(item.text) {
+            items.push(item)
+        } else {
+            self.push_unquoted(item, items)
+        }
+    }
+
+    /// A value with several alternatives as one argument, so that those after it keep their places.
+    fn as_choice(&self, value: &Value) -> Option<Item> {
+        let filled = value.single().filter(|_| value.items().len() > 1 && self.are_words(value))?;
+        let text = self.scalar(value.clone()).text;
+        text.has_pieces().then(|| Item { text, when: self.given(filled), origin: Origin::NONE })
+    }
+
+    fn are_words(&self, value: &Value) -> bool {
+        let may_be_empty = |text| matches!(self.store.sole_hole(text), Some(Hole::Opaque(hole)) if matches!(hole.subject, Subject::Environment(_)));
+        value.items().iter().all(|item| {
+            item.text.is_simple()
+                && !may_be_empty(item.text)
+                && !DIVIDERS.contains(&self.str(*item))
+        })
+    }
+
+    /// Whether a text with pieces is one list element under every setting.
+    fn is_one_word(&self, text: Text) -> bool {
+        let is_word = |hole| !matches!(hole, Hole::Pieces(value) if value.single().is_none() || !self.are_words(value));
+        let string = self.store.str(text);
+        text.has_pieces()
+            && string.bytes().any(|byte| byte.is_ascii())
+            && !string.contains([';', '\\', '[', ']'])
+            && self.store.holes(text).all(is_word)
     }
 
     /// A list as one text.
@@ -75,6 +115,12 @@ impl Machine<'_> {
             (Some(only), None) if only.when.is_true() => only,
             _ => {
                 drop(there);
+                // Alternatives stay as they are, so that a string that extends them is seen to.
+                let value = if value.single().is_some() {
+                    value
+                } else {
+                    lists::narrow(self.store, &value, self.now)
+                };
                 Item::new(self.store.piece(value), Origin::NONE)
             }
         }

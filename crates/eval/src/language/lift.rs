@@ -298,7 +298,11 @@ impl Scope for Trial<'_, '_> {
             defined => self.split_off(defined),
         }
         let all = store
-            .joined(value.items(), self.machine.and_now(self.when), MAX_ALTERNATIVES)
+            .alternatives(
+                self.machine.scalar(value.clone()),
+                self.machine.and_now(self.when),
+                MAX_ALTERNATIVES,
+            )
             .unwrap_or_default();
         self.overflowed |= all.is_empty();
         let first = all.first()?;

@@ -23,7 +23,14 @@ impl Machine<'_> {
         if !item.text.has_pieces() {
             return test(self, item);
         }
-        self.any_of(&self.resolved(item), test)
+        // The alternatives cover every setting, so the shorter of the two sides says it all.
+        let results: Vec<(Cond, Cond)> =
+            self.resolved(item).into_iter().map(|item| (item.when, test(self, item))).collect();
+        let mostly = item.when.is_true()
+            && 2 * results.iter().filter(|result| result.1.is_true()).count() > results.len();
+        let side =
+            results.into_iter().map(|(when, holds)| self.store.and(when, holds.equals(!mostly)));
+        self.store.logic.any(side).equals(!mostly)
     }
 
     fn any_of(
@@ -53,9 +60,19 @@ impl Machine<'_> {
             None if word.quoted => Cond::FALSE,
             None => {
                 let value = this.operand_value(word, item, Use::Test);
-                this.truth_of(value.items())
+                this.value_truth(&value)
             }
         })
+    }
+
+    pub fn value_truth(&mut self, value: &Value) -> Cond {
+        let Some(filled) = value.single() else { return self.truth_of(value.items()) };
+        let mut holds = self.given(filled);
+        for item in lists::narrowed(self.store, value.items(), self.now) {
+            let on = self.text_truth(item.text);
+            holds = self.store.and(holds, self.store.or(!item.when, on));
+        }
+        holds
     }
 
     /// The variable that a word names. One that only an expansion yields is not an input.
@@ -78,6 +95,9 @@ impl Machine<'_> {
         let store = self.store;
         let (mut holds, mut one_false) = (Cond::FALSE, Cond::FALSE);
         for item in lists::narrowed(store, items, self.now) {
+            if holds.is_true() && !self.str(item).ends_with("-NOTFOUND") {
+                continue;
+            }
             let on = store.or(one_false, self.text_truth(item.text));
             if self.str(item).ends_with("-NOTFOUND") {
                 holds = store.and(holds, !item.when);
@@ -273,13 +293,7 @@ impl Machine<'_> {
                 |this, path| this.exists(path.text, None)
             }
             "IS_DIRECTORY" => |this, path| this.exists(path.text, Some(FileKind::Directory)),
-            "IS_SYMLINK" => |this, path| {
-                if this.store.is_known(path.text) {
-                    Cond::FALSE
-                } else {
-                    this.blind_test(path.text, "IS_SYMLINK", false)
-                }
-            },
+            "IS_SYMLINK" => |_, _| Cond::FALSE,
             "IS_ABSOLUTE" => Self::is_absolute,
             "POLICY" => |this, name| {
                 let number = this
@@ -462,8 +476,17 @@ impl Machine<'_> {
                 }
             }
         }
-        self.set_matches(groups.iter().map(|group| lists::value_of(self.store, group)).collect());
+        self.set_matches(groups.into_iter().map(|group| self.one_of(group)).collect());
         holds
+    }
+
+    fn one_of(&self, alternatives: Vec<Item>) -> Value {
+        match alternatives.iter().all(|item| item.text.is_simple()) {
+            true => {
+                Value::alternatives(Cond::TRUE, lists::any(self.store, &alternatives), alternatives)
+            }
+            false => lists::value_of(self.store, &alternatives),
+        }
     }
 
     /// For a flag string or a list with too many alternatives, a search within each of its words.
@@ -521,6 +544,8 @@ impl Machine<'_> {
         let holds = match (sole, literal_start) {
             _ if store.is_known(text) => return (Cond::FALSE, Vec::new()),
             (_, Some(start)) if is_path => (start == '/').into(),
+            // A found path is taken to be an ordinary one.
+            _ if is_path && !source.contains(['.', '/']) => Cond::FALSE,
             (_, Some(_))
                 if !matches!(first, Some(Hole::Opaque(_)))
                     && !string.starts_with(anchor.unwrap_or('^')) =>
@@ -541,6 +566,9 @@ impl Machine<'_> {
                 self.blind_test(text, &format!("MATCHES \"{source}\""), extracts)
             }
         };
+        if holds.is_false() {
+            return (holds, Vec::new());
+        }
         let capture = |group: usize| {
             store.opaque(self.derived(&[text, pattern.text], &group.to_string(), false))
         };

@@ -87,8 +87,10 @@ impl Machine<'_> {
         if usage == Use::Passive || assigned {
             return None;
         }
-        if lone_file || name.has_holes() && !store.is_known(name) || self.mentioned.contains(&name)
-        {
+        if !store.is_known(name) {
+            return Some(Item::new(store.opaque(Subject::Unknown(0)), Origin::NONE).into());
+        }
+        if lone_file || self.mentioned.contains(&name) {
             return Some(Value::new(
                 store.unknown_condition(),
                 vec![Item::new(store.unknown(), Origin::NONE)],
@@ -149,7 +151,7 @@ impl Machine<'_> {
             }
             _ => vec![item(store.opaque(subject), Cond::TRUE)],
         };
-        Value::new(found, items)
+        Value::alternatives(found, found, items)
     }
 
     fn sets(&self, search: &Search, name: &str) -> bool {

@@ -61,7 +61,7 @@ impl Layers {
         value.defined = store.or(value.defined, when);
         let list = value.items_mut();
         for item in items {
-            lists::push(store, list, item.with_when(store.and(item.when, when)));
+            lists::accumulate(store, list, item.with_when(store.and(item.when, when)));
         }
     }
 

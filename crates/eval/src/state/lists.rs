@@ -1,6 +1,6 @@
 //! Operations on conditional lists that cost what their items do, not what their settings do.
 
-use cmakelint_model::{Cond, Hole, Item, Origin, Store, Text, Value};
+use cmakelint_model::{Cond, Hole, Item, Opaque, Origin, Store, Subject, Text, Value};
 
 use crate::limits::FEW_ALTERNATIVES;
 use crate::plain;
@@ -18,6 +18,19 @@ pub fn narrowed<'a>(
     items.iter().map(narrow).filter(|item| !item.when.is_false())
 }
 
+/// The same of a value.
+pub fn narrow(store: &Store, value: &Value, care: Cond) -> Value {
+    if value.defined.is_constant() && value.items().iter().all(|item| item.when.is_true()) {
+        return value.clone();
+    }
+    let (defined, items) =
+        (store.logic.given(value.defined, care), narrowed(store, value.items(), care).collect());
+    match value.single() {
+        Some(filled) => Value::alternatives(defined, store.logic.given(filled, care), items),
+        None => Value::new(defined, items),
+    }
+}
+
 /// Where the list has an item.
 pub fn any(store: &Store, items: &[Item]) -> Cond {
     match items.iter().any(|item| item.when.is_true()) {
@@ -27,10 +40,10 @@ pub fn any(store: &Store, items: &[Item]) -> Cond {
 }
 
 /// Whether the list is seen never to have two items at once.
-pub fn is_scalar(store: &Store, items: &[Item]) -> bool {
+fn is_scalar(store: &Store, value: &Value) -> bool {
     let mut seen = Cond::FALSE;
-    items.len() < 2
-        || items.iter().all(|item| {
+    value.single().is_some()
+        || value.items().iter().all(|item| {
             let alone = store.logic.disjoint(seen, item.when);
             seen = if alone { store.or(seen, item.when) } else { seen };
             alone
@@ -45,6 +58,31 @@ pub fn push(store: &Store, items: &mut Vec<Item>, item: Item) {
             last.when = store.or(last.when, item.when);
         }
         _ => items.push(item),
+    }
+}
+
+/// Adds an item to a list that may be long. Wrappers copy requirements from list to list, which
+/// multiplies their repeats; so one whose condition is past exact reach joins the first.
+pub fn accumulate(store: &Store, items: &mut Vec<Item>, item: Item) {
+    const SEARCHED: usize = 256;
+    let is_path_or_name = |text: &str| {
+        let whole = text.matches("$<").count() == text.matches('>').count();
+        whole
+            && (text.len() > 12
+                || !text.starts_with('-')
+                    && !matches!(text, "debug" | "optimized")
+                    && text.contains(|c: char| !c.is_ascii_uppercase()))
+    };
+    let joins = !item.when.is_constant()
+        && (items.len() > 24 || !store.logic.is_exact(item.when))
+        && is_path_or_name(store.str(item.text));
+    match items
+        .iter_mut()
+        .take(if joins { SEARCHED } else { 0 })
+        .find(|known| known.text == item.text)
+    {
+        Some(known) => known.when = store.or(known.when, item.when),
+        None => push(store, items, item),
     }
 }
 
@@ -70,6 +108,28 @@ pub fn merge(store: &Store, test: Cond, new: &Value, old: &Value) -> Value {
     if let Some(item) = extension(store, test, new, old) {
         return Value::new(defined, vec![item]);
     }
+    if let (Some(new_filled), Some(old_filled)) = (new.single(), old.single()) {
+        let mut items = Vec::with_capacity(old.items().len() + new.items().len());
+        let twin = |value: &Value, item: &Item| {
+            value.items().iter().find(|other| other.text == item.text).copied()
+        };
+        for item in old.items() {
+            let new = twin(new, item);
+            let origin = new
+                .filter(|_| logic.implies(item.when, test))
+                .map_or(item.origin, |new| new.origin);
+            items.push(Item {
+                text: item.text,
+                when: select(new.map_or(Cond::FALSE, |new| new.when), item.when),
+                origin,
+            });
+        }
+        let added = new.items().iter().filter(|item| twin(old, item).is_none());
+        items.extend(added.map(|item| item.with_when(store.and(item.when, test))));
+        items.retain(|item| !item.when.is_false());
+        fold_unknowns(store, &mut items);
+        return Value::alternatives(defined, select(new_filled, old_filled), items);
+    }
     let mut rest = old.items();
     let mut merged = Vec::with_capacity(rest.len() + new.items().len());
     let keep = |merged: &mut Vec<Item>, item: Item, side: Cond| {
@@ -91,7 +151,27 @@ pub fn merge(store: &Store, test: Cond, new: &Value, old: &Value) -> Value {
         rest = &rest[at + 1..];
     }
     rest.iter().for_each(|&old| keep(&mut merged, old, !test));
+    fold_unknowns(store, &mut merged);
     Value::new(defined, merged)
+}
+
+/// Many results of computing on unknown text say no more than one unknown does.
+fn fold_unknowns(store: &Store, items: &mut Vec<Item>) {
+    const MAX_UNKNOWNS: usize = 2;
+    let is_unknown = |item: &Item| {
+        let derived = |hole: Opaque| {
+            matches!(hole.subject, Subject::Unknown(_))
+                || matches!(hole.subject, Subject::Machine(_)) && !hole.derivation.is_empty()
+        };
+        !item.when.is_true() && store.opaques(item.text).any(derived)
+    };
+    if items.len() > MAX_UNKNOWNS
+        && items.iter().filter(|item| is_unknown(item)).nth(MAX_UNKNOWNS).is_some()
+    {
+        let when =
+            store.logic.any(items.extract_if(.., |item| is_unknown(item)).map(|item| item.when));
+        items.push(Item { text: store.unknown(), when, origin: Origin::NONE });
+    }
 }
 
 /// Adds an item to a merged list. It joins an equal one that only its alternatives follow.
@@ -118,7 +198,7 @@ fn extension(store: &Store, test: Cond, new: &Value, old: &Value) -> Option<Item
     let (kept, origin) = match old.items() {
         [] => return None,
         [only] if only.when.is_true() => (store.str(only.text), only.origin),
-        _ if !new.text.has_pieces() || !is_scalar(store, old.items()) => return None,
+        _ if !new.text.has_pieces() || !is_scalar(store, old) => return None,
         _ => {
             let piece =
                 whole.chars().next().filter(is_old).or(whole.chars().next_back().filter(is_old))?;
@@ -139,6 +219,17 @@ fn extension(store: &Store, test: Cond, new: &Value, old: &Value) -> Option<Item
 
 /// The value that `set` makes of these arguments.
 pub fn value_of(store: &Store, args: &[Item]) -> Value {
+    if let [only] = *args
+        && let Some(Hole::Pieces(value)) = store.sole_hole(only.text)
+        && let Some(filled) = value.single()
+    {
+        let items = value
+            .items()
+            .iter()
+            .map(|&inner| store.within(inner, only))
+            .filter(|item| !item.when.is_false());
+        return Value::alternatives(Cond::TRUE, store.and(filled, only.when), items.collect());
+    }
     let mut items = Vec::with_capacity(args.len());
     for &arg in args {
         split(store, arg, &mut items);
@@ -176,7 +267,10 @@ pub fn split(store: &Store, item: Item, items: &mut Vec<Item>) {
             Some(Hole::Pieces(value)) => {
                 let inner = value.items().iter().map(|&inner| store.within(inner, element));
                 items.extend(inner.filter(|inner| !inner.when.is_false()));
-                let none = store.and(element.when, !any(store, value.items()));
+                let none = store.and(
+                    element.when,
+                    !value.single().unwrap_or_else(|| any(store, value.items())),
+                );
                 items.extend((!none.is_false()).then_some(Item {
                     text: Text::EMPTY,
                     when: none,
@@ -193,7 +287,7 @@ pub fn split(store: &Store, item: Item, items: &mut Vec<Item>) {
 fn split_around_list(store: &Store, item: Item, items: &mut Vec<Item>) {
     let string = store.str(item.text);
     let list = string.char_indices().find_map(|(at, character)| match store.hole(character) {
-        Some(Hole::Pieces(value)) if !is_scalar(store, value.items()) => {
+        Some(Hole::Pieces(value)) if !is_scalar(store, value) => {
             Some((at, character, value.items()))
         }
         _ => None,

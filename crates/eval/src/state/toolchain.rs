@@ -5,6 +5,7 @@ use cmakelint_model::{
     Value,
 };
 
+use super::lists;
 use crate::machine::Machine;
 
 /// The version of CMake that the evaluator stands for.
@@ -54,22 +55,18 @@ impl Machine<'_> {
         }
         let item = |text: &str, when| Item { text: store.text(text), when, origin: Origin::NONE };
         let choice = |test: Cond, then: &str, otherwise: &str| {
-            let items = [item(then, test), item(otherwise, !test)].into_iter();
-            Value::from(
-                items
-                    .filter(|item| !item.when.is_false() && !item.text.is_empty())
-                    .collect::<Vec<_>>(),
-            )
+            let [then, otherwise] = [then, otherwise].map(|text| self.plain_value(text));
+            lists::merge(store, test, &then, &otherwise)
         };
         let flag = |when: Cond| Value::new(when, choice(when, "1", "").items().to_vec());
         let fixed = |text: &str| choice(Cond::TRUE, text, "");
         let hole = |subject| Value::from(Item::new(store.opaque(subject), Origin::NONE));
         let domain = |subject| {
             let values = store.values_of(Subject::Toolchain(store.text(subject))).into_iter();
-            Value::from(
-                values
-                    .map(|(text, when)| Item { text, when, origin: Origin::NONE })
-                    .collect::<Vec<_>>(),
+            Value::alternatives(
+                Cond::TRUE,
+                Cond::TRUE,
+                values.map(|(text, when)| Item { text, when, origin: Origin::NONE }).collect(),
             )
         };
         let usual = |name: &str, usual: &str, other: &str| {
