@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Finding, Location, Note, Report, Rule, Verdict, syntax_error};
 
-/// How many notes a finding's chain, or its folded repeats, may have.
+/// How many notes a finding's chain may have.
 const MAX_NOTES: usize = 12;
 
 #[derive(Clone, Debug)]
@@ -147,10 +147,9 @@ impl<'a> Context<'a> {
                 self.findings[index].vendored &= !candidate.report.reaches_package;
             } else if index == self.findings.len() {
                 self.findings.push(self.finding(rule, candidate));
-            } else if self.findings[index].related.len() < 2 * MAX_NOTES {
-                let note =
-                    self.note(candidate.site, format!("also here: {}", candidate.report.message));
-                self.findings[index].related.push(note);
+            } else {
+                let repeat = self.finding(rule, candidate);
+                self.findings[index].fold(repeat);
             }
         }
     }

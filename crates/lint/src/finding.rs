@@ -9,6 +9,8 @@ use cmakelint_syntax::Span;
 
 use crate::{Rule, Severity};
 
+const MAX_NOTED_REPEATS: usize = 12;
+
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub rule: &'static Rule,
@@ -27,6 +29,8 @@ pub struct Finding {
     pub fix: Option<Fix>,
     /// Whether it lies wholly in vendored code and does not reach this project's package.
     pub vendored: bool,
+    /// The other places with the same cause. The last notes name the first of them.
+    pub repeats: Vec<Finding>,
 }
 
 #[derive(Clone, Debug)]
@@ -57,7 +61,23 @@ impl Finding {
             distance: 0,
             fix: None,
             vendored: false,
+            repeats: Vec::new(),
         }
+    }
+
+    pub fn fold(&mut self, repeat: Finding) {
+        if self.repeats.len() < MAX_NOTED_REPEATS {
+            let message = format!("also here: {}", repeat.message);
+            self.related.push(Note { location: repeat.location.clone(), message });
+        }
+        self.repeats.push(repeat);
+    }
+
+    /// The finding alone, then its repeats.
+    pub fn unfold(mut self) -> impl Iterator<Item = Finding> {
+        let repeats = std::mem::take(&mut self.repeats);
+        self.related.truncate(self.related.len() - repeats.len().min(MAX_NOTED_REPEATS));
+        std::iter::once(self).chain(repeats)
     }
 
     /// The key that findings are sorted by.
