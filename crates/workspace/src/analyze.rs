@@ -1,20 +1,16 @@
 //! The one way from a scope to its findings.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use cmakelint_eval::{Request, STACK_SIZE};
-use cmakelint_lint::{Finding, Location, style, syntax_error};
-use cmakelint_model::{Files, GapKind, Model, Scope, Source};
-use rustc_hash::FxHashMap;
+use cmakelint_lint::{Finding, Location, syntax_error};
+use cmakelint_model::{Files, GapKind, Model, Scope};
 
 use crate::inputs::Resolved;
-use crate::suppression::{self, Suppressions};
+use crate::sift::{sift, vendor_marked};
 use crate::{Disk, Error, Overlay, ParseCache, Seen, Settings, discover};
-
-const MAX_SYNTAX_ERRORS: usize = 100;
 
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
@@ -118,9 +114,11 @@ pub struct Gap {
     pub location: Option<Location>,
 }
 
-/// A finding's place, then those of its notes.
+/// A finding's place, then those of its notes and repeats.
 pub(crate) fn locations(finding: &Finding) -> impl Iterator<Item = &Location> {
-    std::iter::once(&finding.location).chain(finding.related.iter().map(|note| &note.location))
+    let notes = finding.related.iter().map(|note| &note.location);
+    let repeats = finding.repeats.iter().map(|repeat| &repeat.location);
+    std::iter::once(&finding.location).chain(notes).chain(repeats)
 }
 
 pub fn analyze(job: Job) -> Result<Analysis, Error> {
@@ -176,74 +174,4 @@ fn locate(gap: &cmakelint_model::Gap, model: &Model) -> Gap {
         Location { path: file.path.clone(), span: step.site.span, source: file.source.clone() }
     });
     Gap { kind: gap.kind, message: gap.message.clone(), location }
-}
-
-fn vendor_marked(mut findings: Vec<Finding>, disk: &Disk) -> Vec<Finding> {
-    for same_file in findings.chunk_by_mut(|a, b| a.location.path == b.location.path) {
-        let vendored = disk.is_vendored(&same_file[0].location.path);
-        same_file.iter_mut().for_each(|finding| finding.vendored = vendored);
-    }
-    findings
-}
-
-/// Of a file's many syntax errors only the first few help.
-fn drop_excess_syntax_errors(findings: &mut Vec<Finding>) {
-    let mut counts: FxHashMap<*const Source, usize> = FxHashMap::default();
-    findings.retain_mut(|finding| {
-        if *finding.rule != syntax_error::RULE {
-            return true;
-        }
-        let count = counts.entry(Arc::as_ptr(&finding.location.source)).or_default();
-        *count += 1;
-        if *count == MAX_SYNTAX_ERRORS {
-            finding.help = Some(format!("the limit is {MAX_SYNTAX_ERRORS} syntax errors for a file, so later ones are not shown"));
-        }
-        *count <= MAX_SYNTAX_ERRORS
-    });
-}
-
-/// Adds the findings about the files' text, and sorts all into those to show and those to hide.
-fn sift(
-    job: Job,
-    disk: &Disk,
-    files: &[(&Path, &Arc<Source>)],
-    mut findings: Vec<Finding>,
-    complete: bool,
-) -> Report {
-    let settings = job.settings;
-    drop_excess_syntax_errors(&mut findings);
-    if settings.checks_style() && !matches!(job.scope, Scope::Prefix(_)) {
-        let listfiles = files.iter().filter(|(path, _)| discover::is_listfile(path));
-        let found =
-            listfiles.flat_map(|(path, source)| style::check(path, source, &settings.style));
-        findings.extend(vendor_marked(
-            found.filter(|finding| settings.enables(finding.rule)).collect(),
-            disk,
-        ));
-    }
-    let mut suppressions = Suppressions::new(files.iter().copied());
-    let mut silenced: Vec<_> =
-        findings.extract_if(.., |finding| suppressions.silence(finding)).collect();
-    if settings.enables(&suppression::RULE) {
-        findings.extend(vendor_marked(suppressions.unused(settings, complete), disk));
-    }
-    silenced.extend(
-        findings.extract_if(.., |finding| settings.ignores(finding.rule, &finding.location.path)),
-    );
-    let vendored =
-        findings.extract_if(.., |finding| finding.vendored && !settings.show_vendored).collect();
-    for finding in &mut findings {
-        finding.severity = settings.severity(finding.rule).unwrap_or(finding.severity);
-        // A fix edits only what the user would.
-        let is_foreign = |path: &Path| {
-            settings.excludes(path)
-                || !path.starts_with(discover::root(job.scope))
-                || !settings.show_vendored && disk.is_vendored(path)
-        };
-        finding.fix.take_if(|fix| fix.edits.iter().any(|edit| is_foreign(&edit.path)));
-    }
-    findings.sort_by(|a, b| a.order().cmp(&b.order()));
-    let baselined = settings.baseline.extract(&mut findings, discover::root(job.scope));
-    let files = files.iter().map(|(path, _)| path.to_path_buf()).collect();
-    Report { findings, baselined, silenced, vendored, files, ..Report::default() }
 }

@@ -123,19 +123,16 @@ impl Baseline {
         paths::name(&self.path) == crate::settings::BASELINE_NAME
     }
 
-    /// Takes the accepted findings out, and returns them.
-    pub(crate) fn extract(&self, findings: &mut Vec<Finding>, root: &Path) -> Vec<Finding> {
-        if self.accepted.is_empty() {
-            return Vec::new();
-        }
+    /// Tells of each finding in turn whether it is accepted; an entry accepts only as many as it counts.
+    pub(crate) fn acceptor(&self, root: &Path) -> impl FnMut(&Finding) -> bool {
         let mut seen: BTreeMap<&Fingerprint, usize> = BTreeMap::new();
-        let is_accepted = |finding: &mut Finding| {
-            let entry = self.accepted.get_key_value(&Fingerprint::new(finding, self.base(root)));
-            entry.is_some_and(|(fingerprint, count)| {
+        move |finding| {
+            let entry = (!self.accepted.is_empty())
+                .then(|| self.accepted.get_key_value(&Fingerprint::new(finding, self.base(root))));
+            entry.flatten().is_some_and(|(fingerprint, count)| {
                 *seen.entry(fingerprint).and_modify(|seen| *seen += 1).or_insert(1) <= *count
             })
-        };
-        findings.extract_if(.., is_accepted).collect()
+        }
     }
 
     /// The file after a run, and how many findings it then accepts. Entries for the rules and files
@@ -151,6 +148,7 @@ impl Baseline {
                 path.exists() && !(rule_ran && checked.covers(&path))
             });
             let new = checked.report.findings.iter().filter(|_| update == Update::Accept);
+            let new = new.flat_map(|finding| std::iter::once(finding).chain(&finding.repeats));
             let mut counts = BTreeMap::new();
             for finding in checked.report.baselined.iter().chain(new) {
                 *counts.entry(Fingerprint::new(finding, base)).or_default() += 1;

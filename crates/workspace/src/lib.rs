@@ -19,6 +19,7 @@ pub mod read;
 pub mod rules;
 mod run;
 pub mod settings;
+mod sift;
 pub mod suppression;
 mod vendored;
 mod write;
