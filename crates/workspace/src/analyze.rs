@@ -127,7 +127,8 @@ pub fn analyze(job: Job) -> Result<Analysis, Error> {
         let (model, input_files) = job.model(&disk, true)?;
         let verdict =
             cmakelint_lint::check(&model, &disk, &settings.lint, &|rule| settings.enables(rule));
-        let gaps: Vec<_> = model.gaps.iter().map(|gap| locate(gap, &model)).collect();
+        let mut gaps: Vec<_> = model.gaps.iter().map(|gap| locate(gap, &model)).collect();
+        gaps.retain(|gap| !is_reported(gap, &verdict.findings));
         let complete = matches!(job.scope, Scope::Project { .. })
             && settings.inputs == Default::default()
             && gaps.iter().all(|gap| gap.kind == GapKind::Unread)
@@ -166,6 +167,16 @@ pub(crate) fn scan(job: Job) -> (Report, Seen) {
         }
     };
     (report, disk.into_seen())
+}
+
+/// A command or file that a finding says is missing needs no second mention.
+fn is_reported(gap: &Gap, findings: &[Finding]) -> bool {
+    let Some(at) = gap.location.as_ref().filter(|_| gap.kind == GapKind::Unread) else {
+        return false;
+    };
+    let mut places =
+        findings.iter().filter(|finding| !finding.vendored).map(|finding| &finding.location);
+    places.any(|place| place.span.start == at.span.start && place.path == at.path)
 }
 
 fn locate(gap: &cmakelint_model::Gap, model: &Model) -> Gap {

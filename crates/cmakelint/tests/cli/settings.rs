@@ -121,11 +121,14 @@ fn a_baseline_survives_moved_lines_and_a_renamed_checkout() {
 
 #[test]
 fn an_accepted_finding_does_not_hide_a_new_one_that_folds_into_it() {
-    let tree = Scratch::new(&format!("{HEAD}no_such_command(a)\nno_such_command(b)\n"));
-    assert_eq!(tree.found(&[]), ["CMakeLists.txt:3 unknown-command"]);
+    let tree = configured(
+        &format!("{HEAD}include_directories(a)\ninclude_directories(b)\n"),
+        "select = ['modern']",
+    );
+    assert_eq!(tree.found(&[]), ["CMakeLists.txt:3 directory-wide-command"]);
     tree.run(&["--write-baseline"]).assert_says(0, "accepts 2 findings");
-    tree.write("CMakeLists.txt", tree.read("CMakeLists.txt") + "no_such_command(c)\n");
-    assert_eq!(tree.found(&[]), ["CMakeLists.txt:5 unknown-command"]);
+    tree.write("CMakeLists.txt", tree.read("CMakeLists.txt") + "include_directories(c)\n");
+    assert_eq!(tree.found(&[]), ["CMakeLists.txt:5 directory-wide-command"]);
 }
 
 #[test]
