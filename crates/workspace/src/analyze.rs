@@ -176,7 +176,8 @@ fn is_reported(gap: &Gap, findings: &[Finding]) -> bool {
     };
     let mut places =
         findings.iter().filter(|finding| !finding.vendored).map(|finding| &finding.location);
-    places.any(|place| place.span.start == at.span.start && place.path == at.path)
+    let command = |place: &Location| place.source.tree().command_at(place.span.start);
+    places.any(|place| place.path == at.path && command(place) == command(at))
 }
 
 fn locate(gap: &cmakelint_model::Gap, model: &Model) -> Gap {
