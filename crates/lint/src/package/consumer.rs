@@ -1,11 +1,11 @@
 //! A package as one `find_package` sees it.
 
 use cmakelint_model::{
-    Answer, Build, Cond, FileId, InstalledFile, Item, Origin, Package, Problem, Provenance, Rendering,
-    Search, Site, Substitution, Target, Template, Value,
+    Answer, Build, Cond, FileId, InstalledFile, Item, Origin, Package, Problem, Provenance,
+    Rendering, Search, Site, Substitution, Target, Template, Value,
 };
 
-use super::installs::renderings;
+use super::installs::{claim, renderings, rule_of};
 use super::paths::parent;
 use super::written::is_in_search;
 use crate::{Context, Report};
@@ -59,18 +59,24 @@ impl<'a> Consumer<'a> {
     /// The files that the config includes, directly or not.
     pub fn loaded<'c>(self, cx: &'c Context<'a>) -> impl Iterator<Item = &'a Item> + use<'a, 'c> {
         let is_searched = move |path| {
- self.run.searches.iter().any(|it| [Answer::Config(path), Answer::Module(path)].contains(&it.answer))
- };
- let included = self.run.loaded.iter().filter(move |it| it.text != self.config.path && !is_searched(it.text));
- included.filter(|file| is_own(cx, file.origin))
+            self.run
+                .searches
+                .iter()
+                .any(|it| [Answer::Config(path), Answer::Module(path)].contains(&it.answer))
+        };
+        let included = self
+            .run
+            .loaded
+            .iter()
+            .filter(move |it| it.text != self.config.path && !is_searched(it.text));
+        included.filter(|file| is_own(cx, file.origin))
     }
 
     /// The config, and the installed files that it includes.
     pub fn files(self, cx: &Context<'a>) -> Vec<&'a InstalledFile> {
         let loaded: Vec<_> = self.loaded(cx).map(|file| cx.store.settled(file.text)).collect();
-        let is_loaded = |file: &&InstalledFile| {
-            loaded.iter().any(|it| it == cx.store.str(file.path))
-        };
+        let is_loaded =
+            |file: &&InstalledFile| loaded.iter().any(|it| it == cx.store.str(file.path));
         [self.config].into_iter().chain(cx.model.installed.iter().filter(is_loaded)).collect()
     }
 
@@ -116,6 +122,11 @@ impl<'a> Consumer<'a> {
     ) -> impl Iterator<Item = (&'a str, &'a Value)> + use<'a> {
         let (store, top) = (cx.store, self.run.directories.first());
         top.into_iter().flat_map(|top| top.variables.iter()).map(|(name, it)| (store.str(name), it))
+    }
+
+    /// Marks a report about it as one for this project, unless the package is a vendored one's.
+    pub fn claim(self, cx: &Context<'a>, report: Report) -> Report {
+        claim(cx, rule_of(cx, self.config), report)
     }
 
     /// Points a report at the rule that installs the config, or in a prefix at its start.

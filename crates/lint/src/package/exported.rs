@@ -5,8 +5,8 @@ use cmakelint_model::{
 };
 
 use super::consumer::consumers;
-use super::installs::export_rules;
-use crate::Context;
+use super::installs::{claim, export_rules};
+use crate::{Context, Report};
 
 pub const INCLUDES: &str = "INTERFACE_INCLUDE_DIRECTORIES";
 pub const LINKS: &str = "INTERFACE_LINK_LIBRARIES";
@@ -68,7 +68,17 @@ pub fn exported<'a>(cx: &Context<'a>) -> Vec<Exported<'a>> {
     all
 }
 
+/// Whether an entry is what a failed search leaves, which CMake refuses before any export.
+pub fn is_not_found(cx: &Context, entry: &Entry) -> bool {
+    cx.store.str(entry.text).contains("-NOTFOUND")
+}
+
 impl Exported<'_> {
+    /// Marks a report about it as one for this project, unless a vendored one exports it.
+    pub fn claim(self, cx: &Context, report: Report) -> Report {
+        claim(cx, self.membership.map(|it| it.rule), report)
+    }
+
     /// Where consumers can link it, and so get its interface.
     pub fn linkable(self, cx: &Context) -> Cond {
         let sealed = [Kind::Executable, Kind::Module].map(|kind| self.target.is(cx.store, kind));
@@ -85,7 +95,7 @@ impl Exported<'_> {
             let linkable = self.linkable(cx);
             entries.iter_mut().for_each(|entry| entry.when = cx.store.and(entry.when, linkable));
         }
-        entries.retain(|entry| !entry.when.is_false());
+        entries.retain(|entry| !entry.when.is_false() && !is_not_found(cx, entry));
         entries
     }
 

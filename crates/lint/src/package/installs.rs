@@ -9,11 +9,18 @@ use cmakelint_model::{
 
 use super::settings::speller;
 use super::written::{Written, last_command};
-use crate::Context;
+use crate::{Context, Report};
 
 /// The rule that installs a file. There is none in a real prefix.
 pub fn rule_of<'a>(cx: &Context<'a>, file: &InstalledFile) -> Option<&'a Install> {
     Some(&cx.project.installs[file.install?])
+}
+
+/// Marks a report about what a rule installs as one for this project, wherever its cause lies,
+/// unless the rule is a vendored project's.
+pub fn claim(cx: &Context, rule: Option<&Install>, report: Report) -> Report {
+    let is_vendored = rule.is_some_and(|rule| cx.project.directory(rule.directory).vendored);
+    if is_vendored { report } else { report.reaches_package() }
 }
 
 /// What configuring writes to a path.

@@ -93,9 +93,8 @@ impl Lack<'_> {
             _ => self.name,
         };
         let loaded = Insertion::at(cx, self.consumer, self.target).and_then(|it| it.site);
-        at_name(cx, report, self.entry.origin, written)
-            .note(loaded, "the config loads the target here")
-            .reaches_package()
+        let report = at_name(cx, report, self.entry.origin, written);
+        self.consumer.claim(cx, report.note(loaded, "the config loads the target here"))
     }
 
     /// "`a` links `b`", and the variable that carried it.
@@ -148,7 +147,10 @@ pub fn owns(cx: &Context, search: &Search, target: Text) -> bool {
         let (package, name) = (letters(cx.store.str(search.package)), cx.store.str(target));
         name.split("::").chain([name]).any(|part| letters(part) == package)
     };
-    search.provides(cx.store, target) || is_opaque(cx, search) && resembles()
+    // Finding pkg-config itself makes none of the targets in its namespace.
+    let is_module = cx.store.str(target).starts_with("PkgConfig::");
+    is_module == (search.by == Searcher::PkgConfig)
+        && (search.provides(cx.store, target) || is_opaque(cx, search) && resembles())
 }
 
 /// Whether a search may define targets that are not known.

@@ -2,18 +2,36 @@
 
 use cmakelint_edit::snippets::{Place, Speller};
 use cmakelint_knowledge::Version;
-use cmakelint_model::{Cond, Subject};
+use cmakelint_model::{Cond, Input, Subject, Test};
 
 use crate::Context;
 
 /// `when`, but only where the options, the platform, what the producer finds and the components
 /// that a consumer asks for bring it about.
 pub fn plausible(cx: &Context, when: Cond) -> Cond {
-    cx.with_defaults(when, |subject| match subject {
-        Subject::Consumer(name) => !cx.store.str(name).starts_with("component "),
-        Subject::Undeclared(_) | Subject::Machine(_) | Subject::PackageTarget(_) => true,
-        _ => false,
-    })
+    let (store, logic) = (cx.store, &cx.store.logic);
+    let (mut pins, mut prefix) = (Cond::TRUE, None);
+    for atom in logic.support(when) {
+        let Some(Input { about, test }) = store.input(atom) else { continue };
+        let is_pinned = match about.subject {
+            // Whoever ships a package chooses where it goes.
+            Subject::Cache(name)
+                if test == Test::Set && store.str(name) == "CMAKE_INSTALL_PREFIX" =>
+            {
+                prefix = Some(atom);
+                false
+            }
+            Subject::Cache(_) | Subject::Toolchain(_) | Subject::Unknown(_) => false,
+            Subject::Consumer(name) => !store.str(name).starts_with("component "),
+            Subject::Undeclared(_) | Subject::Machine(_) | Subject::PackageTarget(_) => true,
+            _ => !about.derivation.is_empty(),
+        };
+        if is_pinned {
+            pins = logic.and(pins, logic.at_default(atom));
+        }
+    }
+    let shipped = |prefix| logic.substitute(when, &|atom| (atom == prefix).then_some(true));
+    logic.and(prefix.map_or(when, shipped), pins)
 }
 
 /// Where `when` holds for some consumer or use: what is left is the producer's doing.

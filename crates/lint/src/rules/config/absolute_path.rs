@@ -1,7 +1,9 @@
 //! A path of the producer's machine in an installed config.
 
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{INSTALL_PREFIX, Item, Origin, PACKAGE_ROOT, ProblemKind, Provenance, Site, below};
+use cmakelint_model::{
+    INSTALL_PREFIX, Item, Origin, PACKAGE_ROOT, ProblemKind, Provenance, Site, below,
+};
 
 use crate::package::consumer::{Consumer, consumers, is_own};
 use crate::package::exported::PATH_PROPERTIES;
@@ -78,18 +80,27 @@ fn check(cx: &mut Context) {
 fn uses<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<(Item, Use<'a>)> {
     let store = cx.store;
     // The run finds a file of the prefix wherever that now is, so ask how its path was written.
-let files = consumer.files(cx).into_iter().flat_map(|file| renderings(cx, file));
-let segments = files.flat_map(|it| &it.0.segments).filter(|it| it.text.has_holes());
-let has_prefix = |text| store.resolved(Item::new(text, Origin::NONE)).iter().any(|it| store.str(it.text).contains(INSTALL_PREFIX));
-let baked: Vec<Site> = segments.filter(|it| has_prefix(it.text)).filter_map(|it| it.site).collect();
-let as_written = |file: Item| {
-  let holds = |site: Site| baked.iter().any(|it| it.file == site.file && site.span.contains(it.span));
-  match store.trail(file.origin, "").into_iter().any(|step| holds(step.site)) {
-    true => file.with_text(store.text(&store.str(file.text).replace(PACKAGE_ROOT, INSTALL_PREFIX))),
-    false => file,
-  }
-};
-let mut uses: Vec<_> = consumer.loaded(cx).map(|&file| (as_written(file), Use::Loaded)).collect();
+    let files = consumer.files(cx).into_iter().flat_map(|file| renderings(cx, file));
+    let segments = files.flat_map(|it| &it.0.segments).filter(|it| it.text.has_holes());
+    let has_prefix = |text| {
+        store
+            .resolved(Item::new(text, Origin::NONE))
+            .iter()
+            .any(|it| store.str(it.text).contains(INSTALL_PREFIX))
+    };
+    let baked: Vec<Site> =
+        segments.filter(|it| has_prefix(it.text)).filter_map(|it| it.site).collect();
+    let as_written = |file: Item| {
+        let holds =
+            |site: Site| baked.iter().any(|it| it.file == site.file && site.span.contains(it.span));
+        match store.trail(file.origin, "").into_iter().any(|step| holds(step.site)) {
+            true => file
+                .with_text(store.text(&store.str(file.text).replace(PACKAGE_ROOT, INSTALL_PREFIX))),
+            false => file,
+        }
+    };
+    let mut uses: Vec<_> =
+        consumer.loaded(cx).map(|&file| (as_written(file), Use::Loaded)).collect();
     for problem in consumer.problems(cx) {
         if let ProblemKind::MissingFile { path, .. } = problem.kind {
             uses.push((
@@ -228,8 +239,8 @@ fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) 
         return Some(fix("Leave `${...}` to the consumer", Safety::Safe, file.leave_braces(cx)?));
     }
     let directory = strip_prefix(parent(store.str(file.file.path)))?;
-    let is_beside =
-        strip_prefix(&store.settled(item.text)).is_some_and(|path| text.starts_with('/') && parent(&path) == directory);
+    let is_beside = strip_prefix(&store.settled(item.text))
+        .is_some_and(|path| text.starts_with('/') && parent(&path) == directory);
     if is_beside
         && written.command.is("include")
         && written.index == 0

@@ -103,9 +103,14 @@ fn is_mine(cx: &Context, problem: &Problem) -> bool {
                 && cx.project.blind.is_false()
         }
         // A stop that rests on the consumer or on its machine is deliberate.
-        ProblemKind::Fatal(_) => tests_the_package(cx, problem) &&  store.logic.support(problem.when).into_iter().all(|atom| {
-            store.input(atom).is_some_and(|it| matches!(it.about.subject, Subject::Cache(_)))
-        }),
+        ProblemKind::Fatal(_) => {
+            tests_the_package(cx, problem)
+                && store.logic.support(problem.when).into_iter().all(|atom| {
+                    store
+                        .input(atom)
+                        .is_some_and(|it| matches!(it.about.subject, Subject::Cache(_)))
+                })
+        }
         _ => true,
     };
     is_mine && is_own(cx, problem.origin)
@@ -116,7 +121,8 @@ fn tests_the_package(cx: &Context, problem: &Problem) -> bool {
     let test = last_command(cx, problem.origin).and_then(|command| command.enclosing().next());
     test.is_some_and(|test| {
         let is_about = |word: &str| word.contains('@') || matches!(word, "EXISTS" | "TARGET");
-        test.words().any(|it| is_about(&it)) && !test.words().any(|it| it.contains("CMAKE_") || it.contains("_FIND_"))
+        test.words().any(|it| is_about(&it))
+            && !test.words().any(|it| it.contains("CMAKE_") || it.contains("_FIND_"))
     })
 }
 

@@ -85,11 +85,14 @@ fn check(cx: &mut Context) {
             .collect();
         check_name(cx, file, &libraries, cx.store.logic.any(described.iter().map(|it| it.1)));
         let stem = title(cx, file);
-let is_namesake = |it: &(&Target, Cond)| stem.trim_start_matches("lib").strip_suffix(".pc") == Some(cx.store.str(it.0.name).trim_start_matches("lib"));
-if described.iter().any(is_namesake) {
-described.retain(is_namesake);
-}
-// Of a shared and a static library with one name, the linker takes the shared one.
+        let is_namesake = |it: &(&Target, Cond)| {
+            stem.trim_start_matches("lib").strip_suffix(".pc")
+                == Some(cx.store.str(it.0.name).trim_start_matches("lib"))
+        };
+        if described.iter().any(is_namesake) {
+            described.retain(is_namesake);
+        }
+        // Of a shared and a static library with one name, the linker takes the shared one.
         let shared = cx
             .store
             .logic
@@ -204,7 +207,7 @@ fn check_name(cx: &mut Context, file: &PcFile, libraries: &[Library], matched: C
     let store = cx.store;
     let Some(line) = file.field("Libs") else { return };
     let words = file.words(cx, &["Libs"]);
-    let is_vague = |text: &str| !text.is_ascii() || text.contains('$');
+    let is_vague = |text: &str| !text.is_ascii() || text.contains(['$', ':']);
     let directories: Vec<String> = words
         .iter()
         .filter_map(|it| store.str(it.text).strip_prefix("-L"))

@@ -119,7 +119,9 @@ fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
         let is_excused = is_documented_variable(name) && !is_braced
             || is_from_init(cx, name)
             || !name.is_ascii();
-        let when = cx.store.and(file.when, !cx.project.blind);
+        // What could not be read may set any name, but hardly one that the project sets itself.
+        let is_own = cx.project.assigned.contains_key(&cx.store.text(name));
+        let when = if is_own { file.when } else { cx.store.and(file.when, !cx.project.blind) };
         (!defined.contains(&site) && !is_excused).then_some(Blank {
             name,
             site,

@@ -78,7 +78,7 @@ fn check(cx: &mut Context) {
                 let message = format!(
                     "the {what} of the exported target `{name}` hold {path}: consumers break {lost}"
                 );
-                cx.report(Report { message, ..report }.only_if_relocatable().reaches_package());
+                cx.report(user.claim(cx, Report { message, ..report }.only_if_relocatable()));
             }
         }
     }

@@ -69,7 +69,7 @@ fn check(cx: &mut Context) {
                     .at(entry.origin, last_name(store.str(entry.text)))
                     .help("put it into `$<BUILD_INTERFACE:>`, and give consumers an installed path if they need one")
                     .fix(keep_to_build(cx, &all, user, property, entry));
-                cx.report(report.reaches_package());
+                cx.report(user.claim(cx, report));
             }
         }
     }

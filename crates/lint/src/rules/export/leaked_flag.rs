@@ -21,8 +21,8 @@ has no say in, `-march=native` ties the consumer's binaries to the machine that 
 overrides the consumer's standard, and a flag for C++ alone is passed to the C and Fortran compilers
 as well.
 
-An architecture that the user chose, GPU flags, and a target of flags alone that consumers may link
-or not are fine.
+An architecture that the user chose, GPU flags, flags that turn a warning off, and a target of flags
+alone that consumers may link or not are fine.
 
 The fix makes the flags private, or guards them by language. For `-std=`, consumers get the compile
 feature instead.",
@@ -67,8 +67,8 @@ impl Leak {
         let starts = |starts: &str| starts.split(' ').any(|start| flag.starts_with(start));
         let is_level = flag.len() == 3 && starts("/W");
         match flag {
-            _ if starts("-Wl, -Wa, -Wp,") => None,
-            _ if starts("-W -pedantic /Wall /wd /we") || is_level || flag == "-w" => {
+            _ if starts("-Wl, -Wa, -Wp, -Wno-") => None,
+            _ if starts("-W -pedantic /Wall /we") || is_level => {
                 Some(Self::Warning)
             }
             "-march=native" | "-mcpu=native" | "-xHost" => Some(Self::Native),
@@ -129,7 +129,7 @@ fn check(cx: &mut Context) {
                 .at(entry.origin, store.str(entry.text))
                 .help(leak.remedy())
                 .fix(repair(cx, user, leak, &alike, &options));
-            cx.report(report.cause(format!("{leak:?}")).reaches_package());
+            cx.report(user.claim(cx, report.cause(format!("{leak:?}"))));
         }
     }
 }

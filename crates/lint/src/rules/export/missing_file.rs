@@ -6,7 +6,7 @@ use cmakelint_model::{Entry, Target, View, below};
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::{INCLUDES, LINKS};
-use crate::package::paths::{file_name, normal, parent};
+use crate::package::paths::{file_name, from_list_directory, normal, parent};
 use crate::package::settings::plausible;
 use crate::package::written::Written;
 use crate::package::{fix, listed, prefix};
@@ -127,8 +127,8 @@ fn repair(cx: &Context, it: &Missing) -> Option<Fix> {
         ));
     };
     let here = cx.store.str(cx.store.file(written.site.file).model_path);
-    let code = match below(&moved, &root) {
-        Some(_) => crate::package::paths::from_list_directory(parent(here), &moved),
+    let code = match below(&moved, parent(&root)).filter(|_| !parent(&root).is_empty()) {
+        Some(_) => from_list_directory(parent(here), &moved),,
         None => escape(&moved),
     };
     Some(fix(

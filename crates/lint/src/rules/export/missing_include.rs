@@ -117,7 +117,7 @@ fn check_directories<'a>(
             .fix(repair_directory(cx, user, entry, !installed.is_false(), unreached));
         let stray = Written::last(cx, entry.origin).filter(|it| it.command.is("install"));
         let cause = stray.map_or(directory, |it| format!("{:?}", it.command.syntax().span));
-        cx.report(report.cause(cause).reaches_package());
+        cx.report(user.claim(cx, report.cause(cause)));
     }
     broken
 }
@@ -205,12 +205,18 @@ fn unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<Unreached<'a>> {
     let excused = store.logic.any([given(None), cx.project.blind, config_gives_directories(cx)]);
     let mut paths: Vec<&str> = roots.keys().map(String::as_str).collect();
     paths.sort_unstable();
-    let mut unreached = Vec::new();
-    for header in headers(cx, &paths) {
+    let (headers, mut unreached) = (headers(cx, &paths), Vec::new());
+    // One header may be installed in several places.
+    let mut reached: FxHashMap<String, Cond> = FxHashMap::default();
+    for header in &headers {
+        let names = header.names(&roots).into_iter();
+        let here = names.filter_map(|it| header.root_for(it.0)).map(|root| given(Some(root)));
+        let when = reached.entry(header.source.clone()).or_insert(Cond::FALSE);
+        *when = store.or(*when, store.logic.any(here));
+    }
+    for header in headers {
         let names = header.names(&roots);
-        let reached =
-            names.iter().filter_map(|it| header.root_for(it.0)).map(|root| given(Some(root)));
-        let when = store.logic.all([header.install.when, !store.logic.any(reached), !excused]);
+        let when = store.logic.all([header.install.when, !reached[&header.source], !excused]);
         let fitting = names.iter().find(|it| header.root_for(it.0).is_some()).or(names.first());
         if let Some(&(name, roots)) = fitting.filter(|_| !when.is_false()) {
             let when = store.and(when, store.logic.any(roots.iter().map(|it| it.entry.when)));

@@ -119,7 +119,7 @@ fn check_sets(cx: &mut Context) {
                     keep_to_build(cx, user, entry, target).or_else(|| export(cx, user, target));
                 let report = at_name(cx, Report::error(when, message), entry.origin, store.str(entry.text))
                     .help(format!("export `{name}`, or link it in `$<BUILD_INTERFACE:>` if consumers do not need it"));
-                cx.report(report.fix(fix).reaches_package());
+                cx.report(user.claim(cx, report.fix(fix)));
             }
         }
     }

@@ -86,7 +86,7 @@ fn check(cx: &mut Context) {
             if let Some(site) = last_site(cx, search.origin).filter(|&site| !cx.is_vendored(site)) {
                 report = report.at_site(site);
             }
-            cx.report(report.reaches_package());
+            cx.report(consumer.claim(cx, report));
         }
     }
 }

@@ -6,7 +6,7 @@ use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Cond, Kind, Target, Value, View};
 
 use super::missing_dependency::find_in_config;
-use crate::package::exported::{Exported, LINKS};
+use crate::package::exported::{Exported, LINKS, is_not_found};
 use crate::package::insertion::Insertion;
 use crate::package::links::{Lack, Source, anywhere, grouped, is_name, lacks};
 use crate::package::paths::tree_of;
@@ -183,7 +183,7 @@ pub fn make_again<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) 
     let (store, lack, when) = (cx.store, group[0], anywhere(cx, group));
     let requirements = requirements(cx, helper);
     let entries = requirements.iter().flat_map(|it| store.entries(it.1.items(), View::Install));
-    let entries: Vec<_> = entries.filter(|it| !store.logic.disjoint(it.when, when)).collect();
+    let entries: Vec<_> = entries.filter(|it| !store.logic.disjoint(it.when, when) && !is_not_found(cx, it)).collect();
     let when = store.and(when, helper.when);
     if !cx.possible(when) || entries.iter().any(|it| tree_of(store.str(it.text)).is_some()) {
         return None;
