@@ -68,9 +68,7 @@ impl Leak {
         let is_level = flag.len() == 3 && starts("/W");
         match flag {
             _ if starts("-Wl, -Wa, -Wp, -Wno-") => None,
-            _ if starts("-W -pedantic /Wall /we") || is_level => {
-                Some(Self::Warning)
-            }
+            _ if starts("-W -pedantic /Wall /we") || is_level => Some(Self::Warning),
             "-march=native" | "-mcpu=native" | "-xHost" => Some(Self::Native),
             _ if starts("-std= /std: -std:") => Some(Self::Standard),
             _ => (languages.is_none() && starts(CXX_ONLY)).then_some(Self::CxxOnly),

@@ -128,7 +128,7 @@ fn repair(cx: &Context, it: &Missing) -> Option<Fix> {
     };
     let here = cx.store.str(cx.store.file(written.site.file).model_path);
     let code = match below(&moved, parent(&root)).filter(|_| !parent(&root).is_empty()) {
-        Some(_) => from_list_directory(parent(here), &moved),,
+        Some(_) => from_list_directory(parent(here), &moved),
         None => escape(&moved),
     };
     Some(fix(

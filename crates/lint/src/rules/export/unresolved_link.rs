@@ -183,7 +183,9 @@ pub fn make_again<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) 
     let (store, lack, when) = (cx.store, group[0], anywhere(cx, group));
     let requirements = requirements(cx, helper);
     let entries = requirements.iter().flat_map(|it| store.entries(it.1.items(), View::Install));
-    let entries: Vec<_> = entries.filter(|it| !store.logic.disjoint(it.when, when) && !is_not_found(cx, it)).collect();
+    let entries: Vec<_> = entries
+        .filter(|it| !store.logic.disjoint(it.when, when) && !is_not_found(cx, it))
+        .collect();
     let when = store.and(when, helper.when);
     if !cx.possible(when) || entries.iter().any(|it| tree_of(store.str(it.text)).is_some()) {
         return None;
