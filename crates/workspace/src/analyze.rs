@@ -187,3 +187,17 @@ fn locate(gap: &cmakelint_model::Gap, model: &Model) -> Gap {
     });
     Gap { kind: gap.kind, message: gap.message.clone(), location }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_an_error_that_names_the_file() {
+        let scope = Scope::File { root: "/tree".into(), file: "/tree/odd.cmake".into() };
+        let settings = Settings::without_file("/tree".as_ref(), &crate::Flags::default());
+        let result = Job::new(&scope, &settings).on_large_stack::<()>(|| panic!("on purpose"));
+        let message = result.unwrap_err().to_string();
+        assert!(message.contains("odd.cmake") && message.contains("report"), "{message}");
+    }
+}

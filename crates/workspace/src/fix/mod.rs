@@ -1,6 +1,8 @@
 //! Applies proposed fixes in memory, and keeps those that a new analysis bears out.
 
 mod judge;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
