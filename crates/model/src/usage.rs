@@ -237,6 +237,10 @@ impl Reader<'_> {
             }
             (Some("BUILD_INTERFACE" | "BUILD_LOCAL_INTERFACE"), _) => only_in(View::Build),
             (Some("INSTALL_INTERFACE"), _) => only_in(View::Install),
+            (Some("BOOL" | "NOT" | "AND" | "OR"), _) => {
+                branch(&[Node::Expression(expression.clone())], "1".into(), "0".into())
+            }
+            (Some("SEMICOLON"), _) => always(";", wrapping),
             (Some("INSTALL_PREFIX"), _) => always(PACKAGE_ROOT, wrapping),
             (Some("LINK_ONLY"), _) => always(content, Wrapping { link_only: true, ..wrapping }),
             (Some("TARGET_NAME"), _) => always(content, Wrapping { target_name: true, ..wrapping }),

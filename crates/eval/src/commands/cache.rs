@@ -107,14 +107,19 @@ fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
     // Some are in the cache before the project starts, and the user may have given any.
     let earlier =
         machine.scopes.variable(name).ambient.clone().filter(|known| known.1 == usize::MAX);
-    let earlier = match earlier.map(|known| known.0) {
+    let earlier: Value = match earlier.map(|known| known.0) {
         _ if store.str(name) == "BUILD_SHARED_LIBS" => Value::UNDEFINED,
         None if store.str(name).starts_with("CMAKE_") && !machine.build.projects.is_empty() => {
             machine.ambient(name, Use::Passive)
         }
         known => known.unwrap_or_default(),
     };
+    let is_input =
+        earlier.items().iter().any(|item| item.text == store.opaque(Subject::Undeclared(name)));
+    let is_input =
+        is_input && (kind != "BOOL" || machine.truth_of(entry.default.items()).is_false());
     if machine.request.defaults
+        || is_input
         || kind != "BOOL" && is_detail(machine, entry)
         || machine.is_consumer()
         || kind == "STATIC"

@@ -426,6 +426,15 @@ impl Machine<'_> {
         if items.iter().all(|item| item.when.is_false()) {
             return;
         }
+        let is_unfound = |item: &Item| self.store.str(item.text).ends_with("-NOTFOUND");
+        if matches!(name, "LINK_LIBRARIES" | "INCLUDE_DIRECTORIES") && items.iter().any(is_unfound)
+        {
+            let when = self
+                .store
+                .logic
+                .any(items.iter().filter(|item| is_unfound(item)).map(|item| item.when));
+            self.fatal(when, self.text("a target uses a library or directory that was not found"));
+        }
         let (store, name) = (self.store, self.text(name));
         let target = &mut self.build.targets[index];
         append(

@@ -134,7 +134,6 @@ impl<'a> Consumers<'a> {
         components
     }
 
-    /// Searches twice in one directory, and once more in its sibling.
     fn consume(&mut self, name: Text, config: &InstalledFile) -> Package {
         let store = self.store;
         let components = self.components(store.str(name), config);
@@ -153,6 +152,29 @@ impl<'a> Consumers<'a> {
             problem.when = store.and(problem.when, !guessed);
         }
 
+        self.commands += first.commands;
+        let found = store.and(config.when, found);
+        let (second_problems, lost_in_sibling) = self.search_again(name, config);
+        Package {
+            name,
+            config: 0,
+            name_is_searched: true,
+            directory_is_searched: true,
+            run,
+            found,
+            second_problems,
+            lost_in_sibling,
+        }
+    }
+
+    /// Searches twice in one directory, and once more in its sibling. Returns what fails only in
+    /// the later searches, and the targets that the sibling lacks.
+    fn search_again(
+        &mut self,
+        name: Text,
+        config: &InstalledFile,
+    ) -> (Vec<Problem>, Vec<(Text, Cond)>) {
+        let store = self.store;
         let mut again = self.machine(config);
         let (mut before, mut lost) = (0, Vec::new());
         again.in_consumer_directory("", |machine| {
@@ -183,17 +205,8 @@ impl<'a> Consumers<'a> {
         let (earlier, later) = again.build.problems.split_at(before);
         let site = |problem: &Problem| store.last_step(problem.origin).map(|step| step.site);
         let is_new = |problem: &&Problem| earlier.iter().all(|other| site(other) != site(problem));
-        self.commands += first.commands + again.commands;
-        Package {
-            name,
-            config: 0,
-            name_is_searched: true,
-            directory_is_searched: true,
-            run,
-            found: store.and(config.when, found),
-            second_problems: later.iter().filter(is_new).cloned().collect(),
-            lost_in_sibling: lost,
-        }
+        self.commands += again.commands;
+        (later.iter().filter(is_new).cloned().collect(), lost)
     }
 
     fn machine(&self, config: &InstalledFile) -> Machine<'a> {

@@ -78,10 +78,10 @@ impl Machine<'_> {
     /// The variable that a word names. One that only an expansion yields is not an input.
     fn operand_value(&mut self, word: Word, name: Item, usage: Use) -> Value {
         let computed = word.item.text.has_pieces() || !self.store.is_literal(name.origin);
-        let usage = if computed && usage == Use::Test && !self.str(name).contains('_') {
-            Use::Passive
-        } else {
-            usage
+        let usage = match usage {
+            Use::Test if computed && self.str(name).contains('_') => Use::Expansion,
+            Use::Test if computed => Use::Passive,
+            _ => usage,
         };
         let value = self.read(name.text, usage);
         if usage != Use::Passive || !value.defined.is_false() {
@@ -121,6 +121,7 @@ impl Machine<'_> {
         match store.sole_hole(text) {
             Some(Hole::Opaque(opaque)) => match opaque.subject {
                 Subject::Environment(_) => store.test(opaque.subject, Test::Set),
+                Subject::Undeclared(_) | Subject::Consumer(_) => Cond::TRUE,
                 subject
                     if store.is_found_path(subject) || subject == Subject::Unknown(POSITIVE) =>
                 {
@@ -205,10 +206,13 @@ impl Machine<'_> {
             subject if store.is_found_path(subject) && !store.str(value).starts_with('/') => {
                 Cond::FALSE
             }
-            Subject::Cache(_) | Subject::Undeclared(_) | Subject::Consumer(_)
-                if value.is_empty() =>
-            {
-                Cond::FALSE
+            Subject::Cache(_) if value.is_empty() => Cond::FALSE,
+            Subject::Undeclared(_) | Subject::Consumer(_) => {
+                if on {
+                    store.equals(opaque, value)
+                } else {
+                    Cond::FALSE
+                }
             }
             Subject::Cache(name)
                 if self.cache_defaults.get(&name).is_some_and(|&default| {

@@ -33,6 +33,24 @@ pub enum Use {
     Passive,
 }
 
+/// Whether a name reads as a fact that code works out, and not as a wish of the user's.
+fn is_internal(name: &str) -> bool {
+    const ENDINGS: [&str; 9] = [
+        "_LOADED",
+        "_INCLUDED",
+        "_INITIALIZED",
+        "_DONE",
+        "_GUARD",
+        "_FOUND",
+        "_SOURCE_DIR",
+        "_BINARY_DIR",
+        "_POPULATED",
+    ];
+    ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || name.contains("_IS_")
+        || name.starts_with("HAVE_")
+}
+
 impl Machine<'_> {
     pub fn ambient(&mut self, name: Text, usage: Use) -> Value {
         let searches = self.build.searches.len();
@@ -104,7 +122,12 @@ impl Machine<'_> {
             && (string.starts_with("CMAKE_") || !knowledge::is_documented_variable(string));
         match usage {
             Use::Test if settable && self.is_consumer() => Some(input(Subject::Consumer(name))),
-            Use::Test if settable && !self.request.defaults => {
+            Use::Test
+                if settable
+                    && !self.request.defaults
+                    && !self.in_vendored_code
+                    && !is_internal(string) =>
+            {
                 Some(input(Subject::Undeclared(name)))
             }
             _ => None,

@@ -96,7 +96,16 @@ impl Machine<'_> {
                 "MINGW" => flag(store.and(windows(), store.compiler_is("GNU"))),
                 "MSVC_VERSION" | "MSVC_TOOLSET_VERSION" => only(msvc(), Subject::Machine(name)),
                 "BUILD_SHARED_LIBS" if !self.is_consumer() && !self.request.defaults => {
-                    flag(self.switch(name, false))
+                    let (on, off) = (
+                        self.switch(name, false),
+                        store.equals(Subject::Cache(name), store.text("OFF")),
+                    );
+                    lists::merge(
+                        store,
+                        store.or(on, off),
+                        &choice(on, "ON", "OFF"),
+                        &Value::UNDEFINED,
+                    )
                 }
                 _ => return None,
             });
