@@ -8,7 +8,7 @@ use crate::diagram::{Atom, Cond, Diagram, NAMED, Operation, Sketch};
 use crate::refute::Refuter;
 
 /// An operand of more nodes than this gets a name, which keeps each operation cheap.
-const MAX_WEIGHT: u32 = 16;
+const MAX_WEIGHT: u32 = 40;
 /// The same, while neither operand has a name in it and the diagram is exact.
 const MAX_EXACT_WEIGHT: u32 = 1000;
 /// Steps for one operation on operands that are not named.
@@ -222,8 +222,6 @@ impl State {
         let result = match exact {
             Some(exact) => exact,
             _ if self.disjoint(f, g) => Cond::FALSE,
-            _ if self.disjoint(f, !g) => f,
-            _ if self.disjoint(!f, g) => g,
             _ => {
                 let [f, g] = [f, g].map(|operand| {
                     if self.diagram.weight(operand) > MAX_WEIGHT {
@@ -268,11 +266,15 @@ impl State {
             return false;
         }
         let known = self.diagram.recall(Operation::Disjoint, f, g).unwrap_or_else(|| {
-            let exact = ((left.support | right.support) & NAMED == 0)
-                .then(|| self.fueled(4 * FUEL).disjoint(f, g))
-                .flatten();
-            let refuted =
-                exact.unwrap_or_else(|| self.refuter.refute(&self.diagram, &self.priors, f, g));
+            let named = [f, g].map(|side| self.known_name(side).unwrap_or(side));
+            let refuted = match self.fueled(FUEL).disjoint(f, g) {
+                Some(exact) if exact || (left.support | right.support) & NAMED == 0 => exact,
+                _ => {
+                    [(named[0], g), (f, named[1])].into_iter().any(|pair| {
+                        pair != (f, g) && self.fueled(FUEL).disjoint(pair.0, pair.1) == Some(true)
+                    }) || self.refuter.refute(&self.diagram, &self.priors, f, g)
+                }
+            };
             self.diagram.remember(Operation::Disjoint, f, g, refuted.into())
         });
         known.is_true()

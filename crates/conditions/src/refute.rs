@@ -7,7 +7,7 @@ use crate::diagram::{Cond, Diagram, NAMED};
 use crate::logic::{Prior, noise};
 
 /// Splits for one question. Past them, the answer is that it cannot be shown.
-const SPLITS: u32 = 16;
+const SPLITS: u32 = 8;
 const REMEMBERED: usize = 1 << 12;
 
 #[derive(Default)]

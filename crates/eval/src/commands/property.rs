@@ -292,31 +292,34 @@ fn get_of_name(machine: &mut Machine, owner: Owner, written: Option<Item>, name:
     }
 }
 
-/// Gives a variable a property's value, or `fallback` where it has none.
-fn deliver(machine: &mut Machine, output: Item, value: Value, fallback: Option<&str>) {
-    let store = machine.store;
-    let mut value = lists::narrow(store, &value, machine.now);
-    if let Some(fallback) = fallback {
-        value = lists::merge(store, value.defined, &value, &machine.plain_value(fallback));
+/// A property's value, or `fallback` where it has none.
+fn or_fallback(machine: &Machine, value: &Value, fallback: &str) -> Value {
+    let value = lists::narrow(machine.store, value, machine.now);
+    if value.defined.is_true() {
+        value
+    } else {
+        lists::merge(machine.store, value.defined, &value, &machine.plain_value(fallback))
     }
-    machine.write(output, value);
 }
 
-/// Runs `body` for each owner. Where there is none, the output is not known.
+/// Sets `output` to what `read` gives for the owner. Where there is none CMake fails, so any
+/// value will do there.
 fn read_each(
     machine: &mut Machine,
     output: Item,
     scope: &str,
     names: &[Item],
-    mut body: impl FnMut(&mut Machine, Owner),
+    mut read: impl FnMut(&mut Machine, Owner) -> Value,
 ) {
-    let mut answered = Cond::FALSE;
+    let (store, outer) = (machine.store, machine.now);
+    let mut all: Option<Value> = None;
     each_owner(machine, scope, names, |machine, owner| {
-        answered = machine.store.or(answered, machine.now);
-        body(machine, owner);
+        let value = lists::narrow(store, &read(machine, owner), machine.now);
+        all = Some(all.take().map_or(value.clone(), |others| {
+            lists::merge(store, store.logic.given(machine.now, outer), &value, &others)
+        }));
     });
-    machine
-        .under(!machine.given(answered), |machine| machine.write(output, machine.unknown().into()));
+    machine.write(output, all.unwrap_or_else(|| machine.unknown().into()));
 }
 
 pub fn get_property(machine: &mut Machine, args: &[Item]) {
@@ -343,11 +346,10 @@ pub fn get_property(machine: &mut Machine, args: &[Item]) {
                     get_of_name(machine, owner, names.first().copied(), name)
                 };
                 match args.get(at + 2).map(|&form| machine.str(form)) {
-                    Some("SET") => machine.write(output, machine.choice(value.defined, "1", "0")),
-                    Some("DEFINED") => machine
-                        .write(output, machine.choice(machine.store.unknown_condition(), "1", "0")),
-                    Some(_) => machine.write(output, machine.unknown().into()),
-                    None => deliver(machine, output, value, None),
+                    Some("SET") => machine.choice(value.defined, "1", "0"),
+                    Some("DEFINED") => machine.choice(machine.store.unknown_condition(), "1", "0"),
+                    Some(_) => machine.unknown().into(),
+                    None => value,
                 }
             },
         );
@@ -364,7 +366,7 @@ pub fn get_named_property(machine: &mut Machine, args: &[Item]) {
     };
     read_each(machine, output, scope, &args[1..2], |machine, owner| {
         let value = get_of_name(machine, owner, Some(args[1]), name);
-        deliver(machine, output, value, Some(&fallback));
+        or_fallback(machine, &value, &fallback)
     });
 }
 
@@ -382,12 +384,12 @@ pub fn get_directory_property(machine: &mut Machine, args: &[Item]) {
                 }
                 _ => get(machine, owner, name),
             };
-            deliver(machine, output, value, Some(""));
+            or_fallback(machine, &value, "")
         });
     });
 }
 
 pub fn get_cmake_property(machine: &mut Machine, args: &[Item]) {
     let value = get(machine, Owner::Global, args[1]);
-    deliver(machine, args[0], value, Some("NOTFOUND"));
+    machine.write(args[0], or_fallback(machine, &value, "NOTFOUND"));
 }

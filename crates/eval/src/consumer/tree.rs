@@ -37,7 +37,7 @@ fn destination(store: &Store, install: &Install) -> String {
 /// Where an installed directory's content comes from, and where it goes.
 fn directory_copy<'s>(store: &'s Store, install: &Install) -> Option<(&'s str, String)> {
     let Installed::Directory { source, .. } = install.what else { return None };
-    let source = store.str(source);
+    let source = Some(store.str(source)).filter(|&source| source != "/")?;
     let name = if source.ends_with('/') { "" } else { path::file_name(source) };
     Some((source.trim_end_matches('/'), path::absolute(name, &destination(store, install))))
 }

@@ -22,6 +22,21 @@ pub enum Callee {
     Builtin(Builtin),
 }
 
+impl Callee {
+    /// Of two callees with one name.
+    fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Defined(left), Self::Defined(right)) => {
+                Rc::ptr_eq(&left.code, &right.code)
+                    && left.body == right.body
+                    && right.enclosing.is_none()
+            }
+            (Self::Builtin(_), Self::Builtin(_)) => true,
+            _ => false,
+        }
+    }
+}
+
 pub struct Definition {
     index: usize,
     code: Rc<Code>,
@@ -142,8 +157,12 @@ impl Machine<'_> {
     pub fn add_command(&mut self, name: Text, callee: Callee) {
         let (store, now) = (self.store, self.now);
         let callees = self.callees.entry(name).or_default();
-        callees.retain(|(when, _)| !store.logic.implies(*when, now));
-        callees.push((now, callee));
+        // A file that is included on several branches defines one command, not several.
+        let when = callees
+            .pop_if(|last| last.1.is_same(&callee))
+            .map_or(now, |last| store.or(last.0, now));
+        callees.retain(|(earlier, _)| !store.logic.implies(*earlier, when));
+        callees.push((when, callee));
     }
 
     /// Where a command of this lower-case name is defined.

@@ -140,7 +140,7 @@ impl Machine<'_> {
     /// Sets `CMAKE_MATCH_<n>`, and clears those that an earlier match set.
     pub fn set_matches(&mut self, groups: Vec<Value>) {
         for (name, value) in self.match_variables(groups) {
-            self.write(Item::new(name, Origin::NONE), value);
+            self.write_match(name, value);
         }
     }
 

@@ -3,7 +3,7 @@
 //! Most variables are read under the condition that they were just written under. So a write is
 //! only stacked, and layers are merged when a read can see more than one of them.
 
-use cmakelint_model::{Cond, Item, Store, Value};
+use cmakelint_model::{Cond, Item, Origin, Store, Subject, Value};
 
 use super::lists;
 
@@ -47,9 +47,33 @@ impl Layers {
         }
         while self.over.pop_if(|top| store.logic.implies(top.0, now)).is_some() {}
         if self.over.len() == MAX_LAYERS {
-            self.merge(store, entry, None);
+            let texts =
+                |value: &Value| value.items().iter().map(|item| item.text).collect::<Vec<_>>();
+            match self.over.iter().all(|layer| texts(&layer.1) == texts(&value)) {
+                true => self.merge(store, entry, None),
+                false => self.forget(store, MAX_LAYERS / 2),
+            }
         }
         self.over.push((now, value));
+    }
+
+    /// The same for a variable that is only ever read soon after it is written.
+    pub fn write_scratch(&mut self, store: &Store, entry: Cond, now: Cond, value: Value) {
+        const KEPT: usize = 6;
+        if now == entry {
+            return *self = value.into();
+        }
+        self.over.pop_if(|top| top.0 == now);
+        if self.over.len() == KEPT {
+            self.forget(store, 1);
+        }
+        self.over.push((now, value));
+    }
+
+    /// Gives up the oldest layers of a scratch variable, which nothing has read.
+    fn forget(&mut self, store: &Store, layers: usize) {
+        self.over.drain(..layers);
+        self.base = Item::new(store.opaque(Subject::Unknown(0)), Origin::NONE).into();
     }
 
     /// Adds items in place, so that a long list is not copied for each.

@@ -293,25 +293,45 @@ fn split_around_list(store: &Store, item: Item, items: &mut Vec<Item>) {
         _ => None,
     });
     let Some((at, character, list)) = list else { return items.push(item) };
-    if let [first, middle @ .., last] = list
-        && first.when.is_true()
-        && last.when.is_true()
-        && !string.contains('[')
-    {
-        let glued = |inner: Item, parts: [&str; 2]| {
-            store.within(inner.with_text(store.text(&parts.concat())), item)
+    let (before, after) = (&string[..at], &string[at + character.len_utf8()..]);
+    let ends_are_certain =
+        [list.first(), list.last()].into_iter().flatten().all(|end| end.when.is_true());
+    let has_more = !ends_are_certain
+        && (store.text(after).has_pieces() || list.len() > FEW_ALTERNATIVES)
+        || list.iter().any(|inner| inner.text.has_pieces());
+    if string.contains('[') || has_more || string.contains("$<") && !ends_are_certain {
+        // These would come apart at the wrong places, or multiply.
+        return match store.alternatives(item, Cond::TRUE, FEW_ALTERNATIVES / 3) {
+            Some(all) => all.into_iter().for_each(|alternative| split(store, alternative, items)),
+            None => items.push(item),
         };
-        split(store, glued(*first, [&string[..at], store.str(first.text)]), items);
-        items.extend(middle.iter().map(|&inner| store.within(inner, item)));
-        return split(
+    }
+    // Where an item has no other before it, and none after it.
+    let alone = |side: &str, order: &mut dyn Iterator<Item = &Item>| -> Vec<Cond> {
+        let start = Cond::from(!side.is_empty());
+        order
+            .scan(start, |none, inner| Some(std::mem::replace(none, store.and(*none, !inner.when))))
+            .collect()
+    };
+    let (firsts, lasts) = (alone(before, &mut list.iter()), alone(after, &mut list.iter().rev()));
+    for ((inner, first), last) in list.iter().zip(firsts).zip(lasts.into_iter().rev()) {
+        for (prefix, is_first) in [(before, first), ("", !first)] {
+            for (suffix, is_last) in [(after, last), ("", !last)] {
+                let when = store.logic.all([is_first, is_last, inner.when]);
+                if !when.is_false() {
+                    let text = store.text(&[prefix, store.str(inner.text), suffix].concat());
+                    split(store, store.within(Item { text, when, ..*inner }, item), items);
+                }
+            }
+        }
+    }
+    let none = store.and(item.when, !any(store, list));
+    if !none.is_false() {
+        split(
             store,
-            glued(*last, [store.str(last.text), &string[at + character.len_utf8()..]]),
+            Item { text: store.text(&[before, after].concat()), when: none, ..item },
             items,
         );
-    }
-    match store.alternatives(item, Cond::TRUE, FEW_ALTERNATIVES) {
-        Some(all) => all.into_iter().for_each(|alternative| split(store, alternative, items)),
-        None => items.push(item),
     }
 }
 

@@ -73,6 +73,14 @@ impl Machine<'_> {
         self.scopes.binding(store, name.text, depth, entry == now).write(store, entry, now, value);
     }
 
+    /// Sets one of `CMAKE_MATCH_<n>`, which each match sets and few commands read.
+    pub fn write_match(&mut self, name: Text, value: Value) {
+        let (store, depth, now) = (self.store, self.scopes.depth(), self.now);
+        let entry = self.scopes.entry(depth);
+        self.scopes.variable(name).assigned.get_or_insert(Origin::NONE);
+        self.scopes.binding(store, name, depth, true).write_scratch(store, entry, now, value);
+    }
+
     /// Sets a variable of the enclosing scope. This scope goes on seeing the old value.
     pub fn write_parent(&mut self, name: Item, value: Value) {
         let depth = self.scopes.depth();
