@@ -1,15 +1,15 @@
 //! A config that is made for one directory and installed in another.
 
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Store, Text};
+use cmakelint_model::{Cond, Item, Problem, ProblemKind, Store, Text};
 
-use crate::package::consumer::{Configured, consumers};
-use crate::package::fix;
+use crate::package::consumer::{Configured, Consumer, consumers, is_own};
 use crate::package::installs::{InstallRule, rule_of};
-use crate::package::paths::{in_prefix, strip_prefix};
+use crate::package::paths::{from_list_directory, in_prefix, normal, parent, strip_prefix};
 use crate::package::settings::plausible;
 use crate::package::template::code_of;
-use crate::package::written::last_site;
+use crate::package::written::{last_command, last_site};
+use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -48,8 +48,15 @@ set(Oak_INCLUDE_DIRS ${PACKAGE_PREFIX_DIR}/include)
 };
 
 fn check(cx: &mut Context) {
+    for consumer in consumers(cx) {
+        check_templates(cx, consumer);
+        check_prefix(cx, consumer);
+    }
+}
+
+fn check_templates<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
     let store = cx.store;
-    for file in consumers(cx).into_iter().flat_map(|it| it.configured(cx)).collect::<Vec<_>>() {
+    for file in consumer.configured(cx) {
         let (Some(rule), Some(declared)) =
             (rule_of(cx, file.file), &file.template.install_destination)
         else {
@@ -130,15 +137,45 @@ fn repair<'a>(cx: &Context<'a>, file: Configured<'a>) -> Option<Fix> {
     Some(fix("Make the config for the place where it is installed", Safety::Safe, edits))
 }
 
-/// Where a file is installed at another depth than it is made for.
-pub fn misplaced(cx: &Context, file: Configured) -> cmakelint_model::Cond {
+/// Where a config is installed at another depth than it is made for.
+pub fn misplaced<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Cond {
     let store = cx.store;
     let depth = |directory| depth(store, directory).map(|it| it.0);
-    let real = rule_of(cx, file.file).and_then(|rule| depth(rule.destination));
-    let declared = file.template.install_destination.iter().flat_map(|it| store.whole(it));
-    store
-        .logic
-        .any(declared.filter(|it| depth(it.text) != real).map(|it| store.and(it.when, file.when)))
+    let mut when = wrong_prefix(cx, consumer).map_or(Cond::FALSE, |it| it.when);
+    for file in consumer.configured(cx) {
+        let real = rule_of(cx, file.file).and_then(|rule| depth(rule.destination));
+        let declared = file.template.install_destination.iter().flat_map(|it| store.whole(it));
+        let wrong = declared.filter(|it| depth(it.text) != real).map(|it| it.when);
+        when = store.or(when, store.and(file.when, store.logic.any(wrong)));
+    }
+    when
+}
+
+/// In a real prefix, the `PACKAGE_PREFIX_DIR` of a config that stops, if that is not the prefix.
+fn wrong_prefix<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<Item> {
+    let root = cx.model.scope.model_path(&prefix::of(cx)?.root);
+    let is_stop = |it: &&Problem| matches!(it.kind, ProblemKind::Fatal(text) if cx.store.str(text).starts_with("File or directory"));
+    let stop = consumer.problems(cx).into_iter().find(is_stop)?;
+    let (_, value) = consumer.variables(cx).find(|it| it.0 == "PACKAGE_PREFIX_DIR")?;
+    let is_wrong = |it: &&Item| is_own(cx, it.origin) && normal(cx.store.str(it.text)) != root;
+    Some(value.items().iter().find(is_wrong)?.with_when(stop.when))
+}
+
+fn check_prefix<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
+    let Some((wrong, prefix)) = wrong_prefix(cx, consumer).zip(prefix::of(cx)) else { return };
+    let message = format!(
+        "the config takes `{}` for its prefix, since it was made for another directory: consumers fail to configure",
+        cx.store.show(wrong.text)
+    );
+    let right =
+        from_list_directory(parent(consumer.path), &cx.model.scope.model_path(&prefix.root));
+    let edit = last_command(cx, wrong.origin).filter(|it| it.is("get_filename_component"));
+    let edit = edit.map(|it| it.replace_argument(1, format!("\"{right}\"")));
+    let report = Report::error(plausible(cx, wrong.when), message)
+        .at(wrong.origin, "CMAKE_CURRENT_LIST_DIR")
+        .help(format!("the prefix is `{right}`"))
+        .fix(edit.map(|edit| fix("Correct the way to the prefix", Safety::Safe, vec![edit])));
+    cx.report(report);
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Answer, Cond, Problem, ProblemKind, Site, Subject};
 
 use super::absolute_path::is_baked;
+use super::destination_mismatch::misplaced;
 use super::missing_init::INIT_COMMANDS;
 use crate::package::consumer::{Consumer, consumers, is_own};
 use crate::package::insertion::include_macro;
@@ -83,12 +84,9 @@ fn explained<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Cond {
         .searches
         .iter()
         .filter(|it| it.answer == Answer::Missing && it.required.is_some());
-    let is_misplaced = consumer
-        .configured(cx)
-        .into_iter()
-        .map(|it| super::destination_mismatch::misplaced(cx, it));
+    let is_misplaced = misplaced(cx, consumer);
     let has_lost_files = !missing_files(cx, consumer).is_empty();
-    cx.store.logic.any(absent.map(|it| it.when).chain(is_misplaced).chain([has_lost_files.into()]))
+    cx.store.logic.any(absent.map(|it| it.when).chain([is_misplaced, has_lost_files.into()]))
 }
 
 fn is_mine(cx: &Context, problem: &Problem) -> bool {

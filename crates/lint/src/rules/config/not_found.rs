@@ -55,7 +55,9 @@ fn check(cx: &mut Context) {
             .logic
             .any(all.iter().filter(|it| is_found_elsewhere(it)).map(|it| it.config.when));
         let when = plausible(cx, store.and(consumer.config.when, !elsewhere));
-        if !store.is_known(consumer.config.path) || !cx.possible(when) {
+        let is_forwarded =
+            searched_path(cx, consumer).is_some_and(|path| prefix::exists(cx, &path));
+        if is_forwarded || !store.is_known(consumer.config.path) || !cx.possible(when) {
             continue;
         }
         let report = if consumer.package.name_is_searched {
@@ -186,18 +188,23 @@ fn relocate<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<Vec<Edit>> {
     origins.map(edit).collect()
 }
 
-/// In a real prefix, adds files that are searched for and that load the real ones.
-fn forward<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<Vec<Edit>> {
+/// In a real prefix, the nearest path for a config that is searched.
+fn searched_path(cx: &Context, consumer: Consumer) -> Option<String> {
     let root = cx.model.scope.model_path(&prefix::of(cx)?.root);
     let directory = match consumer.package.directory_is_searched {
         true => parent(consumer.path).to_owned(),
         false => join(&root, &format!("lib/cmake/{}", consumer.name)),
     };
-    let config = searched_name(consumer.name);
+    Some(join(&directory, &searched_name(consumer.name)))
+}
+
+/// In a real prefix, adds files that are searched for and that load the real ones.
+fn forward(cx: &Context, consumer: Consumer) -> Option<Vec<Edit>> {
+    let config = searched_path(cx, consumer)?;
     let version = version_names(consumer.path).into_iter().find(|it| prefix::exists(cx, it));
     let version = version.map(|it| (snippets::version_file_name(&config), it));
     let pairs = [(config, consumer.path.to_owned())].into_iter().chain(version);
-    pairs.map(|(name, real)| forwarder(cx, consumer, &join(&directory, &name), &real)).collect()
+    pairs.map(|(path, real)| forwarder(cx, consumer, &path, &real)).collect()
 }
 
 /// Creates a file in a real prefix that only loads another.

@@ -3,7 +3,9 @@
 use cmakelint_edit::command::FileEditor;
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Entry, Hole, Installed, Item, Kind, Searcher, Site, Target, View};
+use cmakelint_model::{
+    Cond, Entry, Hole, Installed, Item, Kind, Searcher, Site, Subject, Target, View,
+};
 use cmakelint_syntax::Span;
 use rustc_hash::FxHashMap;
 
@@ -290,10 +292,9 @@ fn check_definitions(cx: &mut Context, file: &PcFile, target: &Target, when: Con
     let flags = file.words(cx, &["Cflags", "Cflags.private"]);
     let definitions =
         store.entries(target.property(store, "INTERFACE_COMPILE_DEFINITIONS"), View::Install);
-    let lacking = definitions.into_iter().filter(|it| {
-        !it.text.has_holes() && !it.wrapping.conditional
-            || store.is_known(it.text) && !store.str(it.text).contains('$')
-    });
+    let lacking = definitions
+        .into_iter()
+        .filter(|it| store.is_known(it.text) && !store.str(it.text).contains('$'));
     let lacking = lacking.filter_map(|entry| {
         let name = store.str(entry.text).split('=').next()?;
         let given =
@@ -383,7 +384,13 @@ fn report_lacking(
     mut lacking: Vec<(String, Entry)>,
 ) {
     let store = cx.store;
-    lacking.retain(|it| cx.possible(plausible(cx, store.and(when, it.1.when))));
+    // The file has no way to say what differs by configuration or language.
+    let varies =
+        |atom| store.input(atom).is_some_and(|it| matches!(it.about.subject, Subject::Usage(_)));
+    lacking.retain(|(_, it)| {
+        !store.logic.support(it.when).into_iter().any(varies)
+            && cx.possible(plausible(cx, store.and(when, it.when)))
+    });
     let words = listed(lacking.iter().map(|it| &it.0));
     let Some(line) = file.field(field).or(file.field("Libs")) else { return };
     for (word, entry) in &lacking {
