@@ -8,8 +8,9 @@ pub const ROUNDS: usize = 100_000;
 pub const TEXT_BYTES: usize = 16 << 20;
 /// Items of one list, or arguments of one command.
 pub const ITEMS: usize = 1 << 20;
-/// Steps in all. A step is a command, an argument, or [`BYTES_PER_STEP`] bytes of new text.
+/// Steps in all. Commands, arguments, new text and the nodes of conditions count.
 pub const STEPS: usize = 24_000_000;
+pub const STEPS_PER_NODE: usize = 3;
 pub const BYTES_PER_STEP: usize = 16;
 /// Directory entries that one glob visits.
 pub const GLOB_ENTRIES: usize = 200_000;

@@ -1,5 +1,6 @@
 //! The state of one run, and what every command needs of it.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
@@ -43,6 +44,8 @@ pub struct Machine<'a> {
     pub call: CallId,
     pub frame: Frame,
     pub depth: usize,
+    /// The depth of the current directory's own file.
+    pub directory_depth: usize,
     pub directory: DirectoryId,
     pub policies: Policies,
     pub in_vendored_code: bool,
@@ -63,6 +66,8 @@ pub struct Machine<'a> {
     pub function_arguments: Vec<Item>,
     /// The variables that new targets take properties from.
     pub initialisers: Vec<(Text, &'static str)>,
+    /// By a target's name: how many searches were asked for it, and those that provide it.
+    pub providers: RefCell<FxHashMap<Text, (usize, Vec<usize>)>>,
     /// The Find modules and configs that are running.
     pub searching: Vec<Text>,
     /// Subprojects that could not be read. Targets may be named after them.
@@ -121,7 +126,9 @@ impl<'a> Machine<'a> {
             cache_properties: FxHashMap::default(),
             function_arguments: Vec::new(),
             initialisers: Vec::new(),
+            providers: RefCell::default(),
             searching: Vec::new(),
+            directory_depth: 0,
             unread_names: Vec::new(),
             cache_defaults: FxHashMap::default(),
             preset: Vec::new(),
@@ -250,7 +257,9 @@ impl<'a> Machine<'a> {
     /// Whether the run may go on.
     #[inline]
     pub fn running(&mut self) -> bool {
-        if self.steps > limits::STEPS && !self.halted {
+        if self.steps + limits::STEPS_PER_NODE * self.store.logic.node_count() > limits::STEPS
+            && !self.halted
+        {
             self.limit(format!(
                 "the analysis passes the limit of {} million steps",
                 limits::STEPS / 1_000_000

@@ -94,7 +94,9 @@ impl Machine<'_> {
                 self.bind(store.text(&format!("CMAKE_{name}")), value.into());
             }
         }
+        let depth = std::mem::replace(&mut self.directory_depth, self.depth + 1);
         body(self);
+        self.directory_depth = depth;
         self.now = entry;
         self.run_deferred();
         self.give_definitions(first_target);

@@ -50,12 +50,19 @@ pub fn target_link_libraries(machine: &mut Machine, args: &[Item]) {
     }
     let old_keywords =
         args.iter().any(|&arg| matches!(machine.str(arg), "LINK_PUBLIC" | "LINK_PRIVATE"));
-    machine.each_target(args[0], |machine, index| {
-        if !old_keywords {
-            check_signature(machine, index, &links);
-        }
-        link(machine, index, &links);
-    });
+    let own = links
+        .iter()
+        .filter(|link| matches!(link.mode, Mode::Public | Mode::Private) && !old_keywords);
+    machine.each_changed_target(
+        args[0],
+        machine.store.logic.any(own.map(|link| link.item.when)),
+        |machine, index| {
+            if !old_keywords {
+                check_signature(machine, index, &links);
+            }
+            link(machine, index, &links);
+        },
+    );
 }
 
 fn links(machine: &Machine, args: &[Item]) -> Vec<Link> {

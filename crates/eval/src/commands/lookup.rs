@@ -189,7 +189,8 @@ impl Machine<'_> {
             Some(producer) if producer.is_virtual() => {
                 self.store.is_known(path) && path.has_holes()
             }
-            _ => self.disk.covers(string) && !self.disk.is_vendored(string),
+            Some(_) => self.store.is_known(path),
+            None => self.disk.covers(string) && !self.disk.is_vendored(string),
         }
     }
 

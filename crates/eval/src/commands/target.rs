@@ -315,12 +315,14 @@ impl Machine<'_> {
             self.build.ancestors(self.directory).any(|directory| directory == search.directory)
                 || search.arguments.iter().any(|&arg| self.str(arg) == "GLOBAL")
         };
-        let searches = self
-            .build
-            .searches
-            .iter()
-            .filter(|search| search.provides(self.store, name))
-            .filter(in_scope);
+        let mut known = self.providers.borrow_mut();
+        let (asked, owners) = known.entry(name).or_default();
+        owners.extend(
+            (*asked..self.build.searches.len())
+                .filter(|&index| self.build.searches[index].provides(self.store, name)),
+        );
+        *asked = self.build.searches.len();
+        let searches = owners.iter().map(|&index| &self.build.searches[index]).filter(in_scope);
         searches.map(|search| (search.package, self.given(search.found))).collect()
     }
 
@@ -420,6 +422,37 @@ impl Machine<'_> {
             let when = self.store.logic.all([missing, !self.build.blind, !open]);
             self.problem(when, name.origin, ProblemKind::UnknownTarget(name.text));
         }
+    }
+
+    /// Runs `body` for each target that a `target_*` command changes. `own` is where the command
+    /// gives the target something for its own build.
+    pub fn each_changed_target(
+        &mut self,
+        name: Item,
+        own: Cond,
+        mut body: impl FnMut(&mut Self, usize),
+    ) {
+        self.each_target(name, |this, index| {
+            let target = &this.build.targets[index];
+            let unbuilt = if target.is_imported() {
+                Cond::TRUE
+            } else {
+                target.is(this.store, Kind::Interface)
+            };
+            if target.name != name.text {
+                return this.refuse(format!(
+                    "`{}` is an alias, which cannot be changed",
+                    this.store.show(name.text)
+                ));
+            }
+            this.under(this.store.and(own, unbuilt), |this| {
+                this.refuse(format!(
+                    "`{}` is not compiled here, so it takes only `INTERFACE`",
+                    this.store.show(name.text)
+                ))
+            });
+            body(this, index);
+        });
     }
 
     pub fn append_property(&mut self, index: usize, name: &str, items: &[Item]) {

@@ -73,7 +73,7 @@ pub fn target_usage(machine: &mut Machine, args: &[Item]) {
     }
     let [own, interface] =
         by_scope(&keyed.entries).map(|items| normalised(machine, &property, items));
-    machine.each_target(args[0], |machine, index| {
+    machine.each_changed_target(args[0], lists::any(machine.store, &own), |machine, index| {
         machine.append_property(index, &property, &own);
         if !interface.is_empty() {
             machine.append_property(index, &format!("INTERFACE_{property}"), &interface);

@@ -56,8 +56,7 @@ impl Machine<'_> {
         body(self);
         self.depth -= 1;
         // A runaway recursion ends as a whole; the code around it goes on.
-        self.unwinding &=
-            self.depth > 1 && (outer.function.is_some() || self.depth > limits::DEPTH / 20);
+        self.unwinding &= self.depth > self.directory_depth;
         (self.site, self.command, self.call, self.in_vendored_code) =
             (site, command, call, vendored);
         std::mem::replace(&mut self.frame, outer)

@@ -74,7 +74,7 @@ pub fn accumulate(store: &Store, items: &mut Vec<Item>, item: Item) {
                     && text.contains(|c: char| !c.is_ascii_uppercase()))
     };
     let joins = !item.when.is_constant()
-        && (items.len() > 24 || !store.logic.is_exact(item.when))
+        && !store.logic.is_exact(item.when)
         && is_path_or_name(store.str(item.text));
     match items
         .iter_mut()
