@@ -63,12 +63,12 @@ fn check(cx: &mut Context) {
             Some((flag, when)) => Report::error(
                 when,
                 format!(
-                    "`{shown}` is among {} with another `-D`, and CMake drops the second `-D` as a repeat, \
+                    "`{shown}` is in {} with another `-D`, and CMake drops the second `-D` as a repeat, \
                  so the compiler takes a macro for a file", flag.holder)).cause(code::command_key(store, written.step.site)),
             None => Report::warning(
                 flag.when,
                 format!(
-                    "`{shown}` is among {}, where CMake does not see it as a definition: tools that read \
+                    "`{shown}` is in {}, where CMake does not see it as a definition: tools that read \
                  the target's definitions miss it", flag.holder)).cause(&written.cause),
         };
         let fix = relocate(cx, &written, &home(cx, &written));
@@ -99,6 +99,7 @@ fn collision(cx: &Context, flag: &Flag, split: &[Flag]) -> Cond {
         |flag: &Flag| (flag.holder.target().map(|target| target.name), flag.holder.name.len());
     let others = split.iter().filter(|other| {
         is_split(flag)
+            && flag.holder.target().is_some()
             && name(other) == name(flag)
             && other.after != flag.after
             && other.wrapping.language == flag.wrapping.language

@@ -1,8 +1,8 @@
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, Item, Origin, Store, Subject, Test, Text};
+use cmakelint_model::{Cond, Store, Subject, Test, Text};
 use rustc_hash::FxHashMap;
 
-use super::flag::{Flag, Role, Written, by_place, flags};
+use super::flag::{Flag, Role, Written, by_place, flags, tool_paths};
 use crate::rules::project::code::{self, SCOPES};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -63,15 +63,14 @@ fn check(cx: &mut Context) {
     let emptied = emptied(cx, &roles, &found);
     let unset = found.iter().filter(|flag| !vanishes(store, flag)).filter_map(|flag| {
         let name = variable(store, flag.text)?;
-        let when =
-            unguarded(cx, Item { text: flag.text, when: flag.when, origin: flag.origin }, name);
+        let when = unguarded(cx, flag.when, name);
         Some((Flag { when, ..*flag }, reference(store, name)))
     });
     for written in by_place(cx, unset.chain(emptied)) {
         let flag = written.uses[0];
         let Some(name) = variable(store, flag.text) else { continue };
-        let report =
-            report(store, flag.when, flag.origin, flag.text, name, &flag.holder.to_string());
+        let report = report(store, flag.when, flag.text, name, &flag.holder.to_string())
+            .at(flag.origin, &written.needle);
         let report = if written.uses.iter().any(|it| it.holder.is_interface()) {
             report.reaches_package()
         } else {
@@ -82,10 +81,35 @@ fn check(cx: &mut Context) {
     for install in &cx.project.installs {
         let (text, origin) = (install.destination, install.destination_origin);
         if let Some(name) = variable(store, text) {
-            let when = unguarded(cx, Item { text, when: install.when, origin }, name);
-            cx.report(report(store, when, origin, text, name, "an install destination"));
+            let when = unguarded(cx, install.when, name);
+            cx.report(
+                report(store, when, text, name, "an install destination")
+                    .at(origin, &reference(store, name)),
+            );
         }
     }
+    for (site, when) in tool_paths(cx) {
+        let path = store.site_text(site);
+        let Some((name, rest)) = path.strip_prefix("$ENV{").and_then(|it| it.split_once("}/"))
+        else {
+            continue;
+        };
+        let hole = store.opaque(Subject::Environment(store.text(name)));
+        let text = store.text(&format!("{}/{rest}", store.str(hole)));
+        if let Some(name) = variable(store, text)
+            .filter(|_| code::literal(name).is_some() && !is_exported(cx, name))
+        {
+            cx.report(
+                report(store, unguarded(cx, when, name), text, name, "this command").at_site(site),
+            );
+        }
+    }
+}
+
+/// Whether the project sets the variable itself.
+fn is_exported(cx: &Context, name: &str) -> bool {
+    let variable = format!("ENV{{{name}}}");
+    code::reached(cx, &["set"]).any(|(_, command)| command.word(0) == variable)
 }
 
 /// The flags whose variable was copied without quotes. Where it is unset, the copy is empty, and
@@ -138,27 +162,19 @@ fn vanishes(store: &Store, flag: &Flag) -> bool {
     store.sole_hole(flag.text).is_some() && !TAKE_A_PATH.contains(&flag.before)
 }
 
-/// Where the item is there although the variable is unset. A test of a path that is built from
+/// Where `when` holds although the variable is unset. A test of a path that is built from
 /// the variable, as by `if(EXISTS)`, is a guard too.
-fn unguarded(cx: &Context, item: Item, name: Text) -> Cond {
+fn unguarded(cx: &Context, when: Cond, name: Text) -> Cond {
     let (store, subject) = (cx.store, Subject::Environment(name));
-    let mut tested =
-        store.logic.support(item.when).into_iter().filter_map(|atom| store.input(atom));
+    let mut tested = store.logic.support(when).into_iter().filter_map(|atom| store.input(atom));
     let tests_path = tested.any(|input| match input.about.subject {
         Subject::Machine(path) => store.opaques(path).any(|hole| hole.subject == subject),
         other => other == subject && !input.about.derivation.is_empty(),
     });
-    if tests_path { Cond::FALSE } else { store.and(item.when, !store.test(subject, Test::Set)) }
+    if tests_path { Cond::FALSE } else { store.and(when, !store.test(subject, Test::Set)) }
 }
 
-fn report(
-    store: &Store,
-    when: Cond,
-    origin: Origin,
-    text: Text,
-    name: Text,
-    place: &str,
-) -> Report {
+fn report(store: &Store, when: Cond, text: Text, name: Text, place: &str) -> Report {
     let reference = reference(store, name);
     let shown = store.show(text);
     let left = match shown.replace(&format!("${reference}"), "") {
@@ -168,7 +184,6 @@ fn report(
     let message =
         format!("`${reference}` may be unset, and then `{shown}` in {place} becomes {left}");
     Report::warning(when, message)
-        .at(origin, &reference)
         .cause(&reference)
         .help(format!("use it only `if(DEFINED {reference})`, stop with a clear error, or search with it as a hint"))
 }

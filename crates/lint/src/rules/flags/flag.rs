@@ -68,19 +68,35 @@ impl Role {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum Owner<'a> {
+    /// With its name.
+    Target(&'a Target, &'a str),
+    /// With its file name.
+    Source(&'a str),
+    /// The holder is a variable.
+    Directory,
+}
+
 /// The property or variable that holds a flag.
 #[derive(Clone, Copy, Debug)]
 pub struct Holder<'a> {
     pub name: &'a str,
-    /// `None` for a variable.
-    pub target: Option<(&'a Target, &'a str)>,
+    pub owner: Owner<'a>,
     pub directory: DirectoryId,
     pub role: Role,
 }
 
 impl<'a> Holder<'a> {
     pub fn target(self) -> Option<&'a Target> {
-        self.target.map(|(target, _)| target)
+        match self.owner {
+            Owner::Target(target, _) => Some(target),
+            _ => None,
+        }
+    }
+
+    pub fn is_variable(self) -> bool {
+        matches!(self.owner, Owner::Directory)
     }
 
     pub fn is_interface(self) -> bool {
@@ -95,7 +111,9 @@ impl<'a> Holder<'a> {
 
 impl fmt::Display for Holder<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Some((_, target)) = self.target else { return write!(f, "`{}`", self.name) };
+        let (Owner::Target(_, owner) | Owner::Source(owner)) = self.owner else {
+            return write!(f, "`{}`", self.name);
+        };
         let what = match self.role {
             Role::CompileOption | Role::GlobalCompileFlag => "compile options",
             Role::LinkOption => "link options",
@@ -106,7 +124,7 @@ impl fmt::Display for Holder<'_> {
             Role::Source => "sources",
             Role::Rpath => "installed RPATH",
         };
-        write!(f, "the {what} of `{target}`")
+        write!(f, "the {what} of `{owner}`")
     }
 }
 
@@ -203,11 +221,26 @@ pub fn flags<'a>(cx: &Context<'a>, roles: &[Role], wanted: impl Fn(Text) -> bool
             if let Some(role) = Role::of_property(name) {
                 let holder = Holder {
                     name,
-                    target: Some((target, store.str(target.name))),
+                    owner: Owner::Target(target, store.str(target.name)),
                     directory,
                     role,
                 };
                 add(holder, target.when, value.items());
+            }
+        }
+    }
+    for (&path, properties) in &cx.project.sources {
+        for (name, value) in properties.iter() {
+            let (name, owner) = (
+                store.str(name),
+                Owner::Source(store.str(path).rsplit('/').next().unwrap_or_default()),
+            );
+            if let Some(role) = Role::of_property(name) {
+                add(
+                    Holder { name, owner, directory: DirectoryId::default(), role },
+                    Cond::TRUE,
+                    value.items(),
+                );
             }
         }
     }
@@ -220,7 +253,7 @@ pub fn flags<'a>(cx: &Context<'a>, roles: &[Role], wanted: impl Fn(Text) -> bool
         let name = store.str(name);
         if let Some(role) = Role::of_variable(name) {
             add(
-                Holder { name, target: None, directory: DirectoryId(index), role },
+                Holder { name, owner: Owner::Directory, directory: DirectoryId(index), role },
                 when,
                 value.items(),
             );
@@ -325,4 +358,27 @@ pub fn by_place<'a>(
 pub fn needle(store: &Store, origin: Origin, word: &str, shortest: &str) -> String {
     let first = |needle| store.trail(origin, needle).first().map(|step| store.site_text(step.site));
     if first(word).is_some_and(|text| text.contains(word)) { word } else { shortest }.into()
+}
+
+/// The arguments that name a program to run or a file to read, and where their commands run.
+pub fn tool_paths<'a>(cx: &Context<'a>) -> impl Iterator<Item = (Site, Cond)> + use<'a> {
+    let commands = [
+        "add_custom_command",
+        "add_custom_target",
+        "add_subdirectory",
+        "configure_file",
+        "include",
+        "set",
+    ];
+    code::reached(cx, &commands).filter_map(|(reached, command)| {
+        let is_compiler = |name: &[u8]| name.starts_with(b"CMAKE_") && name.ends_with(b"_COMPILER");
+        let index = if command.is("set") {
+            is_compiler(command.written(0)).then_some(1)?
+        } else if command.name().starts_with("add_custom_") {
+            command.position("COMMAND")? + 1
+        } else {
+            command.position("OPTIONAL").is_none().then_some(0)?
+        };
+        Some((Site { span: command.arguments().get(index)?.content, ..reached.site }, reached.when))
+    })
 }

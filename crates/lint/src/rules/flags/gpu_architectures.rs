@@ -9,7 +9,7 @@ use crate::{Context, Group, Report, Rule, Severity};
 pub static RULE: Rule = Rule {
     name: "gpu-architectures",
     group: Group::Default,
-    severity: Severity::Warning,
+    severity: Severity::Error,
     summary: "A GPU architecture is asked for twice, or one target lacks what its siblings get",
     explanation: "\
 A GPU target that is not given the project's architectures is built for the compiler's default. It
@@ -99,6 +99,7 @@ impl Member<'_> {
 
 fn check(cx: &mut Context) {
     let store = cx.store;
+    split_options(cx);
     for language in &LANGUAGES {
         let is_enabled = cx.project.languages.iter().any(|it| store.str(it.0) == language.name);
         let found = flags(cx, Role::COMPILING, |text| {
@@ -113,6 +114,33 @@ fn check(cx: &mut Context) {
         members.iter().for_each(|member| repeated(cx, language, member));
         if is_enabled {
             left_out(cx, language, &members);
+        }
+    }
+}
+
+/// CMake drops the second of two equal words, and so joins `-gencode A -gencode B` into one option.
+fn split_options(cx: &mut Context) {
+    let store = cx.store;
+    let mut found = flags(cx, &[Role::CompileOption], |text| store.str(text).contains("-gencode"));
+    found.retain(|flag| flag.word == "-gencode" && !flag.grouped);
+    for pair in found.windows(2) {
+        let [first, second] = [pair[0], pair[1]];
+        let name = |flag: Flag| {
+            flag.holder.target().map(|target| (target.name, flag.holder.is_interface()))
+        };
+        if name(first).is_some() && name(first) == name(second) && first.after != second.after {
+            let message = format!(
+                "`-gencode` is repeated in {}, and CMake drops the repeat, so the compiler takes `{}` for a file",
+                second.holder,
+                store.show(store.text(second.after))
+            );
+            let report =
+                Report::error(code::plausible(cx, store.and(first.when, second.when)), message);
+            cx.report(
+                report
+                    .at(second.origin, "-gencode")
+                    .help("write `-gencode=...` as one word, or use `CUDA_ARCHITECTURES`"),
+            );
         }
     }
 }

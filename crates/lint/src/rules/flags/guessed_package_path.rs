@@ -2,6 +2,7 @@ use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Answer, BUILD_ROOT, Cond, SOURCE_ROOT, Search, Searcher, Store, Subject};
+use memchr::memmem;
 
 use super::flag::{Flag, Role, Written, by_place, flags};
 use crate::rules::project::code;
@@ -124,15 +125,17 @@ fn root_reference(store: &Store, flag: &Flag) -> Option<String> {
     {
         return None;
     }
-    SUBDIRECTORIES.iter().filter(|it| flag.word.contains(*it)).find_map(|subdirectory| {
-        let needle = format!("}}{subdirectory}");
-        let text = store.site_text(store.trail(flag.origin, &needle).first()?.site);
-        let (before, root) = text[..text.find(&needle)?].rsplit_once("${")?;
-        let starts_path = !before.ends_with(['/', '}']);
-        code::literal(root)
-            .filter(|root| starts_path && package_of(root).is_some())
-            .map(|root| format!("${{{root}}}/"))
-    })
+    SUBDIRECTORIES.iter().chain(&["/.."]).filter(|it| flag.word.contains(*it)).find_map(
+        |subdirectory| {
+            let needle = format!("}}{subdirectory}");
+            let text = store.site_text(store.trail(flag.origin, &needle).first()?.site);
+            let (before, root) = text[..text.find(&needle)?].rsplit_once("${")?;
+            let starts_path = !before.ends_with(['/', '}']);
+            code::literal(root)
+                .filter(|root| starts_path && package_of(root).is_some())
+                .map(|root| format!("${{{root}}}/"))
+        },
+    )
 }
 
 fn package_of(root: &str) -> Option<&str> {
@@ -172,14 +175,15 @@ fn fix(cx: &Context, written: &Written, search: &Search) -> Option<Fix> {
     let known = knowledge::package(package);
     let all = |role| written.uses.iter().all(|flag| flag.holder.role == role);
     let replacement = if below == "include" && all(Role::IncludeDirectory) {
-        let prefixes = known
-            .map_or(&[][..], |known| known.prefixes)
-            .iter()
-            .filter(|it| !it.starts_with("CMAKE_"));
-        let usual = prefixes.map(|prefix| format!("{prefix}INCLUDE_DIRS")).next();
-        let used =
-            Some(format!("{package}_INCLUDE_DIRS")).filter(|name| store.existing(name).is_some());
-        format!("${{{}}}", used.or(usual)?)
+        let variable = format!("{}_INCLUDE_DIRS", if package == "hip" { "HIP" } else { package });
+        let is_used = || {
+            cx.store
+                .files()
+                .any(|(_, file)| memmem::find(&file.source.bytes, variable.as_bytes()).is_some())
+        };
+        let exists = matches!(package, "hip" | "HIP" | "CUDA" | "CUDAToolkit" | "Boost" | "ZLIB")
+            || is_used();
+        exists.then(|| format!("${{{variable}}}"))?
     } else if all(Role::Library) {
         let stem =
             code::literal(below.rsplit('/').next()?.strip_prefix("lib")?.split('.').next()?)?;

@@ -6,7 +6,7 @@ use cmakelint_knowledge::GPU_SDK_ROOTS;
 use cmakelint_model::{Cond, Item, Site, Step, Store, Subject, Text};
 use cmakelint_syntax::{Dialect, Keyword, Span};
 
-use super::flag::{Role, Sieve, by_place, flags};
+use super::flag::{Role, Sieve, by_place, flags, tool_paths};
 use crate::rules::project::code;
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -41,6 +41,7 @@ target_include_directories(kernels PRIVATE ${ROCM_PATH}/include)
 fn check(cx: &mut Context) {
     overridden_choices(cx);
     fixed_flags(cx);
+    fixed_commands(cx);
     narrow_searches(cx);
     installed_configs(cx);
 }
@@ -74,33 +75,39 @@ fn names_a_place(variable: &str) -> bool {
 
 /// Whether the user, or a search, can put another path in its place.
 fn is_overridable(store: &Store, item: Item, root: &str) -> bool {
-    let mut inputs =
-        store.logic.support(item.when).into_iter().filter_map(|atom| store.input(atom));
     let is_fallback = |step: &Step| {
-        let Some(command) = CommandEditor::at(store, step.site).filter(|it| it.is("set")) else {
-            return false;
-        };
-        let variable = command.word(0);
-        let tests_it = |word: &str| word.contains(&*variable) || names_a_place(word);
-        code::guards(command).any(|guard| guard.words().any(|word| tests_it(&word)))
+        CommandEditor::at(store, step.site).is_some_and(|it| it.is("set") && is_fallback(it))
     };
+    depends_on_place(store, item.when)
+        || code::is_cache_default(store, item.origin, root)
+        || store.trail(item.origin, root).iter().any(is_fallback)
+}
+
+fn depends_on_place(store: &Store, when: Cond) -> bool {
+    let mut inputs = store.logic.support(when).into_iter().filter_map(|atom| store.input(atom));
     inputs.any(|input| match input.about.subject {
         Subject::Found(_) => true,
         Subject::Cache(name) | Subject::Undeclared(name) | Subject::Environment(name) => {
             names_a_place(store.str(name))
         }
         _ => false,
-    }) || code::is_cache_default(store, item.origin, root)
-        || store.trail(item.origin, root).iter().any(is_fallback)
+    })
+}
+
+/// Whether a command stands behind a test of its own variable, or of another place.
+fn is_fallback(command: CommandEditor) -> bool {
+    let variable = command.word(0);
+    let tests_it = |word: &str| word.contains(&*variable) || names_a_place(word);
+    code::guards(command).any(|guard| guard.words().any(|word| tests_it(&word)))
 }
 
 fn report(cx: &mut Context, item: Item, root: &str, message: String) {
-    let (name, variable) = toolkit(root);
     let fix = cx.written(item.origin, root).and_then(|step| fix(cx, step.site, root));
-    let help = format!(
-        "make it a default that the user can change: `set({variable} {root} CACHE PATH \"Where {name} is installed\")`"
-    );
-    cx.report(Report::warning(item.when, message).at(item.origin, root).help(help).fix(fix));
+    cx.report(Report::warning(item.when, message).at(item.origin, root).help(help(root)).fix(fix));
+}
+
+fn help(root: &str) -> String {
+    format!("make it the default of a cache variable, such as `{}`", toolkit(root).1)
 }
 
 fn fixed_flags(cx: &mut Context) {
@@ -119,6 +126,39 @@ fn fixed_flags(cx: &mut Context) {
                 toolkit(root).0
             );
             report(cx, item, root, message);
+        }
+    }
+}
+
+/// Programs and files that commands name, and the environment that the project sets.
+fn fixed_commands(cx: &mut Context) {
+    let store = cx.store;
+    let exported = code::reached(cx, &["set"])
+        .filter(|(_, it)| it.written(0).starts_with(b"ENV{") && it.arguments().len() == 2);
+    let exported = exported.map(|(reached, it)| {
+        (Site { span: it.arguments()[1].content, ..reached.site }, reached.when)
+    });
+    for (site, when) in tool_paths(cx).chain(exported) {
+        let path = store.site_text(site);
+        let Some((root, command)) =
+            sdk_root(&path).filter(|_| !path.contains("$ENV{")).zip(CommandEditor::at(store, site))
+        else {
+            continue;
+        };
+        if !command.word(0).ends_with("_COMPILER")
+            && !is_fallback(command)
+            && !depends_on_place(store, when)
+        {
+            let message = format!(
+                "no setting changes `{path}`, so the build misses {} that is installed elsewhere",
+                toolkit(root).0
+            );
+            cx.report(
+                Report::warning(when, message)
+                    .at_site(site)
+                    .help(help(root))
+                    .fix(fix(cx, site, root)),
+            );
         }
     }
 }

@@ -199,13 +199,16 @@ fn platform(flag: &Flag) -> Option<usize> {
 fn conflicting(cx: &mut Context, target: &Target, macros: &[Flag]) {
     let store = cx.store;
     let is_wide = |flag: &Flag| {
-        flag.holder.target.is_none()
+        flag.holder.is_variable()
             || code::storing(store, flag.origin).is_some_and(|it| it.name().starts_with("add_"))
     };
     for (index, later) in macros.iter().enumerate() {
         let differs = |it: &&Flag| {
             platform(it).zip(platform(later)).is_some_and(|(a, b)| a != b)
                 && it.wrapping.language == later.wrapping.language
+                && [it, later].iter().all(|it| {
+                    it.holder.target().is_some() || it.holder.name.starts_with("CMAKE_CXX_")
+                })
         };
         for earlier in macros[..index].iter().filter(differs) {
             let (general, special) = if is_wide(later) && !is_wide(earlier) {

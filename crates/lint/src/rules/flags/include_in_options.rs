@@ -44,16 +44,15 @@ fn check(cx: &mut Context) {
     for written in by_place(cx, written) {
         let flag = written.uses[0];
         let Some((option, directory)) = parts(&flag) else { continue };
-        let consequence = match flag.holder.target {
+        let consequence = match flag.holder.target() {
             _ if is_relative(cx, directory) => "the compiler looks for it from wherever it runs",
             None => "it is no usage requirement, and users of the targets do not get it",
             Some(_) => {
                 "CMake neither orders it with the include directories nor moves it with the package"
             }
         };
-        let place = if flag.holder.target.is_some() { "among" } else { "in" };
         let message =
-            format!("`{}` is {place} {}, so {consequence}", flag.shown(store, option), flag.holder);
+            format!("`{}` is in {}, so {consequence}", flag.shown(store, option), flag.holder);
         let report = Report::warning(flag.when, message)
             .at(flag.origin, &written.needle)
             .cause(&written.cause)

@@ -68,9 +68,8 @@ fn check(cx: &mut Context) {
         .filter_map(|flag| Some((*flag, library(cx, flag)?)));
     for written in by_place(cx, written) {
         let flag = written.uses[0];
-        let place = if flag.holder.target.is_some() { "among" } else { "in" };
         let message = format!(
-            "the library `{}` is {place} {}, so it stands before the objects that need it, and the linker may drop it",
+            "the library `{}` is in {}, so it stands before the objects that need it, and the linker may drop it",
             store.show(flag.text),
             flag.holder
         );

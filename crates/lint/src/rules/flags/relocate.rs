@@ -8,7 +8,7 @@ use cmakelint_model::{Arity, Function, Store, Target};
 use cmakelint_syntax::Quoting;
 use cmakelint_syntax::genex::{self, Node};
 
-use super::flag::Written;
+use super::flag::{Owner, Written};
 use super::sources::compiles;
 use crate::Context;
 use crate::rules::project::code::{self, SCOPES};
@@ -50,10 +50,11 @@ pub fn relocate(cx: &Context, written: &Written, home: &Home) -> Option<Fix> {
         "add_compile_options" | "add_link_options" | "add_definitions" => {
             (for_directory(&cut, home)?, reaches_whole_directory(cx, written))
         }
-        "set" | "string" if written.uses.iter().all(|flag| flag.holder.target.is_none()) => {
+        "set" | "string" if written.uses.iter().all(|flag| flag.holder.is_variable()) => {
             (for_directory(&cut, home)?, false)
         }
         "set_target_properties" | "set_property" => (for_property(cx, &cut, written, home)?, true),
+        "set_source_files_properties" => (for_source(&cut, written, home)?, true),
         _ => to_keyword(cx, &cut, home).or_else(|| after_call(cx, &cut, written, home))?,
     };
     let safety = if same_reach { home.safety } else { Safety::Unsafe };
@@ -260,6 +261,21 @@ fn for_property(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Opti
     Some(cut.exchange(empty, usize::from(whole_value), code))
 }
 
+/// Renames a source property that holds nothing else, unless the new one may be set too.
+fn for_source(cut: &Cut, written: &Written, home: &Home) -> Option<Vec<Edit>> {
+    let (command, value) = (cut.command, cut.arguments.start);
+    let property = home.target_command.strip_prefix("target_")?.to_ascii_uppercase();
+    let is_whole =
+        cut.rest.is_none() && command.word(value.checked_sub(1)?) == written.uses[0].holder.name;
+    let is_taken = command.file.commands().any(|it| it.position(&property).is_some());
+    (is_whole && !is_taken && home.modifier.is_empty()).then(|| {
+        vec![
+            command.replace_argument(value - 1, property),
+            command.replace_argument(value, &cut.value),
+        ]
+    })
+}
+
 /// Moves it to the keyword that the called wrapper has for such things.
 fn to_keyword(cx: &Context, cut: &Cut, home: &Home) -> Option<(Vec<Edit>, bool)> {
     let (store, command) = (cx.store, cut.command);
@@ -320,8 +336,12 @@ fn after_call(
 ) -> Option<(Vec<Edit>, bool)> {
     let store = cx.store;
     let first = written.uses[0];
-    let (target, name) = first.holder.target?;
-    if !written.uses.iter().all(|flag| flag.holder.target.is_some_and(|other| other.1 == name)) {
+    let Owner::Target(target, name) = first.holder.owner else { return None };
+    if !written
+        .uses
+        .iter()
+        .all(|flag| flag.holder.target().is_some_and(|other| other.name == target.name))
+    {
         return None;
     }
     let call = code::outermost_call(cx, store.last_step(first.origin)?)?;
@@ -349,7 +369,14 @@ fn after_call(
     }
     let function = code::called(cx, call);
     let is_keyword = |word: &str| function.is_some_and(|it| code::has_keyword(store, it, word));
-    let removal = cut.removal(usize::from(is_same && cut.is_alone(is_keyword)));
+    let is_all_appended = cut.command.is("list")
+        && cut.rest.is_none()
+        && cut.command.arguments().len() == 2 + cut.arguments.len();
+    let removal = if is_all_appended {
+        cut.command.remove()
+    } else {
+        cut.removal(usize::from(is_same && cut.is_alone(is_keyword)))
+    };
     let same_reach = is_same && !narrowed && first.wrapping.conditional == cut.value.contains("$<");
     Some((vec![removal, call.insert_after(code)], same_reach))
 }

@@ -62,20 +62,11 @@ fn check(cx: &mut Context) {
 }
 
 fn deprecation(cx: &Context, command: CommandEditor) -> Option<(&'static str, knowledge::Version)> {
-    let module = match &*command.name() {
-        "include" => command.word(0).into_owned(),
-        "find_package" if command.words().any(|word| word == "CONFIG" || word == "NO_MODULE") => {
-            return None;
-        }
-        "find_package" => format!("Find{}", command.word(0)),
-        _ if code::called(cx, command).is_some() => return None,
-        name => return knowledge::command(name).and_then(|it| Some((it.name, it.deprecated?))),
-    };
-    let is_own = cx
-        .store
-        .files()
-        .any(|(_, file)| file.path.file_stem().is_some_and(|stem| *stem == *module));
-    knowledge::module(&module).filter(|_| !is_own).and_then(|it| Some((it.name, it.deprecated?)))
+    match code::standard_module(cx, command) {
+        Some(module) => Some((module.name, module.deprecated?)),
+        None if code::called(cx, command).is_some() => None,
+        None => knowledge::command(&command.name()).and_then(|it| Some((it.name, it.deprecated?))),
+    }
 }
 
 fn fix(cx: &Context, command: CommandEditor, name: &str) -> Option<Fix> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::snippets::is_name;
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_knowledge::{Version, is_documented_variable};
+use cmakelint_knowledge::{Module, Version, is_documented_variable, module};
 use cmakelint_model::{
     CallId, CallKind, Cond, DirectoryId, Function, Input, Origin, Reached, Site, Step, Store,
     Subject, Target, Test, Text,
@@ -256,4 +256,19 @@ pub fn despite_unread(cx: &Context, when: Cond, origin: Origin) -> Cond {
         }
         _ => when,
     }
+}
+
+/// The module of CMake's that an `include` or a `find_package` loads.
+pub fn standard_module(cx: &Context, command: CommandEditor) -> Option<&'static Module> {
+    let name = match &*command.name() {
+        "include" => command.word(0).into_owned(),
+        "find_package" if command.words().all(|word| word != "CONFIG" && word != "NO_MODULE") => {
+            format!("Find{}", command.word(0))
+        }
+        _ => return None,
+    };
+    let is_own = || {
+        cx.store.files().any(|(_, file)| file.path.file_stem().is_some_and(|stem| *stem == *name))
+    };
+    module(&name).filter(|_| !is_own())
 }

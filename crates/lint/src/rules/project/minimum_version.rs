@@ -36,6 +36,9 @@ cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
 };
 
 const OLDEST_POLICIES: Version = (3, 5);
+/// The much-used variables that an older CMake leaves empty.
+const VARIABLES: [(&str, Version); 2] =
+    [("CMAKE_CURRENT_FUNCTION_LIST_DIR", (3, 17)), ("PROJECT_IS_TOP_LEVEL", (3, 21))];
 
 fn check(cx: &mut Context) {
     refused_by_cmake_4(cx);
@@ -95,7 +98,7 @@ fn newer_features(cx: &mut Context) {
             .entry(reached.name)
             .or_insert_with(|| Newer::than(minimum, store.str(reached.name)));
         if let Some((known, command)) = known.as_ref().zip(CommandEditor::at(store, reached.site)) {
-            uses.extend(known.feature(command, minimum).map(|feature| (reached, feature)));
+            uses.extend(known.feature(cx, command, minimum).map(|feature| (reached, feature)));
         }
     }
     if uses.is_empty() {
@@ -160,7 +163,7 @@ impl Newer {
     }
 
     /// The newest thing that a command uses.
-    fn feature(&self, command: CommandEditor, minimum: Version) -> Option<Feature> {
+    fn feature(&self, cx: &Context, command: CommandEditor, minimum: Version) -> Option<Feature> {
         let name = self.command.name;
         let mut newest: Option<Feature> = None;
         let mut offer = |since: Version, span: Span, name: &dyn Fn() -> String| {
@@ -177,6 +180,17 @@ impl Newer {
             {
                 offer(since, span, &|| format!("`{name}({keyword})`"));
             }
+            let reads = |variable: &[u8]| {
+                bytes == variable
+                    || bytes.contains(&b'{') && memchr::memmem::find(bytes, variable).is_some()
+            };
+            if let Some(&(variable, since)) =
+                VARIABLES.iter().find(|it| it.1 > minimum && reads(it.0.as_bytes()))
+                && !code::reached(cx, &["set", "string"])
+                    .any(|it| it.1.position(variable).is_some())
+            {
+                offer(since, span, &|| format!("`{variable}`"));
+            }
             if bytes.contains(&b'<')
                 && argument.quoting != Quoting::Bracket
                 && !matches!(name, "if" | "string" | "message" | "list")
@@ -191,13 +205,10 @@ impl Newer {
             }
         }
         match (name, command.arguments()) {
-            ("include", [module, ..]) => {
-                let word = command.word(0);
-                offer(
-                    knowledge::module(&word).map_or(minimum, |it| it.since),
-                    module.span,
-                    &|| format!("the module `{word}`"),
-                );
+            ("include" | "find_package", [first, ..]) => {
+                if let Some(module) = code::standard_module(cx, command) {
+                    offer(module.since, first.span, &|| format!("the module `{}`", module.name));
+                }
             }
             ("cmake_policy", [_, policy, ..]) => {
                 let word = command.word(1);

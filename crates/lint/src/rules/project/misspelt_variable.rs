@@ -42,6 +42,8 @@ struct Read {
     name: String,
     when: Cond,
     site: Site,
+    /// Whether a condition tests it, and so the user may be meant to give it.
+    is_tested: bool,
 }
 
 fn check(cx: &mut Context) {
@@ -52,7 +54,7 @@ fn check(cx: &mut Context) {
     }
     let mut assigned: Vec<&str> = cx.project.assigned.keys().map(|&name| store.str(name)).collect();
     assigned.sort_unstable_by_key(|name| name.len());
-    for Read { name, when, site } in reads {
+    for Read { name, when, site, is_tested } in reads {
         let start = assigned.partition_point(|it| it.len() + 1 < name.len());
         let similar = assigned[start..].iter().copied().take_while(|it| it.len() <= name.len() + 1);
         let is_builtin = ["CMAKE_", "PROJECT_"]
@@ -64,10 +66,13 @@ fn check(cx: &mut Context) {
         let meant = match found_variable(cx, &name) {
             Some(found) => Some(found),
             None if cx.project.searches.iter().any(|search| may_set(cx, search, &name)) => None,
-            None => {
-                spelling::meant(&name, similar.filter(|it| is_same_kind(&name, it)).chain(builtins))
-                    .map(String::from)
-            }
+            None => spelling::meant(
+                &name,
+                similar
+                    .filter(|it| is_same_kind(&name, it) || !is_tested && is_global(cx, it))
+                    .chain(builtins),
+            )
+            .map(String::from),
         };
         let Some(meant) = meant.filter(|_| !is_set_in_source(cx, &name)) else { continue };
         let set =
@@ -105,13 +110,21 @@ fn unassigned_reads(cx: &Context) -> Vec<Read> {
             .last_step(read.origin)
             .map(|step| step.site)
             .filter(|&site| store.site_text(site).contains(&format!("{{{name}}}")));
-        reads.extend(site.map(|site| Read { name: name.into(), when: read.when, site }));
+        reads.extend(site.map(|site| Read {
+            name: name.into(),
+            when: read.when,
+            site,
+            is_tested: false,
+        }));
     }
-    for (reached, command) in code::reached(cx, &["if", "elseif", "while"]) {
+    for (reached, command) in code::reached(cx, &["if", "elseif", "while", "foreach"]) {
         for (index, (argument, word)) in command.arguments().iter().zip(command.words()).enumerate()
         {
             let before = command.word(index.wrapping_sub(1));
-            let is_variable = matches!(&*before, "" | "(" | "NOT" | "AND" | "OR" | "IN_LIST");
+            let is_variable = match command.syntax().keyword {
+                Keyword::Foreach => before == "LISTS",
+                _ => matches!(&*before, "" | "(" | "NOT" | "AND" | "OR" | "IN_LIST"),
+            };
             if argument.quoting == Quoting::Unquoted
                 && is_variable
                 && !is_operator(&word)
@@ -121,6 +134,7 @@ fn unassigned_reads(cx: &Context) -> Vec<Read> {
                     name: word.into(),
                     when: reached.when,
                     site: Site { span: argument.span, ..reached.site },
+                    is_tested: !command.is("foreach"),
                 });
             }
         }
@@ -132,6 +146,15 @@ fn unassigned_reads(cx: &Context) -> Vec<Read> {
 fn is_same_kind(written: &str, other: &str) -> bool {
     let has = |name: &str, case: fn(&u8) -> bool| name.as_bytes().iter().any(case);
     has(written, u8::is_ascii_uppercase) == has(other, u8::is_ascii_uppercase)
+}
+
+/// Whether a variable is first set outside any function or loop.
+fn is_global(cx: &Context, name: &str) -> bool {
+    let assignment = cx
+        .store
+        .existing(name)
+        .and_then(|it| code::storing(cx.store, *cx.project.assigned.get(&it)?));
+    assignment.is_some_and(|it| it.syntax().keyword == Keyword::None && !code::is_repeated(it))
 }
 
 /// The `_FOUND` variable of a search, if `name` is that in another case.
@@ -178,6 +201,7 @@ fn is_set_in_source(cx: &Context, name: &str) -> bool {
             Keyword::If | Keyword::ElseIf | Keyword::While => command
                 .position(name)
                 .is_some_and(|at| command.word(at.wrapping_sub(1)) == "DEFINED"),
+            Keyword::Foreach => command.word(0) == name,
             Keyword::Else | Keyword::EndIf | Keyword::EndWhile => false,
             _ => command.position(name).is_some(),
         })

@@ -2,7 +2,8 @@ use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
-    Cond, DirectoryId, Item, Kind, ProblemKind, Provenance, Search, Target, Text, View,
+    Cond, DirectoryId, Item, Kind, Origin, ProblemKind, Provenance, Search, Site, Target, Text,
+    View,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -45,6 +46,49 @@ fn check(cx: &mut Context) {
             report(cx, Item { text, when: problem.when, origin: problem.origin }, None);
         }
     }
+    link_items(cx);
+    late_lookups(cx);
+}
+
+/// The names that CMake looks up only when it generates the build system.
+fn late_lookups(cx: &mut Context) {
+    let store = cx.store;
+    for (reached, command) in code::reached(
+        cx,
+        &["add_dependencies", "add_custom_command", "add_custom_target", "add_test"],
+    ) {
+        for (index, word) in command.words().enumerate().skip(1) {
+            let file_of =
+                word.strip_prefix("$<TARGET_FILE:").and_then(|rest| rest.strip_suffix('>'));
+            let Some(name) =
+                file_of.or(command.is("add_dependencies").then_some(&word)).and_then(code::literal)
+            else {
+                continue;
+            };
+            let text = store.text(name);
+            let when = store.and(
+                reached.when,
+                absence(cx, text, code::directory_of(cx, reached.site, reached.call)),
+            );
+            if !when.is_false() {
+                let site =
+                    store.add_site(Site { span: command.arguments()[index].span, ..reached.site });
+                report(
+                    cx,
+                    Item {
+                        text,
+                        when,
+                        origin: store.add_step(site, reached.call, [Origin::NONE; 2]),
+                    },
+                    None,
+                );
+            }
+        }
+    }
+}
+
+fn link_items(cx: &mut Context) {
+    let store = cx.store;
     let mut absences: FxHashMap<(Text, DirectoryId), Cond> = FxHashMap::default();
     for target in cx.project.targets.iter().filter(|target| !target.is_imported()) {
         let properties = ["LINK_LIBRARIES", "INTERFACE_LINK_LIBRARIES", "SOURCES"];
@@ -121,8 +165,9 @@ fn absence(cx: &Context, name: Text, directory: DirectoryId) -> Cond {
             .any(|(target, _)| !matches!(target.provenance, Provenance::Package(_)))
     };
     let space = namespace(store.str(name));
-    let own_namespace = space.is_some()
-        && project.names.keys().any(|&it| namespace(store.str(it)) == space && is_own(it));
+    let own_namespace = is_own(name) && space.is_none()
+        || space.is_some()
+            && project.names.keys().any(|&it| namespace(store.str(it)) == space && is_own(it));
     let may_provide = |search: &&Search| {
         let is_global = search.arguments.iter().any(|item| store.str(item.text) == "GLOBAL");
         let in_scope = is_global || project.ancestors(directory).any(|it| it == search.directory);
