@@ -52,7 +52,7 @@ const ROOT_SUFFIXES: [&str; 10] = [
     "_DIR",
 ];
 
-fn check(cx: &mut Context) {
+fn check<'a>(cx: &mut Context<'a>) {
     let store = cx.store;
     let is_own = |text: &str| text.contains(SOURCE_ROOT) || text.contains(BUILD_ROOT);
     let found = flags(cx, Role::LOCATING, |text| {
@@ -66,15 +66,22 @@ fn check(cx: &mut Context) {
             continue;
         };
         let path = store.site_text(written.step.site).trim_matches('"').to_owned();
-        let mut searches =
-            cx.project.searches.iter().filter(|it| is_search_for(store, it, package));
+        let searches = cx.project.searches.iter().filter(|it| is_search_for(store, it, package));
         let unset = written.uses.iter().find(|flag| {
             is_rootless(flag) && !is_from_environment(cx, root) && cx.possible(seen(cx, flag.when))
         });
-        let flag = *unset.unwrap_or(&written.uses[0]);
-        let search = searches.find(|search| cx.possible(store.and(search.when, flag.when)));
-        let report = match (search, unset) {
-            (Some(search), _) => {
+        let searched = |flag: &Flag<'a>| {
+            Some((*flag, searches.clone().find(|it| cx.possible(store.and(it.when, flag.when)))?))
+        };
+        let (flag, search) = match unset {
+            Some(flag) => (*flag, searched(flag).map(|it| it.1)),
+            None => match written.uses.iter().find_map(searched) {
+                Some((flag, search)) => (flag, Some(search)),
+                None => continue,
+            },
+        };
+        let report = match search {
+            Some(search) => {
                 let message = format!(
                     "`{path}` in {} guesses the layout of `{}`, which fails where the package is laid out or found in another way",
                     flag.holder,
@@ -90,7 +97,7 @@ fn check(cx: &mut Context) {
                     )
                     .fix(fix(cx, &written, search))
             }
-            (None, Some(_)) => {
+            None => {
                 let message = format!(
                     "`{root}` is not set here, so `{path}` in {} becomes `{}`",
                     flag.holder,
@@ -98,7 +105,6 @@ fn check(cx: &mut Context) {
                 );
                 Report::warning(seen(cx, flag.when), message).help("search for the package under these settings too, and use what the search finds")
             }
-            (None, None) => continue,
         };
         let cause = format!("{root} {} {}", search.is_some(), flag.word.contains("/include"));
         cx.report(report.at(flag.origin, &written.needle).cause(cause));

@@ -132,7 +132,7 @@ fn newer_features(cx: &mut Context) {
             continue;
         }
         let message = format!(
-            "{name} needs CMake {}.{}, but the project accepts {}.{}, where it fails",
+            "{name} needs CMake {}.{}, but the project accepts {}.{}, which lacks it",
             since.0, since.1, minimum.0, minimum.1
         );
         let report = Report::warning(reached.when, message)
@@ -241,8 +241,6 @@ fn is_keyword_here(command: CommandEditor, index: usize) -> bool {
         "install" if matches!(&*command.word(0), "FILES" | "PROGRAMS" | "DIRECTORY") => {
             word == "TYPE" || word.contains("_FROM_")
         }
-        // An old CMake takes it for one more place to look.
-        name if name.starts_with("find_") && word == "REQUIRED" => false,
         _ => {
             index > 0
                 && !matches!(

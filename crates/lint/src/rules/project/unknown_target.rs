@@ -40,7 +40,6 @@ target_link_libraries(bench PRIVATE Pool::pool)
 };
 
 fn check(cx: &mut Context) {
-    let store = cx.store;
     for problem in &cx.project.problems {
         if let ProblemKind::UnknownTarget(text) = problem.kind {
             report(cx, Item { text, when: problem.when, origin: problem.origin }, None);
