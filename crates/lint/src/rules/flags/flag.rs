@@ -11,9 +11,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Context;
 use crate::rules::project::code;
 
-/// If more commands than this make one mistake, it is a habit, and those of each file fold.
-const MAX_SEPARATE: usize = 3;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     CompileOption,
@@ -329,9 +326,13 @@ pub fn by_place<'a>(
     let mut steps: FxHashMap<(Origin, Text), Option<Step>> = FxHashMap::default();
     let mut places: BTreeMap<(Site, String), Written> = BTreeMap::new();
     for (flag, needle) in flags.into_iter().filter(|(flag, _)| cx.possible(flag.when)) {
-        let step = steps
-            .entry((flag.origin, flag.text))
-            .or_insert_with(|| cx.written(flag.origin, &needle));
+        let step = steps.entry((flag.origin, flag.text)).or_insert_with(|| {
+            // What a wrapper library writes itself is one cause, however many calls it serves.
+            let first = cx.store.trail(flag.origin, &needle).first().copied();
+            first
+                .filter(|it| cx.store.site_text(it.site).contains(&needle))
+                .or_else(|| cx.written(flag.origin, &needle))
+        });
         if let Some(step) = *step {
             let written = || Written {
                 step,
@@ -344,7 +345,7 @@ pub fn by_place<'a>(
     }
     let mut places: Vec<Written> = places.into_values().collect();
     let commands: FxHashSet<&str> = places.iter().map(|written| &*written.cause).collect();
-    let is_habit = commands.len() > MAX_SEPARATE;
+    let is_habit = commands.len() > code::MAX_SEPARATE;
     for written in &mut places {
         if is_habit {
             written.cause = format!("{:?}", written.step.site.file);

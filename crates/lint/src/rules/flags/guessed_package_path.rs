@@ -147,7 +147,9 @@ fn root_reference(store: &Store, flag: &Flag) -> Option<String> {
 fn package_of(root: &str) -> Option<&str> {
     let upper = root.to_ascii_uppercase();
     let package = ROOT_SUFFIXES.iter().find_map(|suffix| upper.strip_suffix(suffix))?;
-    (!root.starts_with("CMAKE_")).then(|| &root[..package.len()])
+    let is_in_build =
+        root.starts_with("CMAKE_") || package.ends_with("_SOURCE") || package.ends_with("_BINARY");
+    (!is_in_build).then(|| &root[..package.len()])
 }
 
 fn is_search_for(store: &Store, search: &Search, package: &str) -> bool {

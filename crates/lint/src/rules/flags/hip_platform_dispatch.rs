@@ -77,6 +77,14 @@ pub fn is_dispatched(command: CommandEditor) -> bool {
     command.enclosing().any(|branch| tested(branch).is_some())
 }
 
+/// Whether a command is in the last of several branches over the platform, with no `else()`.
+pub fn is_in_open_dispatch(command: CommandEditor) -> bool {
+    let is_last =
+        |branch: CommandEditor| branch.file.command(branch.syntax().body_end as usize).is("endif");
+    let mut branches = command.enclosing().filter(|it| it.is("elseif") && tested(*it).is_some());
+    branches.any(|it| (it.syntax().body_end as usize) < it.file.tree.commands.len() && is_last(it))
+}
+
 fn check(cx: &mut Context) {
     let store = cx.store;
     if store.existing(VARIABLE).is_none() {

@@ -7,7 +7,7 @@ use cmakelint_syntax::Keyword;
 use rustc_hash::FxHashMap;
 
 use super::flag::{Flag, Role, flags};
-use super::hip_platform_dispatch::platform_is;
+use super::hip_platform_dispatch::{is_in_open_dispatch, platform_is};
 use super::sources::{self, compiles};
 use crate::rules::project::code;
 use crate::{Context, Group, Report, Rule, Severity};
@@ -258,10 +258,17 @@ fn exclude(cx: &Context, general: &Flag, special: &Flag) -> Option<Fix> {
 }
 
 fn missing(cx: &mut Context, usage: &Usage, headers: &[Flag], macros: &[Flag]) {
-    if headers.is_empty() {
+    let store = cx.store;
+    let is_chosen_badly = |flag: &Flag| {
+        let first = store
+            .trail(flag.origin, PREFIX)
+            .first()
+            .and_then(|step| CommandEditor::at(store, step.site));
+        first.is_some_and(|it| it.is("set") && is_in_open_dispatch(it))
+    };
+    if headers.is_empty() || macros.iter().any(is_chosen_badly) {
         return;
     }
-    let store = cx.store;
     let defining = macros
         .iter()
         .filter(|flag| flag.word.contains(PREFIX) || flag.word == "-xhip" || flag.before == "-x");

@@ -11,10 +11,23 @@ use cmakelint_model::{
     Subject, Target, Test, Text,
 };
 use cmakelint_syntax::{Keyword, Span};
+use rustc_hash::FxHashSet;
 
-use crate::Context;
+use crate::{Context, Report};
 
 pub const SCOPES: [&str; 3] = ["PRIVATE", "PUBLIC", "INTERFACE"];
+
+/// One mistake in more places than this is a habit, and its findings fold.
+pub const MAX_SEPARATE: usize = 3;
+
+/// Reports findings with their causes, or as one if they are a habit.
+pub fn report_all(cx: &mut Context, reports: Vec<(String, Report)>) {
+    let causes: FxHashSet<&str> = reports.iter().map(|report| &*report.0).collect();
+    let is_habit = causes.len() > MAX_SEPARATE;
+    for (cause, report) in reports {
+        cx.report(report.cause(if is_habit { String::new() } else { cause }));
+    }
+}
 
 /// `when`, as far as it needs no more than the project's options and a common toolchain.
 pub fn plausible(cx: &Context, when: Cond) -> Cond {
@@ -243,17 +256,18 @@ pub fn is_cache_default(store: &Store, origin: Origin, needle: &str) -> bool {
 
 /// `when`, without the settings in which unread code may have set a variable that a command uses.
 pub fn despite_unread(cx: &Context, when: Cond, origin: Origin) -> Cond {
-    let is_unassigned = |name: &str| {
-        !is_documented_variable(name)
-            && cx.store.existing(name).is_none_or(|it| !cx.project.assigned.contains_key(&it))
+    let (store, blind) = (cx.store, cx.project.blind);
+    // If some code is unread under all settings, trust what the project assigns itself.
+    let is_in_doubt = |name: &str| {
+        let is_assigned =
+            store.existing(name).is_some_and(|it| cx.project.assigned.contains_key(&it));
+        !is_documented_variable(name) && (!is_assigned || cx.possible(!blind))
     };
-    let uses_unassigned = |word: &str| {
-        word.split("${").skip(1).filter_map(|rest| rest.split('}').next()).any(is_unassigned)
+    let has_doubt = |word: &str| {
+        word.split("${").skip(1).filter_map(|rest| rest.split('}').next()).any(is_in_doubt)
     };
-    match storing(cx.store, origin) {
-        Some(command) if command.words().any(|word| uses_unassigned(&word)) => {
-            cx.store.and(when, !cx.project.blind)
-        }
+    match storing(store, origin) {
+        Some(command) if command.words().any(|word| has_doubt(&word)) => store.and(when, !blind),
         _ => when,
     }
 }

@@ -32,19 +32,22 @@ endif()
 
 fn check(cx: &mut Context) {
     let store = cx.store;
+    let mut reports = Vec::new();
     for problem in &cx.project.problems {
         let ProblemKind::DuplicateTarget { name, first } = problem.kind else { continue };
-        if !store.is_known(name) {
+        let when = code::plausible(cx, problem.when);
+        if !store.is_known(name) || !cx.possible(when) {
             continue;
         }
         let name = store.show(name);
         let first = store.last_step(first).and_then(|step| code::outermost_site(cx, step));
-        let report = Report::error(code::plausible(cx, problem.when), format!("the target `{name}` exists already, so CMake stops"))
+        let report = Report::error(when, format!("the target `{name}` exists already, so CMake stops"))
             .at(problem.origin, &name)
             .note(first, "it is first made here")
             .help("give the two different names, make the settings exclude each other, or test `if(NOT TARGET)`");
-        cx.report(report);
+        reports.push((name.into_owned(), report));
     }
+    code::report_all(cx, reports);
 }
 
 #[cfg(test)]

@@ -69,7 +69,13 @@ fn check(cx: &mut Context) {
             None => spelling::meant(
                 &name,
                 similar
-                    .filter(|it| is_same_kind(&name, it) || !is_tested && is_global(cx, it))
+                    .filter(|it| {
+                        if is_tested {
+                            is_unlikely_input(&name, it)
+                        } else {
+                            is_same_kind(&name, it) || is_global(cx, it)
+                        }
+                    })
                     .chain(builtins),
             )
             .map(String::from),
@@ -146,6 +152,14 @@ fn unassigned_reads(cx: &Context) -> Vec<Read> {
 fn is_same_kind(written: &str, other: &str) -> bool {
     let has = |name: &str, case: fn(&u8) -> bool| name.as_bytes().iter().any(case);
     has(written, u8::is_ascii_uppercase) == has(other, u8::is_ascii_uppercase)
+}
+
+/// A tested name may be the user's to give, and siblings such as `WITH_CPU` and `WITH_GPU` differ
+/// in one letter.
+fn is_unlikely_input(written: &str, other: &str) -> bool {
+    let differences =
+        written.bytes().zip(other.bytes()).filter(|(a, b)| !a.eq_ignore_ascii_case(b));
+    is_same_kind(written, other) && (written.len() != other.len() || differences.count() != 1)
 }
 
 /// Whether a variable is first set outside any function or loop.

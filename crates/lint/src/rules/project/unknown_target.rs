@@ -39,19 +39,32 @@ target_link_libraries(bench PRIVATE Pool::pool)
     check: Some(check),
 };
 
+/// A name that is no target where the item holds, and the target that links it.
+type Use<'a> = (Item, Option<&'a Target>);
+
 fn check(cx: &mut Context) {
-    for problem in &cx.project.problems {
-        if let ProblemKind::UnknownTarget(text) = problem.kind {
-            report(cx, Item { text, when: problem.when, origin: problem.origin }, None);
+    let at_once = cx.project.problems.iter().filter_map(|problem| match problem.kind {
+        ProblemKind::UnknownTarget(text) => {
+            Some((Item { text, when: problem.when, origin: problem.origin }, None))
         }
+        _ => None,
+    });
+    let uses = at_once.chain(link_items(cx)).chain(late_lookups(cx));
+    let (mut absent, mut unknown) = (Vec::new(), Vec::new());
+    for (item, linker) in uses {
+        let reports =
+            if cx.project.names.contains_key(&item.text) { &mut absent } else { &mut unknown };
+        reports.extend(
+            report(cx, item, linker).map(|report| (cx.store.show(item.text).into_owned(), report)),
+        );
     }
-    link_items(cx);
-    late_lookups(cx);
+    code::report_all(cx, absent);
+    code::report_all(cx, unknown);
 }
 
 /// The names that CMake looks up only when it generates the build system.
-fn late_lookups(cx: &mut Context) {
-    let store = cx.store;
+fn late_lookups<'a>(cx: &Context<'a>) -> Vec<Use<'a>> {
+    let (store, mut uses) = (cx.store, Vec::new());
     for (reached, command) in code::reached(
         cx,
         &["add_dependencies", "add_custom_command", "add_custom_target", "add_test"],
@@ -72,22 +85,16 @@ fn late_lookups(cx: &mut Context) {
             if !when.is_false() {
                 let site =
                     store.add_site(Site { span: command.arguments()[index].span, ..reached.site });
-                report(
-                    cx,
-                    Item {
-                        text,
-                        when,
-                        origin: store.add_step(site, reached.call, [Origin::NONE; 2]),
-                    },
-                    None,
-                );
+                let origin = store.add_step(site, reached.call, [Origin::NONE; 2]);
+                uses.push((Item { text, when, origin }, None));
             }
         }
     }
+    uses
 }
 
-fn link_items(cx: &mut Context) {
-    let store = cx.store;
+fn link_items<'a>(cx: &Context<'a>) -> Vec<Use<'a>> {
+    let (store, mut uses) = (cx.store, Vec::new());
     let mut absences: FxHashMap<(Text, DirectoryId), Cond> = FxHashMap::default();
     for target in cx.project.targets.iter().filter(|target| !target.is_imported()) {
         let properties = ["LINK_LIBRARIES", "INTERFACE_LINK_LIBRARIES", "SOURCES"];
@@ -127,9 +134,10 @@ fn link_items(cx: &mut Context) {
                 .last_step(entry.origin)
                 .map(|step| code::directory_of(cx, step.site, step.call));
             let when = store.and(when, linker.map_or(Cond::TRUE, absent));
-            report(cx, Item { text: name, when, origin: entry.origin }, Some(target));
+            uses.push((Item { text: name, when, origin: entry.origin }, Some(target)));
         }
     }
+    uses
 }
 
 /// Whether a name without `::` is the project's, and cannot be a library of the system instead.
@@ -201,11 +209,11 @@ fn known_spelling(name: &str) -> Option<&'static str> {
         .then_some(meant)
 }
 
-fn report(cx: &mut Context, item: Item, linker: Option<&Target>) {
+fn report(cx: &Context, item: Item, linker: Option<&Target>) -> Option<Report> {
     let store = cx.store;
     let when = code::plausible(cx, item.when);
     if !store.is_known(item.text) || !cx.possible(when) {
-        return;
+        return None;
     }
     let name = store.show(item.text);
     let consequence = match linker {
@@ -217,13 +225,12 @@ fn report(cx: &mut Context, item: Item, linker: Option<&Target>) {
     let error = |problem: &str| {
         Report::error(when, format!("the target `{name}` {problem}, so {consequence}"))
             .at(item.origin, &name)
-            .cause(&*name)
     };
     let report = if let Some((made, exists)) = cx.project.resolve(item.text).next() {
         if code::storing(store, made.origin).is_some_and(is_dispatched)
             && store.condition(when).contains("HIP_PLATFORM")
         {
-            return;
+            return None;
         }
         let (problem, help) = match (cx.possible(store.and(when, exists)), linker) {
             (true, Some(_)) => (
@@ -262,12 +269,10 @@ fn report(cx: &mut Context, item: Item, linker: Option<&Target>) {
                     package.name
                 ))
                 .fix(find(cx, package.name, item)),
-            (None, None) => report
-                .cause(namespace(&name).unwrap_or(&name))
-                .help("make it, or find the package that provides it"),
+            (None, None) => report.help("make it, or find the package that provides it"),
         }
     };
-    cx.report(report);
+    Some(report)
 }
 
 fn find(cx: &Context, package: &str, item: Item) -> Option<Fix> {
