@@ -9,6 +9,7 @@ mod fixing;
 mod formats;
 mod generate;
 mod live;
+mod graph;
 mod prefix;
 mod pypi;
 #[cfg(unix)]

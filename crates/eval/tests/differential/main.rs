@@ -7,6 +7,7 @@ mod builtins;
 mod calls;
 mod cmake;
 mod random;
+mod scripts;
 
 use std::ops::Range;
 
