@@ -9,6 +9,7 @@ pub mod path;
 pub mod regex;
 mod replace;
 pub mod string;
+pub mod strings;
 #[cfg(test)]
 mod testing;
 pub mod truth;
@@ -30,9 +31,10 @@ pub trait Scope {
     fn regex(&mut self, pattern: &str) -> Result<Rc<regex::Regex>, String>;
     /// Sets `CMAKE_MATCH_<n>`; no groups clears them.
     fn set_matches(&mut self, groups: &[&str]);
-    /// Calls a function of the project, for the forms that [`list::calls_function`] names.
-    fn call(&mut self, function: &str, _arguments: &[&str]) -> Result<(), String> {
-        Err(format!("`{function}` cannot be called here"))
+    /// Calls the project's `function` with `inputs` and the name of a variable, and gives what
+    /// it sets that variable to.
+    fn ask(&mut self, _function: &str, _inputs: &[&str]) -> Option<String> {
+        None
     }
 }
 

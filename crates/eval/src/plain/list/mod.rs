@@ -40,12 +40,6 @@ fn elements(list: &str) -> Elements<'_> {
     split(list).map(|it| if escapes { it.replace("\\;", ";").into() } else { it.into() }).collect()
 }
 
-/// Whether this call of `list()` runs a function of the project, through [`Scope::call`].
-pub fn calls_function(args: &[&str]) -> bool {
-    matches!(args, ["FILTER" | "SORT" | "TRANSFORM", _, options @ ..]
-        if options.iter().any(|option| matches!(*option, "APPLY" | "COMPARATOR" | "PREDICATE")))
-}
-
 pub fn run(args: &[&str], scope: &mut dyn Scope) -> Result<(), String> {
     let [form, name, ref rest @ ..] = *args else { return Err(misuse("list", args)) };
     let value = scope.get(name);
@@ -197,14 +191,10 @@ fn pop(name: &str, text: &str, from_back: bool, outputs: &[&str], scope: &mut dy
     }
 }
 
-/// What the project's `function` puts in the variable that its last argument names.
 fn ask(function: &str, inputs: &[&str], scope: &mut dyn Scope) -> Result<String, String> {
-    const ANSWER: &str = "_list_callback_answer";
-    scope.unset(ANSWER);
-    scope.call(function, &[inputs, &[ANSWER]].concat())?;
-    let answer = scope.get(ANSWER);
-    scope.unset(ANSWER);
-    answer.ok_or_else(|| format!("`{function}` does not set its output variable"))
+    scope
+        .ask(function, inputs)
+        .ok_or_else(|| format!("`{function}` does not set its output variable"))
 }
 
 fn holds(function: &str, inputs: &[&str], scope: &mut dyn Scope) -> Result<bool, String> {
