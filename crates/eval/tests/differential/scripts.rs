@@ -39,7 +39,7 @@ unset(ENV{DIFFERENTIAL})";
 #[rustfmt::skip]
 const GRAMMAR: &Grammar = &[
     ("in main", &["«statement»", "«statement»", "«statement»", "f(«word» «arguments»)", "m(«word» «arguments»)",
-        "cmake_language(CALL f «word» «arguments»)", "foreach(i «arguments»)\nf(x ${i})\nendforeach()"]),
+        "cmake_language(CALL f «word» «arguments»)", "foreach(i «word» «quoted»)\nf(x ${i})\nendforeach()"]),
     ("in function", &["«statement»", "m(«word» ${ARGN})", "«parameters»", "set(«variable» «arguments» PARENT_SCOPE)",
         "unset(«variable» PARENT_SCOPE)", "cmake_parse_arguments(PARSE_ARGV 1 o A B C)\nmessage(\"${o_A}|${o_B}|${o_C}|${o_UNPARSED_ARGUMENTS}\")"]),
     ("in macro", &["«statement»", "«parameters»"]),

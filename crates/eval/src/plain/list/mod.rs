@@ -194,7 +194,7 @@ fn pop(name: &str, text: &str, from_back: bool, outputs: &[&str], scope: &mut dy
 fn ask(function: &str, inputs: &[&str], scope: &mut dyn Scope) -> Result<String, String> {
     scope
         .ask(function, inputs)
-        .ok_or_else(|| format!("`{function}` does not set its output variable"))
+        .ok_or_else(|| format!("`{function}` is not a function that sets its output variable"))
 }
 
 fn holds(function: &str, inputs: &[&str], scope: &mut dyn Scope) -> Result<bool, String> {
