@@ -111,6 +111,7 @@ pub struct Template {
     /// Of the whole configuring command.
     pub command: Origin,
     pub at_only: bool,
+    pub escapes_quotes: bool,
     /// The `INSTALL_DESTINATION`, if the command is `configure_package_config_file`.
     pub install_destination: Option<Vec<Item>>,
     pub substitutions: Vec<Substitution>,

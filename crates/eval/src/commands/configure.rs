@@ -73,6 +73,7 @@ fn configure(
                         file: None,
                         command: machine.here(),
                         at_only,
+                        escapes_quotes: false,
                         install_destination: install_destination.clone(),
                         substitutions: Vec::new(),
                     };
@@ -146,7 +147,19 @@ pub fn render(machine: &mut Machine, input: &[Segment], mut template: Template) 
         for found in template::substitutions(text, template.at_only) {
             let site = site_of(found.span);
             let (name, value) = substitute(machine, found, site, &template);
-            let item = machine.scalar(value.clone());
+            let mut item = machine.scalar(value.clone());
+            if template.escapes_quotes {
+                item = machine.scalar(
+                    machine
+                        .resolved(item)
+                        .into_iter()
+                        .map(|item| {
+                            item.with_text(store.text(&machine.str(item).replace('"', "\\\"")))
+                        })
+                        .collect::<Vec<_>>()
+                        .into(),
+                );
+            }
             machine.steps += 1 + machine.str(item).len() / crate::limits::BYTES_PER_STEP;
             segments.push(copy(Span { start: copied, end: found.span.start }));
             segments.push(Segment {
@@ -172,7 +185,8 @@ fn substitute(
 ) -> (Text, Value) {
     let mut name = machine.text(found.name);
     if found.name.contains(['@', '{']) {
-        name = render_text(machine, Item::new(name, Origin::NONE), template.at_only).text;
+        let inner = inline_template(machine, template.at_only);
+        name = render_text(machine, Item::new(name, Origin::NONE), inner).text;
     }
     let value = match found.namespace {
         Namespace::Variable => machine.read(name, Use::Expansion),
@@ -196,13 +210,14 @@ pub fn inline_template(machine: &Machine, at_only: bool) -> Template {
         file: None,
         command: machine.here(),
         at_only,
+        escapes_quotes: false,
         install_destination: None,
         substitutions: Vec::new(),
     }
 }
 
-fn render_text(machine: &mut Machine, input: Item, at_only: bool) -> Item {
-    let (segment, template) = (segment_of(machine, input), inline_template(machine, at_only));
+fn render_text(machine: &mut Machine, input: Item, template: Template) -> Item {
+    let segment = segment_of(machine, input);
     let segments = render(machine, &[segment], template).segments;
     let parts: Vec<Item> =
         segments.iter().map(|segment| Item::new(segment.text, segment.origin)).collect();
@@ -210,8 +225,10 @@ fn render_text(machine: &mut Machine, input: Item, at_only: bool) -> Item {
 }
 
 pub fn configure_string(machine: &mut Machine, args: &[Item]) {
-    let at_only = args[3..].iter().any(|&arg| machine.str(arg) == "@ONLY");
-    let rendered = render_text(machine, args[1], at_only);
+    let has = |keyword| args[3..].iter().any(|&arg| machine.str(arg) == keyword);
+    let template =
+        Template { escapes_quotes: has("ESCAPE_QUOTES"), ..inline_template(machine, has("@ONLY")) };
+    let rendered = render_text(machine, args[1], template);
     machine.write(args[2], lists::value_of(machine.store, &[rendered]));
 }
 

@@ -6,6 +6,7 @@ use cmakelint_model::{
 
 use super::{configure, glob, probe};
 use crate::machine::Machine;
+use crate::plain::strings::Strings;
 use crate::plain::{self, path};
 use crate::state::lists;
 
@@ -110,17 +111,15 @@ fn copy(machine: &mut Machine, name: Item, directory: cmakelint_model::Text) {
 fn read(machine: &mut Machine, form: &str, args: &[Item]) {
     let store = machine.store;
     let path = machine.canonical(machine.absolute(args[0].text, machine.source_dir()));
-    let keyed = machine.keyed(
-        &args[2..],
-        &["OFFSET", "LIMIT", "HEX", "LIMIT_COUNT", "LENGTH_MINIMUM", "LENGTH_MAXIMUM"],
-    );
+    let keyed = machine.keyed(&args[2..], &["OFFSET", "LIMIT", "HEX"]);
     let number = |keyword| {
         keyed.values(keyword).next().and_then(|count| store.str(count.text).parse::<usize>().ok())
     };
-    let pattern = args.iter().skip_while(|&&arg| machine.str(arg) != "REGEX").nth(1).copied();
+    let strings = Strings::new(&args[2..].iter().map(|&arg| machine.str(arg)).collect::<Vec<_>>());
+    let pattern = strings.pattern;
     let regex = pattern
-        .filter(|pattern| store.is_known(pattern.text))
-        .map(|pattern| machine.regex(store.str(pattern.text)));
+        .filter(|pattern| store.is_known(store.text(pattern)))
+        .map(|pattern| machine.regex(pattern));
     if let Some(Err(reason)) = regex {
         return machine.refuse(reason);
     }
@@ -142,20 +141,28 @@ fn read(machine: &mut Machine, form: &str, args: &[Item]) {
                 store.text(number("LIMIT").and_then(|limit| rest.get(..limit)).unwrap_or(rest))
             }
             _ => {
-                let long_enough = |line: &&str| line.len() >= number("LENGTH_MINIMUM").unwrap_or(0);
-                let matches = |line: &&str| {
-                    regex
-                        .as_ref()
-                        .is_none_or(|regex| regex.as_ref().is_ok_and(|regex| regex.is_match(line)))
-                };
-                let lines = text
-                    .trim_start_matches('\u{FEFF}')
-                    .lines()
-                    .filter(matches)
-                    .filter(long_enough)
-                    .take(number("LIMIT_COUNT").unwrap_or(usize::MAX));
-                store
-                    .text(&lines.map(|line| line.replace(';', "\\;")).collect::<Vec<_>>().join(";"))
+                const SETS_MATCHES: u16 = 159;
+                let wide = machine
+                    .disk
+                    .read(store.str(path))
+                    .ok()
+                    .and_then(|source| strings.narrow(&source.bytes));
+                let regex = regex.as_ref().and_then(|regex| regex.as_deref().ok());
+                let lines = strings.select(wide.as_deref().unwrap_or(text), regex);
+                if machine.policies.get(SETS_MATCHES) == Some(true)
+                    && let Some(groups) = regex.and_then(|regex| regex.captures(lines.last()?))
+                {
+                    machine.set_matches(
+                        groups.iter().map(|group| machine.plain_value(group)).collect(),
+                    );
+                }
+                store.text(
+                    &lines
+                        .iter()
+                        .map(|line| line.replace(';', "\\;"))
+                        .collect::<Vec<_>>()
+                        .join(";"),
+                )
             }
         };
         // A file's text is kept whole, since it is rarely meant as a list.

@@ -15,8 +15,11 @@ pub fn list(machine: &mut Machine, args: &[Item]) {
     machine.note_read(name, &value);
     let items = machine.narrowed(value.items());
     machine.steps += items.len() / 8;
+    let has_escapes = |item: &Item| !item.text.is_simple() && machine.str(*item).contains("\\;");
     let done = match form {
         "PREPEND" => prepend(machine, name, rest, &items),
+        // The other forms turn `\;` into `;`.
+        _ if items.iter().any(has_escapes) && items.iter().all(|item| item.when.is_true()) => false,
         "REMOVE_ITEM" => remove_items(machine, name, rest, value.defined, items),
         _ => {
             let mut done = true;
@@ -93,7 +96,7 @@ fn remove_items(
     let store = machine.store;
     let unwanted: Vec<Item> = args.iter().flat_map(|&arg| machine.resolved(arg)).collect();
     let mut removed = rustc_hash::FxHashMap::default();
-    for item in lists::value_of(store, &[&unwanted[..], &[machine.item("\0")]].concat()).items() {
+    for item in unwanted {
         let known = removed.entry(item.text).or_insert(Cond::FALSE);
         *known = store.or(*known, item.when);
     }
@@ -201,9 +204,7 @@ fn direct(
         ("INSERT", ["0", _, ..]) if !items.is_empty() => {
             Outcome::List(lists::value_of(store, &[&rest[1..], items].concat()).items().to_vec())
         }
-        ("REMOVE_DUPLICATES", [])
-            if items.iter().all(|item| !store.str(item.text).contains('\\')) =>
-        {
+        ("REMOVE_DUPLICATES", []) => {
             let mut seen = rustc_hash::FxHashMap::default();
             let first = |item: Item| {
                 let before = seen.entry(item.text).or_insert(Cond::FALSE);

@@ -26,8 +26,13 @@ struct Keyword {
 }
 
 pub fn parse_arguments(machine: &mut Machine, args: &[Item]) {
-    let from_argv = machine.str(args[0]) == "PARSE_ARGV";
-    let fixed = if from_argv { 6 } else { 4 };
+    let form = machine.str(args[0]);
+    let fixed = match form {
+        "PARSE_ARGV" => 6,
+        "PARSE_ARGN" => 5,
+        _ => 4,
+    };
+    let from_argv = fixed > 4;
     let (heads, rest) = lists::leading(machine.store, args, fixed);
     if heads[fixed - 1].is_empty() || from_argv && !rest.is_empty() {
         return machine.refuse(format!(
@@ -35,7 +40,12 @@ pub fn parse_arguments(machine: &mut Machine, args: &[Item]) {
         ));
     }
     let actual = if from_argv {
-        let skipped = heads[1].first().and_then(|&count| machine.str(count).parse::<usize>().ok());
+        let skipped = match form {
+            "PARSE_ARGN" => {
+                machine.frame.function.map(|index| machine.build.functions[index].parameters.len())
+            }
+            _ => heads[1].first().and_then(|&count| machine.str(count).parse().ok()),
+        };
         let Some(skipped) = skipped.filter(|_| {
             machine.frame.scope > machine.top_depth || machine.frame.function.is_some()
         }) else {
@@ -45,7 +55,7 @@ pub fn parse_arguments(machine: &mut Machine, args: &[Item]) {
         let own = machine.narrowed(&machine.function_arguments);
         let own = lists::leading(machine.store, &own, skipped.min(own.len())).1;
         own.into_iter()
-            .flat_map(|arg| if arg.text.has_pieces() { machine.flat(&[arg]) } else { vec![arg] })
+            .flat_map(|arg| machine.few_alternatives(arg).unwrap_or_else(|| machine.flat(&[arg])))
             .collect()
     } else {
         machine.flat(&rest)

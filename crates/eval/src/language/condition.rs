@@ -175,6 +175,12 @@ impl<'a> Machine<'a> {
 
     fn malformed(&mut self, tokens: &[Token]) -> Cond {
         let words: Vec<Item> = tokens.iter().map(|&token| self.word(token).item).collect();
+        const DIAGNOSES_WHILE: u16 = 130;
+        if self.store.str(self.command) == "while"
+            && self.policies.get(DIAGNOSES_WHILE) != Some(true)
+        {
+            return Cond::FALSE;
+        }
         if words.iter().all(|word| self.store.is_known(word.text)) {
             let spelt: Vec<_> = words.iter().map(|word| self.store.show(word.text)).collect();
             let reason =

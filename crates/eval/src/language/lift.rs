@@ -163,6 +163,10 @@ impl Machine<'_> {
             .into_iter()
             .enumerate()
             .map(|(index, group)| (name(index), group))
+            // An empty group defines nothing; it only clears what an earlier match set.
+            .filter(|(name, group)| {
+                !group.items().is_empty() || !self.read_normal(*name).defined.is_false()
+            })
             .chain(count)
             .collect()
     }
@@ -334,6 +338,27 @@ impl Scope for Trial<'_, '_> {
 
     fn regex(&mut self, pattern: &str) -> Result<Rc<Regex>, String> {
         self.machine.regex(pattern)
+    }
+
+    fn ask(&mut self, function: &str, inputs: &[&str]) -> Option<String> {
+        let name = self.machine.text(&function.to_ascii_lowercase());
+        self.machine
+            .build
+            .functions
+            .iter()
+            .rfind(|known| known.name == name)
+            .filter(|known| !known.is_macro)?;
+        let answer = format!("_list_answer_{}", self.machine.depth);
+        let (when, machine) = (self.when, &mut *self.machine);
+        let args: Vec<Item> =
+            inputs.iter().chain([&&*answer]).map(|input| machine.item(input)).collect();
+        let (site, command) = (machine.site, machine.command);
+        machine.under(when, |machine| {
+            machine.write(args[inputs.len()], Value::UNDEFINED);
+            machine.invoke(name, None, &args);
+        });
+        (machine.site, machine.command) = (site, command);
+        self.get(&answer)
     }
 
     fn set_matches(&mut self, groups: &[&str]) {

@@ -62,6 +62,9 @@ impl Machine<'_> {
         instruction: &Instruction,
         body: Range<usize>,
     ) {
+        if instruction.args.is_empty() {
+            return self.too_few_arguments();
+        }
         let mut state = self.start_loop();
         let (mut open_rounds, mut blind_rounds) = (0, 0);
         for round in 0.. {
@@ -110,7 +113,7 @@ impl Machine<'_> {
             Some(at) if word(at + 1) == Some("ZIP_LISTS") => {
                 return self.run_zipped(code, &args[..at], &args[at + 2..], body);
             }
-            Some(1) => self.listed(&args[2..]),
+            Some(at) if at == 1 || at + 1 == args.len() => self.listed(&args[at + 1..]),
             Some(_) if word(1) != Some("RANGE") => {
                 return self.refuse("only `ZIP_LISTS` takes several loop variables");
             }
@@ -255,6 +258,9 @@ impl Machine<'_> {
     ) {
         if names.len() != 1 && names.len() != sources.len() || names.is_empty() {
             return self.refuse("`ZIP_LISTS` needs one loop variable, or one for each list");
+        }
+        if sources.iter().any(|&source| matches!(self.str(source), "LISTS" | "ITEMS")) {
+            return self.refuse("`ZIP_LISTS` does not go with `LISTS` or `ITEMS`");
         }
         let numbered = |index| -> Text { self.text(&format!("{}_{index}", self.str(names[0]))) };
         let names: Vec<Item> = match names {

@@ -311,6 +311,7 @@ impl Machine<'_> {
                 let name = this.text(&this.str(name).to_ascii_lowercase());
                 this.store.or(this.has_command(name), this.package_command(this.store.str(name)))
             },
+            "TEST" if self.transcript.is_some() => |_, _| Cond::FALSE,
             "TEST" => |this, _| this.store.unknown_condition(),
             _ => return None,
         };
@@ -351,7 +352,12 @@ impl Machine<'_> {
                 let wanted = self.operand(left, Use::Test);
                 return Some(self.any_alternative(right.item, |this, name| {
                     let list = this.operand_value(right, name, Use::Test);
-                    this.contains(&this.narrowed(list.items()), wanted)
+                    let mut items = this.narrowed(list.items());
+                    if items.is_empty() && wanted.text.is_empty() {
+                        // Here an empty list has one element, the empty string.
+                        items.push(wanted.with_when(this.given(list.defined)));
+                    }
+                    this.contains(&items, wanted)
                 }));
             }
             "IS_NEWER_THAN" => return Some(Cond::TRUE),
