@@ -8,8 +8,8 @@ mod check;
 mod fixing;
 mod formats;
 mod generate;
-mod live;
 mod graph;
+mod live;
 mod prefix;
 mod pypi;
 #[cfg(unix)]

@@ -174,7 +174,14 @@ impl<'a> Machine<'a> {
     }
 
     fn malformed(&mut self, tokens: &[Token]) -> Cond {
-        let words: Vec<Item> = tokens.iter().map(|&token| self.word(token).item).collect();
+        let words: Vec<Item> = tokens
+            .iter()
+            .map(|&token| self.word(token).item)
+            .map(|word| match self.resolved(word)[..] {
+                [only] => only,
+                _ => word,
+            })
+            .collect();
         const DIAGNOSES_WHILE: u16 = 130;
         if self.store.str(self.command) == "while"
             && self.policies.get(DIAGNOSES_WHILE) != Some(true)

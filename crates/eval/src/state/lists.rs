@@ -231,6 +231,14 @@ pub fn value_of(store: &Store, args: &[Item]) -> Value {
         return Value::alternatives(Cond::TRUE, store.and(filled, only.when), items.collect());
     }
     let mut items = Vec::with_capacity(args.len());
+    // A trailing backslash or an open bracket swallows the `;` that follows.
+    let swallows = |arg: &Item| {
+        !arg.text.is_simple()
+            && plain::list::split(&format!("{};", store.str(arg.text))).last() != Some("")
+    };
+    if args.len() > 1 && args.iter().any(swallows) && args.iter().all(|arg| arg.when.is_true()) {
+        return value_of(store, &[join(store, args, ";")]);
+    }
     for &arg in args {
         split(store, arg, &mut items);
     }
