@@ -71,6 +71,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let model = load(&args, &cwd)?;
     let conditions = Conditions::new(&model);
     let mut graph = Graph::new(&model, &conditions);
+    tracing::info!(targets = graph.targets.len(), "built the graph");
     if args.options {
         let table = options::Table::new(&model, &graph);
         return print(args.format, &table, options::Table::lines);
