@@ -22,6 +22,7 @@ struct Trial<'m, 'a> {
     inputs: Vec<Item>,
     writes: Vec<(Text, Option<String>)>,
     matches: Option<Vec<String>>,
+    regexes: Vec<Rc<Regex>>,
     overflowed: bool,
 }
 
@@ -96,6 +97,7 @@ impl Machine<'_> {
                     inputs: args.clone(),
                     writes: Vec::new(),
                     matches: None,
+                    regexes: Vec::new(),
                     overflowed: false,
                 };
                 let refusal = trial.run(builtin, args);
@@ -131,10 +133,23 @@ impl Machine<'_> {
     }
 
     pub fn regex(&mut self, pattern: &str) -> Result<Rc<Regex>, String> {
-        self.regexes
-            .entry(self.store.text(pattern))
-            .or_insert_with(|| Regex::new(pattern).map(Rc::new))
-            .clone()
+        let compile = || Regex::new(pattern).map(Rc::new);
+        let regex = self.regexes.entry(self.store.text(pattern)).or_insert_with(compile).clone()?;
+        self.charge(&regex);
+        Ok(regex)
+    }
+
+    /// Counts a pattern's searches so far towards the limit on work.
+    fn charge(&mut self, regex: &Regex) {
+        const WORK_PER_STEP: usize = 64;
+        let work = regex.take_work();
+        self.steps += work / WORK_PER_STEP;
+        if work > Regex::MAX_WORK {
+            self.limit(format!(
+                "a regular expression passes the limit of {} steps",
+                Regex::MAX_WORK
+            ));
+        }
     }
 
     /// Sets `CMAKE_MATCH_<n>`, and clears those that an earlier match set.
@@ -188,6 +203,7 @@ impl Trial<'_, '_> {
             .collect();
         let words: Vec<&str> = settled.iter().map(|word| &**word).collect();
         let refusal = builtin(&words, self).err();
+        self.regexes.iter().for_each(|regex| self.machine.charge(regex));
         let open: Vec<Text> = self
             .inputs
             .iter()
@@ -337,7 +353,7 @@ impl Scope for Trial<'_, '_> {
     }
 
     fn regex(&mut self, pattern: &str) -> Result<Rc<Regex>, String> {
-        self.machine.regex(pattern)
+        self.machine.regex(pattern).inspect(|regex| self.regexes.push(regex.clone()))
     }
 
     fn ask(&mut self, function: &str, inputs: &[&str]) -> Option<String> {

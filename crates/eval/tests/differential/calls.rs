@@ -55,7 +55,7 @@ pub const GRAMMAR: &Grammar = &[
     ("selector", &["AT «index»", "AT «index» «index»", "FOR «index» «index»", "FOR 0 -1 «index»", "REGEX «regex»"]),
     ("regex", &["a", "«atoms»", "«atoms»", "^«atoms»", "«atoms»$", "^«atoms»$", "«atom»|«atoms»", "«atom»«repeat»«atoms»"]),
     ("atoms", &["b", "«atom»«repeat»", "«atom»«atoms»", "«atom»«repeat»«atoms»"]),
-    ("atom", &["a", "b", ".", "1", ";", "[a-c]", "[^;]", "[]0-9-]", "[\\a]", "\\.", "\\d", "{", "(«atoms»)", "(«atom»|«atoms»)"]),
+    ("atom", &["a", "b", ".", "1", ";", "[a-c]", "[^;]", "[]0-9-]", "[\\a]", "\\.", "\\d", "{", "(«atoms»)", "(«atom»|«atoms»)", "(|«atom»)"]),
     ("repeat", &["", "", "*", "+", "?"]),
     ("template", &["x", "", "\\0", "<\\1>", "\\2\\1", "\\\\", "\\n", "\\t"]),
     ("genex", &["a", "$<«genex»>", "$<A:«genex»>", "«genex»«genex»", "«genex»;«genex»", "$<", ">", "«word»"]),
