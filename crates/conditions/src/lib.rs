@@ -9,6 +9,7 @@ mod diagram;
 mod formula;
 mod logic;
 mod refute;
+mod sat;
 mod solver;
 
 pub use diagram::{Atom, Cond};

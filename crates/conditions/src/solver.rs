@@ -1,16 +1,22 @@
 //! Finds the accepted setting nearest to the defaults under which a condition holds.
 //!
 //! The cheapest path through the goal is a guess. Each definition or rejection that the guess
-//! violates is added to the goal, until a guess stands or the goal is false.
+//! violates is added to the goal, until a guess stands or the goal is false. A goal that takes
+//! more than a few rounds goes to a SAT solver.
 
 use rustc_hash::FxHashMap;
 
 use crate::diagram::{Atom, Cond};
 use crate::logic::{Logic, Prior, State};
+use crate::sat::{Clauses, Exhausted};
 
 /// Steps for one refinement.
-const FUEL: u32 = 20_000;
-const MAX_ROUNDS: usize = 200;
+const FUEL: u32 = 300;
+const MAX_ROUNDS: usize = 8;
+/// How many rejections one search may run into.
+const MAX_REJECTIONS: usize = 64;
+
+type Values = FxHashMap<Atom, bool>;
 
 /// The atoms that differ from their defaults, oldest first, with their values.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -70,48 +76,81 @@ impl Solver {
 
     /// A failure comes with the last rejection that was in the way.
     fn search(&self, state: &mut State, goal: Cond) -> Result<Setting, (Outcome, Option<usize>)> {
-        let mut goal = certain(state, goal).ok_or((Outcome::Undecided, None))?;
-        let (mut last, mut complete) = (None, true);
+        let mut met = Vec::new();
+        let found = match self.by_paths(state, goal, &mut met) {
+            Some(found) => Ok(found),
+            None => self.by_clauses(state, goal, &mut met),
+        };
+        match found {
+            Ok(Some(values)) => Ok(setting(state, values)),
+            Ok(None) => Err((Outcome::Impossible, met.pop())),
+            Err(Exhausted) => Err((Outcome::Undecided, met.pop())),
+        }
+    }
+
+    /// The first rejection that holds. Its index is added to `met`.
+    fn violated(&self, state: &State, values: &Values, met: &mut Vec<usize>) -> Option<Cond> {
+        let mut values = values.clone();
+        let index = self.rejected.iter().position(|&f| holds(state, f, &mut values))?;
+        met.push(index);
+        Some(self.rejected[index])
+    }
+
+    /// Finds the very nearest setting, or that there is none. `None` if the goal grows too large.
+    fn by_paths(
+        &self,
+        state: &mut State,
+        goal: Cond,
+        met: &mut Vec<usize>,
+    ) -> Option<Option<Values>> {
+        let mut goal = certain(state, goal)?;
         for _ in 0..MAX_ROUNDS {
             if goal.is_false() {
-                return Err((
-                    if complete { Outcome::Impossible } else { Outcome::Undecided },
-                    last,
-                ));
+                return Some(None);
             }
             let path = cheapest_path(state, goal);
-            let inputs = path.iter().filter(|(atom, _)| definition(state, *atom).is_none());
-            let mut values: FxHashMap<Atom, bool> = inputs.copied().collect();
+            let values: Values = path
+                .iter()
+                .filter(|(atom, _)| definition(state, *atom).is_none())
+                .copied()
+                .collect();
             let mut sure = FxHashMap::default();
             let is_wrong = |&&(atom, value): &&(Atom, bool)| {
                 definition(state, atom)
                     .is_some_and(|f| surely(state, f, &values, &mut sure) != Some(value))
             };
-            let wrong = path.iter().find(is_wrong);
-            let lesson = if let Some(&(atom, value)) = wrong {
-                let meaning = definition(state, atom).unwrap_or(Cond::FALSE).equals(value);
-                (
-                    state.literal(atom).equals(!value),
-                    certain(state, meaning).ok_or((Outcome::Undecided, last))?,
-                )
-            } else if let Some(index) =
-                self.rejected.iter().position(|&f| holds(state, f, &mut values))
-            {
-                last = Some(index);
-                (Cond::FALSE, !self.rejected[index])
-            } else {
-                return Ok(setting(state, path));
+            let lesson = match path.iter().find(is_wrong) {
+                Some(&(atom, value)) => {
+                    let meaning = definition(state, atom)?.equals(value);
+                    (state.literal(atom).equals(!value), certain(state, meaning)?)
+                }
+                None => match self.violated(state, &values, met) {
+                    Some(rejected) => (Cond::FALSE, !rejected),
+                    None => return Some(Some(values)),
+                },
             };
-            goal = refine(state, goal, lesson)
-                .or_else(|| {
-                    // Too large: keep to this guess, and give up the others.
-                    complete = false;
-                    let guess = conjunction(state, &path);
-                    refine(state, guess, lesson)
-                })
-                .ok_or((Outcome::Undecided, last))?;
+            goal = refine(state, goal, lesson)?;
         }
-        Err((Outcome::Undecided, last))
+        None
+    }
+
+    fn by_clauses(
+        &self,
+        state: &State,
+        goal: Cond,
+        met: &mut Vec<usize>,
+    ) -> Result<Option<Values>, Exhausted> {
+        let mut clauses = Clauses::new(state);
+        clauses.demand(goal, true)?;
+        met.iter().try_for_each(|&index| clauses.demand(!self.rejected[index], false))?;
+        while let Some(values) = clauses.nearest()? {
+            match self.violated(state, &values, met) {
+                Some(_) if met.len() > MAX_REJECTIONS => return Err(Exhausted),
+                Some(rejected) => clauses.demand(!rejected, false)?,
+                None => return Ok(Some(values)),
+            }
+        }
+        Ok(None)
     }
 }
 
@@ -128,13 +167,6 @@ fn refine(state: &mut State, goal: Cond, (escape, demand): (Cond, Cond)) -> Opti
     let demand = diagram.given(demand, fixed)?;
     let clause = diagram.or(escape, demand)?;
     diagram.and(goal, clause)
-}
-
-fn conjunction(state: &mut State, path: &[(Atom, bool)]) -> Cond {
-    path.iter().rev().fold(Cond::TRUE, |rest, &(atom, value)| match value {
-        true => state.diagram.branch(atom, Cond::FALSE, rest),
-        false => state.diagram.branch(atom, rest, Cond::FALSE),
-    })
 }
 
 /// Where `f` holds whatever the unknown atoms are.
@@ -163,7 +195,7 @@ fn definition(state: &State, atom: Atom) -> Option<Cond> {
     }
 }
 
-fn holds(state: &State, mut f: Cond, values: &mut FxHashMap<Atom, bool>) -> bool {
+fn holds(state: &State, mut f: Cond, values: &mut Values) -> bool {
     while let Some((atom, low, high)) = state.diagram.split(f) {
         f = if value_of(state, atom, values) { high } else { low };
     }
@@ -175,7 +207,7 @@ fn holds(state: &State, mut f: Cond, values: &mut FxHashMap<Atom, bool>) -> bool
 fn surely(
     state: &State,
     f: Cond,
-    chosen: &FxHashMap<Atom, bool>,
+    chosen: &Values,
     done: &mut FxHashMap<Cond, Option<bool>>,
 ) -> Option<bool> {
     let Some((atom, low, high)) = state.diagram.split(f) else { return Some(f.is_true()) };
@@ -196,7 +228,7 @@ fn surely(
     result
 }
 
-fn value_of(state: &State, atom: Atom, values: &mut FxHashMap<Atom, bool>) -> bool {
+fn value_of(state: &State, atom: Atom, values: &mut Values) -> bool {
     values.get(&atom).copied().unwrap_or_else(|| match state.priors[atom.index()] {
         Prior::Input { default, .. } => default,
         Prior::Unknown => false,
@@ -249,9 +281,9 @@ impl Cheapest<'_> {
     }
 }
 
-fn setting(state: &State, path: Vec<(Atom, bool)>) -> Setting {
+fn setting(state: &State, values: Values) -> Setting {
     let mut setting = Setting::default();
-    for (atom, value) in path.into_iter().rev() {
+    for (atom, value) in values {
         if let Prior::Input { default, cost } = state.priors[atom.index()]
             && value != default
         {
@@ -259,5 +291,6 @@ fn setting(state: &State, path: Vec<(Atom, bool)>) -> Setting {
             setting.cost += cost;
         }
     }
+    setting.changes.sort_unstable();
     setting
 }

@@ -8,7 +8,7 @@ use cmakelint_model::{
     Build, CallId, Cond, DirectoryId, Gap, GapKind, Item, Opaque, Origin, Problem, ProblemKind,
     Site, SiteId, Store, Subject, Symbols, Text, Value, Values,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::code::Code;
 use crate::commands::{Deferred, Linking};
@@ -89,7 +89,7 @@ pub struct Machine<'a> {
     pub linking: FxHashMap<usize, Linking>,
     pub contents: Contents,
     /// Words that unknown commands were given. They may name variables or targets now.
-    pub mentioned: FxHashSet<Text>,
+    pub mentioned: FxHashMap<Text, Cond>,
     /// Where an unseen package may have defined any command.
     pub open_commands: Cond,
 }
@@ -142,7 +142,7 @@ impl<'a> Machine<'a> {
             deferred: Vec::new(),
             linking: FxHashMap::default(),
             contents: Contents::default(),
-            mentioned: FxHashSet::default(),
+            mentioned: FxHashMap::default(),
             open_commands: Cond::FALSE,
         }
     }
@@ -315,6 +315,19 @@ impl<'a> Machine<'a> {
     pub fn unread(&mut self, message: String) {
         self.build.blind = self.store.or(self.build.blind, self.now);
         self.gap(GapKind::Unread, message);
+    }
+
+    /// A command that is not understood was given these words.
+    pub fn mention(&mut self, args: &[Item]) {
+        for arg in args {
+            let when = self.mentioned.entry(arg.text).or_insert(Cond::FALSE);
+            *when = self.store.or(*when, self.now);
+        }
+    }
+
+    /// Where such a command was given this word.
+    pub fn was_mentioned(&self, word: Text) -> Cond {
+        self.mentioned.get(&word).map_or(Cond::FALSE, |&when| self.given(when))
     }
 
     pub fn limit(&mut self, message: String) {

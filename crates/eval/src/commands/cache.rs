@@ -1,6 +1,9 @@
 //! Cache entries, which are the inputs that users set.
 
-use cmakelint_model::{CacheEntry, Cond, Item, Origin, Subject, Test, Text, Value};
+use cmakelint_model::{
+    BUILD_ROOT, CacheEntry, Cond, INSTALL_PREFIX, Item, Origin, SOURCE_ROOT, Subject, Test, Text,
+    Value,
+};
 
 use crate::machine::Machine;
 use crate::state::{Use, lists};
@@ -79,15 +82,14 @@ fn declare(machine: &mut Machine, entry: CacheEntry, keeps_variable: bool, by_se
 }
 
 /// Whether a string entry is a detail that picks no branch: flags, a pattern, a list or a place
-/// within the prefix. These keep their defaults, since any other value would be unknown text.
+/// in the project or its prefix. These keep their defaults, since any other value would be unknown text.
 fn is_detail(machine: &Machine, entry: &CacheEntry) -> bool {
     let store = machine.store;
     let is_place =
         store.str(entry.kind).ends_with("PATH") || store.str(entry.name).contains("INSTALL");
     let is_open = |item: &Item| match store.str(item.text) {
         path if path.starts_with('/') => {
-            !path.starts_with(cmakelint_model::INSTALL_PREFIX)
-                && !path.starts_with(cmakelint_model::BUILD_ROOT)
+            ![INSTALL_PREFIX, BUILD_ROOT, SOURCE_ROOT].iter().any(|root| path.starts_with(root))
         }
         _ if !store.is_known(item.text) => true,
         word => {

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use cmakelint_model::{CMAKE_ROOT, Cond, Content, Item, Origin, ProblemKind, Text, Value, below};
+use cmakelint_model::{
+    CMAKE_ROOT, Cond, Content, Item, Opaque, Origin, ProblemKind, Subject, Text, Value, below,
+};
 use cmakelint_syntax::Dialect;
 
 use super::Located;
@@ -112,7 +114,7 @@ impl Machine<'_> {
         let own = |directory: &Item| {
             self.store
                 .opaques(directory.text)
-                .any(|hole| matches!(hole.subject, cmakelint_model::Subject::Consumer(_)))
+                .any(|hole| matches!(hole.subject, Subject::Consumer(_)))
         };
         let unseen = listed.iter().filter(|directory| {
             !own(directory)
@@ -132,7 +134,17 @@ impl Machine<'_> {
                 ProblemKind::MissingFile { command: self.command, path: name.text },
             );
         }
-        if matches!(self.store.str(self.command), "include" | "add_subdirectory") {
+        let given = |hole: Opaque| {
+            matches!(
+                hole.subject,
+                Subject::Cache(_) | Subject::Undeclared(_) | Subject::Environment(_)
+            )
+        };
+        if !matches!(self.store.str(self.command), "include" | "add_subdirectory") {
+        } else if self.store.opaques(path).any(given) {
+            // Code that the user brings is no part of the project.
+            self.build.blind = self.store.or(self.build.blind, self.now);
+        } else {
             self.unread(format!("`{}` is not there to be read", self.store.show(name.text)));
         }
     }

@@ -337,13 +337,11 @@ impl Machine<'_> {
         match self.given(self.build.blind) {
             blind
                 if !blind.is_false()
-                    && (string.contains("::")
-                        || self.mentioned.contains(&name)
-                        || self.unread_names.iter().any(similar)) =>
+                    && (string.contains("::") || self.unread_names.iter().any(similar)) =>
             {
                 blind
             }
-            _ => Cond::FALSE,
+            _ => self.was_mentioned(name),
         }
     }
 

@@ -258,7 +258,11 @@ impl Machine<'_> {
 
     /// Calls a command whose effects are not known.
     pub fn call_unknown(&mut self, args: &[Item]) {
-        self.mentioned.extend(args.iter().map(|arg| arg.text));
+        self.mention(args);
+        if self.given(self.build.blind).is_true() {
+            // It is probably defined in what was not read, and that has been said.
+            return;
+        }
         self.unread(format!(
             "the command `{}` is not defined in the files that could be read",
             self.store.show(self.command)

@@ -103,6 +103,6 @@ pub fn command_or_unknown(name: &str) -> Builtin {
         ["add_", "target", "install", "export"].iter().any(|word| name.contains(word));
     command(name).unwrap_or(Builtin::Whole(match shapes_targets {
         true => |machine, args| machine.call_unknown(args),
-        false => |machine, args| machine.mentioned.extend(args.iter().map(|arg| arg.text)),
+        false => |machine, args| machine.mention(args),
     }))
 }

@@ -108,10 +108,10 @@ impl Machine<'_> {
         if !store.is_known(name) {
             return Some(Item::new(store.opaque(Subject::Unknown(0)), Origin::NONE).into());
         }
-        if lone_file || self.mentioned.contains(&name) {
+        if let Some(&open) = lone_file.then_some(&Cond::TRUE).or(self.mentioned.get(&name)) {
             return Some(Value::new(
-                store.unknown_condition(),
-                vec![Item::new(store.unknown(), Origin::NONE)],
+                store.and(open, store.unknown_condition()),
+                vec![Item { text: store.unknown(), when: open, origin: Origin::NONE }],
             ));
         }
         let settable = string.starts_with(|c: char| c.is_ascii_alphabetic())

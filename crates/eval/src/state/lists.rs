@@ -214,7 +214,12 @@ fn extension(store: &Store, test: Cond, new: &Value, old: &Value) -> Option<Item
         return None;
     }
     let piece = store.str(store.piece(Item { text: added, when: test, origin: new.origin }.into()));
-    Some(Item::new(store.text(&if after { [kept, piece] } else { [piece, kept] }.concat()), origin))
+    let text = store.text(&if after { [kept, piece] } else { [piece, kept] }.concat());
+    Some(Item {
+        text,
+        when: store.or(test, old.single().unwrap_or_else(|| any(store, old.items()))),
+        origin,
+    })
 }
 
 /// The value that `set` makes of these arguments.
@@ -291,6 +296,20 @@ pub fn split(store: &Store, item: Item, items: &mut Vec<Item>) {
     }
 }
 
+/// Where a text is not empty, if its pieces are single items.
+fn filled(store: &Store, text: Text) -> Cond {
+    let string = store.str(text);
+    if !text.has_pieces()
+        || string.chars().any(|character| !matches!(store.hole(character), Some(Hole::Pieces(_))))
+    {
+        return (!text.is_empty()).into();
+    }
+    store.logic.any(store.holes(text).map(|hole| match hole {
+        Hole::Pieces(value) => value.single().unwrap_or_else(|| any(store, value.items())),
+        _ => Cond::TRUE,
+    }))
+}
+
 /// Splits a text such as `a${list}b`, which has a list within it.
 fn split_around_list(store: &Store, item: Item, items: &mut Vec<Item>) {
     let string = store.str(item.text);
@@ -300,7 +319,14 @@ fn split_around_list(store: &Store, item: Item, items: &mut Vec<Item>) {
         }
         _ => None,
     });
-    let Some((at, character, list)) = list else { return items.push(item) };
+    let Some((at, character, list)) = list else {
+        let filled = filled(store, item.text);
+        let either = [
+            item.with_when(store.and(item.when, filled)),
+            Item { text: Text::EMPTY, when: store.and(item.when, !filled), ..item },
+        ];
+        return items.extend(either.into_iter().filter(|item| !item.when.is_false()));
+    };
     let (before, after) = (&string[..at], &string[at + character.len_utf8()..]);
     let ends_are_certain =
         [list.first(), list.last()].into_iter().flatten().all(|end| end.when.is_true());

@@ -1,0 +1,137 @@
+//! Hard searches for a setting, as clauses for a SAT solver.
+//!
+//! Each signed node gets a variable that implies it. Inputs are assumed to have their defaults, and
+//! the cheapest assumption of each conflict is given up.
+
+use std::cell::Cell;
+
+use batsat::{BasicSolver, Lit, SolverInterface, lbool};
+use rustc_hash::FxHashMap;
+
+use crate::diagram::{Atom, Cond};
+use crate::logic::{Prior, State};
+
+/// Nodes that one search may encode, and rounds that it may take.
+const MAX_NODES: usize = 20_000;
+const MAX_ROUNDS: usize = 20_000;
+
+/// The search ran out of budget.
+pub struct Exhausted;
+
+pub struct Clauses<'a> {
+    state: &'a State,
+    solver: BasicSolver,
+    /// By a condition, and whether it must hold whatever the unknown atoms are.
+    nodes: FxHashMap<(Cond, bool), Lit>,
+    pending: Vec<(Cond, bool, Lit)>,
+    atoms: FxHashMap<Atom, Lit>,
+}
+
+impl<'a> Clauses<'a> {
+    pub fn new(state: &'a State) -> Self {
+        let mut solver = BasicSolver::default();
+        let rounds = Cell::new(0);
+        solver.cb_mut().set_stop(move || rounds.replace(rounds.get() + 1) > MAX_ROUNDS);
+        Self {
+            state,
+            solver,
+            nodes: FxHashMap::default(),
+            pending: Vec::new(),
+            atoms: FxHashMap::default(),
+        }
+    }
+
+    /// Demands that `f` holds: `surely`, or else for some value of the unknown atoms.
+    pub fn demand(&mut self, f: Cond, surely: bool) -> Result<(), Exhausted> {
+        let root = self.node(f, surely);
+        self.add(&[root]);
+        while let Some((f, surely, own)) = self.pending.pop() {
+            let Some((atom, low, high)) = self.state.diagram.split(f) else {
+                self.add(&[if f.is_true() { own } else { !own }]);
+                continue;
+            };
+            let [low, high] = [low, high].map(|branch| self.node(branch, surely));
+            let [is_true, is_false] = match self.state.priors[atom.index()] {
+                Prior::Defined(definition) => {
+                    [definition, !definition].map(|side| self.node(side, surely))
+                }
+                Prior::Unknown if surely => [self.node(Cond::FALSE, surely); 2],
+                _ => [self.atom(atom), !self.atom(atom)],
+            };
+            for clause in [[is_true, low], [is_false, high], [low, high]] {
+                self.add(&[!own, clause[0], clause[1]]);
+            }
+            if self.nodes.len() > MAX_NODES {
+                return Err(Exhausted);
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, clause: &[Lit]) {
+        self.solver.add_clause_reuse(&mut clause.to_vec());
+    }
+
+    fn node(&mut self, f: Cond, surely: bool) -> Lit {
+        *self.nodes.entry((f, surely)).or_insert_with(|| {
+            let own = Lit::new(self.solver.new_var(lbool::FALSE, true), true);
+            self.pending.push((f, surely, own));
+            own
+        })
+    }
+
+    fn atom(&mut self, atom: Atom) -> Lit {
+        let default = matches!(self.state.priors[atom.index()], Prior::Input { default: true, .. });
+        *self
+            .atoms
+            .entry(atom)
+            .or_insert_with(|| Lit::new(self.solver.new_var(lbool::new(default), true), true))
+    }
+
+    fn is_satisfiable(&mut self, assumptions: &[Lit]) -> Result<bool, Exhausted> {
+        match self.solver.solve_limited(assumptions) {
+            answer if answer == lbool::UNDEF => Err(Exhausted),
+            answer => Ok(answer == lbool::TRUE),
+        }
+    }
+
+    /// Values of the atoms that meet every demand, from which no change can be left out.
+    pub fn nearest(&mut self) -> Result<Option<FxHashMap<Atom, bool>>, Exhausted> {
+        if !self.is_satisfiable(&[])? {
+            return Ok(None);
+        }
+        let default = |(&atom, &literal): (&Atom, &Lit)| match self.state.priors[atom.index()] {
+            Prior::Input { default, cost } => {
+                Some((cost, atom, if default { literal } else { !literal }))
+            }
+            _ => None,
+        };
+        let mut inputs: Vec<_> = self.atoms.iter().filter_map(default).collect();
+        inputs.sort_unstable_by_key(|&(cost, atom, _)| {
+            (std::cmp::Reverse(cost), std::cmp::Reverse(atom))
+        });
+        let (mut kept, mut given_up): (Vec<Lit>, _) =
+            (inputs.iter().map(|input| input.2).collect(), Vec::new());
+        while !self.is_satisfiable(&kept)? {
+            let cheapest =
+                kept.iter().rposition(|literal| self.solver.unsat_core_contains_var(literal.var()));
+            given_up.push(kept.remove(cheapest.ok_or(Exhausted)?));
+        }
+        let mut values = self.values();
+        for literal in given_up.into_iter().rev() {
+            kept.push(literal);
+            match self.is_satisfiable(&kept)? {
+                true => values = self.values(),
+                false => kept.truncate(kept.len() - 1),
+            }
+        }
+        Ok(Some(values))
+    }
+
+    fn values(&self) -> FxHashMap<Atom, bool> {
+        self.atoms
+            .iter()
+            .map(|(&atom, &literal)| (atom, self.solver.value_lit(literal) == lbool::TRUE))
+            .collect()
+    }
+}
