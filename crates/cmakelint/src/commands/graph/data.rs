@@ -29,6 +29,9 @@ pub struct Node {
     /// Whether it is a library or is installed, unlike tests, examples and chores.
     #[serde(skip)]
     pub is_product: bool,
+    /// Whether it is a library, and not a vendored one.
+    #[serde(skip)]
+    pub is_own_library: bool,
     /// By the name of what is linked, with aliases and generator expressions resolved.
     #[serde(skip)]
     pub edges: BTreeMap<String, Edge>,
@@ -179,6 +182,11 @@ impl Reader<'_> {
             interface_definitions: property("INTERFACE_COMPILE_DEFINITIONS"),
             exists,
             is_product: kind.is_library() && !imported,
+            is_own_library: kind.is_library()
+                && !imported
+                && targets
+                    .iter()
+                    .any(|target| !self.model.project.directory(target.directory).vendored),
             edges: self.edges(&targets, exists),
         }
     }
@@ -210,7 +218,9 @@ impl Reader<'_> {
             for target in targets {
                 for entry in store.entries(target.property(store, property), View::Build) {
                     let when = store.and(target.when, entry.when);
-                    if !self.conditions.is_possible(when) {
+                    if store.str(entry.text).ends_with("-NOTFOUND")
+                        || !self.conditions.is_possible(when)
+                    {
                         continue;
                     }
                     let visibility = if is_interface && !entry.wrapping.link_only {

@@ -3,17 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::data::{Edge, Graph, Visibility};
+use super::text::shorten;
 use crate::terminal::printable;
 
 /// A longer condition would crowd out the graph.
 const MAX_LABEL: usize = 40;
 
-/// Leaves out tests and examples, and each link that the others already imply.
+/// Leaves out what the project's libraries do not link, and each link that the others imply.
 pub fn declutter(graph: &mut Graph, keep_programs: bool) {
-    let products = graph.targets.iter().filter(|(_, node)| node.is_product);
-    let products: Vec<_> = products.map(|(name, _)| name.clone()).collect();
-    if !keep_programs && !products.is_empty() {
-        graph.narrow(products);
+    let libraries = graph.targets.iter().filter(|(_, node)| node.is_own_library);
+    let libraries: Vec<_> = libraries.map(|(name, _)| name.clone()).collect();
+    if !keep_programs && !libraries.is_empty() {
+        graph.narrow(libraries);
     }
     let links = graph
         .targets
@@ -28,12 +29,13 @@ pub fn declutter(graph: &mut Graph, keep_programs: bool) {
     }
 }
 
-/// Whether `from` always gets `to` through another link, just as visibly.
+/// Whether `from` gets `to` through another link too, just as visibly.
 fn is_implied(graph: &Graph, from: &str, to: &str) -> bool {
     let edges = |name: &str| graph.targets.get(name).into_iter().flat_map(|node| &node.edges);
     let direct = &graph.targets[from].edges[to];
+    let holds_too = |edge: &Edge| edge.when.is_none() || edge.when == direct.when;
     let stands_in = |edge: &Edge| {
-        (edge.when.is_none() || edge.holds == direct.holds)
+        holds_too(edge)
             && (edge.visibility == Visibility::Public || edge.visibility == direct.visibility)
     };
     let mut pending: Vec<_> = edges(from)
@@ -47,7 +49,7 @@ fn is_implied(graph: &Graph, from: &str, to: &str) -> bool {
         }
         if seen.insert(name) {
             let passed_on = edges(name)
-                .filter(|(_, edge)| edge.when.is_none() && edge.visibility != Visibility::Private);
+                .filter(|(_, edge)| holds_too(edge) && edge.visibility != Visibility::Private);
             pending.extend(passed_on.map(|(name, _)| name.as_str()));
         }
     }
@@ -72,7 +74,9 @@ struct Shape<'a> {
 impl Shape<'_> {
     fn label(&self, escape: fn(&str) -> String, line_break: &str) -> String {
         match self.when {
-            Some(when) => format!("{}{line_break}if {}", escape(self.name), escape(&shorten(when))),
+            Some(when) => {
+                format!("{}{line_break}if {}", escape(self.name), escape(&shorten(when, MAX_LABEL)))
+            }
             None => escape(self.name),
         }
     }
@@ -102,15 +106,6 @@ fn layout(graph: &Graph) -> (Vec<Shape<'_>>, Vec<(usize, usize, &Edge)>) {
     (shapes.collect(), edges.collect())
 }
 
-fn shorten(text: &str) -> String {
-    match text.char_indices().nth(MAX_LABEL) {
-        Some((end, _)) => {
-            format!("{}…", text[..end].rsplit_once(' ').map_or(&text[..end], |(words, _)| words))
-        }
-        None => text.to_owned(),
-    }
-}
-
 pub fn dot(graph: &Graph) -> Vec<String> {
     let escape = |text: &str| {
         printable(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
@@ -135,7 +130,11 @@ pub fn dot(graph: &Graph) -> Vec<String> {
     for (from, to, edge) in edges {
         let style = if edge.visibility == Visibility::Private { "dashed" } else { "solid" };
         let label = edge.when.as_ref().map_or(String::new(), |when| {
-            format!(", label=\"{}\", labeltooltip=\"{}\"", escape(&shorten(when)), escape(when))
+            format!(
+                ", label=\"{}\", labeltooltip=\"{}\"",
+                escape(&shorten(when, MAX_LABEL)),
+                escape(when)
+            )
         });
         lines.push(format!("  n{from} -> n{to} [style={style}{label}];"));
     }
@@ -175,7 +174,7 @@ pub fn mermaid(graph: &Graph) -> Vec<String> {
         let label = edge
             .when
             .as_ref()
-            .map_or(String::new(), |when| format!("|\"{}\"|", escape(&shorten(when))));
+            .map_or(String::new(), |when| format!("|\"{}\"|", escape(&shorten(when, MAX_LABEL))));
         lines.push(format!("  n{from} {arrow}{label} n{to}"));
     }
     lines

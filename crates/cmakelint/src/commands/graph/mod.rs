@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     target: Vec<String>,
 
-    /// Draw tests, examples and implied links too
+    /// Draw programs, unused vendored libraries and implied links too
     #[arg(long)]
     all: bool,
 
@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let cwd = std::env::current_dir()?;
     let model = load(&args, &cwd)?;
-    let conditions = Conditions::new(&model);
+    let conditions = Conditions::new(&model, args.format != Format::Json);
     let mut graph = Graph::new(&model, &conditions);
     tracing::info!(targets = graph.targets.len(), "built the graph");
     if args.options {

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::data::Graph;
 
 /// How many names of one sort the text shows.
-const MAX_NAMES: usize = 8;
+const MAX_NAMES: usize = 5;
 
 #[derive(Serialize)]
 pub struct Table {

@@ -2,6 +2,8 @@
 
 use super::data::Graph;
 
+const MAX_CONDITION: usize = 120;
+
 /// The lines of the listing: each target with its links, then the export sets.
 pub fn lines(graph: &Graph) -> Vec<String> {
     let exported = graph.exported();
@@ -41,5 +43,15 @@ pub fn lines(graph: &Graph) -> Vec<String> {
 }
 
 pub fn suffix(when: &Option<String>) -> String {
-    when.as_ref().map_or(String::new(), |when| format!("  if {when}"))
+    when.as_ref().map_or(String::new(), |when| format!("  if {}", shorten(when, MAX_CONDITION)))
+}
+
+/// Cuts `text` between words.
+pub fn shorten(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => {
+            format!("{}…", text[..end].rsplit_once(' ').map_or(&text[..end], |(words, _)| words))
+        }
+        None => text.to_owned(),
+    }
 }
