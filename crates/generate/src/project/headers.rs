@@ -144,13 +144,13 @@ fn directories(context: &Context, library: &Library) -> Vec<(String, Check)> {
                 && !store.str(entry.text).contains("$<")
         })
     };
-    let located = |property, entry: Entry| {
-        let entry = Entry { when: context.for_any_usage(entry.when), ..entry };
-        let check = context.has_entry(library.owner(), property, &entry, store.str(entry.text));
+    let located = |entry: Entry| {
+        let when = context.for_any_usage(entry.when);
+        let check = context.check(when, library.when, || None).unwrap_or_else(Check::always);
         (collapse(store.str(entry.text)), library.check.and(store, &check))
     };
     let mut found: Vec<_> =
-        in_tree(INTERFACE_INCLUDES).map(|entry| located(INTERFACE_INCLUDES, entry)).collect();
+        in_tree(INTERFACE_INCLUDES).map(located).collect();
     let passes_on_own =
         library.entries(context, INTERFACE_LINKS, View::Build).iter().any(|entry| {
             !entry.wrapping.link_only
@@ -170,7 +170,7 @@ fn directories(context: &Context, library: &Library) -> Vec<(String, Check)> {
     found.extend(
         in_tree("INCLUDE_DIRECTORIES")
             .filter(may_be_public)
-            .map(|entry| located("INCLUDE_DIRECTORIES", entry)),
+            .map(located),
     );
     if found.iter().all(|directory| directory.0.starts_with(BUILD_ROOT)) && !passes_on_own {
         let include = join(home, "include");

@@ -62,8 +62,8 @@ impl Names {
             names.add_synonyms(context, library);
         }
         let mut taken = BTreeMap::new();
-        for library in libraries {
-            let name = &names.exported[&library.id];
+        let is_new = |library: &&Library| context.existing.set_of(library.id).is_none();
+        for library in libraries.iter().filter(is_new) { let name = &names.exported[&library.id];
             if let Some(other) = taken
                 .insert(name, library)
                 .filter(|other| !context.store.logic.disjoint(other.when, library.when))
