@@ -55,6 +55,16 @@ fn a_file_that_no_project_reaches_is_checked_alone() {
 }
 
 #[test]
+fn an_inner_project_that_adds_the_outer_one_speaks_only_for_its_own_files() {
+    let tree = Scratch::new(&format!(
+        "{HEAD}if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)\nno_such_command()\nendif()\n"
+    ));
+    tree.write("inner/CMakeLists.txt", format!("{HEAD}add_subdirectory(.. outer)\n"));
+    assert_eq!(tree.found(&["inner"]), ["CMakeLists.txt:4 unknown-command"]);
+    assert_eq!(tree.found(&["CMakeLists.txt", "inner/CMakeLists.txt"]), NONE);
+}
+
+#[test]
 fn a_walk_leaves_out_ignored_files_and_build_trees() {
     let tree = Scratch::new(
         "#--- .gitignore\nout/\n#--- out/a.cmake\nif(\n#--- build/CMakeCache.txt\n#--- build/b.cmake\nif(\n#--- modules/c.cmake\nendif()\n",

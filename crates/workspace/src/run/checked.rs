@@ -11,7 +11,7 @@ use crate::analyze::locations;
 use crate::{Gap, Report, Settings};
 
 /// The files and directories that the user asked about. `None` for the whole scope.
-type Focus = Option<Arc<BTreeSet<PathBuf>>>;
+type Focus = Option<BTreeSet<PathBuf>>;
 
 pub struct Checked {
     pub scope: Scope,

@@ -5,7 +5,6 @@ mod plan;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use cmakelint_model::{Model, Scope};
 use rustc_hash::FxHashSet;
@@ -59,34 +58,37 @@ impl Run {
         analyst: &mut dyn Analyst,
     ) -> Result<Vec<Checked>, Error> {
         let mut planner = Planner::new(self, analyst);
-        let Plan { projects, installations, mut wanted, focus, texts } = planner.plan(paths)?;
-        let prefixes = installations.into_scopes(&self.prefix_path, self.destdir.as_deref());
-        let mut round: Vec<_> =
-            projects.into_values().chain(prefixes).map(|scope| (scope, None)).collect();
-        let focus = Arc::new(focus);
+        let Plan { projects, installations, mut wanted, texts } = planner.plan(paths)?;
+        let mut analyze = |scope: &Scope| {
+            let settings = planner.settings(discover::directory(scope))?;
+            let report = planner.analyst.analyze(self.job(scope, &settings))?;
+            Ok::<_, Error>((settings, report))
+        };
         let mut results = Vec::new();
-        let (mut tried, mut reached) = (FxHashSet::default(), FxHashSet::default());
-        while !(round.is_empty() && wanted.is_empty()) {
-            for (scope, focus) in round {
-                let settings = planner.settings(discover::directory(&scope))?;
-                let report = planner.analyst.analyze(self.job(&scope, &settings))?;
-                reached.extend(report.files.iter().cloned());
-                tried.insert(discover::subject(&scope).to_owned());
-                // A project that reads none of the files has nothing to say about them.
+        let prefixes = installations.into_scopes(&self.prefix_path, self.destdir.as_deref());
+        for scope in projects.values().cloned().chain(prefixes) {
+            let (settings, report) = analyze(&scope)?;
+            wanted.retain(|wanted| !report.has_read(&wanted.file));
+            results.push(Checked::analysed(scope, settings, None, report));
+        }
+        for wanted in &mut wanted {
+            wanted.scopes.retain(|scope| !projects.contains_key(discover::subject(scope)));
+        }
+        while !wanted.is_empty() {
+            for (scope, askers) in by_next_scope(std::mem::take(&mut wanted)) {
+                let (settings, report) = analyze(&scope)?;
                 let is_lone = matches!(scope, Scope::File { .. });
-                if focus.is_none()
-                    || is_lone
-                    || wanted.iter().any(|wanted| report.has_read(&wanted.file))
-                {
-                    results.push(Checked::analysed(scope, settings, focus, report));
+                let (served, others): (Vec<_>, _) =
+                    askers.into_iter().partition(|wanted| is_lone || report.has_read(&wanted.file));
+                wanted.extend(others);
+                if !served.is_empty() {
+                    let focus = served.into_iter().map(|wanted| wanted.focus).collect();
+                    results.push(Checked::analysed(scope, settings, Some(focus), report));
                 }
             }
-            wanted.retain(|wanted| !wanted.scopes.is_empty() && !reached.contains(&wanted.file));
-            round = next_scopes(&mut wanted)
-                .filter(|scope| !tried.contains(discover::subject(scope)))
-                .map(|scope| (scope, Some(focus.clone())))
-                .collect();
         }
+        let reached: FxHashSet<_> =
+            results.iter().flat_map(|checked| checked.report.files.iter().cloned()).collect();
         let (places, texts) =
             (&planner.places, texts.iter().filter(|file| !reached.contains(*file)));
         results.extend(parallel::map(&texts.collect::<Vec<_>>(), |&file| {
@@ -103,15 +105,17 @@ impl Run {
     }
 }
 
-/// Takes the next scope of each wanted file. Files are left alone only once no project remains
-/// that might reach them.
-fn next_scopes(wanted: &mut [Wanted]) -> impl Iterator<Item = Scope> + use<> {
-    let is_project = |scope: &Scope| matches!(scope, Scope::Project { .. });
-    let projects_remain = wanted.iter().any(|wanted| wanted.scopes.iter().any(is_project));
-    let next = wanted
-        .iter_mut()
-        .filter_map(|wanted| wanted.scopes.pop_if(|scope| is_project(scope) || !projects_remain));
-    let scopes: BTreeMap<PathBuf, Scope> =
-        next.map(|scope| (discover::subject(&scope).into(), scope)).collect();
-    scopes.into_values()
+/// Groups the files by the next scope that may reach them. Those with none left drop out.
+fn by_next_scope(wanted: Vec<Wanted>) -> impl Iterator<Item = (Scope, Vec<Wanted>)> {
+    let mut groups: BTreeMap<PathBuf, (Scope, Vec<Wanted>)> = BTreeMap::new();
+    for mut wanted in wanted {
+        if let Some(scope) = wanted.scopes.pop() {
+            groups
+                .entry(discover::subject(&scope).into())
+                .or_insert((scope, Vec::new()))
+                .1
+                .push(wanted);
+        }
+    }
+    groups.into_values()
 }

@@ -1,6 +1,6 @@
 //! Works out what the paths of a run stand for.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -19,7 +19,6 @@ pub struct Plan {
     pub projects: BTreeMap<PathBuf, Scope>,
     pub installations: Installations,
     pub wanted: Vec<Wanted>,
-    pub focus: BTreeSet<PathBuf>,
     /// The files whose text is checked if no analysis reads them.
     pub texts: Vec<PathBuf>,
 }
@@ -27,6 +26,8 @@ pub struct Plan {
 /// A file to check, with the scopes that may reach it, the likeliest last.
 pub struct Wanted {
     pub file: PathBuf,
+    /// What the user named: the file, or the directory whose listfile it is.
+    pub focus: PathBuf,
     pub scopes: Vec<Scope>,
 }
 
@@ -161,8 +162,7 @@ impl<'a> Planner<'a> {
         if let Some(own) = scopes.pop_if(|scope| discover::subject(scope) == directory) {
             self.plan.projects.insert(directory.into(), own);
         } else {
-            self.plan.focus.insert(directory.into());
-            self.want(&directory.join(LISTFILE));
+            self.want(&directory.join(LISTFILE), directory);
         }
     }
 
@@ -172,18 +172,17 @@ impl<'a> Planner<'a> {
             return self.add_text(file);
         }
         if !settings.excludes(file) && !self.plan.installations.add_file(file) {
-            self.plan.focus.insert(file.into());
-            self.want(file);
+            self.want(file, file);
         }
         Ok(())
     }
 
-    fn want(&mut self, file: &Path) {
+    fn want(&mut self, file: &Path, focus: &Path) {
         let mut scopes = discover::for_file(file, &self.run.cwd);
         // A template means nothing until a project fills it in.
         scopes.pop_if(|_| discover::is_template(file) || paths::name(file).ends_with(".pc"));
         scopes.reverse();
-        self.plan.wanted.push(Wanted { file: file.into(), scopes });
+        self.plan.wanted.push(Wanted { file: file.into(), focus: focus.into(), scopes });
     }
 
     fn add_text(&mut self, file: &Path) -> Result<(), Error> {
