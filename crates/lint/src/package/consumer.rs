@@ -1,8 +1,8 @@
 //! A package as one `find_package` sees it.
 
 use cmakelint_model::{
-    Answer, Build, Cond, FileId, InstalledFile, Item, Origin, Package, Problem, Provenance,
-    Rendering, Search, Site, Substitution, Target, Template, Value,
+    Answer, Build, Cond, FileId, InstalledFile, Item, Origin, Package, Problem, Project,
+    Provenance, Rendering, Search, Site, Substitution, Target, Template, Value,
 };
 
 use super::installs::{claim, renderings, rule_of};
@@ -20,7 +20,7 @@ pub struct Consumer<'a> {
     pub path: &'a str,
 }
 
-/// One for each installed config, but for those that are part of another package.
+/// One for each installed config, but for those that are part of another package or of none.
 pub fn consumers<'a>(cx: &Context<'a>) -> Vec<Consumer<'a>> {
     let new = |package: &'a Package| {
         let config = &cx.model.installed[package.config];
@@ -34,7 +34,7 @@ pub fn consumers<'a>(cx: &Context<'a>) -> Vec<Consumer<'a>> {
                 && (other.is_searched() && parent(other.path) == parent(it.path)
                     || other.loaded(cx).any(|file| file.text == it.config.path))
         };
-        !it.is_searched() && all.iter().any(holds)
+        !it.is_searched() && (all.iter().any(holds) || !it.is_meant_as_config(cx))
     };
     all.iter().filter(|it| !is_part(it)).copied().collect()
 }
@@ -47,6 +47,19 @@ pub fn is_own(cx: &Context, origin: Origin) -> bool {
 impl<'a> Consumer<'a> {
     pub fn is_searched(self) -> bool {
         self.package.name_is_searched && self.package.directory_is_searched
+    }
+
+    /// Other files end in `config.cmake` too, such as a `host-config.cmake` among the examples.
+    fn is_meant_as_config(self, cx: &Context<'a>) -> bool {
+        let name = self.name.to_ascii_lowercase();
+        let is_alike = |project: &Project| {
+            let project = cx.store.str(project.name).to_ascii_lowercase();
+            name.contains(&project) && name.len() <= project.len() + "lib".len()
+                || project.contains(&name)
+        };
+        !self.run.targets.is_empty()
+            || cx.project.projects.iter().any(is_alike)
+            || parent(self.path).to_ascii_lowercase().ends_with(&name)
     }
 
     /// Where the search succeeds, and all that it did is known.

@@ -3,7 +3,7 @@
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
     Answer, Build, Cond, Entry, Kind, Origin, ProblemKind, Provenance, Search, Searcher, Site,
-    Target, Text, View, Wrapping,
+    Target, Text, View,
 };
 use rustc_hash::FxHashMap;
 
@@ -15,6 +15,9 @@ use super::settings::plausible;
 use super::written::{Written, at_name, last_site};
 use crate::{Context, Report, Severity};
 
+/// How many lacks of one name are put to the solver, and how many are reported.
+pub const MAX_TRIES: usize = 6;
+
 /// A name in the link interface of `target` that the consumer has no target for.
 #[derive(Clone, Copy)]
 pub struct Lack<'a> {
@@ -23,6 +26,8 @@ pub struct Lack<'a> {
     pub name: &'a str,
     /// Its condition says where the name is lacking.
     pub entry: Entry,
+    /// Where the target links it, whether or not it is lacking.
+    pub need: Cond,
     /// Where a package that the config finds, and that is not in the sources, might have it.
     pub doubt: Cond,
     pub source: Source<'a>,
@@ -54,7 +59,20 @@ pub fn lacks<'a>(cx: &Context<'a>) -> Vec<Lack<'a>> {
         all.extend(finder.undefined());
         all.extend(finder.unloaded());
     }
-    all.retain(|lack| cx.possible(plausible(cx, lack.entry.when)));
+    // Links that one line makes for many targets are alike, so a few of them decide for all.
+    let mut tries: FxHashMap<_, (usize, bool)> = FxHashMap::default();
+    all.retain(|lack| {
+        let (count, was_possible) =
+            tries.entry((lack.entry.text, last_site(cx, lack.entry.origin))).or_default();
+        *count += 1;
+        let is_possible = if *count > MAX_TRIES {
+            *was_possible
+        } else {
+            cx.possible(plausible(cx, lack.entry.when))
+        };
+        *was_possible |= is_possible;
+        is_possible
+    });
     all
 }
 
@@ -72,9 +90,9 @@ pub fn grouped<'a, K: std::hash::Hash + Eq>(
     groups
 }
 
-/// Where any of them is lacking.
+/// Where any of them is linked.
 pub fn anywhere(cx: &Context, lacks: &[Lack]) -> Cond {
-    cx.store.logic.any(lacks.iter().map(|lack| lack.entry.when))
+    cx.store.logic.any(lacks.iter().map(|lack| lack.need))
 }
 
 impl Lack<'_> {
@@ -184,9 +202,12 @@ struct Finder<'a, 'c> {
 }
 
 impl<'a> Finder<'a, '_> {
-    fn lack(&self, target: &'a Target, entry: Entry, doubt: Cond, source: Source<'a>) -> Lack<'a> {
-        let name = self.cx.store.str(entry.text);
-        Lack { consumer: self.consumer, target, name, entry, doubt, source }
+    /// The lack, where `when` holds, of what a target links.
+    fn lack(&self, target: &'a Target, entry: Entry, when: Cond, source: Source<'a>) -> Lack<'a> {
+        let (store, consumer) = (self.cx.store, self.consumer);
+        let need = store.and(entry.when, store.logic.given(target.when, consumer.package.found));
+        let (name, entry) = (store.str(entry.text), Entry { when, ..entry });
+        Lack { consumer, target, name, entry, need, doubt: Cond::FALSE, source }
     }
 
     fn links(&self, target: &Target) -> Vec<Entry> {
@@ -215,7 +236,7 @@ impl<'a> Finder<'a, '_> {
                 });
                 if let Some((source, (supplied, doubt))) = verdict {
                     let when = store.and(when, !supplied);
-                    lacks.push(self.lack(target, Entry { when, ..entry }, doubt, source));
+                    lacks.push(Lack { doubt, ..self.lack(target, entry, when, source) });
                 }
             }
         }
@@ -345,28 +366,25 @@ impl<'a> Finder<'a, '_> {
             let ProblemKind::UnloadedTarget(name) = problem.kind else { continue };
             let mut owners = self.exported.iter();
             let owner = owners.find(|it| it.installed_name(cx) == store.str(name));
-            missed.extend(
-                owner.map(|&it| (name, problem.when, problem.origin, Source::Unloaded(it))),
-            );
+            missed.extend(owner.map(|&it| (name, problem.when, Source::Unloaded(it))));
         }
         // A real targets file leaves their names in its reason for failing.
         let reasons = self.consumer.variables(cx).filter(|it| it.0.ends_with("_NOT_FOUND_MESSAGE"));
         for reason in reasons.flat_map(|it| it.1.items()).flat_map(|&it| store.resolved(it)) {
             let names = store.str(reason.text).split_once("referenced, but are missing:");
             for name in names.into_iter().flat_map(|it| it.1.split_whitespace()) {
-                missed.push((store.text(name), reason.when, reason.origin, Source::Sibling));
+                missed.push((store.text(name), reason.when, Source::Sibling));
             }
         }
-        let lack = |(name, when, origin, source): (Text, Cond, Origin, Source<'a>)| {
+        let lack = |(name, when, source): (Text, Cond, Source<'a>)| {
             let link = |&target: &&'a Target| {
-                Some((target, self.links(target).into_iter().find(|entry| entry.text == name)?))
+                let links =
+                    target.properties.iter().filter(|it| store.str(it.0).contains("_LIBRARIES"));
+                let mut entries = links.flat_map(|it| store.entries(it.1.items(), View::Install));
+                Some((target, entries.find(|entry| entry.text == name)?))
             };
-            let (target, entry) = self.targets.iter().find_map(link).or_else(|| {
-                let wrapping = Wrapping::default();
-                Some((*self.targets.first()?, Entry { text: name, when, origin, wrapping }))
-            })?;
-            let when = store.and(when, self.consumer.config.when);
-            Some(self.lack(target, Entry { when, ..entry }, Cond::FALSE, source))
+            let (target, entry) = self.targets.iter().find_map(link)?;
+            Some(self.lack(target, entry, store.and(when, self.consumer.config.when), source))
         };
         missed.into_iter().filter_map(lack).collect()
     }

@@ -11,14 +11,27 @@ use crate::Context;
 pub fn plausible(cx: &Context, when: Cond) -> Cond {
     let (store, logic) = (cx.store, &cx.store.logic);
     let (mut pins, mut prefix) = (Cond::TRUE, None);
-    for atom in logic.support(when) {
-        let Some(Input { about, test }) = store.input(atom) else { continue };
+    let inputs: Vec<_> =
+        logic.support(when).into_iter().filter_map(|it| Some((it, store.input(it)?))).collect();
+    for &(atom, Input { about, test }) in &inputs {
         let is_pinned = match about.subject {
             // Whoever ships a package chooses where it goes.
             Subject::Cache(name)
                 if test == Test::Set && store.str(name) == "CMAKE_INSTALL_PREFIX" =>
             {
                 prefix = Some(atom);
+                false
+            }
+            // A choice among values is given one of them.
+            Subject::Cache(_) if test == Test::Set => {
+                let is_free = |it: &(_, Input)| {
+                    it.1.about == about && matches!(it.1.test, Test::Other { .. })
+                };
+                let values = store.values_of(about);
+                if !values.is_empty() && !inputs.iter().any(is_free) {
+                    let chosen = logic.any(values.into_iter().map(|it| it.1));
+                    pins = logic.and(pins, logic.or(logic.at_default(atom), chosen));
+                }
                 false
             }
             Subject::Cache(_) | Subject::Toolchain(_) | Subject::Unknown(_) => false,
@@ -63,25 +76,40 @@ pub struct Guard {
 
 /// The simplest test that holds where `when` does, for code that runs where `care` holds.
 pub fn guard(cx: &Context, when: Cond, care: Cond) -> Guard {
-    const MAX_ATOMS: usize = 24;
+    /// A test of more inputs would not be read.
+    const MAX_ATOMS: usize = 6;
     let (store, logic) = (cx.store, &cx.store.logic);
     let care = for_producer(cx, care);
     let mut when = logic.given(for_producer(cx, when), care);
-    for atom in logic.support(when).into_iter().rev().take(MAX_ATOMS) {
-        let wider = logic.exists(when, &|other| other == atom);
-        if !cx.possible(logic.all([wider, !when, care])) {
-            when = wider;
-        }
-    }
+    let atoms = logic.support(when);
     let spell = |when: Cond| match when {
         Cond::TRUE => Some(None),
         _ => speller(cx, Place::Template).guard(when).map(Some),
     };
-    if let Some(test) = spell(when) {
-        return Guard { test, exact: true };
+    if atoms.len() <= MAX_ATOMS {
+        // What the project rejects need not be told apart.
+        for &atom in atoms.iter().rev() {
+            let wider = logic.exists(when, &|other| other == atom);
+            if !cx.possible(logic.all([wider, !when, care])) {
+                when = wider;
+            }
+        }
+        if let Some(test) = spell(when) {
+            return Guard { test, exact: true };
+        }
     }
-    let by_options = logic.exists(when, &|atom| {
-        store.input(atom).is_some_and(|input| !matches!(input.about.subject, Subject::Cache(_)))
-    });
-    Guard { test: spell(by_options).flatten(), exact: false }
+    let is_option = |atom| {
+        matches!(store.input(atom), Some(Input { about, test: Test::True { .. } })
+            if matches!(about.subject, Subject::Cache(_)))
+    };
+    let by_options = logic.exists(when, &|atom| !is_option(atom) && store.input(atom).is_some());
+    let wider = if logic.support(by_options).len() <= MAX_ATOMS {
+        by_options
+    } else {
+        let defaults =
+            atoms.iter().filter(|&&atom| is_option(atom)).map(|&it| logic.at_default(it));
+        let literals = defaults.flat_map(|default| [default, !default]);
+        logic.all(literals.filter(|&literal| logic.implies(when, literal)))
+    };
+    Guard { test: spell(wider).flatten(), exact: false }
 }

@@ -312,6 +312,10 @@ fn check_links(cx: &mut Context, file: &PcFile, target: &Target, when: Cond) {
     let store = cx.store;
     let required = file.words(cx, &["Requires", "Requires.private"]);
     let linked = file.words(cx, &["Libs", "Libs.private"]);
+    // Lists that the project works out are likelier right than a second guess at them.
+    if required.iter().chain(&linked).any(|word| !store.logic.implies(when, word.when)) {
+        return;
+    }
     let mut lacking: [(&str, Vec<(String, Entry)>); 4] =
         ["Requires", "Requires.private", "Libs", "Libs.private"].map(|field| (field, Vec::new()));
     for entry in store.entries(target.property(store, LINKS), View::Install) {

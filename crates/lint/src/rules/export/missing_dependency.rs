@@ -8,7 +8,7 @@ use cmakelint_model::{Answer, Search, Searcher};
 use super::uninstalled_module::shipped_module;
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::insertion::Insertion;
-use crate::package::links::{Lack, Source, anywhere, grouped, lacks, other_package};
+use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks, other_package};
 use crate::package::written::{last_command, last_site};
 use crate::package::{fix, prefix};
 use crate::rules::config::undefined_variable::unsubstituted_guard;
@@ -64,7 +64,7 @@ fn check(cx: &mut Context) {
     for group in grouped(mine, |lack| dependency(cx, lack)) {
         let Some(package) = dependency(cx, &group[0]) else { continue };
         let fix = repair(cx, &group, &package);
-        for lack in &group {
+        for lack in group.iter().take(MAX_TRIES) {
             let searches = lack.consumer.searches(cx);
             let search = searches.iter().find(|it| cx.store.str(it.package) == package);
             let fault = match (search, lack.source) {

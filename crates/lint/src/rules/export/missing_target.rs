@@ -10,7 +10,7 @@ use super::unresolved_link::make_again;
 use crate::package::exported::{Exported, LINKS, exported};
 use crate::package::fix;
 use crate::package::insertion::Insertion;
-use crate::package::links::{Lack, Source, anywhere, grouped, lacks};
+use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks};
 use crate::package::paths::{from_list_directory, join, parent};
 use crate::package::settings::{minimum_version, plausible};
 use crate::package::written::{Written, at_name, command_at, last_command};
@@ -65,7 +65,7 @@ fn check(cx: &mut Context) {
     let groups: Vec<_> = grouped(mine, cause).into_iter().map(|it| (cause(&it[0]), it)).collect();
     for (cause, group) in groups {
         let fix = repair_config(cx, &group);
-        for lack in &group {
+        for lack in group.iter().take(MAX_TRIES) {
             let (fault, help) = match lack.source {
                 Source::Helper(_) => {
                     ("only this build has", "export it, or make it again in the config")

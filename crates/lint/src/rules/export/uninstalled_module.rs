@@ -3,7 +3,7 @@
 use cmakelint_edit::snippets::{self, Script};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Answer, Cond, Search, Searcher, Text};
+use cmakelint_model::{Answer, Cond, Search, Searcher, Subject, Text};
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::fix;
@@ -70,6 +70,7 @@ fn check(cx: &mut Context) {
             let (when, fault) =
                 match cx.possible(plausible(cx, absent)) && search.answer == Answer::Unseen {
                     true => (absent, "is not installed"),
+                    false if may_be_on_path(cx, consumer) => continue,
                     false => (when, "is not on the module path"),
                 };
             let message = format!(
@@ -89,6 +90,14 @@ fn check(cx: &mut Context) {
             cx.report(consumer.claim(cx, report));
         }
     }
+}
+
+/// Whether the config leaves something on the module path that is not known.
+fn may_be_on_path<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> bool {
+    let path = consumer.variables(cx).filter(|it| it.0 == "CMAKE_MODULE_PATH");
+    let mut holes =
+        path.flat_map(|it| cx.store.whole(it.1.items())).flat_map(|it| cx.store.opaques(it.text));
+    holes.any(|it| !it.derivation.is_empty() || !matches!(it.subject, Subject::Consumer(_)))
 }
 
 /// The module that a search lacks, and where the producer used it.

@@ -8,7 +8,7 @@ use cmakelint_model::{Cond, Kind, Target, Value, View};
 use super::missing_dependency::find_in_config;
 use crate::package::exported::{Exported, LINKS, is_not_found};
 use crate::package::insertion::Insertion;
-use crate::package::links::{Lack, Source, anywhere, grouped, is_name, lacks};
+use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, is_name, lacks};
 use crate::package::paths::tree_of;
 use crate::package::settings::speller;
 use crate::package::written::{Written, last_site, runs_before};
@@ -69,7 +69,7 @@ fn check(cx: &mut Context) {
     };
     for group in grouped(lacks(cx).into_iter().filter(is_mine), |lack| lack.name) {
         let fix = repair(cx, &group);
-        for lack in &group {
+        for lack in group.iter().take(MAX_TRIES) {
             let name = lack.name;
             let (why, help, made) = explain(cx, lack);
             let message =
@@ -160,7 +160,12 @@ fn link_directly<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) -
     let [link] = store.entries(links.items(), View::Install)[..] else { return None };
     let real = store.str(link.text);
     let needed = anywhere(cx, group);
-    if !is_name(cx, link.text) || cx.possible(store.and(needed, !store.and(helper.when, link.when)))
+    if !is_name(cx, link.text)
+        || cx.possible(store.logic.all([
+            needed,
+            group[0].consumer.works(cx),
+            !store.and(helper.when, link.when),
+        ]))
     {
         return None;
     }
