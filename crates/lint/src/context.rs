@@ -38,8 +38,8 @@ pub struct Context<'a> {
     /// Of the rule that is running.
     candidates: Vec<Candidate>,
     findings: Vec<Finding>,
-    /// The commands that each rule has reported.
-    reported: FxHashSet<(&'static str, Site)>,
+    /// The commands that each rule has reported, with the least distance from the defaults.
+    reported: FxHashMap<(&'static str, Site), u32>,
 }
 
 struct Candidate {
@@ -59,7 +59,7 @@ impl<'a> Context<'a> {
             outcomes: RefCell::default(),
             candidates: Vec::new(),
             findings: Vec::new(),
-            reported: FxHashSet::default(),
+            reported: FxHashMap::default(),
         }
     }
 
@@ -142,7 +142,8 @@ impl<'a> Context<'a> {
             let cause = candidate.report.cause.clone().ok_or(candidate.site);
             let index = *causes.entry(cause).or_insert(self.findings.len());
             let command = self.command(candidate.site);
-            self.reported.insert((rule.name, command));
+            let least = self.reported.entry((rule.name, command)).or_insert(u32::MAX);
+            *least = candidate.setting.cost.min(*least);
             if !places.insert((index, candidate.site)) {
                 self.findings[index].vendored &= !candidate.report.reaches_package;
             } else if index == self.findings.len() {
@@ -234,14 +235,14 @@ impl<'a> Context<'a> {
         let files: FxHashMap<_, _> =
             self.store.files().map(|(id, file)| (&file.path, id)).collect();
         let mut findings = std::mem::take(&mut self.findings);
-        findings.retain(|Finding { rule, location, .. }| {
+        findings.retain(|Finding { rule, location, distance, .. }| {
             let command = self.command(Site { file: files[&location.path], span: location.span });
             let syntax = (**rule != syntax_error::RULE).then_some(&syntax_error::RULE.name);
-            !rule
-                .yields_to
-                .iter()
-                .chain(syntax)
-                .any(|&superior| self.reported.contains(&(superior, command)))
+            // A defect that takes more options to reach does not stand for a nearer one.
+            let covers = |&superior| {
+                self.reported.get(&(superior, command)).is_some_and(|least| least <= distance)
+            };
+            !rule.yields_to.iter().chain(syntax).any(covers)
         });
         let undecided = self
             .outcomes
