@@ -31,8 +31,7 @@ impl Logic {
         let (mut common, mut terms) = (Vec::new(), Vec::new());
         {
             let mut state = self.state.borrow_mut();
-            state.fueled(FUEL);
-            let f = without_names(&mut state, f, &mut FxHashMap::default()).unwrap_or(f);
+            let f = state.without_names(f).unwrap_or(f);
             let diagram = state.fueled(FUEL);
             let implied = diagram.implied(f)?;
             let rest = diagram.given(f, implied)?;
@@ -53,6 +52,14 @@ impl Logic {
         let mut terms = terms.into_iter().map(product).collect::<Option<Vec<_>>>()?;
         let rest = if terms.len() == 1 { terms.remove(0) } else { Formula::Any(terms) };
         Some(all(vec![common, rest]))
+    }
+}
+
+impl State {
+    /// The same condition over inputs alone, if that is small enough.
+    pub fn without_names(&mut self, f: Cond) -> Option<Cond> {
+        self.fueled(FUEL);
+        without_names(self, f, &mut FxHashMap::default())
     }
 }
 

@@ -146,8 +146,10 @@ impl Logic {
         })
     }
 
-    /// Where some choice of the atoms that `free` picks makes `f` hold.
+    /// Where some choice of the atoms that `free` picks makes `f` hold. If that is too costly to
+    /// work out, everywhere.
     pub fn exists(&self, f: Cond, free: &impl Fn(Atom) -> bool) -> Cond {
+        let Some(f) = self.state.borrow_mut().without_names(f) else { return Cond::TRUE };
         self.rebuild(f, &mut FxHashMap::default(), &|atom, low, high| {
             free(atom).then(|| self.or(low, high))
         })
@@ -164,13 +166,21 @@ impl Logic {
             return known;
         }
         let (low, high) = (self.rebuild(low, done, replace), self.rebuild(high, done, replace));
-        let result = match self.prior(atom) {
-            Prior::Defined(inner) => self.select(self.rebuild(inner, done, replace), high, low),
-            _ => replace(atom, low, high).unwrap_or_else(|| {
-                let test = self.state.borrow_mut().literal(atom);
-                self.select(test, high, low)
-            }),
+        let changed = match self.prior(atom) {
+            Prior::Defined(inner) => Some(self.rebuild(inner, done, replace))
+                .filter(|&new| new != inner)
+                .map(|new| self.select(new, high, low)),
+            _ => replace(atom, low, high),
         };
+        let result = changed.unwrap_or_else(|| {
+            let state = &mut *self.state.borrow_mut();
+            let test = state.literal(atom);
+            if state.diagram.top(low, high) < state.diagram.level(test) {
+                return state.diagram.branch(atom, low, high);
+            }
+            let (high, low) = (state.and(test, high), state.and(!test, low));
+            !state.and(!high, !low)
+        });
         done.insert(f, result);
         result
     }
@@ -212,8 +222,8 @@ impl State {
 
     fn and(&mut self, f: Cond, g: Cond) -> Cond {
         let (f, g) = (f.min(g), f.max(g));
-        if f == g || f == !g {
-            return if f == g { f } else { Cond::FALSE };
+        if f.is_constant() || f == g || f == !g {
+            return if f.is_true() || f == g { g } else { Cond::FALSE };
         }
         if let Some(known) = self.diagram.recall(Operation::NamedAnd, f, g) {
             return known;

@@ -23,3 +23,6 @@ pub const OPEN_ROUNDS: usize = 64;
 pub const BLIND_ROUNDS: usize = 2;
 /// Alternatives of a text for which there is also a form with pieces.
 pub const FEW_ALTERNATIVES: usize = 12;
+/// Problems that are kept of one command, and of those the ones with an inexact condition.
+pub const PROBLEMS: usize = 256;
+pub const DOUBTFUL_PROBLEMS: usize = 4;

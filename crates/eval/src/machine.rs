@@ -83,6 +83,9 @@ pub struct Machine<'a> {
     pub match_groups: usize,
     /// How often a condition has looked at text that is not known.
     pub blind_tests: usize,
+    pub problem_counts: FxHashMap<SiteId, usize>,
+    /// Whether a program has run that may have written into the build tree.
+    pub build_tree_is_open: bool,
     pub generated: FxHashMap<Text, Vec<usize>>,
     pub guards: FxHashMap<(Text, Option<DirectoryId>), Cond>,
     pub deferred: Vec<Deferred>,
@@ -137,6 +140,8 @@ impl<'a> Machine<'a> {
             regexes: FxHashMap::default(),
             match_groups: 0,
             blind_tests: 0,
+            problem_counts: FxHashMap::default(),
+            build_tree_is_open: false,
             generated: FxHashMap::default(),
             guards: FxHashMap::default(),
             deferred: Vec::new(),
@@ -279,14 +284,21 @@ impl<'a> Machine<'a> {
             transcript.error.get_or_insert_with(|| format!("{kind:?}"));
             self.halted = true;
         }
-        // A loop that fails in each round says so once.
-        let site = self.store.last_step(origin).map(|step| step.site);
-        let repeats = |last: &Problem| {
-            last.when == when
-                && last.kind == kind
-                && self.store.last_step(last.origin).map(|step| step.site) == site
+        // A command in a wrapper runs very often. Where its condition is past exact reach, it is
+        // mostly one that no setting satisfies.
+        let is_stop = matches!(kind, ProblemKind::Fatal(_));
+        let most = if is_stop || self.store.logic.is_exact(when) {
+            limits::PROBLEMS
+        } else {
+            limits::DOUBTFUL_PROBLEMS
         };
-        if !self.build.problems.last().is_some_and(repeats) {
+        let count = self.problem_counts.entry(self.site).or_default();
+        let repeats =
+            self.build.problems.last().is_some_and(|last| {
+                *count > 0 && last.when == when && last.kind == kind && is_stop
+            });
+        if *count < most && !repeats {
+            *count += 1;
             self.build.problems.push(Problem { kind, when, origin });
         }
     }

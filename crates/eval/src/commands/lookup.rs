@@ -165,7 +165,12 @@ impl Machine<'_> {
             _ if self.build.directories.iter().any(|directory| directory.binary == path) => {
                 Cond::TRUE
             }
-            _ if self.transcript.is_some() || !is_file.is_false() => is_file,
+            _ if self.transcript.is_some()
+                || !is_file.is_false()
+                || string.starts_with(BUILD_ROOT) && !self.build_tree_is_open =>
+            {
+                is_file
+            }
             _ => self.ask_file_system(path, false),
         }
     }

@@ -1,6 +1,6 @@
 //! Commands that ask the machine. Nothing is run: their answers are inputs.
 
-use cmakelint_model::{Cond, Content, Item, Opaque, Subject, Test, Text};
+use cmakelint_model::{BUILD_ROOT, Cond, Content, Item, Opaque, Subject, Test, Text};
 
 use crate::machine::Machine;
 
@@ -29,6 +29,7 @@ pub fn execute_process(machine: &mut Machine, args: &[Item]) {
     const TEXTS: [&str; 2] = ["OUTPUT_VARIABLE", "ERROR_VARIABLE"];
     const STATUSES: [&str; 3] = ["RESULT_VARIABLE", "RESULTS_VARIABLE", "RETURN_VALUE"];
     let keyed = machine.keyed(args, &[&TEXTS[..], &STATUSES, &["OUTPUT_FILE"]].concat());
+    machine.build_tree_is_open |= args.iter().any(|&arg| machine.str(arg).contains(BUILD_ROOT));
     TEXTS
         .iter()
         .flat_map(|keyword| keyed.one(keyword))

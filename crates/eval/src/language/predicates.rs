@@ -196,6 +196,14 @@ impl Machine<'_> {
         let on = !is_off(store.str(value));
         self.blind_tests += 1;
         match opaque.subject {
+            // A list of what the compiler can do, which is taken to have each thing.
+            Subject::Machine(name) if store.str(name).ends_with("_FEATURES") => store.test(
+                opaque,
+                Test::Other {
+                    test: store.text(&format!("has {}", store.str(value))),
+                    default: !value.is_empty(),
+                },
+            ),
             Subject::Unknown(POSITIVE) if matches!(store.str(value), "-1" | "0" | "") => {
                 Cond::FALSE
             }

@@ -37,6 +37,7 @@ pub fn declare(machine: &mut Machine, args: &[Item]) {
 pub fn populate(machine: &mut Machine, args: &[Item]) {
     let key = key(machine, args[0]);
     if !machine.contents.local.contains_key(&key) {
+        machine.build_tree_is_open = true;
         machine.build.downloads.push(Download {
             name: args[0].text,
             when: machine.now,

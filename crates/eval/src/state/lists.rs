@@ -163,7 +163,12 @@ fn fold_unknowns(store: &Store, items: &mut Vec<Item>) {
             matches!(hole.subject, Subject::Unknown(_))
                 || matches!(hole.subject, Subject::Machine(_)) && !hole.derivation.is_empty()
         };
-        !item.when.is_true() && store.opaques(item.text).any(derived)
+        let mingled = |hole: Opaque| {
+            matches!(hole.subject, Subject::PackageVariable { .. })
+                && !store.is_found_path(hole.subject)
+                && !store.logic.is_exact(item.when)
+        };
+        !item.when.is_true() && store.opaques(item.text).any(|hole| derived(hole) || mingled(hole))
     };
     if items.len() > MAX_UNKNOWNS
         && items.iter().filter(|item| is_unknown(item)).nth(MAX_UNKNOWNS).is_some()
