@@ -119,7 +119,13 @@ impl Store {
             Formula::Literal(..) => self.formula(part),
             _ => format!("({})", self.formula(part)),
         });
-        spelt.collect::<Vec<_>>().join(operator)
+        let mut spelt: Vec<String> = spelt.collect();
+        // An option has an atom for each of its defaults, and they are spelt alike.
+        spelt.dedup();
+        match spelt.is_empty() {
+            true => self.condition(matches!(formula, Formula::All(_)).into()),
+            false => spelt.join(operator),
+        }
     }
 
     fn literal(&self, Input { about, test }: Input, holds: bool) -> String {

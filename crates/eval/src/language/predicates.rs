@@ -267,6 +267,15 @@ impl Machine<'_> {
             Some(Hole::Opaque(opaque)) if store.is_known(other) => {
                 self.opaque_equals(opaque, other)
             }
+            // Two things that packages report are taken to differ.
+            _ if [a, b].iter().all(|&text| {
+                store.opaques(text).any(|hole| {
+                    matches!(hole.subject, Subject::PackageVariable { .. } | Subject::Found(_))
+                })
+            }) =>
+            {
+                Cond::FALSE
+            }
             _ => self.blind_test(open, &format!("STREQUAL \"{}\"", store.str(other)), false),
         }
     }

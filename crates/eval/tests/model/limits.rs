@@ -1,0 +1,69 @@
+//! Past a limit the evaluator says so, and goes on with the rest.
+
+use cmakelint_model::GapKind;
+
+use crate::model;
+
+#[track_caller]
+fn assert_limited(project: &str, limit: &str) {
+    let (top, others) = project.split_once("#---").unwrap_or((project, ""));
+    let model = model(&format!("{top}\nadd_library(after INTERFACE)\n#---{others}\n"));
+    let said: Vec<_> = model
+        .gaps
+        .iter()
+        .filter(|gap| gap.kind == GapKind::Limit)
+        .map(|gap| &gap.message)
+        .collect();
+    assert!(said.iter().any(|message| message.contains(limit)), "{said:?}");
+    assert!(
+        model.project.names.contains_key(&model.store.text("after")),
+        "the rest was not evaluated"
+    );
+}
+
+#[test]
+fn loops() {
+    assert_limited("while(TRUE)\nendwhile()", "rounds");
+    assert_limited("foreach(i RANGE 2000000000)\nendforeach()", "rounds");
+}
+
+#[test]
+fn recursion() {
+    assert_limited(
+        "function(a)\nb()\nb()\nendfunction()\nmacro(b)\na()\na()\nendmacro()\na()",
+        "nest deeper",
+    );
+    assert_limited(
+        "include(a.cmake)\n#--- a.cmake\ninclude(a.cmake)\ninclude(a.cmake)",
+        "nest deeper",
+    );
+}
+
+#[test]
+fn values_that_double() {
+    assert_limited(
+        "set(x a)\nforeach(i RANGE 99)\nset(x \"${x}${x}\")\nendforeach()",
+        "larger than",
+    );
+    assert_limited(
+        "set(x a)\nforeach(i RANGE 30)\nlist(APPEND x ${x})\nendforeach()",
+        "longer than",
+    );
+}
+
+#[test]
+fn many_options_in_one_name_cost_what_they_are_not_what_they_combine_to() {
+    let model = model(
+        "foreach(i RANGE 63)\noption(O${i} \"\" OFF)\nstring(APPEND name ${O${i}})\nendforeach()\nadd_library(${name} a.c)\nset(x ${${name}})",
+    );
+    assert!(model.gaps[0].message.contains("too many alternatives"));
+    assert!(model.store.logic.node_count() < 10_000);
+}
+
+#[test]
+fn nothing_outside_the_repository_is_read() {
+    let model = model(
+        "file(READ /etc/passwd a)\ninclude(../../etc/x.cmake)\nfile(GLOB_RECURSE all /*)\nadd_subdirectory(/usr usr)",
+    );
+    assert!(model.touched.iter().all(|path| path.starts_with("/project")), "{:?}", model.touched);
+}

@@ -1,0 +1,121 @@
+//! Targets, inputs and the standard modules.
+
+use cmakelint_model::{GapKind, ProblemKind};
+
+use crate::{model, property};
+
+fn links(project: &str) -> Vec<String> {
+    let model = model(project);
+    property(&model, &model.project, "lib", "INTERFACE_LINK_LIBRARIES")
+}
+
+#[test]
+fn a_name_keeps_its_condition_through_wrappers_and_the_cache() {
+    let project = "option(HIP \"\" OFF)
+        macro(remember name)
+          cmake_parse_arguments(arg \"\" \"\" LIBS ${ARGN})
+          set(_${name}_LIBS ${arg_LIBS} CACHE INTERNAL \"\")
+        endmacro()
+        if(HIP)
+          list(APPEND depends hip_runtime)
+        endif()
+        remember(gpu LIBS m ${depends})
+        add_library(lib a.c)
+        target_link_libraries(lib PUBLIC ${_gpu_LIBS})";
+    assert_eq!(links(project), ["m", "hip_runtime if HIP"]);
+}
+
+#[test]
+fn private_links_reach_consumers_only_of_a_static_library() {
+    assert_eq!(links("add_library(lib SHARED a.c)\ntarget_link_libraries(lib PRIVATE m)"), [""; 0]);
+    let either = "option(BUILD_SHARED_LIBS \"\" ON)\nadd_library(lib a.c)\ntarget_link_libraries(lib PRIVATE m)";
+    assert_eq!(links(either), ["m if NOT BUILD_SHARED_LIBS"]);
+}
+
+#[test]
+fn values_of_one_input_exclude_each_other() {
+    let project = "set(BACKEND serial CACHE STRING \"\")
+        add_library(lib INTERFACE)
+        if(BACKEND STREQUAL cuda AND BACKEND STREQUAL hip OR WIN32 AND APPLE)
+          target_link_libraries(lib INTERFACE never)
+        endif()";
+    assert_eq!(links(project), [""; 0]);
+}
+
+#[test]
+fn a_dependent_option_is_forced_where_it_is_not_available() {
+    let project = "include(CMakeDependentOption)
+        option(GUI \"\" OFF)
+        cmake_dependent_option(THEMES \"\" ON GUI OFF)
+        add_library(lib INTERFACE)
+        target_link_libraries(lib INTERFACE $<$<BOOL:${THEMES}>:themes>)";
+    assert_eq!(links(project), ["themes if GUI AND THEMES"]);
+}
+
+#[test]
+fn a_generated_file_can_be_included() {
+    let project = "option(FAST \"\" OFF)
+        add_library(lib INTERFACE)
+        file(WRITE ${CMAKE_BINARY_DIR}/links.cmake \"target_link_libraries(lib INTERFACE a\")
+        if(FAST)
+          file(APPEND ${CMAKE_BINARY_DIR}/links.cmake \" b c\")
+        endif()
+        file(APPEND ${CMAKE_BINARY_DIR}/links.cmake \")\")
+        include(${CMAKE_BINARY_DIR}/links.cmake)";
+    let mut found = links(project);
+    found.sort();
+    assert_eq!(found.iter().filter(|link| link.ends_with("if FAST")).count(), 3, "{found:?}");
+}
+
+#[test]
+fn deferred_calls_run_at_the_end_of_their_directory() {
+    let project = "add_library(lib INTERFACE)
+        cmake_language(DEFER CALL target_link_libraries lib INTERFACE ${late})
+        set(late z)";
+    assert_eq!(links(project), ["z"]);
+}
+
+#[test]
+fn an_imported_target_is_out_of_a_siblings_scope() {
+    let model = model(
+        "add_subdirectory(a)\nset_target_properties(hidden PROPERTIES X 1)
+        #--- a/CMakeLists.txt\nadd_library(hidden INTERFACE IMPORTED)",
+    );
+    assert!(
+        matches!(model.project.problems[..], [ref only] if matches!(only.kind, ProblemKind::UnknownTarget(_)))
+    );
+}
+
+#[test]
+fn usage_that_a_kind_of_target_cannot_have_is_refused() {
+    let model = model(
+        "add_library(lib INTERFACE)\ntarget_link_libraries(lib PRIVATE m)\nadd_library(n::lib ALIAS lib)\ntarget_compile_options(n::lib INTERFACE -g)",
+    );
+    assert_eq!(
+        model
+            .project
+            .problems
+            .iter()
+            .filter(|problem| matches!(problem.kind, ProblemKind::Refused(_)))
+            .count(),
+        2
+    );
+}
+
+#[test]
+fn an_entry_that_only_vendored_code_reads_is_a_decision() {
+    let model = model(
+        "set(KIT_EXPORT ON CACHE BOOL \"\")\nadd_subdirectory(third_party/kit)
+        #--- third_party/kit/CMakeLists.txt\nif(NOT KIT_EXPORT)\nadd_library(lib INTERFACE)\nendif()",
+    );
+    assert_eq!(
+        model.solver.solve(&model.store.logic, model.project.targets[0].when).setting(),
+        None
+    );
+}
+
+#[test]
+fn a_project_that_always_stops_is_still_analysed() {
+    let model = model("message(FATAL_ERROR \"no submodule\")\nadd_library(lib INTERFACE)");
+    assert_eq!((model.project.targets.len(), model.gaps[0].kind), (1, GapKind::AlwaysFails));
+}
