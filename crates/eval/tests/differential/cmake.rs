@@ -15,6 +15,8 @@ pub static VERSION: LazyLock<(u16, u16)> = LazyLock::new(|| {
     (numbers.next().unwrap(), numbers.next().unwrap())
 });
 
+/// CMake parses all of them again after each case that stops it.
+const BATCH: usize = 40;
 const SEPARATOR: &str = "<next case>";
 
 /// What each case prints with `message()`, or `None` where CMake refuses it. `arguments` make
@@ -28,7 +30,7 @@ pub fn run(
     let mut results = Vec::new();
     while results.len() < cases.len() {
         let mut script = prelude.to_owned();
-        for case in cases[results.len()..].iter().take(100) {
+        for case in cases[results.len()..].iter().take(BATCH) {
             script += &format!("message(\"{SEPARATOR}\")\n{case}\n");
         }
         std::fs::write(directory.join("CMakeLists.txt"), script).unwrap();

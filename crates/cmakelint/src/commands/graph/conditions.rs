@@ -83,7 +83,7 @@ impl<'a> Conditions<'a> {
         let logic = &self.model.store.logic;
         let without = |least: Weight| logic.exists(when, &|atom| self.weight(atom) < least);
         let needed = without(Weight::Machine);
-        if needed.is_true() {
+        if needed.is_constant() {
             let is_sure = || !logic.support(when).into_iter().any(|atom| self.is_unknown(atom));
             let is_usual = logic.holds(when, &Setting::default()) && is_sure();
             return (!is_usual).then(|| self.exact(when));
@@ -91,7 +91,7 @@ impl<'a> Conditions<'a> {
         let words = self.exact(needed);
         let is_short = words.len() <= MAX_BRIEF && !words.starts_with('<');
         Some(match if is_short { Cond::TRUE } else { without(Weight::Option) } {
-            options if options.is_true() || options == needed => words,
+            options if options.is_constant() || options == needed => words,
             options => format!("{}, …", self.exact(options)),
         })
     }

@@ -69,8 +69,11 @@ impl Table {
                 options.entry(subject).or_default().values.insert(value, effects);
             }
         }
-        // From the back, so that the first declaration of a name counts, as in CMake.
-        for entry in model.project.cache.iter().rev().filter(|entry| !entry.forced) {
+        // The last wins here. In CMake it is the first that the default settings reach.
+        let mut entries: Vec<_> =
+            model.project.cache.iter().rev().filter(|entry| !entry.forced).collect();
+        entries.sort_by_cached_key(|entry| store.logic.holds(entry.when, &Setting::default()));
+        for entry in entries {
             let name = store.show(entry.name).into_owned();
             let is_own_switch = store.str(entry.kind) == "BOOL"
                 && !store
