@@ -256,20 +256,26 @@ pub fn is_cache_default(store: &Store, origin: Origin, needle: &str) -> bool {
 
 /// `when`, without the settings in which unread code may have set a variable that a command uses.
 pub fn despite_unread(cx: &Context, when: Cond, origin: Origin) -> Cond {
-    let (store, blind) = (cx.store, cx.project.blind);
-    // If some code is unread under all settings, trust what the project assigns itself.
-    let is_in_doubt = |name: &str| {
-        let is_assigned =
-            store.existing(name).is_some_and(|it| cx.project.assigned.contains_key(&it));
-        !is_documented_variable(name) && (!is_assigned || cx.possible(!blind))
-    };
-    let has_doubt = |word: &str| {
-        word.split("${").skip(1).filter_map(|rest| rest.split('}').next()).any(is_in_doubt)
-    };
-    match storing(store, origin) {
-        Some(command) if command.words().any(|word| has_doubt(&word)) => store.and(when, !blind),
-        _ => when,
-    }
+    let (store, project) = (cx.store, cx.project);
+    let Some(command) = storing(store, origin) else { return when };
+    let text = command.syntax().span.text(command.file.source);
+    let names = text.split("${").skip(1).filter_map(|rest| rest.split('}').next());
+    names.fold(when, |when, name| {
+        if is_documented_variable(name) {
+            // What CMake's own variables hold for other toolchains is not modelled in full.
+            return cx.with_defaults(when, |it| matches!(it, Subject::Toolchain(_)));
+        }
+        let assigned = store.existing(name).and_then(|it| project.assigned.get(&it));
+        if assigned.is_none_or(|&origin| origin == Origin::NONE) {
+            let unseen =
+                project.searches.iter().filter(|it| !it.is_transparent(store)).map(|it| it.when);
+            store.and(when, !store.logic.any(unseen.chain([project.blind])))
+        } else if cx.possible(!project.blind) {
+            store.and(when, !project.blind)
+        } else {
+            when
+        }
+    })
 }
 
 /// The module of CMake's that an `include` or a `find_package` loads.

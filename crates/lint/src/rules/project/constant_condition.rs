@@ -54,6 +54,7 @@ pub fn is_operator(word: &str) -> bool {
 }
 
 fn check(cx: &mut Context) {
+    let mut reports = Vec::new();
     for (file, read) in cx.store.files() {
         let is_test = |it: &CommandEditor| {
             matches!(it.syntax().keyword, Keyword::If | Keyword::ElseIf | Keyword::While)
@@ -72,14 +73,14 @@ fn check(cx: &mut Context) {
                     format!("`{}` {problem}", cx.store.site_text(site)),
                 )
                 .at_site(site);
-                cx.report(
-                    report
-                        .help(format!("write `{meant}`"))
-                        .fix(code::editable(cx, site).map(|_| fix)),
-                );
+                let report = report
+                    .help(format!("write `{meant}`"))
+                    .fix(code::editable(cx, site).map(|_| fix));
+                reports.push((format!("{site:?}"), report));
             }
         }
     }
+    code::report_all(cx, reports);
 }
 
 struct Mistake {

@@ -1,11 +1,12 @@
+use std::path::PathBuf;
+
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
-    Cond, DirectoryId, Item, Kind, Origin, ProblemKind, Provenance, Search, Site, Target, Text,
-    View,
+    Answer, Cond, DirectoryId, Item, Kind, Origin, ProblemKind, Provenance, Search, Site, Target,
+    Text, View,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{code, spelling};
 use crate::rules::flags::hip_platform_dispatch::is_dispatched;
@@ -45,7 +46,8 @@ type Use<'a> = (Item, Option<&'a Target>);
 fn check(cx: &mut Context) {
     let at_once = cx.project.problems.iter().filter_map(|problem| match problem.kind {
         ProblemKind::UnknownTarget(text) => {
-            Some((Item { text, when: problem.when, origin: problem.origin }, None))
+            let when = cx.store.and(problem.when, !from_elsewhere(cx, text, None));
+            Some((Item { text, when, origin: problem.origin }, None))
         }
         _ => None,
     });
@@ -78,10 +80,8 @@ fn late_lookups<'a>(cx: &Context<'a>) -> Vec<Use<'a>> {
                 continue;
             };
             let text = store.text(name);
-            let when = store.and(
-                reached.when,
-                absence(cx, text, code::directory_of(cx, reached.site, reached.call)),
-            );
+            let when =
+                absence(cx, text, code::directory_of(cx, reached.site, reached.call), reached.when);
             if !when.is_false() {
                 let site =
                     store.add_site(Site { span: command.arguments()[index].span, ..reached.site });
@@ -95,7 +95,6 @@ fn late_lookups<'a>(cx: &Context<'a>) -> Vec<Use<'a>> {
 
 fn link_items<'a>(cx: &Context<'a>) -> Vec<Use<'a>> {
     let (store, mut uses) = (cx.store, Vec::new());
-    let mut absences: FxHashMap<(Text, DirectoryId), Cond> = FxHashMap::default();
     for target in cx.project.targets.iter().filter(|target| !target.is_imported()) {
         let properties = ["LINK_LIBRARIES", "INTERFACE_LINK_LIBRARIES", "SOURCES"];
         let entries = properties.iter().flat_map(|&property| {
@@ -122,18 +121,15 @@ fn link_items<'a>(cx: &Context<'a>) -> Vec<Use<'a>> {
                 }
                 None => continue,
             };
-            let mut absent = |directory| {
-                *absences.entry((name, directory)).or_insert_with(|| absence(cx, name, directory))
-            };
-            let when = store.logic.all([absent(target.directory), target.when, entry.when]);
-            if when.is_false() || code::literal(store.str(name)).is_none() {
+            if code::literal(store.str(name)).is_none() {
                 continue;
             }
+            let when = absence(cx, name, target.directory, store.and(target.when, entry.when));
             // Names are looked up where the linking command stands.
-            let linker = store
-                .last_step(entry.origin)
-                .map(|step| code::directory_of(cx, step.site, step.call));
-            let when = store.and(when, linker.map_or(Cond::TRUE, absent));
+            let Some(step) = store.last_step(entry.origin).filter(|_| !when.is_false()) else {
+                continue;
+            };
+            let when = absence(cx, name, code::directory_of(cx, step.site, step.call), when);
             uses.push((Item { text: name, when, origin: entry.origin }, Some(target)));
         }
     }
@@ -158,42 +154,56 @@ fn namespace(name: &str) -> Option<&str> {
     name.split_once("::").map(|(namespace, _)| namespace)
 }
 
-/// Where a directory has no such target for certain.
-fn absence(cx: &Context, name: Text, directory: DirectoryId) -> Cond {
+/// Where, of `when`, a directory has no such target for certain.
+fn absence(cx: &Context, name: Text, directory: DirectoryId, when: Cond) -> Cond {
     let (store, project) = (cx.store, cx.project);
     let visible = project.resolve(name).filter(|(target, _)| project.sees(directory, target));
-    let absent = !store.logic.any(visible.map(|(_, when)| when));
-    if absent.is_false() {
-        return absent;
-    }
-    let is_own = |other: Text| {
-        project
-            .resolve(other)
-            .any(|(target, _)| !matches!(target.provenance, Provenance::Package(_)))
-    };
-    let space = namespace(store.str(name));
-    let own_namespace = is_own(name) && space.is_none()
-        || space.is_some()
-            && project.names.keys().any(|&it| namespace(store.str(it)) == space && is_own(it));
-    let may_provide = |search: &&Search| {
-        let is_global = search.arguments.iter().any(|item| store.str(item.text) == "GLOBAL");
-        let in_scope = is_global || project.ancestors(directory).any(|it| it == search.directory);
-        let owns = search.provides(store, name) && known_spelling(store.str(name)).is_none();
-        in_scope && (owns || !own_namespace && !search.is_transparent(store))
-    };
-    let lacks_submodule = || {
-        cx.model.touched.iter().any(|path| {
-            cx.files.is_vendored(path)
-                && cx.files.kind(path).is_none()
-                && path.ends_with("CMakeLists.txt")
-        })
-    };
-    if !own_namespace && !project.names.contains_key(&name) && lacks_submodule() {
+    let present = store.logic.any(visible.map(|(_, when)| when));
+    if store.logic.implies(when, present) {
         return Cond::FALSE;
     }
-    let provided =
-        store.logic.any(project.searches.iter().filter(may_provide).map(|search| search.when));
-    store.logic.all([absent, !provided, !project.blind])
+    store.logic.all([when, !present, !from_elsewhere(cx, name, Some(directory))])
+}
+
+/// Where a package or unread code may provide a target.
+fn from_elsewhere(cx: &Context, name: Text, directory: Option<DirectoryId>) -> Cond {
+    let (store, project, word) = (cx.store, cx.project, cx.store.str(name));
+    let is_own = |other: Text| {
+        project.resolve(other).any(|(it, _)| {
+            !matches!(it.provenance, Provenance::Package(_))
+                && !project.directory(it.directory).vendored
+        })
+    };
+    let shares_namespace =
+        |other: &Text| namespace(word).is_some() && namespace(store.str(*other)) == namespace(word);
+    let is_projects =
+        is_own(name) || project.names.keys().any(|it| shares_namespace(it) && is_own(*it));
+    let is_absent_submodule = |path: &PathBuf| {
+        path.ends_with("CMakeLists.txt")
+            && cx.files.is_vendored(path)
+            && cx.files.kind(path).is_none()
+    };
+    if !is_projects && cx.model.touched.iter().any(is_absent_submodule) {
+        return Cond::TRUE;
+    }
+    let may_provide = |search: &&Search| {
+        let is_named =
+            search.answer == Answer::Unseen && store.str(search.package).eq_ignore_ascii_case(word);
+        let owns = is_named || search.provides(store, name) && known_spelling(word).is_none();
+        let is_global = || search.arguments.iter().any(|item| store.str(item.text) == "GLOBAL");
+        (owns || !is_projects && !search.is_transparent(store))
+            && directory.is_none_or(|it| {
+                is_global() || project.ancestors(it).any(|it| it == search.directory)
+            })
+    };
+    store.logic.any(
+        project
+            .searches
+            .iter()
+            .filter(may_provide)
+            .map(|search| search.when)
+            .chain([project.blind]),
+    )
 }
 
 /// The target of one of CMake's Find modules that a name is a slip for.
@@ -252,7 +262,7 @@ fn report(cx: &Context, item: Item, linker: Option<&Target>) -> Option<Report> {
             .help(help)
             .fix(linker.and_then(|linker| skip_program(cx, linker, made, item)))
     } else {
-        let names: FxHashSet<&str> = cx.project.names.keys().map(|&it| store.str(it)).collect();
+        let names = cx.project.names.keys().map(|&it| store.str(it));
         let meant = known_spelling(&name).or_else(|| spelling::meant(&name, names));
         let package = knowledge::package_providing(&name);
         let report = error("does not exist");
