@@ -254,16 +254,17 @@ pub fn is_cache_default(store: &Store, origin: Origin, needle: &str) -> bool {
     })
 }
 
-/// `when`, without the settings in which unread code may have set a variable that a command uses.
-pub fn despite_unread(cx: &Context, when: Cond, origin: Origin) -> Cond {
+/// `when`, as far as the values of the variables that a command uses are known for certain.
+pub fn with_known_values(cx: &Context, when: Cond, origin: Origin) -> Cond {
     let (store, project) = (cx.store, cx.project);
     let Some(command) = storing(store, origin) else { return when };
     let text = command.syntax().span.text(command.file.source);
     let names = text.split("${").skip(1).filter_map(|rest| rest.split('}').next());
     names.fold(when, |when, name| {
+        // What variables hold with other toolchains is not modelled in full.
+        let when = cx.with_defaults(when, |it| matches!(it, Subject::Toolchain(_)));
         if is_documented_variable(name) {
-            // What CMake's own variables hold for other toolchains is not modelled in full.
-            return cx.with_defaults(when, |it| matches!(it, Subject::Toolchain(_)));
+            return when;
         }
         let assigned = store.existing(name).and_then(|it| project.assigned.get(&it));
         if assigned.is_none_or(|&origin| origin == Origin::NONE) {

@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
@@ -44,20 +44,31 @@ endif()
 };
 
 fn check(cx: &mut Context) {
+    // A wrapper may be refused at each of many calls, and one search covers them all.
+    let mut refusals: BTreeMap<(Site, &str), Problem> = BTreeMap::new();
     for problem in &cx.project.problems {
-        let report = match &problem.kind {
-            ProblemKind::Refused(reason) => refused(cx, problem, reason),
-            ProblemKind::MixedSignatures { target, other } => mixed(cx, problem, *target, *other),
-            _ => None,
-        };
-        report.into_iter().for_each(|report| _ = cx.report(report));
+        match (&problem.kind, cx.store.last_step(problem.origin)) {
+            (ProblemKind::Refused(reason), Some(step)) => {
+                let known = refusals.entry((step.site, reason)).or_insert_with(|| problem.clone());
+                known.when = cx.store.or(known.when, problem.when);
+            }
+            (&ProblemKind::MixedSignatures { target, other }, _) => {
+                mixed(cx, problem, target, other)
+                    .into_iter()
+                    .for_each(|report| _ = cx.report(report));
+            }
+            _ => {}
+        }
+    }
+    for ((_, reason), problem) in &refusals {
+        refused(cx, problem, reason).into_iter().for_each(|report| _ = cx.report(report));
     }
     unknown_expressions(cx);
 }
 
 fn refused(cx: &Context, problem: &Problem, reason: &str) -> Option<Report> {
     let store = cx.store;
-    let when = Some(code::plausible(cx, code::despite_unread(cx, problem.when, problem.origin)))
+    let when = Some(code::plausible(cx, code::with_known_values(cx, problem.when, problem.origin)))
         .filter(|&when| cx.possible(when))?;
     let step = store.last_step(problem.origin)?;
     let command = CommandEditor::at(store, step.site)?;

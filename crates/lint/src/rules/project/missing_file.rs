@@ -32,11 +32,18 @@ add_compile_options(-Wall)
 
 fn check(cx: &mut Context) {
     let store = cx.store;
+    let mut reports = Vec::new();
     for problem in &cx.project.problems {
         if let ProblemKind::MissingFile { command, path } = problem.kind
             && store.is_known(path)
         {
-            report(cx, store.str(command), store.str(path), problem.when, problem.origin);
+            reports.extend(report(
+                cx,
+                store.str(command),
+                store.str(path),
+                problem.when,
+                problem.origin,
+            ));
         }
     }
     for install in cx.project.installs.iter().filter(|install| !install.optional) {
@@ -49,9 +56,10 @@ fn check(cx: &mut Context) {
                 .is_some_and(|it| cx.files.kind(&it).is_none() && !cx.files.is_vendored(&it))
         };
         if !path.contains("$<") && is_missing() && !may_be_generated(cx, path) {
-            report(cx, "install", path, install.when, install.origin);
+            reports.extend(report(cx, "install", path, install.when, install.origin));
         }
     }
+    code::report_all(cx, reports);
 }
 
 fn may_be_generated(cx: &Context, path: &str) -> bool {
@@ -62,14 +70,17 @@ fn may_be_generated(cx: &Context, path: &str) -> bool {
             .any(|(_, command)| command.words().any(|word| word.contains(name)))
 }
 
-fn report(cx: &mut Context, command: &str, path: &str, when: Cond, origin: Origin) {
-    let when = code::plausible(cx, code::despite_unread(cx, when, origin));
+fn report(
+    cx: &Context,
+    command: &str,
+    path: &str,
+    when: Cond,
+    origin: Origin,
+) -> Option<(String, Report)> {
+    let when = code::plausible(cx, code::with_known_values(cx, when, origin));
     let is_module = !path.contains('/');
-    let Some(shown) =
-        below(path, SOURCE_ROOT).or(is_module.then_some(path)).filter(|_| cx.possible(when))
-    else {
-        return;
-    };
+    let shown =
+        below(path, SOURCE_ROOT).or(is_module.then_some(path)).filter(|_| cx.possible(when))?;
     let who = if command == "install" { "the installation" } else { "CMake" };
     let message = if is_module {
         format!("`{command}` finds no module `{shown}`, so {who} stops")
@@ -85,7 +96,7 @@ fn report(cx: &mut Context, command: &str, path: &str, when: Cond, origin: Origi
         shown.strip_suffix("/CMakeLists.txt").unwrap_or(shown).rsplit('/').next().unwrap_or(shown);
     let needle = slip.as_ref().map_or(name, |slip| slip.0);
     let report = Report::error(when, message).at(origin, needle);
-    cx.report(match &slip {
+    let report = match &slip {
         Some((wrong, right)) => {
             report.help(format!("write `{right}`")).fix(fix(cx, origin, wrong, right))
         }
@@ -93,7 +104,8 @@ fn report(cx: &mut Context, command: &str, path: &str, when: Cond, origin: Origi
             report.help("add its directory to `CMAKE_MODULE_PATH` before this command")
         }
         None => report.help("correct the path, or add the file to the project"),
-    });
+    };
+    Some((path.into(), report))
 }
 
 /// The first part of a path that is not there, and the entry beside it that was likely meant.

@@ -5,8 +5,9 @@ use cmakelint_model::{Answer, Cond, Origin, Search, Searcher, Site};
 use cmakelint_syntax::{Keyword, Quoting};
 use memchr::memmem;
 
+use super::code;
 use super::constant_condition::is_operator;
-use super::{code, spelling};
+use super::spelling::{self, Slip};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -68,15 +69,7 @@ fn check(cx: &mut Context) {
             None if cx.project.searches.iter().any(|search| may_set(cx, search, &name)) => None,
             None => spelling::meant(
                 &name,
-                similar
-                    .filter(|it| {
-                        if is_tested {
-                            is_unlikely_input(&name, it)
-                        } else {
-                            is_same_kind(&name, it) || is_global(cx, it)
-                        }
-                    })
-                    .chain(builtins),
+                similar.filter(|it| is_meant(cx, &name, it, is_tested)).chain(builtins),
             )
             .map(String::from),
         };
@@ -154,12 +147,13 @@ fn is_same_kind(written: &str, other: &str) -> bool {
     has(written, u8::is_ascii_uppercase) == has(other, u8::is_ascii_uppercase)
 }
 
-/// A tested name may be the user's to give, and siblings such as `WITH_CPU` and `WITH_GPU` differ
-/// in one letter.
-fn is_unlikely_input(written: &str, other: &str) -> bool {
-    let differences =
-        written.bytes().zip(other.bytes()).filter(|(a, b)| !a.eq_ignore_ascii_case(b));
-    is_same_kind(written, other) && (written.len() != other.len() || differences.count() != 1)
+/// Whether an assigned name is what a read was meant to be, and not a sibling of it.
+fn is_meant(cx: &Context, written: &str, other: &str, is_tested: bool) -> bool {
+    match spelling::slip(written, other) {
+        None => false,
+        Some(slip) if is_tested => slip < Slip::Possible && is_same_kind(written, other),
+        Some(_) => is_same_kind(written, other) || is_global(cx, other),
+    }
 }
 
 /// Whether a variable is first set outside any function or loop.

@@ -2,37 +2,51 @@
 
 /// Shorter words are one letter away from too many others.
 const MIN_WORD: usize = 4;
+/// Two words of this length are hardly ever one letter apart on purpose.
+const LONG_WORD: usize = 7;
 
-/// Whether two different names are the same but for case, or for one slip in a word of some length.
-/// Numbers tell things apart, so a slip never concerns a digit.
-pub fn is_near_miss(written: &str, meant: &str) -> bool {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Slip {
+    Case,
+    /// Swapped letters, a separator, a plural, or a letter in a long word.
+    Likely,
+    /// A letter in a short word, which also tells `WITH_MPI` from `WITH_MPIT`.
+    Possible,
+}
+
+/// How two different names are nearly the same. Numbers tell things apart, so a slip never
+/// concerns a digit.
+pub fn slip(written: &str, meant: &str) -> Option<Slip> {
     let (left, right) = (written.as_bytes(), meant.as_bytes());
-    if left == right || left.len().abs_diff(right.len()) > 1 {
-        return false;
+    if left.len().abs_diff(right.len()) > 1 || left == right {
+        return None;
     }
     let same = |(a, b): &(&u8, &u8)| a.eq_ignore_ascii_case(b);
     let head = left.iter().zip(right).take_while(same).count();
     let tail = left[head..].iter().rev().zip(right[head..].iter().rev()).take_while(same).count();
-    let is_slip = match (&left[head..left.len() - tail], &right[head..right.len() - tail]) {
-        ([], []) => return true,
-        ([b'_' | b'-'], [] | [b'_' | b'-']) | ([], [b'_' | b'-']) => return head > 0 && tail > 0,
-        ([letter], []) | ([], [letter]) => letter.is_ascii_alphabetic(),
-        ([a], [b]) => a.is_ascii_alphabetic() && b.is_ascii_alphabetic(),
-        ([a, b], [c, d]) => a.is_ascii_alphabetic() && same(&(a, d)) && same(&(b, c)),
-        _ => false,
-    };
-    let word = |name: &[u8]| {
-        let before =
-            name[..head].iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count();
-        before + name[head..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count()
-    };
-    is_slip && word(left).max(word(right)) >= MIN_WORD
+    let is_letter = |byte: &&u8| byte.is_ascii_alphabetic();
+    let longer = if left.len() > right.len() { left } else { right };
+    let rest_of_word = longer[head..].iter().take_while(is_letter).count();
+    let word = longer[..head].iter().rev().take_while(is_letter).count() + rest_of_word;
+    let by_length = if word >= LONG_WORD { Slip::Likely } else { Slip::Possible };
+    match (&left[head..left.len() - tail], &right[head..right.len() - tail]) {
+        ([], []) => Some(Slip::Case),
+        ([b'_' | b'-'], [] | [b'_' | b'-']) | ([], [b'_' | b'-']) => {
+            (head > 0 && tail > 0).then_some(Slip::Likely)
+        }
+        _ if word < MIN_WORD => None,
+        ([b's' | b'S'], []) | ([], [b's' | b'S']) if rest_of_word == 1 => Some(Slip::Likely),
+        ([letter], []) | ([], [letter]) if is_letter(&letter) => Some(by_length),
+        ([a], [b]) if is_letter(&a) && is_letter(&b) => Some(by_length),
+        ([a, b], [c, d]) if is_letter(&a) && same(&(a, d)) && same(&(b, c)) => Some(Slip::Likely),
+        _ => None,
+    }
 }
 
-/// The name that `written` most likely stands for. A difference in case alone comes first.
+/// The name that `written` most likely stands for.
 pub fn meant<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let near = names.into_iter().filter(|name| is_near_miss(written, name));
-    near.min_by_key(|name| (!name.eq_ignore_ascii_case(written), *name))
+    let near = names.into_iter().filter_map(|name| Some((slip(written, name)?, name)));
+    near.min().map(|(_, name)| name)
 }
 
 #[cfg(test)]
@@ -40,16 +54,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_slip_is_one_letter_in_a_long_word() {
-        for (written, right) in
-            [("my_definitons", "my_definitions"), ("A::Brien", "A::Brine"), ("Foo_X", "FOO_X")]
-        {
-            assert!(is_near_miss(written, right), "{written}");
-        }
-        for (written, other) in
-            [("USE_C_FLAGS", "USE_F_FLAGS"), ("HAVE_AVX2", "HAVE_AVX"), ("_name", "name")]
-        {
-            assert!(!is_near_miss(written, other), "{written}");
+    fn a_slip_is_one_letter_in_a_word_of_some_length() {
+        for (written, other, expected) in [
+            ("Foo_X", "FOO_X", Some(Slip::Case)),
+            ("my_definitons", "my_definitions", Some(Slip::Likely)),
+            ("A::Brien", "A::Brine", Some(Slip::Likely)),
+            ("WITH_TEST", "WITH_TESTS", Some(Slip::Likely)),
+            ("WITH_MPIT", "WITH_MPI", Some(Slip::Possible)),
+            ("USE_C_FLAGS", "USE_F_FLAGS", None),
+            ("HAVE_AVX2", "HAVE_AVX", None),
+            ("_name", "name", None),
+        ] {
+            assert_eq!(slip(written, other), expected, "{written}");
         }
     }
 }
