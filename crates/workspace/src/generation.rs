@@ -46,7 +46,8 @@ impl Generation {
     /// The changes, unless they would leave the user's own files behind or replace them.
     pub fn unless_conflicts(self) -> Result<Vec<FileChange>, Error> {
         let Some((change, standing)) = self.conflicts.first() else { return Ok(self.changes) };
-        let advice = "`cmakelint generate --diff` shows what would change, and `--force` changes it";
+        let advice =
+            "`cmakelint generate --diff` shows what would change, and `--force` changes it";
         Err(Error::file(&change.path, format!("it {standing}, so nothing was written; {advice}")))
     }
 

@@ -5,7 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 use cmakelint_generate::foreign;
-use cmakelint_workspace::{FileChange, Flags, Generation, Job, Settings, discover, paths, read, write_changes};
+use cmakelint_workspace::{
+    FileChange, Flags, Generation, Job, Settings, discover, paths, read, write_changes,
+};
 
 use crate::{diff, terminal};
 

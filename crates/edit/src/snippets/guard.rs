@@ -4,12 +4,18 @@ use cmakelint_model::{Atom, Cond, Formula, Input, Subject, Test, Text};
 
 use super::{Place, Speller};
 
+/// A longer test helps no reader, and rewriting a large condition can take very long.
+const MAX_ATOMS: usize = 24;
+
 /// What `if(VARIABLE)` takes for false, as a regular expression.
 const FALSE_VALUES: &str = "^(0|N|NO|OFF|FALSE|.*NOTFOUND)?$";
 
 impl Speller<'_> {
     /// A test that holds where `when` does, if variables of the project's top directory decide it.
     pub fn guard(&self, when: Cond) -> Option<String> {
+        if !self.is_small(when) {
+            return None;
+        }
         match self.merge_defaults(when) {
             Cond::TRUE => Some("TRUE".into()),
             Cond::FALSE => Some("FALSE".into()),
@@ -30,8 +36,20 @@ impl Speller<'_> {
             },
             _ => false,
         };
-        let atoms = self.store.logic.support(self.merge_defaults(when));
-        atoms.len() <= MAX_SWITCHES && atoms.iter().all(is_switch)
+        self.is_small(when) && {
+            let atoms = self.store.logic.support(self.merge_defaults(when));
+            atoms.len() <= MAX_SWITCHES && atoms.iter().all(is_switch)
+        }
+    }
+
+    /// Whether a condition depends on few enough inputs to be rewritten or written down.
+    pub fn is_small(&self, when: Cond) -> bool {
+        when.is_constant() || self.store.logic.support(when).len() <= MAX_ATOMS
+    }
+
+    /// `when` with some atoms fixed, or as it is if it is too large for that.
+    pub fn assuming(&self, when: Cond, value: &impl Fn(Atom) -> Option<bool>) -> Cond {
+        if self.is_small(when) { self.store.logic.substitute(when, value) } else { when }
     }
 
     /// An option whose default varies has two atoms, but only one variable to test.
@@ -63,13 +81,20 @@ impl Speller<'_> {
         };
         // Beside the value that a variable has, those that it has not go without saying.
         let compared = |part: &Formula, wanted| match *part {
-            Formula::Literal(atom, holds) if holds == wanted && matches!(formula, Formula::All(_)) => {
-                self.store.input(atom).filter(|input| matches!(input.test, Test::Equals(_))).map(|input| input.about)
+            Formula::Literal(atom, holds)
+                if holds == wanted && matches!(formula, Formula::All(_)) =>
+            {
+                self.store
+                    .input(atom)
+                    .filter(|input| matches!(input.test, Test::Equals(_)))
+                    .map(|input| input.about)
             }
             _ => None,
         };
         let valued: Vec<_> = parts.iter().filter_map(|part| compared(part, true)).collect();
-        let said = parts.iter().filter(|part| compared(part, false).is_none_or(|about| !valued.contains(&about)));
+        let said = parts
+            .iter()
+            .filter(|part| compared(part, false).is_none_or(|about| !valued.contains(&about)));
         let spelt = said.map(|part| match part {
             Formula::Literal(..) => self.formula(part),
             _ => Some(format!("({})", self.formula(part)?)),

@@ -31,7 +31,8 @@ impl Speller<'_> {
         for (property, value) in target.properties.iter() {
             let property = store.str(property);
             // An imported target's include directories are system directories anyway.
-            if !property.starts_with("INTERFACE_") && !property.starts_with("IMPORTED_") || ["IMPORTED_GLOBAL", "INTERFACE_SYSTEM_INCLUDE_DIRECTORIES"].contains(&property)
+            if !property.starts_with("INTERFACE_") && !property.starts_with("IMPORTED_")
+                || ["IMPORTED_GLOBAL", "INTERFACE_SYSTEM_INCLUDE_DIRECTORIES"].contains(&property)
             {
                 continue;
             }

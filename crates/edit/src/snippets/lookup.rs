@@ -18,7 +18,8 @@ pub fn find_dependency(dependency: &str, rest: &str) -> Script {
 /// A `find_dependency` that fails returns at once, so it could not restore the module path.
 pub fn find_with_module(package: &str, dependency: &str, rest: &str, directory: &str) -> Script {
     // Older modules set only the variable in capitals.
-    let mut is_missing = [dependency, &dependency.to_uppercase()].map(|name| format!("NOT {name}_FOUND")).to_vec();
+    let mut is_missing =
+        [dependency, &dependency.to_uppercase()].map(|name| format!("NOT {name}_FOUND")).to_vec();
     is_missing.dedup();
     let saved = format!("_{}_module_path", identifier(package));
     let mut script = Script::default();

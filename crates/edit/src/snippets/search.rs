@@ -82,7 +82,9 @@ impl Speller<'_> {
             FindKind::Program => "find_program",
         };
         let variable = self.store.str(find.variable);
-        let group = |keyword, items| self.group(keyword, &self.by_default(&self.by_reference(items), find.when));
+        let group = |keyword, items| {
+            self.group(keyword, &self.by_default(&self.by_reference(items), find.when))
+        };
         let mut groups =
             vec![variable.into(), group("NAMES", &find.names), group("HINTS", &find.places)];
         groups.extend(self.written_suffixes(find));

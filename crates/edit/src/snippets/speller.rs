@@ -1,7 +1,8 @@
 //! Writes the model's texts back as CMake code.
 
 use cmakelint_model::{
-    BUILD_ROOT, Build, Cond, Hole, INSTALL_PREFIX, Input, Item, Opaque, SOURCE_ROOT, Store, Subject, Test, Text, below,
+    BUILD_ROOT, Build, Cond, Hole, INSTALL_PREFIX, Input, Item, Opaque, SOURCE_ROOT, Store,
+    Subject, Test, Text, below,
 };
 
 use super::{argument, escape};
@@ -66,13 +67,17 @@ impl Speller<'_> {
         let store = self.store;
         let mut found: Vec<Item> = Vec::with_capacity(items.len());
         for &item in items {
-            let alternatives = if item.text.has_pieces() { store.alternatives(item, Cond::TRUE, 2) } else { None };
+            let alternatives =
+                if item.text.has_pieces() { store.alternatives(item, Cond::TRUE, 2) } else { None };
             let fails = |item: &Item| store.str(item.text).contains("-NOTFOUND");
-            for mut item in alternatives.filter(|both| both.iter().any(fails)).unwrap_or(vec![item]) {
+            for mut item in alternatives.filter(|both| both.iter().any(fails)).unwrap_or(vec![item])
+            {
                 for find in if fails(&item) { &self.build.finds[..] } else { &[] } {
                     let failure = format!("{}-NOTFOUND", store.str(find.variable));
                     let success = store.str(store.opaque(Subject::Found(find.variable)));
-                    let Some((before, after)) = store.str(item.text).split_once(&failure) else { continue };
+                    let Some((before, after)) = store.str(item.text).split_once(&failure) else {
+                        continue;
+                    };
                     // As an include directory, the failure was taken for a relative path.
                     let before = if before.starts_with(SOURCE_ROOT) { "" } else { before };
                     if !before.ends_with(|c: char| c.is_ascii_uppercase() || c == '_') {
@@ -80,7 +85,9 @@ impl Speller<'_> {
                     }
                 }
                 match found.last_mut() {
-                    Some(last) if last.text == item.text && item.text.has_holes() => last.when = store.or(last.when, item.when),
+                    Some(last) if last.text == item.text && item.text.has_holes() => {
+                        last.when = store.or(last.when, item.when)
+                    }
                     _ => found.push(item),
                 }
             }
@@ -95,14 +102,15 @@ impl Speller<'_> {
         let items = store.whole(&self.as_found(items));
         let read: Vec<_> = items.iter().flat_map(|item| store.opaques(item.text)).collect();
         let is_given = |atom| {
-            let Input { about, test } = store.input(atom).filter(|input| read.contains(&input.about))?;
+            let Input { about, test } =
+                store.input(atom).filter(|input| read.contains(&input.about))?;
             match (about.subject, test) {
                 (Subject::Cache(_), Test::Set) => Some(true),
                 (Subject::Environment(_), _) => Some(matches!(test, Test::Set | Test::True { .. })),
                 _ => None,
             }
         };
-        let items = items.iter().map(|item| item.with_when(store.logic.substitute(item.when, &is_given)));
+        let items = items.iter().map(|item| item.with_when(self.assuming(item.when, &is_given)));
         items.filter(|item| !item.when.is_false()).collect()
     }
 

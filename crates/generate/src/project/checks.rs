@@ -114,7 +114,8 @@ impl Context<'_> {
         let simple = self.store.logic.given(entry.when, owner.when);
         let probe = || {
             // The text of a generator expression is there whether or not its condition holds.
-            let by_variables = entry.wrapping.conditional.then(|| self.listfile.guard(simple)).flatten();
+            let by_variables =
+                entry.wrapping.conditional.then(|| self.listfile.guard(simple)).flatten();
             by_variables.or_else(|| {
                 let target = owner.name.filter(|_| !self.store.text(written).has_holes())?;
                 let variable = self.probe(target, property, owner.when);
@@ -123,8 +124,14 @@ impl Context<'_> {
         };
         self.check(entry.when, owner.when, probe).unwrap_or_else(|| {
             let shown = self.store.show(entry.text);
-            self.note(format!("nothing at the top tells when `{shown}` is used, so the default is assumed"));
-            if self.holds_by_default(simple) { Check::always() } else { Check::new(Cond::FALSE, "FALSE".into()) }
+            self.note(format!(
+                "nothing at the top tells when `{shown}` is used, so the default is assumed"
+            ));
+            if self.holds_by_default(simple) {
+                Check::always()
+            } else {
+                Check::new(Cond::FALSE, "FALSE".into())
+            }
         })
     }
 

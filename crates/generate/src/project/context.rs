@@ -92,7 +92,11 @@ impl<'a> Context<'a> {
             context.directory = "CMake";
         }
         if let [first, others @ ..] = &model.gaps[..] {
-            let more = if others.is_empty() { String::new() } else { format!(", and {} more that a check lists", others.len()) };
+            let more = if others.is_empty() {
+                String::new()
+            } else {
+                format!(", and {} more that a check lists", others.len())
+            };
             context.note(format!("not analysed: {}{more}", first.message));
         }
         Ok(context)
@@ -125,8 +129,8 @@ impl<'a> Context<'a> {
 
     /// Whether `when` may hold in a setting that the project accepts.
     pub fn is_possible(&self, when: Cond) -> bool {
-        if when.is_constant() {
-            return when.is_true();
+        if when.is_constant() || !self.listfile.is_small(when) {
+            return !when.is_false();
         }
         let unknown = |atom| {
             self.store
@@ -143,14 +147,14 @@ impl<'a> Context<'a> {
 
     /// Where `when` holds for any language or configuration of one build.
     pub fn for_any_usage(&self, when: Cond) -> Cond {
-        self.store.logic.exists(when, &|atom| self.usage(atom).is_some())
+        let is_usage = |atom| self.usage(atom).is_some();
+        if self.listfile.is_small(when) { self.store.logic.exists(when, &is_usage) } else { when }
     }
 
     /// Where `when` holds for C and C++, whatever the configuration.
     pub fn for_plain_usage(&self, when: Cond) -> Cond {
-        self.store
-            .logic
-            .substitute(when, &|atom| self.usage(atom).map(|name| ["C", "CXX"].contains(&name)))
+        self.listfile
+            .assuming(when, &|atom| self.usage(atom).map(|name| ["C", "CXX"].contains(&name)))
     }
 
     fn usage(&self, atom: Atom) -> Option<&str> {

@@ -21,7 +21,8 @@ pub(super) fn is_auxiliary(name: &str, project: &str) -> bool {
 
 /// Whether a header's path says that it is not for consumers.
 pub(super) fn is_private(path: &str) -> bool {
-    words(path).any(|word| ["internal", "private", "priv"].contains(&word.as_str())) || path.contains("_p.")
+    words(path).any(|word| ["internal", "private", "priv"].contains(&word.as_str()))
+        || path.contains("_p.")
 }
 
 pub(super) fn extension(name: &str) -> Option<&str> {

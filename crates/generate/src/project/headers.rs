@@ -9,7 +9,9 @@ use cmakelint_model::{
 
 use super::checks::{Check, widen_entry};
 use super::context::{Context, is_in_tree};
-use super::conventions::{extension, is_auxiliary, is_compiled, is_header, is_include_directory, is_private};
+use super::conventions::{
+    extension, is_auxiliary, is_compiled, is_header, is_include_directory, is_private,
+};
 use super::library::Library;
 use super::links::INTERFACE_LINKS;
 use crate::Question;
@@ -149,8 +151,7 @@ fn directories(context: &Context, library: &Library) -> Vec<(String, Check)> {
         let check = context.check(when, library.when, || None).unwrap_or_else(Check::always);
         (collapse(store.str(entry.text)), library.check.and(store, &check))
     };
-    let mut found: Vec<_> =
-        in_tree(INTERFACE_INCLUDES).map(located).collect();
+    let mut found: Vec<_> = in_tree(INTERFACE_INCLUDES).map(located).collect();
     let passes_on_own =
         library.entries(context, INTERFACE_LINKS, View::Build).iter().any(|entry| {
             !entry.wrapping.link_only
@@ -167,18 +168,16 @@ fn directories(context: &Context, library: &Library) -> Vec<(String, Check)> {
         below(path, context.source).map_or(path.starts_with(BUILD_ROOT), is_include_directory)
             && !context.is_vendored(&collapse(path))
     };
-    found.extend(
-        in_tree("INCLUDE_DIRECTORIES")
-            .filter(may_be_public)
-            .map(located),
-    );
+    found.extend(in_tree("INCLUDE_DIRECTORIES").filter(may_be_public).map(located));
     if found.iter().all(|directory| directory.0.starts_with(BUILD_ROOT)) && !passes_on_own {
         let include = join(home, "include");
         let directory =
             if context.kind(&include) == Some(FileKind::Directory) { include } else { home.into() };
         found.push((directory, library.check.clone()));
     }
-    for (directory, _) in found.iter().filter(|directory| !passes_on_own && !directory.0.starts_with(BUILD_ROOT)) {
+    for (directory, _) in
+        found.iter().filter(|directory| !passes_on_own && !directory.0.starts_with(BUILD_ROOT))
+    {
         let (name, directory) = (library.name, context.show_path(directory));
         context.note(format!(
             "{name} has no public include directory, so {directory} is taken for it (see `headers`)"
@@ -285,11 +284,15 @@ impl<'a> Tree<'a> {
     /// The headers, but for those that are named as private and that none of the others mentions.
     fn without_private(&self, context: &Context) -> Vec<&String> {
         let headers = self.files.iter().filter(|file| is_header(file));
-        let (mut private, mut public): (Vec<_>, Vec<_>) = headers.partition(|file| is_private(file));
+        let (mut private, mut public): (Vec<_>, Vec<_>) =
+            headers.partition(|file| is_private(file));
         let mut read = 0;
         while read < public.len() && !private.is_empty() {
             let source = context.read(&join(self.directory, public[read]));
-            let text = source.as_ref().map(|source| String::from_utf8_lossy(&source.bytes)).unwrap_or_default();
+            let text = source
+                .as_ref()
+                .map(|source| String::from_utf8_lossy(&source.bytes))
+                .unwrap_or_default();
             public.extend(private.extract_if(.., |file| text.contains(split(file).1)));
             read += 1;
         }
@@ -298,7 +301,6 @@ impl<'a> Tree<'a> {
     }
 
     fn install(&self, context: &Context, libraries: &[Library], destination: &str) -> Script {
-        
         let mut script = Script::default();
         if !self.is_mixed {
             // Headers without an extension are fine here, so what is not a header is named instead.

@@ -131,42 +131,45 @@ impl<'a, 'b> Interfaces<'a, 'b> {
         script: &mut Script,
     ) {
         let (context, store) = (self.context, self.context.store);
-        for entry in entries.iter().filter(|_| !property.contains("SYSTEM")) {
-            let (text, entry) = (
-                store.str(entry.text),
-                Entry { when: context.for_any_usage(entry.when), ..*entry },
-            );
+        let is_source = property == "INTERFACE_SOURCES";
+        let is_needed = |entry: &&Entry| {
+            let text = store.str(entry.text);
+            if is_source {
+                return is_compiled(text) && is_in_tree(text);
+            }
+            let is_outside =
+                !entry.wrapping.one_view && (text.starts_with('/') || entry.text.has_holes());
+            is_outside
+                && !property.contains("SYSTEM")
+                && context.template.argument(entry.text).is_some()
+        };
+        for entry in entries.iter().filter(is_needed) {
+            let text = store.str(entry.text);
+            let entry = Entry { when: context.for_any_usage(entry.when), ..*entry };
             let check = context.has_entry(library.owner(), property, &entry, text);
-            let guard = context.guard(&check, library.when);
-            let is_source = property == "INTERFACE_SOURCES";
-            if is_source && is_compiled(text) && is_in_tree(text) {
-                let directory =
-                    format!("${{CMAKE_INSTALL_DATADIR}}/{}/{}", context.name, library.name);
-                let value =
-                    format!("\"$<INSTALL_INTERFACE:{directory}/{}>\"", escape(split(text).1));
-                script.guarded(guard.as_deref(), |script| {
+            script.guarded(context.guard(&check, library.when).as_deref(), |script| {
+                let (property, value) = if is_source {
+                    let directory =
+                        format!("${{CMAKE_INSTALL_DATADIR}}/{}/{}", context.name, library.name);
                     script.append(&install_files(
                         &Vec::from_iter(context.path_code(text)),
                         &directory,
                     ));
-                    set(script, library, "APPEND PROPERTY INTERFACE_SOURCES", &value);
-                });
-            } else if !is_source
-                && !entry.wrapping.one_view
-                && context.template.argument(entry.text).is_some()
-                && (text.starts_with('/') || entry.text.has_holes())
-            {
-                let requirement = property.trim_start_matches("INTERFACE_");
-                let name = self.carrier(requirement, entry.text, library.check.and(store, &check));
-                script.guarded(guard.as_deref(), |script| {
-                    set(
-                        script,
-                        library,
-                        &format!("APPEND PROPERTY {INTERFACE_LINKS}"),
-                        &format!("$<INSTALL_INTERFACE:{name}>"),
-                    );
-                });
-            }
+                    (property, format!("{directory}/{}", escape(split(text).1)))
+                } else {
+                    let requirement = property.trim_start_matches("INTERFACE_");
+                    (
+                        INTERFACE_LINKS,
+                        self.carrier(requirement, entry.text, library.check.and(store, &check)),
+                    )
+                };
+                set(
+                    script,
+                    library,
+                    &format!("APPEND PROPERTY {property}"),
+                    &format!("\"$<INSTALL_INTERFACE:{value}>\""),
+                );
+            });
         }
     }
 
@@ -180,7 +183,8 @@ impl<'a, 'b> Interfaces<'a, 'b> {
             let replacement = context.stand_in(entry.text);
             if !is_system_library(&replacement) {
                 let entry = Entry { when: context.for_any_usage(entry.when), ..*entry };
-                let check = context.has_entry(library.owner(), INTERFACE_LINKS, &entry, &replacement);
+                let check =
+                    context.has_entry(library.owner(), INTERFACE_LINKS, &entry, &replacement);
                 self.carrier("LINK_LIBRARIES", entry.text, library.check.and(store, &check));
             }
             if !done.contains(&entry.text) {
@@ -188,9 +192,12 @@ impl<'a, 'b> Interfaces<'a, 'b> {
                 script.append(&fetch_variables(context, entry.text));
                 // Without its quotes, a list of libraries becomes an argument for each.
                 let value = context.listfile.argument(entry.text).unwrap_or(value);
-                let value = if store.sole_hole(entry.text).is_some() { value.trim_matches('"') } else { &value };
-                script
-                    .command(&context.own("export_instead"), [library.name, &replacement, value]);
+                let value = if store.sole_hole(entry.text).is_some() {
+                    value.trim_matches('"')
+                } else {
+                    &value
+                };
+                script.command(&context.own("export_instead"), [library.name, &replacement, value]);
             }
         }
     }
@@ -254,7 +261,8 @@ fn fetch_variables(context: &Context, value: Text) -> Script {
             let directory = context.build.directory(search.directory);
             let path = context.path_code(context.store.str(directory.source)).unwrap_or_default();
             let variable = argument(context.store.str(variable));
-            let entered = context.check(directory.when, Cond::TRUE, || None).unwrap_or_else(Check::always);
+            let entered =
+                context.check(directory.when, Cond::TRUE, || None).unwrap_or_else(Check::always);
             script.guarded(context.guard(&entered, Cond::TRUE).as_deref(), |script| {
                 script.line(format!(
                     "get_directory_property({variable} DIRECTORY {path} DEFINITION {variable})"

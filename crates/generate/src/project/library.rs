@@ -101,7 +101,9 @@ pub(super) fn entries(
     view: View,
 ) -> Vec<Entry> {
     let store = context.store;
-    let entries = store.entries(&context.listfile.as_found(target.property(store, property)), view).into_iter();
+    let entries = store
+        .entries(&context.listfile.as_found(target.property(store, property)), view)
+        .into_iter();
     let entries = entries.map(|entry| Entry { when: store.and(entry.when, target.when), ..entry });
     entries.filter(|entry| !entry.when.is_false()).collect()
 }

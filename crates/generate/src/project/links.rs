@@ -106,7 +106,8 @@ impl<'a> Context<'a> {
         let is_named = |search: &Search, name: &str| {
             search.by != Searcher::PkgConfig && package(search).eq_ignore_ascii_case(name)
         };
-        let by_namespace = self.search_among(when, |search| namespace != "PkgConfig" && is_named(search, namespace));
+        let by_namespace = self
+            .search_among(when, |search| namespace != "PkgConfig" && is_named(search, namespace));
         by_namespace
             .or_else(|| self.search_among(when, |search| search.provides(store, target)))
             .or_else(|| {

@@ -102,7 +102,8 @@ fn install_binaries(context: &Context, libraries: &[Library], headers: &Headers)
         }
     }
     let usual = binary_destinations(context.minimum);
-    let repeats = groups.iter().filter(|group| !usual.is_empty() && group.1.starts_with(&usual)).count() > 1;
+    let repeats =
+        groups.iter().filter(|group| !usual.is_empty() && group.1.starts_with(&usual)).count() > 1;
     let variable = context.own("destinations");
     if repeats {
         script.command("set", [&variable].into_iter().chain(&usual));
@@ -148,7 +149,8 @@ fn clauses(
     }
     let includes = destination(context, library);
     clauses.extend(
-        headers.public_header_place(context, library)
+        headers
+            .public_header_place(context, library)
             .map(|place| clause("PUBLIC_HEADER", &join(&includes, &place))),
     );
     let sets: Vec<_> = file_sets(context, library)

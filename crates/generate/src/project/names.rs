@@ -63,7 +63,8 @@ impl Names {
         }
         let mut taken = BTreeMap::new();
         let is_new = |library: &&Library| context.existing.set_of(library.id).is_none();
-        for library in libraries.iter().filter(is_new) { let name = &names.exported[&library.id];
+        for library in libraries.iter().filter(is_new) {
+            let name = &names.exported[&library.id];
             if let Some(other) = taken
                 .insert(name, library)
                 .filter(|other| !context.store.logic.disjoint(other.when, library.when))
@@ -112,8 +113,7 @@ impl Names {
                 widen_entry(store, &mut self.synonyms, (name.into(), exported.clone()), check);
             }
         };
-        if library.is_public
-        {
+        if library.is_public {
             for alias in aliases(context, library) {
                 let probe = || {
                     let variable =
@@ -123,7 +123,12 @@ impl Names {
                 add(
                     alias.name,
                     library.id,
-                    library.check.and(store, &context.check(alias.when, library.when, probe).unwrap_or_else(Check::always)),
+                    library.check.and(
+                        store,
+                        &context
+                            .check(alias.when, library.when, probe)
+                            .unwrap_or_else(Check::always),
+                    ),
                 );
             }
         }

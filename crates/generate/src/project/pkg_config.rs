@@ -176,9 +176,13 @@ impl PcFile<'_, '_> {
         );
         let directory =
             context.library_destination(library).map_or(install_directory("LIBDIR"), String::from);
-        let interfaces = library.variants.iter().map(|target| target.is(context.store, Kind::Interface));
+        let interfaces =
+            library.variants.iter().map(|target| target.is(context.store, Kind::Interface));
         let has_file = context.check(!context.store.logic.any(interfaces), library.when, || {
-            Some(format!("NOT {} MATCHES INTERFACE", context.probe(library.name, "TYPE", library.when)))
+            Some(format!(
+                "NOT {} MATCHES INTERFACE",
+                context.probe(library.name, "TYPE", library.when)
+            ))
         });
         let flags = format!("-L{} -l{name}", prefixed(context, &directory));
         self.add(Field::Libs, flags, &has_file.unwrap_or_else(Check::always));
@@ -195,8 +199,11 @@ impl PcFile<'_, '_> {
         let plain = |property| {
             let items = context.listfile.by_reference(target.property(store, property));
             let all = store.entries(&items, View::Install).into_iter();
-            all.map(|entry| Entry { when: context.for_plain_usage(store.and(entry.when, target.when)), ..entry })
-                .filter(|entry| !entry.when.is_false())
+            all.map(|entry| Entry {
+                when: context.for_plain_usage(store.and(entry.when, target.when)),
+                ..entry
+            })
+            .filter(|entry| !entry.when.is_false())
         };
         let libs = if link_only { Field::PrivateLibs } else { Field::Libs };
         let flags = [
@@ -212,7 +219,9 @@ impl PcFile<'_, '_> {
                 self.add_flag(field, prefix, entry.text, &outer.and(store, &check));
             }
         }
-        if let Some(location) = context.listfile.as_found(target.property(store, "IMPORTED_LOCATION")).first() {
+        if let Some(location) =
+            context.listfile.as_found(target.property(store, "IMPORTED_LOCATION")).first()
+        {
             self.add_found(libs, location.text, outer);
         }
         for link in context.links(plain(INTERFACE_LINKS).collect()) {
@@ -398,12 +407,18 @@ fn append_words(variable: &str, runs: &[(Option<String>, String)]) -> Script {
             script.line(format!("string(APPEND {variable} \"{words}\")"));
         });
     };
-    for alike in runs.chunk_by(|left, right| probed(left).is_some() && probed(left) == probed(right)) {
+    for alike in
+        runs.chunk_by(|left, right| probed(left).is_some() && probed(left) == probed(right))
+    {
         match probed(&alike[0]).filter(|_| alike.len() > 1) {
             Some((list, flag)) => {
                 let names: Vec<_> = alike.iter().map(|run| &run.1[flag.len()..]).collect();
                 script.block("foreach", &format!("pc_word {}", names.join(" ")), |script| {
-                    append(script, Some(&mentions(&list, "${pc_word}")), &format!("{flag}${{pc_word}}"));
+                    append(
+                        script,
+                        Some(&mentions(&list, "${pc_word}")),
+                        &format!("{flag}${{pc_word}}"),
+                    );
                 });
             }
             None => append(&mut script, alike[0].0.as_deref(), &alike[0].1),
@@ -461,7 +476,10 @@ fn compiler_flags(target: &str) -> Option<String> {
 fn assumed_module(package: &str, target: &str) -> Option<String> {
     match knowledge::package(package) {
         Some(known) => known.pkg_config.map(String::from),
-        None => target.split_once("::").map(|(_, name)| name).filter(|name| name.eq_ignore_ascii_case(package))
+        None => target
+            .split_once("::")
+            .map(|(_, name)| name)
+            .filter(|name| name.eq_ignore_ascii_case(package))
             .map(str::to_lowercase),
     }
 }

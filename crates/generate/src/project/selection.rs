@@ -113,7 +113,8 @@ fn by_convention<'a>(context: &Context<'a>) -> Vec<Library<'a>> {
 
     // What only programs link, with nothing that marks it as a product, is their helper.
     let programs = context.build.targets.iter().filter(|target| !target.is_library());
-    let of_programs = programs.flat_map(|program| program.property(context.store, "LINK_LIBRARIES"));
+    let of_programs =
+        programs.flat_map(|program| program.property(context.store, "LINK_LIBRARIES"));
     let of_programs: BTreeSet<_> = of_programs.map(|item| item.text).collect();
     let project = context.project_name().to_lowercase();
     let serves_programs = |library: &Library| {
@@ -127,8 +128,12 @@ fn by_convention<'a>(context: &Context<'a>) -> Vec<Library<'a>> {
         auxiliary.extend(public.extract_if(.., |library| serves_programs(library)));
     }
     if !auxiliary.is_empty() {
-        let names: Vec<_> = auxiliary.iter().map(|library| context.store.show(library.id)).collect();
-        context.note(format!("taken for tests, examples or their helpers (see `targets`): {}", names.join(", ")));
+        let names: Vec<_> =
+            auxiliary.iter().map(|library| context.store.show(library.id)).collect();
+        context.note(format!(
+            "taken for tests, examples or their helpers (see `targets`): {}",
+            names.join(", ")
+        ));
     }
     public
 }
@@ -141,7 +146,7 @@ fn is_for_developers(context: &Context, library: &Library) -> bool {
     let mut source_directories =
         sources.map(|path| split(below(path, context.source).unwrap_or(path)).0).peekable();
     let without_auxiliaries =
-        store.logic.substitute(library.when, &|atom| match store.input(atom)?.about.subject {
+        context.listfile.assuming(library.when, &|atom| match store.input(atom)?.about.subject {
             Subject::Cache(option) | Subject::Undeclared(option) => {
                 let option = store.str(option);
                 (marked(option)
@@ -151,8 +156,12 @@ fn is_for_developers(context: &Context, library: &Library) -> bool {
             _ => None,
         });
     let of_directory = library.home(context).properties.get(store.text("EXCLUDE_FROM_ALL"));
-    let of_directory = of_directory.and_then(|value| value.items().first()).map(|item| store.str(item.text));
-    let is_unbuilt = library.constant(context, "EXCLUDE_FROM_ALL").or(of_directory).is_some_and(|value| !is_off(value));
+    let of_directory =
+        of_directory.and_then(|value| value.items().first()).map(|item| store.str(item.text));
+    let is_unbuilt = library
+        .constant(context, "EXCLUDE_FROM_ALL")
+        .or(of_directory)
+        .is_some_and(|value| !is_off(value));
     !is_name(library.name)
         || marked(library.name)
         || context.is_auxiliary_directory(library.variants[0].directory)
