@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagram::{Atom, Cond, Diagram, NAMED, Operation, Sketch};
 use crate::refute::Refuter;
+use crate::sat::Clauses;
 
 /// An operand of more nodes than this gets a name, which keeps each operation cheap.
 const MAX_WEIGHT: u32 = 40;
@@ -38,6 +39,8 @@ pub(crate) struct State {
     /// The atom that stands for each condition that is not negated.
     names: FxHashMap<Cond, Cond>,
     refuter: Refuter,
+    /// What the solver has encoded so far.
+    pub clauses: Option<Box<Clauses>>,
 }
 
 impl Logic {

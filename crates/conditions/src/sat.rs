@@ -5,58 +5,80 @@
 
 use std::cell::Cell;
 
-use batsat::{BasicSolver, Lit, SolverInterface, lbool};
+use batsat::{Callbacks, Lit, Solver, SolverInterface, lbool};
 use rustc_hash::FxHashMap;
 
 use crate::diagram::{Atom, Cond};
 use crate::logic::{Prior, State};
 
 /// Nodes that one search may encode, and rounds that it may take.
-const MAX_NODES: usize = 20_000;
+const MAX_NODES: usize = 60_000;
 const MAX_ROUNDS: usize = 20_000;
 
 /// The search ran out of budget.
 pub struct Exhausted;
 
-pub struct Clauses<'a> {
-    state: &'a State,
-    solver: BasicSolver,
+/// Counts the rounds of a search.
+#[derive(Default)]
+struct Budget(Cell<usize>);
+
+impl Callbacks for Budget {
+    fn stop(&self) -> bool {
+        self.0.replace(self.0.get() + 1) > MAX_ROUNDS
+    }
+}
+
+#[derive(Default)]
+pub struct Clauses {
+    solver: Solver<Budget>,
     /// By a condition, and whether it must hold whatever the unknown atoms are.
     nodes: FxHashMap<(Cond, bool), Lit>,
     pending: Vec<(Cond, bool, Lit)>,
     atoms: FxHashMap<Atom, Lit>,
+    scratch: Vec<Lit>,
 }
 
-impl<'a> Clauses<'a> {
-    pub fn new(state: &'a State) -> Self {
-        let mut solver = BasicSolver::default();
-        let rounds = Cell::new(0);
-        solver.cb_mut().set_stop(move || rounds.replace(rounds.get() + 1) > MAX_ROUNDS);
-        Self {
-            state,
-            solver,
-            nodes: FxHashMap::default(),
-            pending: Vec::new(),
-            atoms: FxHashMap::default(),
-        }
+impl Clauses {
+    /// Demands that `f` holds: `surely`, or else for some value of the unknown atoms.
+    pub fn demand(&mut self, state: &State, f: Cond, surely: bool) -> Result<(), Exhausted> {
+        let root = self.encode(state, f, surely)?;
+        self.add(&[root]);
+        Ok(())
     }
 
-    /// Demands that `f` holds: `surely`, or else for some value of the unknown atoms.
-    pub fn demand(&mut self, f: Cond, surely: bool) -> Result<(), Exhausted> {
+    /// Whether no setting has the goal without one of the rejections. It demands nothing, so
+    /// that one set of clauses serves many goals.
+    pub fn refutes(
+        &mut self,
+        state: &State,
+        goal: Cond,
+        rejections: impl Iterator<Item = Cond>,
+    ) -> Result<bool, Exhausted> {
+        if self.nodes.len() > MAX_NODES / 2 {
+            *self = Self::default();
+        }
+        self.solver.cb_mut().0.set(0);
+        let all = rejections.map(|rejected| (!rejected, false)).chain([(goal, true)]);
+        let assumptions =
+            all.map(|(f, surely)| self.encode(state, f, surely)).collect::<Result<Vec<_>, _>>()?;
+        Ok(!self.is_satisfiable(&assumptions)?)
+    }
+
+    /// A literal that implies `f`.
+    fn encode(&mut self, state: &State, f: Cond, surely: bool) -> Result<Lit, Exhausted> {
         let root = self.node(f, surely);
-        self.add(&[root]);
         while let Some((f, surely, own)) = self.pending.pop() {
-            let Some((atom, low, high)) = self.state.diagram.split(f) else {
+            let Some((atom, low, high)) = state.diagram.split(f) else {
                 self.add(&[if f.is_true() { own } else { !own }]);
                 continue;
             };
             let [low, high] = [low, high].map(|branch| self.node(branch, surely));
-            let [is_true, is_false] = match self.state.priors[atom.index()] {
+            let [is_true, is_false] = match state.priors[atom.index()] {
                 Prior::Defined(definition) => {
                     [definition, !definition].map(|side| self.node(side, surely))
                 }
                 Prior::Unknown if surely => [self.node(Cond::FALSE, surely); 2],
-                _ => [self.atom(atom), !self.atom(atom)],
+                _ => [self.atom(state, atom), !self.atom(state, atom)],
             };
             for clause in [[is_true, low], [is_false, high], [low, high]] {
                 self.add(&[!own, clause[0], clause[1]]);
@@ -65,11 +87,13 @@ impl<'a> Clauses<'a> {
                 return Err(Exhausted);
             }
         }
-        Ok(())
+        Ok(root)
     }
 
     fn add(&mut self, clause: &[Lit]) {
-        self.solver.add_clause_reuse(&mut clause.to_vec());
+        self.scratch.clear();
+        self.scratch.extend(clause);
+        self.solver.add_clause_reuse(&mut self.scratch);
     }
 
     fn node(&mut self, f: Cond, surely: bool) -> Lit {
@@ -80,8 +104,8 @@ impl<'a> Clauses<'a> {
         })
     }
 
-    fn atom(&mut self, atom: Atom) -> Lit {
-        let default = matches!(self.state.priors[atom.index()], Prior::Input { default: true, .. });
+    fn atom(&mut self, state: &State, atom: Atom) -> Lit {
+        let default = matches!(state.priors[atom.index()], Prior::Input { default: true, .. });
         *self
             .atoms
             .entry(atom)
@@ -96,11 +120,11 @@ impl<'a> Clauses<'a> {
     }
 
     /// Values of the atoms that meet every demand, from which no change can be left out.
-    pub fn nearest(&mut self) -> Result<Option<FxHashMap<Atom, bool>>, Exhausted> {
+    pub fn nearest(&mut self, state: &State) -> Result<Option<FxHashMap<Atom, bool>>, Exhausted> {
         if !self.is_satisfiable(&[])? {
             return Ok(None);
         }
-        let default = |(&atom, &literal): (&Atom, &Lit)| match self.state.priors[atom.index()] {
+        let default = |(&atom, &literal): (&Atom, &Lit)| match state.priors[atom.index()] {
             Prior::Input { default, cost } => {
                 Some((cost, atom, if default { literal } else { !literal }))
             }

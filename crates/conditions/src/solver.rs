@@ -12,7 +12,7 @@ use crate::sat::{Clauses, Exhausted};
 
 /// Steps for one refinement.
 const FUEL: u32 = 300;
-const MAX_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 6;
 /// How many rejections one search may run into.
 const MAX_REJECTIONS: usize = 64;
 
@@ -79,6 +79,7 @@ impl Solver {
         let mut met = Vec::new();
         let found = match self.by_paths(state, goal, &mut met) {
             Some(found) => Ok(found),
+            None if self.is_refuted(state, goal, &met) => Ok(None),
             None => self.by_clauses(state, goal, &mut met),
         };
         match found {
@@ -134,19 +135,27 @@ impl Solver {
         None
     }
 
+    /// Most hard goals are contradictions, and share most of their nodes.
+    fn is_refuted(&self, state: &mut State, goal: Cond, met: &[usize]) -> bool {
+        let mut shared = state.clauses.take().unwrap_or_default();
+        let refuted = shared.refutes(state, goal, met.iter().map(|&index| self.rejected[index]));
+        state.clauses = Some(shared);
+        matches!(refuted, Ok(true))
+    }
+
     fn by_clauses(
         &self,
         state: &State,
         goal: Cond,
         met: &mut Vec<usize>,
     ) -> Result<Option<Values>, Exhausted> {
-        let mut clauses = Clauses::new(state);
-        clauses.demand(goal, true)?;
-        met.iter().try_for_each(|&index| clauses.demand(!self.rejected[index], false))?;
-        while let Some(values) = clauses.nearest()? {
+        let mut clauses = Clauses::default();
+        clauses.demand(state, goal, true)?;
+        met.iter().try_for_each(|&index| clauses.demand(state, !self.rejected[index], false))?;
+        while let Some(values) = clauses.nearest(state)? {
             match self.violated(state, &values, met) {
                 Some(_) if met.len() > MAX_REJECTIONS => return Err(Exhausted),
-                Some(rejected) => clauses.demand(!rejected, false)?,
+                Some(rejected) => clauses.demand(state, !rejected, false)?,
                 None => return Ok(Some(values)),
             }
         }

@@ -31,7 +31,9 @@ pub fn check(model: &Model, files: &dyn Files, options: &Options, enabled: &dyn 
     let superiors: Vec<&str> = rules().filter(|rule| enabled(rule)).flat_map(|rule| rule.yields_to).copied().collect();
     let mut cx = Context::new(model, files, options);
     for rule in rules().filter(|rule| enabled(rule) || superiors.contains(&rule.name)) {
+        let start = std::time::Instant::now();
         cx.run(rule);
+        tracing::trace!(rule = rule.name, elapsed = ?start.elapsed(), "checked");
     }
     let mut verdict = cx.finish();
     verdict.findings.retain(|finding| enabled(finding.rule));
