@@ -19,25 +19,28 @@ use crate::state::{Use, lists};
 pub const PACKAGE_INIT_COMMAND: &str = "__package_init";
 
 /// Files that nothing reads while configuring are not rendered.
-fn is_worth_rendering(output: &str) -> bool {
+fn is_worth_rendering(machine: &Machine, template: Text, output: &str) -> bool {
+    /// A short note, such as a version, may well be read back.
+    const MAX_NOTE: usize = 256;
+    let is_short = || {
+        machine
+            .disk
+            .read(machine.store.str(template))
+            .is_ok_and(|source| source.bytes.len() <= MAX_NOTE)
+    };
     let name = path::file_name(output);
     [".cmake", ".pc", "CMakeLists"].iter().any(|part| name.contains(part)) && !name.contains(".h.")
+        || name.ends_with(".txt") && is_short()
 }
 
 pub fn configure_file(machine: &mut Machine, args: &[Item]) {
-    let keyed = machine.keyed(&args[2..], &["COPYONLY", "@ONLY"]);
-    let style = (!keyed.has("COPYONLY").is_true()).then(|| keyed.has("@ONLY").is_true());
-    configure(machine, args[0], args[1], style, None);
+    let is_copy = machine.keyed(&args[2..], &["COPYONLY"]).has("COPYONLY").is_true();
+    let template = (!is_copy).then(|| template_from(machine, &args[2..]));
+    configure(machine, args[0], args[1], template);
 }
 
-/// `at_only` is `None` for a plain copy.
-fn configure(
-    machine: &mut Machine,
-    input: Item,
-    mut output: Item,
-    at_only: Option<bool>,
-    install_destination: Option<Vec<Item>>,
-) {
+/// `template` is `None` for a plain copy.
+fn configure(machine: &mut Machine, input: Item, mut output: Item, template: Option<Template>) {
     let store = machine.store;
     let path = machine.canonical(machine.absolute(input.text, machine.source_dir()));
     let base = machine.binary_dir();
@@ -56,29 +59,19 @@ fn configure(
     }
     let mut missing = Cond::TRUE;
     let versions = machine.locate(path);
+    let is_skipped = template.is_some() && !is_worth_rendering(machine, path, machine.str(output));
     // A file that is configured from itself again and again would double each time.
-    if versions.len() > FEW_ALTERNATIVES
-        || at_only.is_some() && !is_worth_rendering(machine.str(output)) && versions.len() > 1
-    {
+    if versions.len() > FEW_ALTERNATIVES || is_skipped && versions.len() > 1 {
         return machine.generate(output, base, Content::Opaque);
     }
     for (when, located) in versions {
         missing = store.and(missing, !when);
         machine.note_file(input, path);
         machine.under(when, |machine| {
-            let content = match at_only {
+            let content = match &template {
                 None => Content::Copy(path),
-                Some(at_only) if is_worth_rendering(machine.str(output)) => {
-                    let template = Template {
-                        file: None,
-                        command: machine.here(),
-                        at_only,
-                        escapes_quotes: false,
-                        install_destination: install_destination.clone(),
-                        substitutions: Vec::new(),
-                    };
-                    render_file(machine, located, template).map_or(Content::Opaque, Content::Text)
-                }
+                Some(template) if !is_skipped => render_file(machine, located, template.clone())
+                    .map_or(Content::Opaque, Content::Text),
                 Some(_) => Content::Opaque,
             };
             machine.generate(output, base, content);
@@ -205,7 +198,15 @@ pub fn segment_of(machine: &Machine, item: Item) -> Segment {
     Segment { text: item.text, site, verbatim: false, origin: item.origin }
 }
 
-pub fn inline_template(machine: &Machine, at_only: bool) -> Template {
+/// The template that a command's `@ONLY` and `ESCAPE_QUOTES` ask for.
+pub fn template_from(machine: &Machine, options: &[Item]) -> Template {
+    let has = |keyword| {
+        options.iter().any(|&option| machine.str(option) == keyword && option.when.is_true())
+    };
+    Template { escapes_quotes: has("ESCAPE_QUOTES"), ..inline_template(machine, has("@ONLY")) }
+}
+
+fn inline_template(machine: &Machine, at_only: bool) -> Template {
     Template {
         file: None,
         command: machine.here(),
@@ -225,9 +226,7 @@ fn render_text(machine: &mut Machine, input: Item, template: Template) -> Item {
 }
 
 pub fn configure_string(machine: &mut Machine, args: &[Item]) {
-    let has = |keyword| args[3..].iter().any(|&arg| machine.str(arg) == keyword);
-    let template =
-        Template { escapes_quotes: has("ESCAPE_QUOTES"), ..inline_template(machine, has("@ONLY")) };
+    let template = template_from(machine, &args[3..]);
     let rendered = render_text(machine, args[1], template);
     machine.write(args[2], lists::value_of(machine.store, &[rendered]));
 }
@@ -262,9 +261,10 @@ pub fn configure_package_config_file(machine: &mut Machine, args: &[Item]) {
     let without = MACROS.map(|name| if keyed.lacks(name) { "" } else { name }).join(" ");
     let call = format!("\n{PACKAGE_INIT_COMMAND}(\"{}\" {without})\n", machine.str(depth));
     variables.push((store.text("PACKAGE_INIT"), Item::new(store.text(&call), Origin::NONE).into()));
-    machine.with_variables(variables, |machine| {
-        configure(machine, args[0], args[1], Some(true), Some(destination))
-    });
+    let template =
+        Template { install_destination: Some(destination), ..inline_template(machine, true) };
+    machine
+        .with_variables(variables, |machine| configure(machine, args[0], args[1], Some(template)));
 }
 
 /// Does what `@PACKAGE_INIT@` does in a config that is meant to be installed at `args[0]`.

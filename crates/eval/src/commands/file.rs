@@ -82,9 +82,30 @@ pub fn file(machine: &mut Machine, args: &[Item]) {
         _ if matches!(form, "SIZE" | "TIMESTAMP" | "READ_SYMLINK" | "MD5")
             || form.starts_with("SHA") =>
         {
-            with(machine, 2, &|machine, args| probe::ask_machine(machine, args[1]));
+            with(machine, 2, &|machine, args| match measure(machine, form, args[0]) {
+                Some(value) => machine.write(args[1], machine.item(&value).into()),
+                None => probe::ask_machine(machine, args[1]),
+            });
         }
         _ => {}
+    }
+}
+
+/// The size or a hash of one of the project's own files.
+fn measure(machine: &mut Machine, form: &str, name: Item) -> Option<String> {
+    /// Larger files are data, whose hashes decide nothing that is worth the time.
+    const MAX_HASHED: usize = 64 << 10;
+    let path = machine.canonical(machine.absolute(name.text, machine.source_dir()));
+    let is_original =
+        !machine.generated.contains_key(&path) && !matches!(form, "TIMESTAMP" | "READ_SYMLINK");
+    let source = is_original.then(|| machine.disk.read(machine.store.str(path)))?.ok()?;
+    match form {
+        "SIZE" => Some(source.bytes.len().to_string()),
+        _ if source.bytes.len() > MAX_HASHED => None,
+        _ => {
+            machine.steps += source.bytes.len() / crate::limits::BYTES_PER_STEP;
+            plain::string::hash(form, &source.bytes)
+        }
     }
 }
 
@@ -236,10 +257,7 @@ fn generate(machine: &mut Machine, form: &str, args: &[Item]) {
         |keyword| args.iter().skip_while(|&&arg| store.str(arg.text) != keyword).nth(1).copied();
     let content = match (after("CONTENT"), after("INPUT")) {
         (Some(text), _) if form == "CONFIGURE" => {
-            let template = configure::inline_template(
-                machine,
-                args.iter().any(|&arg| machine.str(arg) == "@ONLY"),
-            );
+            let template = configure::template_from(machine, args);
             Content::Text(configure::render(
                 machine,
                 &[configure::segment_of(machine, text)],

@@ -20,6 +20,9 @@ pub fn list(machine: &mut Machine, args: &[Item]) {
         "PREPEND" => prepend(machine, name, rest, &items),
         // The other forms turn `\;` into `;`.
         _ if items.iter().any(has_escapes) && items.iter().all(|item| item.when.is_true()) => false,
+        "INSERT" if matches!(rest, [index, first, ..] if machine.str(*index) == "0" && index.when.is_true() && first.when.is_true()) => {
+            prepend(machine, name, &rest[1..], &items)
+        }
         "REMOVE_ITEM" => remove_items(machine, name, rest, value.defined, items),
         _ => {
             let mut done = true;
@@ -201,9 +204,7 @@ fn direct(
                 .map(|item| Item { origin: machine.step(item.origin), ..machine.unescaped(item) });
             Outcome::Output(lists::value_of(store, &items.collect::<Vec<_>>()))
         }
-        ("INSERT", ["0", _, ..]) if !items.is_empty() => {
-            Outcome::List(lists::value_of(store, &[&rest[1..], items].concat()).items().to_vec())
-        }
+
         ("REMOVE_DUPLICATES", []) => {
             let mut seen = rustc_hash::FxHashMap::default();
             let first = |item: Item| {

@@ -32,7 +32,7 @@ pub fn string(machine: &mut Machine, args: &[Item]) {
             _ => machine.too_few_arguments(),
         }),
         "CONFIGURE" if args.len() > 2 => configure::configure_string(machine, args),
-        "TIMESTAMP" => probe::ask_machine(machine, args[1]),
+        "TIMESTAMP" => timestamp(machine, args[1]),
         "RANDOM" => probe::ask_machine(machine, args[args.len() - 1]),
         "REPLACE" | "REGEX" | "TOUPPER" | "TOLOWER" | "STRIP" => {
             if !machine.try_lift(plain::string::run, args, FEW_ALTERNATIVES)
@@ -135,4 +135,20 @@ pub fn get_filename_component(machine: &mut Machine, args: &[Item]) {
         let value = machine.read_normal(name.text);
         machine.write_cache(name, value);
     }
+}
+
+/// The time is not known, but one that the project fixes must be a number.
+fn timestamp(machine: &mut Machine, output: Item) {
+    let store = machine.store;
+    let fixed = store.text("SOURCE_DATE_EPOCH");
+    if machine.environment.contains_key(&fixed) {
+        for &epoch in machine.read_environment(fixed).items() {
+            if store.is_known(epoch.text) && machine.str(epoch).trim().parse::<i64>().is_err() {
+                machine.under(epoch.when, |machine| {
+                    machine.refuse("`SOURCE_DATE_EPOCH` is not a whole number")
+                });
+            }
+        }
+    }
+    probe::ask_machine(machine, output);
 }

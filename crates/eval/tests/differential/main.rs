@@ -6,6 +6,7 @@
 mod builtins;
 mod calls;
 mod cmake;
+mod corners;
 mod random;
 mod scripts;
 

@@ -1,5 +1,7 @@
 //! Whole scripts with variables, conditions, loops, calls and scopes, against `cmake -P`.
 
+use std::path::Path;
+
 use cmakelint_eval::{Request, STACK_SIZE, run_script};
 use cmakelint_model::{MemoryFiles, Scope};
 
@@ -94,7 +96,11 @@ const GRAMMAR: &Grammar = &[
     ("variable", &["a", "b", "c"]),
 ];
 
-fn evaluate(script: &str) -> Option<String> {
+pub fn real(directory: &Path, scripts: &[String]) -> Vec<Option<String>> {
+    cmake::run(directory, &["-P", "CMakeLists.txt"], PRELUDE, scripts)
+}
+
+pub fn evaluate(script: &str) -> Option<String> {
     let file = MemoryFiles::path("CMakeLists.txt");
     let root = file.parent().unwrap().to_owned();
     let files = MemoryFiles::new(&[PRELUDE, script].concat());
@@ -110,7 +116,7 @@ fn scripts_print_what_cmake_prints() {
     let directory = tempfile::tempdir().unwrap();
     let scripts: Vec<_> =
         crate::seeds(300).map(|seed| Random::new(seed).expand(SCRIPT, GRAMMAR)).collect();
-    let results = cmake::run(directory.path(), &["-P", "CMakeLists.txt"], PRELUDE, &scripts);
+    let results = real(directory.path(), &scripts);
     assert!(results.iter().flatten().count() > scripts.len() / 2, "most scripts should be valid");
     let compare = move || {
         let differences = scripts.iter().zip(results).filter_map(|(script, theirs)| {
