@@ -51,6 +51,20 @@ pub fn is_installed(cx: &Context, path: &str) -> Cond {
     cx.store.logic.any(files.map(|file| file.when))
 }
 
+/// Where an `install(CODE)` or `install(SCRIPT)` may write a file of this name.
+pub fn may_be_scripted(cx: &Context, name: &str) -> Cond {
+    let store = cx.store;
+    let may_write = |install: &&Install| match install.what {
+        Installed::Code(code) => {
+            !store.is_known(code)
+                || store.str(code).contains(name)
+                || store.str(code).ends_with(".cmake")
+        }
+        _ => false,
+    };
+    store.logic.any(cx.project.installs.iter().filter(may_write).map(|install| install.when))
+}
+
 /// The rules that install an export set.
 pub fn export_rules<'a>(
     cx: &Context<'a>,

@@ -328,6 +328,12 @@ impl<'a> Finder<'a, '_> {
                 doubt = store.or(doubt, search.when);
             }
         }
+        // What could not be read may set the variables that guard the config's search.
+        let is_guarded =
+            |it: &Search| producer.is_some_and(|producer| producer.package == it.package);
+        if self.consumer.run.searches.iter().any(is_guarded) {
+            supplied = store.or(supplied, store.and(cx.project.blind, doubt));
+        }
         match source {
             // Any of the producer's unseen packages may own it.
             Source::Unknown => (store.or(supplied, doubt), doubt),

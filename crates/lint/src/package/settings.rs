@@ -48,7 +48,7 @@ pub fn plausible(cx: &Context, when: Cond) -> Cond {
 }
 
 /// Where `when` holds for some consumer or use: what is left is the producer's doing.
-pub fn for_producer(cx: &Context, when: Cond) -> Cond {
+fn for_producer(cx: &Context, when: Cond) -> Cond {
     cx.store.logic.exists(when, &|atom| {
         cx.store.input(atom).is_some_and(|input| {
             matches!(input.about.subject, Subject::Consumer(_) | Subject::Usage(_))
@@ -79,14 +79,18 @@ pub fn guard(cx: &Context, when: Cond, care: Cond) -> Guard {
     /// A test of more inputs would not be read.
     const MAX_ATOMS: usize = 6;
     let (store, logic) = (cx.store, &cx.store.logic);
-    let care = for_producer(cx, care);
-    let mut when = logic.given(for_producer(cx, when), care);
+    let care = if logic.is_exact(care) { for_producer(cx, care) } else { Cond::TRUE };
+    let mut when = logic.given(when, care);
+    let is_exact = logic.is_exact(when);
+    if is_exact {
+        when = for_producer(cx, when);
+    }
     let atoms = logic.support(when);
     let spell = |when: Cond| match when {
         Cond::TRUE => Some(None),
         _ => speller(cx, Place::Template).guard(when).map(Some),
     };
-    if atoms.len() <= MAX_ATOMS {
+    if is_exact && atoms.len() <= MAX_ATOMS {
         // What the project rejects need not be told apart.
         for &atom in atoms.iter().rev() {
             let wider = logic.exists(when, &|other| other == atom);
@@ -102,9 +106,8 @@ pub fn guard(cx: &Context, when: Cond, care: Cond) -> Guard {
         matches!(store.input(atom), Some(Input { about, test: Test::True { .. } })
             if matches!(about.subject, Subject::Cache(_)))
     };
-    let by_options = logic.exists(when, &|atom| !is_option(atom) && store.input(atom).is_some());
-    let wider = if logic.support(by_options).len() <= MAX_ATOMS {
-        by_options
+    let wider = if is_exact && atoms.iter().filter(|&&atom| is_option(atom)).count() <= MAX_ATOMS {
+        logic.exists(when, &|atom| !is_option(atom))
     } else {
         let defaults =
             atoms.iter().filter(|&&atom| is_option(atom)).map(|&it| logic.at_default(it));

@@ -6,7 +6,7 @@ use cmakelint_model::{Cond, FileKind, Installed, Problem, ProblemKind};
 
 use super::absolute_path::is_baked;
 use crate::package::consumer::{Consumer, consumers};
-use crate::package::installs::{InstallRule, is_installed};
+use crate::package::installs::{InstallRule, is_installed, may_be_scripted};
 use crate::package::paths::{file_name, from_list_directory, join, normal, parent};
 use crate::package::settings::{guard, plausible, speller};
 use crate::package::written::{Written, last_site};
@@ -51,6 +51,8 @@ const LIKENESS: f64 = 0.75;
 
 fn check(cx: &mut Context) {
     let store = cx.store;
+    let members = cx.project.exports.iter().flat_map(|set| &set.members);
+    let nothing_exported = !store.logic.any(members.map(|member| member.when));
     for consumer in consumers(cx) {
         for problem in consumer.problems(cx) {
             let ProblemKind::MissingFile { command, path } = problem.kind else { continue };
@@ -61,8 +63,10 @@ fn check(cx: &mut Context) {
                 continue;
             }
             let sets = cx.project.exports.iter().filter(|set| is_file_of(cx, set, path));
-            let excused =
-                store.or(cx.project.blind, store.logic.any(sets.map(|set| absent(cx, set))));
+            let excused = store.logic.any(
+                sets.map(|set| store.or(absent(cx, set), nothing_exported))
+                    .chain([cx.project.blind, may_be_scripted(cx, file_name(store.str(path)))]),
+            );
             let when =
                 plausible(cx, store.logic.all([problem.when, consumer.config.when, !excused]));
             let Some(site) = last_site(cx, problem.origin).filter(|_| cx.possible(when)) else {

@@ -6,7 +6,7 @@ use cmakelint_model::{Content, InstalledFile};
 
 use super::not_found::forwarder;
 use crate::package::consumer::{Consumer, consumers};
-use crate::package::installs::{InstallRule, generated, is_installed, rule_of};
+use crate::package::installs::{InstallRule, generated, is_installed, may_be_scripted, rule_of};
 use crate::package::paths::{file_name, join, parent};
 use crate::package::settings::{plausible, speller};
 use crate::package::template::with_helpers;
@@ -53,7 +53,7 @@ fn check(cx: &mut Context) {
     for consumer in consumers(cx).into_iter().filter(|it| it.is_searched()) {
         let paired = version_names(consumer.path).map(|path| match prefix::of(cx) {
             Some(_) => prefix::exists(cx, &path).into(),
-            None => is_installed(cx, &path),
+            None => store.or(is_installed(cx, &path), may_be_scripted(cx, file_name(&path))),
         });
         let when =
             store.logic.all([consumer.config.when, !store.logic.any(paired), !cx.project.blind]);

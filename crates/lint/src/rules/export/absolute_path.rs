@@ -28,7 +28,7 @@ What `find_library` found, a variable such as `ZLIB_LIBRARIES`, an environment v
 prefix and an absolute destination all go into the targets file as they are. The package then works
 only while it and its dependencies stay where they were on the builder's machine.
 
-The paths of one dependency give one finding. `relocatable = false` in the settings silences the
+The paths of dependencies give one finding. `relocatable = false` in the settings silences the
 rule.
 
 The fix links the dependency's imported target, and writes a Find module if there is none. It makes
@@ -136,7 +136,7 @@ fn judge<'a>(cx: &Context<'a>, it: Use<'a>) -> Option<(Report, String, &'static 
             _ => None,
         };
         let help = "link an imported target, and find its package in the config";
-        let report = report.help(help).cause(found.owner(cx)).fix(fix);
+        let report = report.help(help).cause("dependencies").fix(fix);
         return Some((report, format!("`{shown}`, a path on the builder's machine"), ELSEWHERE));
     }
     let variable = store.opaques(entry.text).find_map(|opaque| match opaque.subject {
@@ -163,7 +163,10 @@ fn check_destinations(cx: &mut Context, all: &[Exported]) {
             Installed::Target(name) => it.target.name == name,
             _ => it.membership.is_some_and(|it| std::ptr::eq(it.rule, install)),
         });
-        let when = store.and(install.when, store.logic.any(concerned.map(|it| it.when)));
+        // Code that was not read may have set the variable that the path starts with.
+        let is_sure = store.or(install.destination.has_holes().into(), !cx.project.blind);
+        let when =
+            store.logic.all([install.when, is_sure, store.logic.any(concerned.map(|it| it.when))]);
         if !cx.possible(plausible(cx, when)) {
             continue;
         }

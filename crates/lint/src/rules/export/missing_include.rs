@@ -2,7 +2,7 @@
 
 use cmakelint_edit::snippets::{Place, escape};
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, Entry, Installed, Item, below};
+use cmakelint_model::{Cond, Entry, Installed, Item, Kind, below};
 use rustc_hash::FxHashMap;
 
 use crate::package::consumer::consumers;
@@ -347,9 +347,12 @@ fn check_prefix(cx: &mut Context) {
     };
     let top = join(&cx.model.scope.model_path(&prefix.root), "include");
     let nested = join(&top, "include");
+    let has_code = |kind: &(Kind, Cond)| matches!(kind.0, Kind::Static | Kind::Shared);
     for consumer in consumers(cx) {
         let targets = consumer.targets(cx);
-        let Some(&library) = targets.iter().find(|it| it.is_library()) else { continue };
+        let Some(&library) = targets.iter().find(|it| it.kinds.iter().any(has_code)) else {
+            continue;
+        };
         let directories =
             targets.iter().flat_map(|it| cx.store.whole(it.property(cx.store, INCLUDES)));
         let directories: Vec<String> =

@@ -60,7 +60,8 @@ fn check(cx: &mut Context) {
     for consumer in consumers(cx) {
         for search in &consumer.run.searches {
             let Some((module, used)) = needed_module(cx, consumer, search) else { continue };
-            let when = store.logic.all([search.when, used, consumer.config.when]);
+            let when =
+                store.logic.all([search.when, used, consumer.config.when, !consumer.run.blind]);
             if !cx.possible(plausible(cx, when)) {
                 continue;
             }
