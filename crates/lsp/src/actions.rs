@@ -95,7 +95,7 @@ impl Session {
             if has_safe_fix || is_asked_for(&FIX_ALL) {
                 actions.push(self.deferred("Apply all safe fixes", FIX_ALL, task(Goal::FixAll)));
             }
-            if is_project && (is_asked_for(&GENERATE) || project.model.lock().packages.is_empty()) {
+            if is_project && (is_asked_for(&GENERATE) || !project.has_package) {
                 actions.push(self.deferred(
                     "Generate the packaging",
                     GENERATE,
@@ -216,14 +216,7 @@ impl Work {
         };
         match self.task.goal {
             Goal::Generate => {
-                let generation = Generation::of_project(job).map_err(refusal)?;
-                match generation.conflicts.first() {
-                    Some((change, _)) => Err(refusal(format!(
-                        "{} has your own text; see `cmakelint generate --diff`",
-                        change.path.display()
-                    ))),
-                    None => Ok(generation.changes),
-                }
+                Generation::of_project(job).and_then(Generation::unless_conflicts).map_err(refusal)
             }
             Goal::FixAll => Ok(fix(job, Safety::Safe, &|_| true).map_err(refusal)?.changes),
             Goal::Fix { .. } => {

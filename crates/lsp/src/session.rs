@@ -70,8 +70,8 @@ impl Session {
     ) {
         let Some(path) = path_of(&text_document.uri) else { return };
         if let Some(buffer) = self.documents.change(&path, text_document.version, content_changes) {
-            self.engine.cancel();
             self.engine.set_buffer(path, Some(buffer));
+            self.engine.cancel();
         }
     }
 

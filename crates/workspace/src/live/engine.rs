@@ -139,7 +139,8 @@ impl Drop for Engine {
 #[derive(Clone, Copy, PartialEq)]
 enum Due {
     Nothing,
-    Watches,
+    /// What no finding has to wait for: watches and symbols.
+    Upkeep,
     /// For changes on disk, the first of which came at this time.
     SettledRound(Instant),
     Round,
@@ -168,7 +169,7 @@ impl Worker {
             let quiet = QUIET.saturating_sub(last_news.elapsed());
             let patience = match self.due {
                 Due::Nothing => Duration::MAX,
-                Due::Watches => quiet,
+                Due::Upkeep => quiet,
                 Due::SettledRound(first) => quiet.min(MAX_DELAY.saturating_sub(first.elapsed())),
                 Due::Round => Duration::ZERO,
             };
@@ -180,7 +181,7 @@ impl Worker {
                     last_news = Instant::now()
                 }
                 Ok(Message::Disk(_)) => {}
-                Err(RecvTimeoutError::Timeout) if self.due == Due::Watches => self.watch(),
+                Err(RecvTimeoutError::Timeout) if self.due == Due::Upkeep => self.keep_up(),
                 Err(RecvTimeoutError::Timeout) => {
                     self.round();
                     last_news = Instant::now();
@@ -209,7 +210,7 @@ impl Worker {
         let matters = self.memory.disk_changed(change, &self.run.overlay)
             || self.planning.as_ref().is_some_and(|planning| planning.concerns(change))
             || change.structural && discover::is_listfile(&change.path);
-        if matters && matches!(self.due, Due::Nothing | Due::Watches) {
+        if matters && matches!(self.due, Due::Nothing | Due::Upkeep) {
             tracing::debug!(path = ?change.path, "changed");
             self.due = Due::SettledRound(Instant::now());
         }
@@ -251,11 +252,17 @@ impl Worker {
             errors,
             buffers: self.buffers.clone(),
         }));
-        self.due = Due::Watches;
+        self.due = Due::Upkeep;
+    }
+
+    fn keep_up(&mut self) {
+        self.watch();
+        if self.due == Due::Upkeep && self.memory.add_symbols(&self.run.overlay, &self.cancel) {
+            self.due = Due::Nothing;
+        }
     }
 
     fn watch(&mut self) {
-        self.due = Due::Nothing;
         let Some(watcher) = &mut self.watcher else { return };
         let interests = self.memory.interests().chain(&self.planning);
         let wanted: BTreeSet<&Path> = interests.flat_map(Interest::directories).collect();

@@ -87,7 +87,8 @@ impl Interest {
         let files = self.real().iter().filter(|path| unwatched.contains(paths::parent(path)));
         // A directory's own time tells of deletions. Above the root it tells of other people's work.
         let mut directories = self.directories();
-        directories.retain(|up| unwatched.contains(*up) && up.starts_with(&root));
+        directories
+            .retain(|up| unwatched.contains(*up) && (up.starts_with(&root) || !root.exists()));
         files.map(PathBuf::as_path).chain(directories).any(is_newer)
     }
 }

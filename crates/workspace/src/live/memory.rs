@@ -18,12 +18,16 @@ use crate::{
     discover, paths, read,
 };
 
+/// With so few commands, findings can wait for the symbols without anyone noticing.
+const SMALL_PROJECT: usize = 5000;
+
 /// One analysed scope.
 pub struct Project {
     pub scope: Scope,
     pub settings: Settings,
     pub report: Report,
-    /// While a buffer is half-typed, the last model from before that.
+    pub has_package: bool,
+    /// For an editor's questions. It may lag behind the report, and skips half-typed buffers.
     pub model: Arc<Mutex<Model>>,
     /// While a buffer is half-typed, the findings from before that.
     settled: Option<Arc<FxHashSet<Identity>>>,
@@ -56,9 +60,27 @@ struct Entry {
     interest: Interest,
     seen: Seen,
     stale: bool,
+    lacks_symbols: bool,
 }
 
 impl Entry {
+    /// Symbols take an evaluation of their own: recording them spends budget, which could change
+    /// the findings.
+    fn add_symbols(&mut self, overlay: Option<&Overlay>, cache: &ParseCache, cancel: &AtomicBool) {
+        if !self.lacks_symbols {
+            return;
+        }
+        let job = Job::new(&self.project.scope, &self.project.settings);
+        let outcome =
+            Job { overlay, cache: Some(cache), symbols: true, cancel: Some(cancel), ..job }
+                .evaluate();
+        self.lacks_symbols = matches!(outcome, Err(Error::Cancelled));
+        if let Ok(mut model) = outcome {
+            // The old one is freed once the lock is.
+            std::mem::swap(&mut *self.project.model.lock(), &mut model);
+        }
+    }
+
     /// Whether a file still has the content that was analysed, as after a save or a `touch`.
     fn is_unchanged(&self, path: &Path, overlay: &Overlay) -> bool {
         let Some(Ok(analysed)) = self.seen.get(path) else { return false };
@@ -102,6 +124,14 @@ impl Memory {
             entry.stale |=
                 (entry.interest.names(path) || is_listed()) && !entry.is_unchanged(path, overlay);
         }
+    }
+
+    /// Brings the models up to date, and says whether it got through.
+    pub fn add_symbols(&mut self, overlay: &Overlay, cancel: &AtomicBool) -> bool {
+        self.entries.values_mut().all(|entry| {
+            entry.add_symbols(Some(overlay), &self.cache, cancel);
+            !entry.lacks_symbols
+        })
     }
 
     pub fn interests(&self) -> impl Iterator<Item = &Interest> {
@@ -157,36 +187,29 @@ impl<'a> Round<'a> {
 
     fn refresh(&mut self, job: Job) -> Result<(), Error> {
         let (subject, since) = (discover::subject(job.scope), SystemTime::now());
-        let job = Job {
-            cache: Some(&self.memory.cache),
-            symbols: self.symbols,
-            cancel: Some(self.cancel),
-            ..job
-        };
+        let job = Job { cache: Some(&self.memory.cache), cancel: Some(self.cancel), ..job };
         let Analysis { mut model, report, seen, input_files } = analyze(job)?;
         let mut paths = std::mem::take(&mut model.touched);
         paths.extend(seen.keys().chain(&input_files).chain(&job.settings.searched).cloned());
         let interest = Interest::new(discover::root(job.scope), paths, since);
 
-        let model = Arc::new(Mutex::new(model));
-        let mut project = Project {
-            scope: job.scope.clone(),
-            settings: job.settings.clone(),
-            report,
-            model,
-            settled: None,
-        };
-        if let Some(Entry { project: earlier, .. }) = self.memory.entries.get(subject)
-            && job.overlay.is_some_and(|overlay| is_half_typed(&project.report, overlay))
-        {
+        let earlier = self.memory.entries.get(subject).map(|entry| &entry.project);
+        let half_typed = job.overlay.is_some_and(|overlay| is_half_typed(&report, overlay));
+        let settled = earlier.filter(|_| half_typed).map(|earlier| {
             let findings = || Arc::new(earlier.report.findings.iter().map(identity).collect());
-            project.settled = Some(earlier.settled.clone().unwrap_or_else(findings));
-            project.model = earlier.model.clone();
+            earlier.settled.clone().unwrap_or_else(findings)
+        });
+        let (has_package, is_small) = (!model.packages.is_empty(), model.commands <= SMALL_PROJECT);
+        let model =
+            earlier.map_or_else(|| Arc::new(Mutex::new(model)), |earlier| earlier.model.clone());
+        let (scope, settings) = (job.scope.clone(), job.settings.clone());
+        let lacks_symbols = self.symbols && settled.is_none();
+        let project = Arc::new(Project { scope, settings, report, has_package, model, settled });
+        let mut entry = Entry { project, interest, seen, stale: false, lacks_symbols };
+        if is_small {
+            entry.add_symbols(job.overlay, &self.memory.cache, self.cancel);
         }
-        self.memory.entries.insert(
-            subject.into(),
-            Entry { project: Arc::new(project), interest, seen, stale: false },
-        );
+        self.memory.entries.insert(subject.into(), entry);
         Ok(())
     }
 }

@@ -99,10 +99,7 @@ async fn follow(Args { path, format, generate, rules, inputs }: Args) -> anyhow:
 /// Returns the files that had to be written.
 fn regenerate(update: &Update, errors: &mut Vec<String>) -> Vec<PathBuf> {
     let write = |job: Job| -> anyhow::Result<Vec<PathBuf>> {
-        let Generation { changes, conflicts, .. } = Generation::of_project(job)?;
-        if let Some((change, _)) = conflicts.first() {
-            bail!("{} has your own text; see `cmakelint generate --diff`", change.path.display());
-        }
+        let changes = Generation::of_project(job)?.unless_conflicts()?;
         write_changes(discover::root(job.scope), &changes)?;
         Ok(changes.into_iter().map(|change| change.path).collect())
     };
