@@ -48,12 +48,31 @@ impl Request<'_> {
 }
 
 pub fn evaluate(request: &Request, files: &dyn Files) -> Model {
+    [usize::MAX, limits::OPEN_ENTRIES]
+        .into_iter()
+        .find_map(|open_entries| attempt(request, files, open_entries))
+        .unwrap_or_else(|| Model::empty(request.scope.clone()))
+}
+
+/// `None` if the open cache entries are too entangled to follow.
+fn attempt(request: &Request, files: &dyn Files, open_entries: usize) -> Option<Model> {
     let store = Store::default();
     let disk = Disk::new(&request.scope, &store, files);
     let impossible = toolchain::declare(&store, request.defines, request.defaults);
     let mut machine = Machine::new(&store, &disk, request, Cond::TRUE);
     machine.symbols = request.symbols.then(Symbols::default);
+    machine.open_entries = open_entries;
     machine.configure();
+    if machine.halted && machine.is_entangled() {
+        return None;
+    }
+    if let Some(first) = machine.build.cache.get(open_entries) {
+        let message = format!(
+            "the options depend on each other too much to follow all: from `{}` on, they keep their defaults unless given with -D",
+            store.show(first.name)
+        );
+        machine.gaps.push(Gap { kind: GapKind::Unread, message, origin: first.origin });
+    }
     let overruled = machine.overruled_decisions();
     let project = machine.finish();
     let Machine { mut gaps, symbols, mut commands, .. } = machine;
@@ -80,7 +99,7 @@ pub fn evaluate(request: &Request, files: &dyn Files) -> Model {
         (gaps, commands) = (consumers.gaps, consumers.commands);
     }
     let touched = disk.into_touched();
-    Model {
+    Some(Model {
         store,
         scope: request.scope.clone(),
         project,
@@ -91,7 +110,7 @@ pub fn evaluate(request: &Request, files: &dyn Files) -> Model {
         symbols,
         touched,
         commands,
-    }
+    })
 }
 
 /// What `cmake -P` would print with `message`, up to the first error.

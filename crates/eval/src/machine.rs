@@ -83,6 +83,10 @@ pub struct Machine<'a> {
     pub match_groups: usize,
     /// How often a condition has looked at text that is not known.
     pub blind_tests: usize,
+    /// Directories that included what a program wrote, which may have set any variable.
+    pub open_directories: Vec<DirectoryId>,
+    /// Cache entries that are declared after so many keep their defaults.
+    pub open_entries: usize,
     pub problem_counts: FxHashMap<SiteId, usize>,
     /// Whether a program has run that may have written into the build tree.
     pub build_tree_is_open: bool,
@@ -140,6 +144,8 @@ impl<'a> Machine<'a> {
             regexes: FxHashMap::default(),
             match_groups: 0,
             blind_tests: 0,
+            open_directories: Vec::new(),
+            open_entries: usize::MAX,
             problem_counts: FxHashMap::default(),
             build_tree_is_open: false,
             generated: FxHashMap::default(),
@@ -259,6 +265,15 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Whether the options depend on each other so much that fewer of them should be left open.
+    pub fn is_entangled(&self) -> bool {
+        let nodes = self.store.logic.node_count();
+        nodes > limits::ENTANGLED_NODES
+            && nodes > 2 * self.commands
+            && self.build.cache.len() > limits::OPEN_ENTRIES
+            && self.open_entries == usize::MAX
+    }
+
     /// Whether the run may go on.
     #[inline]
     pub fn running(&mut self) -> bool {
@@ -271,6 +286,7 @@ impl<'a> Machine<'a> {
             ));
             self.halted = true;
         }
+        self.halted |= self.is_entangled();
         self.halted |= self.request.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed));
         !(self.halted || self.unwinding || self.now.is_false())
     }
@@ -352,10 +368,12 @@ impl<'a> Machine<'a> {
 
     /// The current command depends on more settings than are told apart.
     pub fn too_many_cases(&mut self) {
-        self.unread(format!(
-            "a `{}()` has too many alternatives to follow",
-            self.store.str(self.command)
-        ));
+        let command = self.store.str(self.command);
+        let message = format!("a `{command}()` has too many alternatives to follow");
+        let shapes_package = ["add_", "include", "install", "find_", "configure_"]
+            .iter()
+            .any(|start| command.starts_with(start));
+        if shapes_package { self.unread(message) } else { self.gap(GapKind::Unread, message) }
     }
 
     pub fn finish(&mut self) -> Build {

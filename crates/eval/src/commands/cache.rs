@@ -99,6 +99,7 @@ fn is_detail(machine: &Machine, entry: &CacheEntry) -> bool {
         }
     };
     ["FLAGS", "REGEX", "POSTFIX", "SUFFIX"].iter().any(|word| store.str(entry.name).contains(word))
+        || entry.default.single().is_none()
         || !entry.default.items().iter().all(is_open)
 }
 
@@ -121,6 +122,7 @@ fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
     let is_input =
         is_input && (kind != "BOOL" || machine.truth_of(entry.default.items()).is_false());
     if machine.request.defaults
+        || machine.build.cache.len() >= machine.open_entries
         || is_input
         || kind != "BOOL" && is_detail(machine, entry)
         || machine.is_consumer()

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use cmakelint_model::{
-    CMAKE_ROOT, Cond, Content, Item, Opaque, Origin, ProblemKind, Subject, Text, Value, below,
+    CMAKE_ROOT, Cond, Content, GapKind, Item, Opaque, Origin, ProblemKind, Subject, Text, Value,
+    below,
 };
 use cmakelint_syntax::Dialect;
 
@@ -181,6 +182,14 @@ impl Machine<'_> {
                 (code, self.in_vendored_code)
             }
             (_, Some(Content::Version)) => return,
+            (Located::Written(_), Some(Content::Opaque)) => {
+                self.open_directories.push(self.directory);
+                self.open_commands = store.or(self.open_commands, self.now);
+                return self.gap(
+                    GapKind::Unread,
+                    format!("`{}` is written by a program", store.show(path.text)),
+                );
+            }
             _ => {
                 return self
                     .unread(format!("the content of `{}` is not known", store.show(path.text)));

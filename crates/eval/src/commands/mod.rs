@@ -63,7 +63,25 @@ pub fn builtin(name: &str) -> Option<Builtin> {
         "unset" => Leading(1, set::unset),
         "option" => Leading(1, cache::option),
         "list" => Leading(2, list::list),
-        "string" => Leading(2, string::string),
+        "string" => Leading(1, |machine, args| {
+            // Of these forms the second argument is the input, whose pieces are best left whole.
+            let has_input = matches!(
+                machine.str(args[0]),
+                "TOLOWER" | "TOUPPER" | "STRIP" | "FIND" | "LENGTH" | "SUBSTRING" | "CONFIGURE"
+            );
+            let count = if has_input && args.get(1).is_some_and(|input| input.when.is_true()) {
+                1
+            } else {
+                2
+            };
+            machine.each_case(args, count, |machine, args| {
+                if args.len() < 2 {
+                    machine.too_few_arguments()
+                } else {
+                    string::string(machine, args)
+                }
+            });
+        }),
         "math" => Plain(plain::math::run),
         "cmake_path" => Plain(plain::path::cmake_path),
         "get_filename_component" => Whole(string::get_filename_component),

@@ -8,6 +8,9 @@ use crate::machine::Machine;
 use crate::plain;
 use crate::state::{Use, lists};
 
+/// A text with more pieces than this is not worth changing piece by piece.
+const MAX_MAPPED: usize = 128;
+
 pub fn string(machine: &mut Machine, args: &[Item]) {
     let store = machine.store;
     match machine.str(args[0]) {
@@ -76,6 +79,7 @@ fn piecewise(machine: &mut Machine, args: &[Item]) -> bool {
         }
         ["REPLACE", " ", ";", ..] => store.words(input),
         ["STRIP", ..] => vec![input],
+        _ if store.holes(input.text).count() > MAX_MAPPED => vec![machine.unknown()],
         _ => vec![map_pieces(machine, before, input)],
     };
     machine.write(output, lists::value_of(store, &result));

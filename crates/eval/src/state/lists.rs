@@ -1,6 +1,8 @@
 //! Operations on conditional lists that cost what their items do, not what their settings do.
 
-use cmakelint_model::{Cond, Hole, Item, Opaque, Origin, Store, Subject, Text, Value};
+use cmakelint_model::{
+    Cond, Hole, Item, MAX_ALTERNATIVES, Opaque, Origin, Store, Subject, Text, Value,
+};
 
 use crate::limits::FEW_ALTERNATIVES;
 use crate::plain;
@@ -128,6 +130,15 @@ pub fn merge(store: &Store, test: Cond, new: &Value, old: &Value) -> Value {
         items.extend(added.map(|item| item.with_when(store.and(item.when, test))));
         items.retain(|item| !item.when.is_false());
         fold_unknowns(store, &mut items);
+        if items.len() > MAX_ALTERNATIVES {
+            // Too many to tell apart: all but the latest become one unknown.
+            let latest = items.split_off(old.items().len().min(items.len() - 1));
+            let earlier = store.and(select(new_filled, old_filled), !any(store, &latest));
+            items = [Item { text: store.unknown(), when: earlier, origin: Origin::NONE }]
+                .into_iter()
+                .chain(latest)
+                .collect();
+        }
         return Value::alternatives(defined, select(new_filled, old_filled), items);
     }
     let mut rest = old.items();
