@@ -1,4 +1,4 @@
-use cmakelint_model::{BUILD_ROOT, Installed, SOURCE_ROOT, Subject, Target, Text, is_off};
+use cmakelint_model::{BUILD_ROOT, Installed, Kind, SOURCE_ROOT, Subject, Target, Text, is_off};
 use rustc_hash::FxHashSet;
 
 use crate::rules::flags::flag::{Role, by_place, flags};
@@ -37,7 +37,13 @@ fn check(cx: &mut Context) {
         _ => None,
     });
     let installed: FxHashSet<Text> = installed.collect();
-    let is_installed = |target: &Target| installed.contains(&target.name);
+    let is_installed = |target: &Target| {
+        installed.contains(&target.name)
+            && target
+                .kinds
+                .iter()
+                .any(|kind| matches!(kind.0, Kind::Executable | Kind::Shared | Kind::Module))
+    };
     let is_local = |text: Text| {
         let in_tree = [SOURCE_ROOT, BUILD_ROOT].iter().any(|root| store.str(text).contains(root));
         in_tree

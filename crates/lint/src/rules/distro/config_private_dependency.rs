@@ -1,3 +1,4 @@
+use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
     Cond, Item, Kind, Package, Provenance, Search, Searcher, Subject, Text, View,
 };
@@ -13,7 +14,8 @@ pub static RULE: Rule = Rule {
     explanation: "\
 The consumers of a shared library need nothing of what it links privately. If the config finds such
 a package all the same, the library's development package must depend on that package's, and every
-consumer has to install it. Find it only when the library is static.",
+consumer has to install it. Find it only when the library is static. The packages of one config
+fold into one warning.",
     bad: "\
 find_package(ZLIB REQUIRED)
 add_library(pack SHARED pack.c)
@@ -59,7 +61,12 @@ fn check(cx: &mut Context) {
             );
             let report = Report::warning(code::plausible(cx, store.logic.all(when)), message)
                 .at(search.origin, &name);
-            cx.report(report.help("find it only if the library is static").reaches_package());
+            cx.report(
+                report
+                    .help("find it only if the library is static")
+                    .cause(store.show(package.name))
+                    .reaches_package(),
+            );
         }
     }
 }
@@ -70,8 +77,8 @@ fn is_from(cx: &Context, search: &Search, item: Text) -> bool {
     let is_named = |name: &str| {
         name.get(..package.len()).is_some_and(|head| head.eq_ignore_ascii_case(package))
     };
-    search.provides(store, item)
-        || store.str(item).split("::").any(is_named) && store.str(item).contains("::")
+    let owner = knowledge::package_providing(store.str(item));
+    owner.is_some_and(|owner| owner.name == package) || store.str(item).split("::").any(is_named) && store.str(item).contains("::")
         || store.opaques(item).any(|hole| matches!(hole.subject, Subject::PackageVariable { package, .. } if package == search.package))
 }
 
@@ -95,8 +102,11 @@ fn linked_privately(cx: &Context, search: &Search) -> Option<(Text, Cond)> {
 /// Where some target that the config makes has the package in its interface.
 fn needed(cx: &Context, package: &Package, search: &Search) -> Cond {
     let store = cx.store;
-    let targets =
-        package.run.targets.iter().filter(|it| !matches!(it.provenance, Provenance::Package(_)));
+    let targets = package
+        .run
+        .targets
+        .iter()
+        .filter(|it| it.is_library() && !matches!(it.provenance, Provenance::Package(_)));
     store.logic.any(targets.map(|target| {
         store.and(
             target.when,

@@ -153,7 +153,8 @@ mod tests {
             &RULE,
             r#"add_library(a a.c)
             target_compile_options(a PRIVATE -UA -DA=2 "-DF(x)=x" "SHELL:-Xcompiler -DB")
-            set_target_properties(a PROPERTIES COMPILE_FLAGS "-O2 -DC") # here"#,
+            set_target_properties(a PROPERTIES COMPILE_FLAGS "-O2 -DC") # here
+            set_source_files_properties(a.c PROPERTIES COMPILE_OPTIONS -DD) # here"#,
         );
     }
 

@@ -268,7 +268,8 @@ mod tests {
             if(EXISTS "$ENV{C}/include")
               target_include_directories(a PRIVATE $ENV{C}/include $ENV{HOME}/include)
             endif()
-            target_compile_options(a PRIVATE $ENV{EXTRA_FLAGS})"#,
+            target_compile_options(a PRIVATE $ENV{EXTRA_FLAGS})
+            add_custom_target(t COMMAND $ENV{D}/bin/tool) # here"#,
         );
     }
 

@@ -19,7 +19,9 @@ An architecture that both `CUDA_ARCHITECTURES` or `HIP_ARCHITECTURES` and a flag
 flags, is repeated on the command line, and stays there when the user chooses others. Targets that
 inherit `CMAKE_<LANG>_ARCHITECTURES`, or switch the property off and use flags, are fine.
 
-The fix gives the target its sibling's architectures.",
+Two `-gencode` options with their operands as separate words are an error: CMake drops the second.
+
+The fix removes the repeated flag, or gives the target its sibling's architectures.",
     bad: "\
 project(solver CUDA)
 add_library(dense dense.cu)
@@ -35,6 +37,9 @@ add_library(sparse sparse.cu)
     yields_to: &[],
     check: Some(check),
 };
+
+/// Each target is compared with this many of those that have architectures.
+const MAX_SIBLINGS: usize = 8;
 
 struct Language {
     name: &'static str,
@@ -272,8 +277,6 @@ fn left_out(cx: &mut Context, language: &Language, members: &[Member]) {
     }
 }
 
-const MAX_SIBLINGS: usize = 8;
-
 /// Gives a target the architectures that its sibling has by the time that it is made.
 fn copy(cx: &Context, language: &Language, member: &Member, sibling: &Member) -> Option<Fix> {
     let store = cx.store;
@@ -327,6 +330,16 @@ mod tests {
             add_library(b b.hip)
             set_property(TARGET b PROPERTY HIP_ARCHITECTURES OFF)
             target_compile_options(b PRIVATE --offload-arch=gfx90a)",
+        );
+    }
+
+    #[test]
+    fn finds_options_that_cmake_joins() {
+        assert_marked(
+            &RULE,
+            "add_library(a a.cu)
+            target_compile_options(a PRIVATE -gencode arch=compute_80,code=sm_80)
+            target_compile_options(a PRIVATE -gencode arch=compute_90,code=sm_90) # here",
         );
     }
 

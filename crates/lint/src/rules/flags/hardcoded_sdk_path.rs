@@ -405,7 +405,8 @@ mod tests {
             find_library(B b PATHS ENV ROCM_PATH /opt/rocm/lib NO_DEFAULT_PATH)
             find_library(C c PATHS /opt/rocm/lib NO_DEFAULT_PATH) # here
             target_link_options(a PRIVATE -L/usr/local/cuda-12.4/lib64) # here
-            set(CMAKE_CUDA_COMPILER /usr/local/cuda/bin/nvcc) # here"#,
+            set(CMAKE_CUDA_COMPILER /usr/local/cuda/bin/nvcc) # here
+            add_custom_target(t COMMAND /opt/rocm/bin/hipcc) # here"#,
         );
     }
 

@@ -38,6 +38,8 @@ target_link_libraries(host PRIVATE hip::host)
     check: Some(check),
 };
 
+/// Conditions that outgrow their budget get fresh names, and so may never settle in a link cycle.
+const MAX_VISITS: u8 = 8;
 const PREFIX: &str = "__HIP_PLATFORM_";
 /// Each platform, and what may follow the prefix in its macro.
 const PLATFORMS: [(&str, &[&str]); 3] =
@@ -120,7 +122,6 @@ impl<'a> Usage<'a> {
                 .collect::<Vec<_>>()
         };
         let (mut linked, mut pending) = (FxHashMap::default(), listed(target, "LINK_LIBRARIES"));
-        // Conditions that outgrow their budget get fresh names, and so may never settle in a cycle.
         let mut visits: FxHashMap<Text, u8> = FxHashMap::default();
         while let Some((name, when)) = pending.pop() {
             let (known, visit) =
@@ -187,8 +188,6 @@ impl<'a> Usage<'a> {
         store.logic.any(targets.chain([sources::has_language(cx, self.target, "HIP", ".hip")]))
     }
 }
-
-const MAX_VISITS: u8 = 8;
 
 /// The index into [`PLATFORMS`] of the macro that a flag defines.
 fn platform(flag: &Flag) -> Option<usize> {

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     explanation: "\
 `include_directories` and its like apply to every target in the directory and below, third-party
 code included, and give nothing to the users of those targets. The `target_*` commands say who needs
-what, and are exported. The uses of one command in one file fold into one warning.",
+what, and are exported. The uses of one command fold into one warning.",
     bad: "\
 include_directories(include)
 add_library(pool pool.c)
@@ -42,7 +42,7 @@ fn check(cx: &mut Context) {
             );
             let report = Report::warning(reached.when, message)
                 .at_site(Site { span: command.syntax().name, ..reached.site })
-                .cause(format!("{name} {:?}", reached.site.file));
+                .cause(name);
             cx.report(report.help(format!("use `{replacement}` on the targets that need it")));
         }
     }
@@ -54,7 +54,7 @@ mod tests {
     use crate::testing::assert_marked;
 
     #[test]
-    fn folds_the_repeats_of_a_file() {
+    fn folds_the_repeats_of_a_command() {
         assert_marked(
             &RULE,
             "add_definitions(-DA) # here\nadd_definitions(-DB)\nlink_libraries(m) # here",

@@ -47,6 +47,7 @@ fn check(cx: &mut Context) {
         };
         if command.syntax().keyword != Keyword::None
             || command.is("message")
+            || command.word(0) == "COMPARE"
             || command.argument_at(site.span).is_none()
             || code::guards(command).any(tests_top)
         {

@@ -1,4 +1,4 @@
-use cmakelint_model::ProblemKind;
+use cmakelint_model::{Origin, ProblemKind};
 
 use super::code;
 use crate::{Context, Group, Report, Rule, Severity};
@@ -36,7 +36,7 @@ fn check(cx: &mut Context) {
     for problem in &cx.project.problems {
         let ProblemKind::DuplicateTarget { name, first } = problem.kind else { continue };
         let when = code::plausible(cx, problem.when);
-        if !store.is_known(name) || !cx.possible(when) {
+        if !store.is_known(name) || is_tolerated_alias(cx, problem.origin) || !cx.possible(when) {
             continue;
         }
         let name = store.show(name);
@@ -50,17 +50,26 @@ fn check(cx: &mut Context) {
     code::report_all(cx, reports);
 }
 
+/// Before policy CMP0107, an alias silently replaces a target of its name.
+fn is_tolerated_alias(cx: &Context, origin: Origin) -> bool {
+    let version = cx.project.directories.first().and_then(|top| top.minimum_version);
+    version.is_some_and(|it| it.policies < (3, 18))
+        && code::storing(cx.store, origin).is_some_and(|it| it.word(1) == "ALIAS")
+}
+
 #[cfg(test)]
 mod tests {
     use super::RULE;
     use crate::testing::assert_marked;
 
     #[test]
-    fn a_rejected_combination_is_fine() {
+    fn an_old_alias_and_a_rejected_combination_are_fine() {
         assert_marked(
             &RULE,
-            r#"option(A "" OFF)
+            r#"cmake_minimum_required(VERSION 3.14)
+            option(A "" OFF)
             add_library(a INTERFACE)
+            add_library(a ALIAS a)
             add_library(b INTERFACE)
             add_library(b INTERFACE) # here
             if(A)

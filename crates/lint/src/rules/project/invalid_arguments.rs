@@ -1,11 +1,11 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Cond, Origin, Problem, ProblemKind, Site, Text};
 use cmakelint_syntax::Quoting;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{code, spelling};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -43,25 +43,23 @@ endif()
     check: Some(check),
 };
 
+/// A command in a loop may be refused in each round, under ever larger conditions.
+const MAX_TRIES: usize = 3;
+
 fn check(cx: &mut Context) {
-    // A wrapper may be refused at each of many calls, and one search covers them all.
-    let mut refusals: BTreeMap<(Site, &str), Problem> = BTreeMap::new();
+    let mut tries: FxHashMap<Option<Site>, usize> = FxHashMap::default();
     for problem in &cx.project.problems {
-        match (&problem.kind, cx.store.last_step(problem.origin)) {
-            (ProblemKind::Refused(reason), Some(step)) => {
-                let known = refusals.entry((step.site, reason)).or_insert_with(|| problem.clone());
-                known.when = cx.store.or(known.when, problem.when);
-            }
-            (&ProblemKind::MixedSignatures { target, other }, _) => {
-                mixed(cx, problem, target, other)
-                    .into_iter()
-                    .for_each(|report| _ = cx.report(report));
-            }
-            _ => {}
+        let tried =
+            tries.entry(cx.store.last_step(problem.origin).map(|step| step.site)).or_default();
+        let report = match &problem.kind {
+            ProblemKind::Refused(reason) if *tried < MAX_TRIES => refused(cx, problem, reason),
+            ProblemKind::MixedSignatures { target, other } => mixed(cx, problem, *target, *other),
+            _ => continue,
+        };
+        *tried += 1;
+        if let Some(report) = report {
+            cx.report(report);
         }
-    }
-    for ((_, reason), problem) in &refusals {
-        refused(cx, problem, reason).into_iter().for_each(|report| _ = cx.report(report));
     }
     unknown_expressions(cx);
 }
@@ -79,7 +77,7 @@ fn refused(cx: &Context, problem: &Problem, reason: &str) -> Option<Report> {
             cx.project.unset_reads.iter().filter(|read| {
                 command.word(index).contains(&format!("{{{}}}", store.str(read.text)))
             });
-        reads.into_iter().any(|read| cx.possible(store.and(when, read.when)))
+        reads.into_iter().any(|read| !store.logic.disjoint(when, read.when))
     };
     let unset: Vec<usize> = references.iter().copied().filter(is_unset).collect();
     let takes_empty = matches!(

@@ -340,6 +340,7 @@ mod tests {
             add_library(later INTERFACE)
             add_library(p::later ALIAS later)
             target_sources(nothing PRIVATE c.c) # here
+            add_dependencies(b a headers) # here
             #--- a/CMakeLists.txt
             find_package(ZLIB REQUIRED)
             add_executable(a a.c)
