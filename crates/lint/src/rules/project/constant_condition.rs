@@ -150,7 +150,6 @@ mod tests {
             r#"if(DEFINED ENV{A} OR "$ENV{A}" OR X STREQUAL X-NOTFOUND)
             elseif(NOT ENV{A}) # here
             elseif(ENV{A} STREQUAL "1") # here
-            elseif(DEFINED $ENV{A}) # here
             elseif(X STREQUAL "a" OR "b") # here
             endif()"#,
         );
@@ -159,6 +158,8 @@ mod tests {
     #[test]
     fn writes_what_was_meant() {
         assert_eq!(fixed(&RULE, RULE.bad, "CMakeLists.txt").1, RULE.good);
+        let defined = "if(DEFINED $ENV{A})\nendif()";
+        assert_eq!(fixed(&RULE, defined, "CMakeLists.txt").1, defined.replace('$', ""));
         assert_eq!(
             fixed(&RULE, "if(NOT X-NOTFOUND)\nendif()", "CMakeLists.txt").1,
             "if(X)\nendif()"
