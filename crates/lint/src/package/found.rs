@@ -3,7 +3,7 @@
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Cond, Find, FindKind, Origin, Search, Searcher, Site, Subject, Text};
 
-use super::links::search_behind;
+use super::ownership::search_behind;
 use super::written::is_in_search;
 use crate::Context;
 

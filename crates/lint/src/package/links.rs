@@ -1,15 +1,17 @@
 //! Finds the link items that a consumer's run leaves undefined, and says where each comes from.
 
+use std::mem::discriminant;
+
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
-    Answer, Build, Cond, Entry, Kind, Origin, ProblemKind, Provenance, Search, Searcher, Site,
-    Target, Text, View,
+    Answer, Cond, Entry, Kind, ProblemKind, Provenance, Search, Searcher, Target, Text, View,
 };
 use rustc_hash::FxHashMap;
 
 use super::consumer::{Consumer, consumers};
 use super::exported::{Exported, LINKS, exported};
 use super::insertion::Insertion;
+use super::ownership::{is_component, is_name, is_opaque, owns, search_behind};
 use super::prefix;
 use super::settings::plausible;
 use super::written::{Written, at_name, last_site};
@@ -62,8 +64,9 @@ pub fn lacks<'a>(cx: &Context<'a>) -> Vec<Lack<'a>> {
     // Links that one line makes for many targets are alike, so a few of them decide for all.
     let mut tries: FxHashMap<_, (usize, bool)> = FxHashMap::default();
     all.retain(|lack| {
-        let (count, was_possible) =
-            tries.entry((lack.entry.text, last_site(cx, lack.entry.origin))).or_default();
+        let (count, was_possible) = tries
+            .entry((lack.entry.text, discriminant(&lack.source), last_site(cx, lack.entry.origin)))
+            .or_default();
         *count += 1;
         let is_possible = if *count > MAX_TRIES {
             *was_possible
@@ -146,54 +149,6 @@ pub fn other_package<'a>(
     consumers(cx).into_iter().find(|&other| loads(other)).filter(|_| !loads(consumer))
 }
 
-/// Whether a link item can only be a target or a library's bare name.
-pub fn is_name(cx: &Context, item: Text) -> bool {
-    let text = cx.store.str(item);
-    !item.has_holes()
-        && text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
-        && !text.contains(['/', '$', ' ', '\\'])
-        && !matches!(text, "debug" | "optimized" | "general")
-}
-
-/// Whether an unseen package has a target, going by their names.
-pub fn owns(cx: &Context, search: &Search, target: Text) -> bool {
-    let letters = |text: &str| -> String {
-        let letters = text.chars().filter(char::is_ascii_alphabetic);
-        letters.map(|letter| letter.to_ascii_lowercase()).collect()
-    };
-    let resembles = || {
-        let (package, name) = (letters(cx.store.str(search.package)), cx.store.str(target));
-        name.split("::").chain([name]).any(|part| letters(part) == package)
-    };
-    // Finding pkg-config itself makes none of the targets in its namespace.
-    let is_module = cx.store.str(target).starts_with("PkgConfig::");
-    is_module == (search.by == Searcher::PkgConfig)
-        && (search.provides(cx.store, target) || is_opaque(cx, search) && resembles())
-}
-
-/// Whether a search may define targets that are not known.
-pub fn is_opaque(cx: &Context, search: &Search) -> bool {
-    !search.is_transparent(cx.store) && knowledge::package(cx.store.str(search.package)).is_none()
-}
-
-/// The search whose Find module did something.
-pub fn search_behind<'a>(cx: &Context, build: &'a Build, origin: Origin) -> Option<&'a Search> {
-    let calls = cx.store.stack(cx.store.last_step(origin)?.call);
-    let outermost = calls.iter().rfind(|call| cx.store.str(call.name) == "find_package")?.site;
-    let is_there = |site: Site| site.file == outermost.file && outermost.span.contains(site.span);
-    let module = calls.iter().rposition(|call| call.site == outermost)?.checked_sub(1);
-    let file = module.map_or(last_site(cx, origin)?, |inner| calls[inner].site).file;
-    let answer = Answer::Module(cx.store.file(file).model_path);
-    let mut searches = build.searches.iter();
-    searches.find(|it| it.answer == answer && last_site(cx, it.origin).is_some_and(is_there))
-}
-
-/// Whether a target is what a component gives, as `Boost::log` or `MPI::MPI_C`.
-pub fn is_component(target: &str, component: &str) -> bool {
-    let (target, component) = (target.to_ascii_lowercase(), component.to_ascii_lowercase());
-    target.strip_suffix(&component).is_some_and(|start| start.ends_with([':', '_']))
-}
-
 struct Finder<'a, 'c> {
     cx: &'c Context<'a>,
     consumer: Consumer<'a>,
@@ -230,12 +185,14 @@ impl<'a> Finder<'a, '_> {
                 if when.is_false() {
                     continue;
                 }
-                let verdict = *verdicts.entry((entry.text, when)).or_insert_with(|| {
-                    let source = self.source(target, entry, when)?;
-                    Some((source, self.supply(entry.text, source)))
+                let verdicts = verdicts.entry((entry.text, when)).or_insert_with(|| {
+                    let judge = |(source, when)| {
+                        let (supplied, doubt) = self.supply(entry.text, source);
+                        (source, store.and(when, !supplied), doubt)
+                    };
+                    self.sources(target, entry, when).into_iter().map(judge).collect::<Vec<_>>()
                 });
-                if let Some((source, (supplied, doubt))) = verdict {
-                    let when = store.and(when, !supplied);
+                for &(source, when, doubt) in verdicts.iter().filter(|it| !it.1.is_false()) {
                     lacks.push(Lack { doubt, ..self.lack(target, entry, when, source) });
                 }
             }
@@ -243,58 +200,71 @@ impl<'a> Finder<'a, '_> {
         lacks
     }
 
-    /// `None` for the name of a library, and for a name that another rule answers for.
-    fn source(&self, linker: &Target, entry: Entry, when: Cond) -> Option<Source<'a>> {
-        let (cx, store, project) = (self.cx, self.cx.store, self.cx.project);
+    /// What a name stands for in each part of `when`. Where it is a library, it is left out.
+    fn sources(&self, linker: &Target, entry: Entry, when: Cond) -> Vec<(Source<'a>, Cond)> {
+        let (cx, store) = (self.cx, self.cx.store);
         let name = store.str(entry.text);
-        let namespaced = name.contains("::");
         if prefix::of(cx).is_some() {
-            return (namespaced || !self.is_linkable(linker, name)).then_some(Source::Unknown);
+            let is_lacking = name.contains("::") || !self.is_linkable(linker, name);
+            return Vec::from_iter(is_lacking.then_some((Source::Unknown, when)));
         }
-        let meanings = || project.resolve(entry.text);
-        let here = meanings().find(|it| !store.logic.disjoint(it.1, when));
-        let in_other_setting = || {
-            meanings().find(|(target, _)| {
-                target.is_imported() || !target.is(store, Kind::Interface).is_false()
-            })
+        let meanings = cx.project.resolve(entry.text);
+        let meanings: Vec<_> =
+            meanings.filter(|it| !matches!(it.0.provenance, Provenance::Package(_))).collect();
+        let (mut sources, mut rest) = (Vec::new(), when);
+        for &(target, meant) in meanings.iter().filter(|it| !store.logic.disjoint(it.1, when)) {
+            let here = store.and(when, meant);
+            sources.push((self.source_of(target, name, here), here));
+            rest = store.and(rest, !meant);
+        }
+        if rest.is_false() || prefix::has_library(cx, name, &[]) {
+            return sources;
+        }
+        // A helper of another setting is no library in this one.
+        let is_helper = |it: &Target| it.is_imported() || !it.is(store, Kind::Interface).is_false();
+        let helper = || meanings.iter().map(|it| it.0).find(|it| is_helper(it)).map(Source::Helper);
+        // Without a search that could have made it, the producer's own build fails first.
+        let is_unowned = || {
+            let may_be_found = cx.project.searches.iter().any(|search| is_opaque(cx, search));
+            name.contains("::") && (entry.wrapping.one_view || may_be_found)
         };
-        let is_library = || !namespaced && prefix::has_library(cx, name, &[]);
-        let meant = here.or_else(|| in_other_setting().filter(|_| !is_library()));
-        let owner = || {
-            let searches =
-                || project.searches.iter().filter(|it| !store.logic.disjoint(it.when, when));
-            let is_direct = |search: &&Search| {
-                let package = store.str(search.package);
-                knowledge::package_providing(name).is_none_or(|known| known.name == package)
-            };
-            let owners = || searches().filter(|search| owns(cx, search, entry.text));
-            let mut candidates = searches().filter(|search| namespaced && is_opaque(cx, search));
-            let only =
-                candidates.next().filter(|it| candidates.all(|other| other.package == it.package));
-            owners().find(is_direct).or_else(|| owners().next()).or(only).map(Source::Package)
-        };
-        let Some((target, _)) =
-            meant.filter(|it| !matches!(it.0.provenance, Provenance::Package(_)))
-        else {
-            // Without a search that could have made it, the producer's own build fails first.
-            let unowned = project.searches.iter().any(|search| is_opaque(cx, search))
-                || entry.wrapping.one_view;
-            let unknown = (namespaced && unowned).then_some(Source::Unknown);
-            return owner().filter(|_| !is_library()).or(unknown);
-        };
+        let source = self.owner(entry.text, rest, meanings.is_empty()).map(Source::Package);
+        let source = source.or_else(helper).or_else(|| is_unowned().then_some(Source::Unknown));
+        sources.extend(source.map(|source| (source, rest)));
+        sources
+    }
+
+    fn source_of(&self, target: &'a Target, name: &str, when: Cond) -> Source<'a> {
+        let cx = self.cx;
         if target.is_imported() {
-            let search = search_behind(cx, project, target.origin);
-            return Some(search.map_or(Source::Helper(target), Source::Package));
+            let search = search_behind(cx, cx.project, target.origin);
+            return search.map_or(Source::Helper(target), Source::Package);
         }
-        let exported = self.exported.iter().find(|it| std::ptr::eq(it.target, target));
-        match exported.filter(|it| !store.logic.disjoint(it.when, when)) {
-            _ if here.is_none() => Some(Source::Helper(target)),
-            Some(&exported) if exported.installed_name(cx) == name => {
-                Some(Source::Unloaded(exported))
-            }
-            Some(&exported) => Some(Source::Misnamed(exported)),
-            None => Some(Source::Unexported),
+        let mut exports = self.exported.iter().filter(|it| std::ptr::eq(it.target, target));
+        match exports.find(|it| !cx.store.logic.disjoint(it.when, when)) {
+            Some(&exported) if exported.installed_name(cx) == name => Source::Unloaded(exported),
+            Some(&exported) => Source::Misnamed(exported),
+            None => Source::Unexported,
         }
+    }
+
+    /// The producer's search for the unseen package that has a target. With `may_guess`, the only
+    /// package that could have it will do.
+    fn owner(&self, target: Text, when: Cond, may_guess: bool) -> Option<&'a Search> {
+        let (cx, store) = (self.cx, self.cx.store);
+        let name = store.str(target);
+        let searches =
+            || cx.project.searches.iter().filter(|it| !store.logic.disjoint(it.when, when));
+        let owners = || searches().filter(|search| owns(cx, search, target));
+        let is_direct = |search: &&Search| {
+            knowledge::package_providing(name).is_none_or(|it| it.name == store.str(search.package))
+        };
+        let only = || {
+            let mut candidates = searches().filter(|search| is_opaque(cx, search));
+            let first = candidates.next().filter(|_| may_guess && name.contains("::"))?;
+            candidates.all(|other| other.package == first.package).then_some(first)
+        };
+        owners().find(is_direct).or_else(|| owners().next()).or_else(only)
     }
 
     fn is_linkable(&self, linker: &Target, name: &str) -> bool {

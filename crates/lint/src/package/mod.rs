@@ -7,6 +7,7 @@ pub mod headers;
 pub mod insertion;
 pub mod installs;
 pub mod links;
+pub mod ownership;
 pub mod paths;
 pub mod pc_file;
 pub mod prefix;

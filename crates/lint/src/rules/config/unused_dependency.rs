@@ -6,7 +6,7 @@ use cmakelint_model::{Answer, Build, Cond, Search, Searcher, Subject, Target, Te
 use cmakelint_syntax::Dialect;
 
 use crate::package::consumer::{Consumer, consumers};
-use crate::package::links::{is_name, owns, search_behind};
+use crate::package::ownership::{is_name, owns, search_behind};
 use crate::package::settings::{guard, plausible};
 use crate::package::written::{last_command, last_site};
 use crate::package::{fix, prefix};

@@ -119,6 +119,9 @@ fn check_sets(cx: &mut Context) {
                     keep_to_build(cx, user, entry, target).or_else(|| export(cx, user, target));
                 let report = at_name(cx, Report::error(when, message), entry.origin, store.str(entry.text))
                     .help(format!("export `{name}`, or link it in `$<BUILD_INTERFACE:>` if consumers do not need it"));
+                // Names that one argument puts together share that place as their cause.
+                let is_written = Written::spelling(cx, entry.origin, &name).is_some();
+                let report = if is_written { report.cause(&*name) } else { report };
                 cx.report(user.claim(cx, report.fix(fix)));
             }
         }

@@ -8,7 +8,8 @@ use cmakelint_model::{Cond, Kind, Target, Value, View};
 use super::missing_dependency::find_in_config;
 use crate::package::exported::{Exported, LINKS, is_not_found};
 use crate::package::insertion::Insertion;
-use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, is_name, lacks};
+use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks};
+use crate::package::ownership::is_name;
 use crate::package::paths::tree_of;
 use crate::package::settings::speller;
 use crate::package::written::{Written, last_site, runs_before};
@@ -340,6 +341,21 @@ mod tests {
         let project = package(
             "add_library(extra INTERFACE IMPORTED)
             target_link_libraries(oak PUBLIC z $<TARGET_NAME_IF_EXISTS:extra> $<BUILD_INTERFACE:extra>)",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_helper_that_is_imported_in_one_setting_counts_there() {
+        let project = package(
+            "option(EXPORTABLE \"\" ON)
+            if(EXPORTABLE)
+              add_library(runtime INTERFACE)
+            else()
+              add_library(runtime INTERFACE IMPORTED)
+            endif()
+            target_link_libraries(oak PUBLIC runtime) # here",
             "LOAD",
         );
         assert_marked(&RULE, &project);
