@@ -148,7 +148,9 @@ impl Machine<'_> {
         let plain = |text: &str| Item::new(self.store.text(text), Origin::NONE);
         for (name, value) in self.request.defines {
             let name = name.split_once(':').map_or(name.as_str(), |(name, _)| name);
-            self.write_cache(plain(name), self.plain_value(&code::without_holes(value.into())));
+            let value = code::without_holes(value.into());
+            let paths: Vec<String> = value.split(';').map(|part| scope.model_path(part.as_ref())).collect();
+            self.write_cache(plain(name), self.plain_value(&paths.join(";")));
         }
         let (path, source) = (plain(&file), self.text(plain::path::parent(&file)));
         self.in_directory(source, self.text(BUILD_ROOT), |this| {
