@@ -5,8 +5,9 @@ use std::path::Path;
 use super::entry;
 use crate::{Error, read};
 
-/// What the user or a search decided. The project's internal entries are its results, not its
-/// inputs, so they are computed again.
+/// What the user or a check decided. The project's internal entries are its results, not its
+/// inputs, so they are computed again. Paths stay open: as plain text, a found library or the build
+/// directory would no longer be seen for what it is when it leaks into the package.
 pub fn entries(cache: &Path, source_dir: &Path) -> Result<Vec<(String, String)>, Error> {
     if !cache.exists() {
         return Err(Error::file(
@@ -26,12 +27,21 @@ pub fn entries(cache: &Path, source_dir: &Path) -> Result<Vec<(String, String)>,
             if name == "CMAKE_HOME_DIRECTORY" && is_elsewhere(Path::new(value), source_dir) {
                 return Err(Error::file(cache, format!("it belongs to another project, {value}")));
             }
-            if std::mem::take(&mut is_check) || !matches!(kind, "INTERNAL" | "STATIC") {
+            let is_choice = !matches!(kind, "INTERNAL" | "STATIC" | "PATH" | "FILEPATH");
+            if (std::mem::take(&mut is_check) || is_choice) && !names_path(value) {
                 entries.push((name.to_owned(), value.to_owned()));
             }
         }
     }
     Ok(entries)
+}
+
+/// Whether an absolute path is among the value's words, by itself or after a flag such as `-I`.
+fn names_path(value: &str) -> bool {
+    value.split([' ', ';', '=', ',']).any(|word| {
+        let operand = word.strip_prefix('-').and_then(|flag| flag.get(1..)).unwrap_or(word);
+        Path::new(operand).is_absolute()
+    })
 }
 
 /// A directory that is not here may well be this project, configured in a container.

@@ -50,6 +50,8 @@ impl Inputs {
             files.extend(presets.files);
         }
         defines.extend(self.defines.iter().cloned());
+        // Rules ask where the prefix ends up, whatever it is.
+        defines.remove("CMAKE_INSTALL_PREFIX");
         Ok(Resolved { defines: defines.into_iter().collect(), files })
     }
 }

@@ -26,13 +26,8 @@ pub fn entries(
             templates.insert(name.as_str(), (owner, variable.as_ref().map(Variable::text), false));
         }
     }
-    for &owner in lineage.iter().rev() {
-        for (name, path) in [
-            ("CMAKE_INSTALL_PREFIX", &owner.install_dir),
-            ("CMAKE_TOOLCHAIN_FILE", &owner.toolchain_file),
-        ] {
-            templates.extend(path.as_deref().map(|path| (name, (owner, Some(path), true))));
-        }
+    if let Some(&owner) = lineage.iter().find(|preset| preset.toolchain_file.is_some()) {
+        templates.insert("CMAKE_TOOLCHAIN_FILE", (owner, owner.toolchain_file.as_deref(), true));
     }
 
     let mut macros = Macros::new(source_dir, &lineage);

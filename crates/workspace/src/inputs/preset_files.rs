@@ -32,7 +32,7 @@ pub struct Preset {
     pub hidden: bool,
     inherits: Option<Parents>,
     pub generator: Option<String>,
-    pub install_dir: Option<String>,
+
     pub toolchain_file: Option<String>,
     /// `None` takes an inherited entry away.
     #[serde(default)]

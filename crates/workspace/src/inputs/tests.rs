@@ -31,7 +31,7 @@ fn preset(_: &Path) -> Inputs {
 #[test]
 fn presets_inherit_across_files_and_leave_the_environment_open() {
     let base = r#"{"version": 6, "configurePresets": [
-        {"name": "a", "hidden": true, "installDir": "out", "environment": {"E": "${presetName}$"},
+        {"name": "a", "hidden": true, "toolchainFile": "t", "environment": {"E": "${presetName}$"},
          "cacheVariables": {"A": "a", "GONE": "a", "DIR": "${fileDir}"}},
         {"name": "b", "cacheVariables": {"A": "b", "B": {"type": "BOOL", "value": true}}}]}"#;
     let user = "\u{feff}{\"version\": 6, // Comments are fine.\r\n".to_owned()
@@ -42,7 +42,7 @@ fn presets_inherit_across_files_and_leave_the_environment_open() {
         ("cmake/base.json", base),
         ("CMakeUserPresets.json", &user),
     ];
-    assert_eq!(resolve(&files, preset), "A=a B=TRUE CMAKE_INSTALL_PREFIX=<dir>/out DIR=<dir> E=p$");
+    assert_eq!(resolve(&files, preset), "A=a B=TRUE CMAKE_TOOLCHAIN_FILE=<dir>/t DIR=<dir> E=p$");
 }
 
 #[test]
@@ -54,9 +54,9 @@ fn unusable_presets_say_why() {
         (r#""configurePresets": [{"name": "p", "inherits": "p"}]"#, "inherits from itself"),
         (r#""configurePresets": [{"name": "p", "inherits": "x"}]"#, "`x`, which does not exist"),
         (r#""configurePresets": [{"name": "p", "cacheVariables": {"A": 1}}]"#, "must be a string"),
-        (r#""configurePresets": [{"name": "p", "installDir": "${x}"}]"#, "no macro `${x}`"),
+        (r#""configurePresets": [{"name": "p", "toolchainFile": "${x}"}]"#, "no macro `${x}`"),
         (
-            r#""configurePresets": [{"name": "p", "installDir": "$env{A}", "environment": {"A": "$env{A}"}}]"#,
+            r#""configurePresets": [{"name": "p", "toolchainFile": "$env{A}", "environment": {"A": "$env{A}"}}]"#,
             "refers to itself",
         ),
         (r#""include": ["CMakePresets.json"]"#, "includes itself"),
@@ -72,14 +72,14 @@ fn unusable_presets_say_why() {
 
 #[test]
 fn a_cache_gives_decisions_and_checks_and_definitions_win() {
-    let cache = "# Header\r\n//Help\r\nA:BOOL=ON\r\nB:STRING='x '\n\"C:D\":PATH=/c\n\
+    let cache = "# Header\r\n//Help\r\nA:BOOL=ON\r\nB:STRING='x '\n\"C:D\":STRING=c\nZ:FILEPATH=libz.so\nFLAGS:STRING=-g -I/p\n\
         p_SOURCE_DIR:STATIC=/p\n//Have include a.h\nHAVE_A:INTERNAL=1\nSTATE:INTERNAL=1\n";
     let inputs = |root: &Path| Inputs {
         build_dir: Some(root.join("build")),
         defines: vec![definition("A:BOOL=OFF").unwrap()],
         ..Inputs::default()
     };
-    assert_eq!(resolve(&[("build/CMakeCache.txt", cache)], inputs), "A=OFF B=x  C:D=/c HAVE_A=1");
+    assert_eq!(resolve(&[("build/CMakeCache.txt", cache)], inputs), "A=OFF B=x  C:D=c HAVE_A=1");
     assert!(resolve(&[("build/other", "")], inputs).contains("configure that build directory"));
     let foreign = [("build/CMakeCache.txt", "CMAKE_HOME_DIRECTORY:INTERNAL=/")];
     assert!(resolve(&foreign, inputs).contains("another project"));
