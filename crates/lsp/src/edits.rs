@@ -36,7 +36,11 @@ impl Session {
         if self.documents.texts().get(path).is_some_and(|now| Some(&now.bytes) != old.as_ref()) {
             return Err(Error::content_modified());
         }
-        let old = old.as_deref().unwrap_or_default();
+        let Some(old) = old else {
+            // Neovim gives a new file an empty line, which would stay unless it is replaced.
+            let whole = Range::new(Position::new(0, 0), Position::new(1, 0));
+            return Ok(vec![TextEdit::new(whole, String::from_utf8_lossy(new).into())]);
+        };
         let positions = self.documents.positions(path, old);
         let [old_lines, new_lines] =
             [old, new].map(|text| text.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());

@@ -41,7 +41,9 @@ local function start()
 end
 
 local function apply(kind)
-  vim.lsp.buf.code_action({ context = { only = { kind }, diagnostics = {} }, apply = true })
+  local context = { only = { kind }, diagnostics = {} }
+  local takes_options = vim.fn.has("nvim-0.8") == 1
+  vim.lsp.buf.code_action(takes_options and { context = context, apply = true } or context)
 end
 
 function M.setup(overrides)

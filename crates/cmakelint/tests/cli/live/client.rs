@@ -232,5 +232,6 @@ fn position(text: &str, offset: usize) -> Value {
 }
 
 fn offset(text: &str, wanted: &Value) -> usize {
-    (0..=text.len()).find(|&at| text.is_char_boundary(at) && position(text, at) == *wanted).unwrap()
+    let is_wanted = |&at: &usize| text.is_char_boundary(at) && position(text, at) == *wanted;
+    (0..text.len()).find(is_wanted).unwrap_or(text.len())
 }
