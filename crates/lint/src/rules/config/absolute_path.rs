@@ -2,7 +2,7 @@
 
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{
-    INSTALL_PREFIX, Item, Origin, PACKAGE_ROOT, ProblemKind, Provenance, Site, below,
+    FileId, INSTALL_PREFIX, Item, Origin, PACKAGE_ROOT, ProblemKind, Provenance, Site, below,
 };
 
 use crate::package::consumer::{Consumer, consumers, is_own};
@@ -13,7 +13,7 @@ use crate::package::paths::{
     file_name, from_list_directory, normal, parent, strip_prefix, tree_of,
 };
 use crate::package::settings::plausible;
-use crate::package::written::{Written, command_at, last_site};
+use crate::package::written::{Written, command_at, is_in_search};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -64,16 +64,28 @@ fn check(cx: &mut Context) {
     for consumer in consumers(cx) {
         let sources = consumer.sources(cx);
         for (item, used) in uses(cx, consumer) {
-            let own = |site: &Site| sources.contains(&site.file);
-            let trail =
-                || cx.store.trail(item.origin, "@").into_iter().map(|step| step.site).find(own);
-            let report = judge(cx, consumer, item, used).and_then(|report| {
-                let site = trail().or_else(|| last_site(cx, item.origin))?;
-                Some(report.at_site(site).fix(repair(cx, consumer, item, site)))
-            });
-            report.into_iter().for_each(|report| _ = cx.report(report));
+            let Some(report) = judge(cx, consumer, item, used) else { continue };
+            let Some(site) = place(cx, &sources, item, used) else { continue };
+            let report = report.at_site(site).fix(repair(cx, consumer, item, site));
+            cx.report(consumer.claim(cx, report));
         }
     }
+}
+
+/// Where the path enters the config. If that only copies a target of the build, it is where the
+/// target got the path.
+fn place(cx: &Context, sources: &[FileId], item: Item, used: Use) -> Option<Site> {
+    let trail = cx.store.trail(item.origin, "@");
+    let is_copy = matches!(used, Use::Property(target) if cx.project.names.contains_key(&cx.store.text(target)));
+    let copied = FoundPath::of(cx, item.text).filter(|_| is_copy).and_then(|found| {
+        cx.store
+            .trail(item.origin, found.variable)
+            .into_iter()
+            .find(|&step| !is_in_search(cx, step))
+    });
+    let step =
+        copied.or_else(|| trail.iter().copied().find(|step| sources.contains(&step.site.file)));
+    step.or(trail.last().copied()).map(|step| step.site)
 }
 
 /// The texts of a consumer's run that may be paths and take effect.

@@ -11,7 +11,7 @@ use crate::package::insertion::Insertion;
 use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks};
 use crate::package::ownership::is_name;
 use crate::package::paths::tree_of;
-use crate::package::settings::speller;
+use crate::package::settings::{plausible, speller};
 use crate::package::written::{Written, last_site, runs_before};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Rule, Severity};
@@ -193,7 +193,10 @@ pub fn make_again<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) 
         .filter(|it| !store.logic.disjoint(it.when, when) && !is_not_found(cx, it))
         .collect();
     let when = store.and(when, helper.when);
-    if !cx.possible(when) || entries.iter().any(|it| tree_of(store.str(it.text)).is_some()) {
+    let lacking = store.logic.any(group.iter().map(|lack| lack.entry.when));
+    if cx.possible(plausible(cx, store.and(lacking, !helper.when)))
+        || entries.iter().any(|it| tree_of(store.str(it.text)).is_some())
+    {
         return None;
     }
     let insertion = Insertion::at(cx, lack.consumer, lack.target)?;
