@@ -41,6 +41,8 @@ pub(crate) struct State {
     refuter: Refuter,
     /// What the solver has encoded so far.
     pub clauses: Option<Box<Clauses>>,
+    /// What hard searches have cost so far.
+    pub effort: usize,
 }
 
 impl Logic {

@@ -64,6 +64,11 @@ impl Clauses {
         Ok(!self.is_satisfiable(&assumptions)?)
     }
 
+    /// The work done, in propagations. Encoding a node costs about as much as ten.
+    pub fn effort(&self) -> usize {
+        10 * self.nodes.len() + self.solver.num_propagations() as usize
+    }
+
     /// A literal that implies `f`.
     fn encode(&mut self, state: &State, f: Cond, surely: bool) -> Result<Lit, Exhausted> {
         let root = self.node(f, surely);

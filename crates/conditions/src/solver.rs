@@ -16,6 +16,9 @@ const MAX_ROUNDS: usize = 6;
 /// How many rejections one search may run into.
 const MAX_REJECTIONS: usize = 64;
 
+/// For all the hard searches of one analysis. Past it they are undecided.
+const MAX_EFFORT: usize = 12_000_000;
+
 type Values = FxHashMap<Atom, bool>;
 
 /// The atoms that differ from their defaults, oldest first, with their values.
@@ -79,8 +82,14 @@ impl Solver {
         let mut met = Vec::new();
         let found = match self.by_paths(state, goal, &mut met) {
             Some(found) => Ok(found),
+            None if state.effort > MAX_EFFORT => Err(Exhausted),
             None if self.is_refuted(state, goal, &met) => Ok(None),
-            None => self.by_clauses(state, goal, &mut met),
+            None => {
+                let mut clauses = Clauses::default();
+                let found = self.by_clauses(state, &mut clauses, goal, &mut met);
+                state.effort += clauses.effort();
+                found
+            }
         };
         match found {
             Ok(Some(values)) => Ok(setting(state, values)),
@@ -138,7 +147,9 @@ impl Solver {
     /// Most hard goals are contradictions, and share most of their nodes.
     fn is_refuted(&self, state: &mut State, goal: Cond, met: &[usize]) -> bool {
         let mut shared = state.clauses.take().unwrap_or_default();
+        let before = shared.effort();
         let refuted = shared.refutes(state, goal, met.iter().map(|&index| self.rejected[index]));
+        state.effort += shared.effort().saturating_sub(before);
         state.clauses = Some(shared);
         matches!(refuted, Ok(true))
     }
@@ -146,10 +157,10 @@ impl Solver {
     fn by_clauses(
         &self,
         state: &State,
+        clauses: &mut Clauses,
         goal: Cond,
         met: &mut Vec<usize>,
     ) -> Result<Option<Values>, Exhausted> {
-        let mut clauses = Clauses::default();
         clauses.demand(state, goal, true)?;
         met.iter().try_for_each(|&index| clauses.demand(state, !self.rejected[index], false))?;
         while let Some(values) = clauses.nearest(state)? {

@@ -149,7 +149,8 @@ impl Machine<'_> {
         for (name, value) in self.request.defines {
             let name = name.split_once(':').map_or(name.as_str(), |(name, _)| name);
             let value = code::without_holes(value.into());
-            let paths: Vec<String> = value.split(';').map(|part| scope.model_path(part.as_ref())).collect();
+            let paths: Vec<String> =
+                value.split(';').map(|part| scope.model_path(part.as_ref())).collect();
             self.write_cache(plain(name), self.plain_value(&paths.join(";")));
         }
         let (path, source) = (plain(&file), self.text(plain::path::parent(&file)));

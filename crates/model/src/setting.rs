@@ -39,7 +39,9 @@ impl Store {
         let value = match (equal, last(|test| matches!(test, Test::True { .. })), subject) {
             (Some((value, _)), ..) => Some(self.show(value).into_owned()),
             (_, Some((_, on)), _) => Some(if on { "ON" } else { "OFF" }.into()),
-            (.., Subject::Undeclared(_)) if tests.len() == 1 => Some("ON".into()),
+            (.., Subject::Undeclared(_)) if tests.len() == 1 && !names_a_place(&name) => {
+                Some("ON".into())
+            }
             _ => None,
         };
         let words =
@@ -141,4 +143,11 @@ impl Store {
         };
         if holds { positive } else { format!("NOT {positive}") }
     }
+}
+
+/// Whether a variable reads as one that takes a path, so that `ON` is no value to suggest.
+fn names_a_place(name: &str) -> bool {
+    ["_DIR", "_DIRS", "_PATH", "_ROOT", "_HOME", "_PREFIX", "_LIBRARIES", "_LIBRARY", "_FILE"]
+        .iter()
+        .any(|end| name.ends_with(end))
 }

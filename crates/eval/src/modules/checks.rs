@@ -60,8 +60,9 @@ pub fn check_type_size(machine: &mut Machine, args: &[Item]) {
     let have = size.with_text(store.text(&format!("HAVE_{}", machine.str(size))));
     cached(machine, have, true, |machine, holds| machine.choice(holds, "TRUE", "FALSE"));
     let have = machine.list(have.text);
+    let bytes = store.str(store.opaque(Subject::Machine(size.text)));
     let (holds, number) =
-        (machine.truth_of(&have), store.str(store.opaque(Subject::Machine(size.text))));
+        (machine.truth_of(&have), usual_size(machine.str(args[0])).unwrap_or(bytes));
     machine.write_cache(size, machine.choice(holds, number, ""));
     machine.set_text(&format!("{}_CODE", machine.str(size)), number);
 }
@@ -85,4 +86,15 @@ pub fn check_ipo_supported(machine: &mut Machine, args: &[Item]) {
         .one("OUTPUT")
         .into_iter()
         .for_each(|output| machine.write(output, machine.unknown().into()));
+}
+
+/// The size of a type that has one size wherever it exists.
+fn usual_size(name: &str) -> Option<&'static str> {
+    match name.trim_start_matches(['u', '_']) {
+        "char" | "int8_t" => Some("1"),
+        "short" | "int16_t" => Some("2"),
+        "int" | "float" | "int32_t" => Some("4"),
+        "long long" | "double" | "int64_t" | "int64" => Some("8"),
+        _ => None,
+    }
 }

@@ -82,7 +82,8 @@ pub fn command(name: &str) -> Option<Builtin> {
         "gtest_discover_tests" | "gtest_add_tests" => Whole(|machine, args| {
             machine.build.tested.extend(args.first().map(|target| target.text))
         }),
-        "add_feature_info"
+        "check_required_components"
+        | "add_feature_info"
         | "feature_summary"
         | "set_package_properties"
         | "find_package_message"
