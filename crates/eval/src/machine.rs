@@ -83,8 +83,6 @@ pub struct Machine<'a> {
     pub match_groups: usize,
     /// How often a condition has looked at text that is not known.
     pub blind_tests: usize,
-    /// Directories that included what a program wrote, which may have set any variable.
-    pub open_directories: Vec<DirectoryId>,
     /// Cache entries that are declared after so many keep their defaults.
     pub open_entries: usize,
     pub problem_counts: FxHashMap<SiteId, usize>,
@@ -144,7 +142,7 @@ impl<'a> Machine<'a> {
             regexes: FxHashMap::default(),
             match_groups: 0,
             blind_tests: 0,
-            open_directories: Vec::new(),
+
             open_entries: usize::MAX,
             problem_counts: FxHashMap::default(),
             build_tree_is_open: false,

@@ -183,7 +183,10 @@ impl Machine<'_> {
             }
             (_, Some(Content::Version)) => return,
             (Located::Written(_), Some(Content::Opaque)) => {
-                self.open_directories.push(self.directory);
+                // Such a file lists things, usually in a variable of its own name.
+                self.mention(&[path.with_text(
+                    store.text(path::file_name(self.str(path)).trim_end_matches(".cmake")),
+                )]);
                 self.open_commands = store.or(self.open_commands, self.now);
                 return self.gap(
                     GapKind::Unread,

@@ -108,11 +108,7 @@ impl Machine<'_> {
         if !store.is_known(name) {
             return Some(Item::new(store.opaque(Subject::Unknown(0)), Origin::NONE).into());
         }
-        if let Some(&open) = (lone_file
-            || usage == Use::Expansion && self.open_directories.contains(&self.directory))
-        .then_some(&Cond::TRUE)
-        .or(self.mentioned.get(&name))
-        {
+        if let Some(&open) = lone_file.then_some(&Cond::TRUE).or(self.mentioned.get(&name)) {
             return Some(Value::new(
                 store.and(open, store.unknown_condition()),
                 vec![Item { text: store.unknown(), when: open, origin: Origin::NONE }],
