@@ -160,7 +160,9 @@ impl<'a> CommandEditor<'a> {
         let follows_comment =
             self.file.tree.comments.iter().any(|it| it.end >= before && it.start < before);
         // A closing parenthesis that would be left alone on its line moves up.
-        if edit.text.is_empty() && edit.span.end + 1 == self.syntax().span.end && !follows_comment {
+        let ends_line = self.file.source[..edit.span.end as usize].ends_with(b"\n");
+        let closes = edit.span.end + 1 == self.syntax().span.end && !ends_line;
+        if edit.text.is_empty() && closes && !follows_comment {
             edit.span.start = before;
         }
         edit
@@ -302,6 +304,7 @@ mod tests {
         assert_edit("f(a b c)", second, "f(a c)");
         assert_edit("f(a\r\n  b\r\n  c)", second, "f(a\r\n  c)");
         assert_edit("f(a\n  b)", second, "f(a)");
+        assert_edit("f(a\n  b\n)", second, "f(a\n)");
         assert_edit("f(a # why\n  b)", second, "f(a # why\n  )");
         assert_edit("f(a b)", |it| it.remove_arguments(0..1), "f(b)");
         assert_edit("f(a b # why\n c)", |it| it.remove_arguments(1..3), "f(a # why\n)");

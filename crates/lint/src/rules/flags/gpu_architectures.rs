@@ -250,6 +250,7 @@ fn left_out(cx: &mut Context, language: &Language, members: &[Member]) {
         Some((member, *own.first()?, if always { Cond::TRUE } else { given }))
     });
     let siblings: Vec<_> = siblings.take(MAX_SIBLINGS).collect();
+    let mut reports = Vec::new();
     for member in gpu_members() {
         let lacks = store.and(member.compiles, !member.has_any(store));
         let is_vendored = |member: &Member| cx.project.directory(member.target.directory).vendored;
@@ -273,8 +274,9 @@ fn left_out(cx: &mut Context, language: &Language, members: &[Member]) {
                 "set its `{0}` too, or `CMAKE_{0}` before all targets",
                 language.property
             ));
-        cx.report(report.fix(copy(cx, language, member, sibling)));
+        reports.push((name.into_owned(), report.fix(copy(cx, language, member, sibling))));
     }
+    code::report_all(cx, reports);
 }
 
 /// Gives a target the architectures that its sibling has by the time that it is made.

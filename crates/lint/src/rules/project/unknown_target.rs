@@ -206,6 +206,17 @@ fn from_elsewhere(cx: &Context, name: Text, directory: Option<DirectoryId>) -> C
     )
 }
 
+/// Where a package's own command, such as `hip_add_executable`, makes targets that are not seen.
+fn made_by_package(cx: &Context) -> Cond {
+    let is_maker = |name: Text| {
+        let makes = ["_add_executable", "_add_library", "_add_module"]
+            .iter()
+            .any(|end| cx.store.str(name).ends_with(end));
+        makes && cx.project.functions.iter().all(|function| function.name != name)
+    };
+    cx.store.logic.any(cx.project.reached.iter().filter(|it| is_maker(it.name)).map(|it| it.when))
+}
+
 /// The target of one of CMake's Find modules that a name is a slip for.
 fn known_spelling(name: &str) -> Option<&'static str> {
     let space = namespace(name)?;
@@ -225,6 +236,7 @@ fn report(cx: &Context, item: Item, linker: Option<&Target>) -> Option<Report> {
     if !store.is_known(item.text) || !cx.possible(when) {
         return None;
     }
+    let when = Some(store.and(when, !made_by_package(cx))).filter(|&when| cx.possible(when))?;
     let name = store.show(item.text);
     let consequence = match linker {
         Some(linker) if !name.contains("::") => {
