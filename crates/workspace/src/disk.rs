@@ -89,7 +89,10 @@ impl<'a> Disk<'a> {
     }
 
     fn enter(&self, directory: &Path) -> Result<(), ReadError> {
-        if directory == discover::root(self.job.scope) {
+        // A scope's root is chosen so that it holds the scope's directory.
+        if directory == discover::directory(self.job.scope)
+            || directory == discover::root(self.job.scope)
+        {
             return Ok(());
         }
         if let Some(known) = self.directories.borrow().get(directory) {

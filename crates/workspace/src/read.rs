@@ -22,12 +22,13 @@ pub(crate) fn known(path: &Path, metadata: &Metadata) -> Result<Vec<u8>, ReadErr
         return Err(ReadError::Refused("it is not a regular file".into()));
     }
     within_limit(metadata.len())?;
-    stream(File::open(path).map_err(error)?, metadata.len() as usize)
+    // Stopping at the known length saves the call that would find the end.
+    stream(File::open(path).map_err(error)?.take(metadata.len()), metadata.len() as usize)
 }
 
 /// All of a stream, which is expected to have about `size` bytes.
 pub fn stream(reader: impl Read, size: usize) -> Result<Vec<u8>, ReadError> {
-    let mut bytes = Vec::with_capacity(size + 1);
+    let mut bytes = Vec::with_capacity(size);
     reader.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes).map_err(error)?;
     within_limit(bytes.len() as u64).map(|()| bytes)
 }

@@ -176,10 +176,7 @@ fn targets(
     if paths.is_empty() {
         paths.push(run.destdir.clone().unwrap_or_else(|| run.cwd.clone()));
     }
-    paths
-        .iter()
-        .map(|path| paths::absolute(path).with_context(|| format!("the path {path:?}")))
-        .collect()
+    paths.iter().map(|path| Ok(paths::absolute(&run.cwd.join(path))?)).collect()
 }
 
 fn update_baselines(checked: &[Checked], update: Update, cwd: &Path) -> anyhow::Result<()> {
