@@ -16,6 +16,7 @@ mod library;
 mod links;
 mod listfile;
 mod names;
+mod pc_words;
 mod pkg_config;
 mod selection;
 mod wiring;

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use cmakelint_edit::snippets::{Script, argument, escape, install_files, is_name};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Entry, Kind, Search, Searcher, Subject, Target, Text, View, below};
+use cmakelint_model::{Answer, Entry, Kind, Search, Searcher, Subject, Target, Text, View};
 
-use super::checks::{Check, Owner, mentions, widen_entry};
+use super::checks::{Check, Owner, widen_entry};
 use super::context::{Context, is_in_tree};
 use super::headers::{Headers, install_directory};
 use super::library::Library;
 use super::links::{INTERFACE_LINKS, Link, Meaning};
-use crate::paths::join;
+use super::pc_words::{append_words, for_template, prefixed, shell_word, spaced};
 use crate::{GeneratedFile, Question};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -162,12 +162,14 @@ impl PcFile<'_, '_> {
             return;
         }
         let properties = library.variants.iter().flat_map(|target| target.properties.iter());
-        let has_postfix =
-            properties.into_iter().any(|(name, _)| context.store.str(name).ends_with("_POSTFIX"));
+        let has_affix = properties.into_iter().any(|(name, _)| {
+            let name = context.store.str(name);
+            name == "PREFIX" || name.ends_with("_POSTFIX")
+        });
         let is_renamed = !library.items(context, "OUTPUT_NAME").is_empty();
         let name =
             if is_renamed { library.constant(context, "OUTPUT_NAME") } else { Some(library.name) };
-        let name = name.filter(|name| is_name(name) && !has_postfix).map_or_else(
+        let name = name.filter(|name| is_name(name) && !has_affix).map_or_else(
             || {
                 steps.line(format!("{}({} pc_link_name)", context.own("link_name"), library.name));
                 "${pc_link_name}".into()
@@ -331,7 +333,7 @@ impl PcFile<'_, '_> {
             if !chosen.is_empty() {
                 self.add(requires, escape(&chosen.replace(['\n', '\r', '#', '$'], " ")), check);
             }
-        } else if let Some(search) = search.filter(|search| search.by == Searcher::PkgConfig) {
+        } else if let Some(search) = search.and_then(|search| pkg_config_search(context, search)) {
             let modules = context.listfile.by_default(&search.components, search.when);
             let count = if context.listfile.takes_first_module(search) { 1 } else { modules.len() };
             for module in modules.into_iter().take(count) {
@@ -394,92 +396,27 @@ impl PcFile<'_, '_> {
     }
 }
 
-/// Appends each run of words under its guard. Flags that are each probed for share one loop.
-fn append_words(variable: &str, runs: &[(Option<String>, String)]) -> Script {
-    let probed = |(guard, words): &(Option<String>, String)| {
-        let (flag, name) = words.split_at_checked(" -l".len())?;
-        let list = guard.as_ref()?.split(' ').next()?;
-        (guard.as_ref()? == &mentions(list, name)).then(|| (list.to_owned(), flag.to_owned()))
-    };
-    let mut script = Script::default();
-    let append = |script: &mut Script, guard: Option<&str>, words: &str| {
-        script.guarded(guard, |script| {
-            script.line(format!("string(APPEND {variable} \"{words}\")"));
-        });
-    };
-    for alike in
-        runs.chunk_by(|left, right| probed(left).is_some() && probed(left) == probed(right))
-    {
-        match probed(&alike[0]).filter(|_| alike.len() > 1) {
-            Some((list, flag)) => {
-                let names: Vec<_> = alike.iter().map(|run| &run.1[flag.len()..]).collect();
-                script.block("foreach", &format!("pc_word {}", names.join(" ")), |script| {
-                    append(
-                        script,
-                        Some(&mentions(&list, "${pc_word}")),
-                        &format!("{flag}${{pc_word}}"),
-                    );
-                });
-            }
-            None => append(&mut script, alike[0].0.as_deref(), &alike[0].1),
-        }
-    }
-    script
-}
-
-/// A word of a listfile as a template writes it, if that takes no more than new references.
-fn for_template(word: &str) -> Option<String> {
-    let mut pieces = word.split("${");
-    let mut text = pieces.next()?.to_owned();
-    for piece in pieces {
-        match text.strip_suffix('\\') {
-            Some(before) => text = format!("{before}${{{piece}"),
-            None => text += &format!("@{}", piece.replacen('}', "@", 1)),
-        }
-    }
-    Some(text).filter(|text| !text.contains(['\\', '#']))
-}
-
-/// A directory of the prefix, by the variables of the `.pc` file.
-fn prefixed(context: &Context, directory: &str) -> String {
-    let by_variable = [("INCLUDEDIR", "includedir"), ("LIBDIR", "libdir")].into_iter();
-    let mut bases = by_variable.filter_map(|(name, variable)| {
-        Some((variable, below(directory, &install_directory(name))?))
-    });
-    let (variable, rest) = bases.next().unwrap_or(("prefix", directory));
-    let rest = context.listfile.quoted_content(&shell_word(rest)).unwrap_or_default();
-    join(&format!("\\${{{variable}}}"), &rest)
-}
-
-/// Escapes what pkg-config's splitting into words, or its comments, would take away.
-fn shell_word(word: &str) -> String {
-    let escape = |c: char| " \t\"'\\#".contains(c).then_some('\\').into_iter().chain([c]);
-    word.chars().flat_map(escape).collect()
-}
-
-/// `a>=1` as pkg-config wants it.
-fn spaced(module: &str) -> String {
-    let is_operator = |c: char| "<>=".contains(c);
-    let Some(start) = module.find(is_operator) else { return module.into() };
-    let (name, rest) = module.split_at(start);
-    let version = rest.trim_start_matches(is_operator);
-    format!("{} {} {}", name.trim(), &rest[..rest.len() - version.len()], version.trim())
-}
-
 /// For what the compiler provides, rather than a library.
 fn compiler_flags(target: &str) -> Option<String> {
     let openmp = target.strip_prefix("OpenMP::").map(|name| format!("${{{name}_FLAGS}}"));
     openmp.or((target == "Threads::Threads").then(|| "-pthread".into()))
 }
 
-/// The known name, or the package's own if its one target is named after it.
+/// The search itself if it asks pkg-config, or else the one in the project's Find module that does.
+fn pkg_config_search<'a>(context: &Context<'a>, search: &'a Search) -> Option<&'a Search> {
+    let Answer::Module(module) = search.answer else {
+        return Some(search).filter(|search| search.by == Searcher::PkgConfig);
+    };
+    let mut inner = context.build.searches.iter().filter(|inner| inner.by == Searcher::PkgConfig);
+    inner.find(|inner| context.running_files(inner.origin).contains(&module))
+}
+
+/// The known name, or else `foo` for `Foo::foo`.
 fn assumed_module(package: &str, target: &str) -> Option<String> {
     match knowledge::package(package) {
         Some(known) => known.pkg_config.map(String::from),
         None => target
-            .split_once("::")
-            .map(|(_, name)| name)
-            .filter(|name| name.eq_ignore_ascii_case(package))
-            .map(str::to_lowercase),
+            .eq_ignore_ascii_case(&format!("{package}::{package}"))
+            .then(|| package.to_lowercase()),
     }
 }
