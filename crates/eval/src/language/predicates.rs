@@ -245,10 +245,12 @@ impl Machine<'_> {
         let (left, right) = (store.settled(left), store.settled(right));
         let (mut a, mut b) = (left.chars(), right.chars());
         while a.clone().next().is_some_and(|next| b.clone().next() == Some(next)) {
-            (a.next(), b.next());
+            a.next();
+            b.next();
         }
         while a.clone().next_back().is_some_and(|last| b.clone().next_back() == Some(last)) {
-            (a.next_back(), b.next_back());
+            a.next_back();
+            b.next_back();
         }
         let fixed = |end: Option<char>| {
             end.is_some_and(|end| {

@@ -16,9 +16,9 @@ fn with_defines(project: &str, defines: &[(String, String)]) -> Model {
         std::thread::Builder::new()
             .stack_size(STACK_SIZE)
             .spawn_scoped(scope, run)
-            .unwrap()
+            .expect("a thread")
             .join()
-            .unwrap()
+            .expect("no panic")
     })
 }
 
