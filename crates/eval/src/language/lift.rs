@@ -378,6 +378,14 @@ impl Scope for Trial<'_, '_> {
     }
 
     fn set_matches(&mut self, groups: &[&str]) {
-        self.matches = Some(groups.iter().map(|&group| group.into()).collect());
+        let earlier = self.matches.replace(groups.iter().map(|&group| group.into()).collect());
+        for (index, old) in earlier.iter().flatten().enumerate() {
+            let name = self.machine.text(&format!("CMAKE_MATCH_{index}"));
+            if !old.is_empty() || self.writes.iter().any(|write| write.0 == name) {
+                self.writes.retain(|write| write.0 != name);
+                self.writes
+                    .push((name, Some(groups.get(index).copied().unwrap_or_default().into())));
+            }
+        }
     }
 }

@@ -12,8 +12,15 @@ pub fn each_match<'a>(
     scope: &mut dyn Scope,
     mut visit: impl FnMut(&Match<'a>) -> Result<(), String>,
 ) -> Result<(), String> {
-    let mut last = None;
+    let mut last: Option<Match> = None;
     for found in regex.matches(text, !scope.policy(186)) {
+        // Of an earlier match only this shows: a group that it set stays defined.
+        let is_cleared = |(old, new): (&&str, &&str)| !old.is_empty() && new.is_empty();
+        if let Some(last) =
+            last.as_ref().filter(|last| last.groups.iter().zip(&found.groups).any(is_cleared))
+        {
+            scope.set_matches(&last.groups);
+        }
         visit(last.insert(found))?;
     }
     if let Some(last) = last {

@@ -18,6 +18,7 @@ const CORNERS: &[(&str, Option<&str>)] = &[
     ("set(q [[\"]])\nstring(CONFIGURE @q@ o ESCAPE_QUOTES)\nmessage(\"${o}\")", Some("\\\"")),
     ("cmake_policy(VERSION 3.20)\nwhile(a b)\nendwhile()\nmessage(skipped)", Some("skipped")),
     ("while()\nendwhile()", None),
+    ("string(REGEX MATCHALL \"(x)?a\" o xaa)\nif(DEFINED CMAKE_MATCH_1)\nmessage(defined)\nendif()", Some("defined")),
     ("foreach(x IN ZIP_LISTS a LISTS b)\nendforeach()", None),
     ("file(WRITE t.txt \"aé1\\nb2\")\ncmake_policy(SET CMP0159 NEW)\nfile(STRINGS ${CMAKE_CURRENT_SOURCE_DIR}/t.txt o REGEX [[([0-9])]])\nmessage(\"${o} ${CMAKE_MATCH_1}\")", Some("1;b2 2")),
     ("set(ENV{SOURCE_DATE_EPOCH} soon)\nstring(TIMESTAMP o)", None),
