@@ -3,7 +3,7 @@
 use cmakelint_edit::snippets::{self, Place, Script};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Kind, Target, Value, View};
+use cmakelint_model::{Cond, Entry, Kind, Target, Value, View};
 
 use super::missing_dependency::find_in_config;
 use crate::package::exported::{Exported, LINKS, is_not_found};
@@ -193,9 +193,14 @@ pub fn make_again<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) 
         .filter(|it| !store.logic.disjoint(it.when, when) && !is_not_found(cx, it))
         .collect();
     let when = store.and(when, helper.when);
+    let is_in_tree = |it: &Entry| {
+        store.is_known(it.text)
+            && tree_of(store.str(it.text)).is_some()
+            && cx.possible(plausible(cx, store.and(when, it.when)))
+    };
     let lacking = store.logic.any(group.iter().map(|lack| lack.entry.when));
     if cx.possible(plausible(cx, store.and(lacking, !helper.when)))
-        || entries.iter().any(|it| tree_of(store.str(it.text)).is_some())
+        || entries.iter().any(is_in_tree)
     {
         return None;
     }
