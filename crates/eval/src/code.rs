@@ -189,6 +189,9 @@ pub fn without_holes(text: std::borrow::Cow<'_, str>) -> std::borrow::Cow<'_, st
 impl Form {
     /// `offset` is where the text starts in its argument.
     pub fn new(store: &Store, text: &str, offset: u32) -> Self {
+        if cmakelint_syntax::genex::is_too_deep(text) {
+            return Self::Invalid(ErrorKind::TooDeep);
+        }
         if !text.bytes().any(|byte| matches!(byte, b'{' | b'\\' | b'\r')) {
             return Self::Constant(store.text(text));
         }

@@ -10,6 +10,10 @@ pub const TEXT_BYTES: usize = 16 << 20;
 pub const ITEMS: usize = 1 << 20;
 /// Steps in all. Commands, arguments, new text and the nodes of conditions count.
 pub const STEPS: usize = 24_000_000;
+/// Steps of one `while`.
+pub const WHILE_STEPS: usize = 8_000_000;
+/// How often a directory may be added within itself.
+pub const REENTRIES: usize = 2;
 pub const STEPS_PER_NODE: usize = 3;
 pub const BYTES_PER_STEP: usize = 16;
 /// Directory entries that one glob visits.

@@ -53,7 +53,7 @@ pub struct Machine<'a> {
     pub commands: usize,
     /// Set by a limit, a cancellation or a script's error: nothing more runs.
     pub halted: bool,
-    /// Set by the limit on depth: the calls that led there end.
+    /// Set by a limit: the loops and calls that led there end, and their directory goes on.
     pub unwinding: bool,
 
     pub scopes: Scopes,
@@ -177,7 +177,7 @@ impl<'a> Machine<'a> {
     pub fn computed(&mut self, string: &str) -> Text {
         self.steps += string.len() / limits::BYTES_PER_STEP;
         if string.len() > limits::TEXT_BYTES {
-            self.limit(format!(
+            self.abandon(format!(
                 "a value is larger than the limit of {} MiB",
                 limits::TEXT_BYTES >> 20
             ));
@@ -362,6 +362,16 @@ impl<'a> Machine<'a> {
             transcript.error.get_or_insert_with(|| message.clone());
         }
         self.gap(GapKind::Limit, message);
+    }
+
+    /// A limit that running on would only meet again: the loops and calls that led here end.
+    pub fn abandon(&mut self, message: String) {
+        self.limit(message);
+        self.unwinding = true;
+    }
+
+    pub fn too_many_items(&mut self) {
+        self.abandon(format!("a list is longer than the limit of {} items", limits::ITEMS));
     }
 
     /// The current command depends on more settings than are told apart.

@@ -128,7 +128,7 @@ impl Reader<'_> {
             let Item { text, when, origin } = item;
             return self.entries.push(Entry { text, when, origin, wrapping });
         }
-        self.steps += 1;
+        self.steps += 1 + string.len() / 64;
         if self.steps > MAX_STEPS {
             return self.item(item.with_text(store.unknown()), wrapping);
         }

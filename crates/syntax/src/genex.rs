@@ -95,6 +95,15 @@ pub fn depth_after(text: &str, mut depth: usize) -> usize {
     depth
 }
 
+/// Whether expressions nest past the limit.
+pub fn is_too_deep(text: &str) -> bool {
+    let mut depths = text.split_inclusive('<').scan(0, |depth, part| {
+        *depth = depth_after(part, *depth);
+        Some(*depth)
+    });
+    text.len() > 2 * MAX_NESTING && depths.any(|depth| depth > MAX_NESTING)
+}
+
 fn token(input: &str) -> IResult<&str, &str, ()> {
     alt((tag("$<"), take_till1(|c| matches!(c, '$' | '>' | ':' | ',')), take(1usize))).parse(input)
 }

@@ -2,6 +2,7 @@
 
 use cmakelint_model::{Cond, Directory, DirectoryId, Item, Origin, Text, Values, below};
 
+use crate::limits::REENTRIES;
 use crate::machine::Machine;
 use crate::state::lists;
 
@@ -23,6 +24,15 @@ pub fn add_subdirectory(machine: &mut Machine, args: &[Item]) {
     let relative = below(store.str(source), store.str(machine.source_dir())).unwrap_or("external");
     let binary = machine
         .absolute(given.map_or(store.text(relative), |binary| binary.text), machine.binary_dir());
+    let above = machine
+        .build
+        .ancestors(machine.directory)
+        .filter(|&id| machine.build.directory(id).source == source);
+    if above.count() > REENTRIES {
+        return machine.limit(format!(
+            "a directory is added within itself more than the limit of {REENTRIES} times"
+        ));
+    }
     let mut missing = Cond::TRUE;
     for (when, located) in machine.locate(listfile) {
         missing = store.and(missing, !when);

@@ -27,7 +27,7 @@ impl Machine<'_> {
         }
         self.steps += items.len();
         if items.len() > limits::ITEMS {
-            self.limit(format!("a list is longer than the limit of {} items", limits::ITEMS));
+            self.too_many_items();
             items.truncate(1);
             items.push(self.unknown());
         }

@@ -41,11 +41,10 @@ impl Machine<'_> {
     /// Runs `body` one call deeper, in a frame of its own.
     pub fn enter(&mut self, kind: CallKind, frame: Frame, body: impl FnOnce(&mut Self)) -> Frame {
         if self.depth == limits::DEPTH {
-            self.limit(format!(
+            self.abandon(format!(
                 "calls and includes nest deeper than the limit of {}",
                 limits::DEPTH
             ));
-            self.unwinding = true;
             return frame;
         }
         let (site, command, call, vendored) =
@@ -55,8 +54,6 @@ impl Machine<'_> {
         self.depth += 1;
         body(self);
         self.depth -= 1;
-        // A runaway recursion ends as a whole; the code around it goes on.
-        self.unwinding &= self.depth > self.directory_depth;
         (self.site, self.command, self.call, self.in_vendored_code) =
             (site, command, call, vendored);
         std::mem::replace(&mut self.frame, outer)
@@ -86,6 +83,7 @@ impl Machine<'_> {
                 _ => self.execute(code, index),
             }
             index = commands[index].block_end as usize;
+            self.unwinding &= self.depth > self.directory_depth || self.frame.broken.is_some();
         }
     }
 

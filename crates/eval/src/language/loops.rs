@@ -53,7 +53,7 @@ impl Machine<'_> {
     }
 
     fn too_many_rounds(&mut self) {
-        self.limit(format!("a loop passes the limit of {} rounds", limits::ROUNDS));
+        self.abandon(format!("a loop passes the limit of {} rounds", limits::ROUNDS));
     }
 
     pub(super) fn run_while(
@@ -67,6 +67,7 @@ impl Machine<'_> {
         }
         let mut state = self.start_loop();
         let (mut open_rounds, mut blind_rounds) = (0, 0);
+        let last_step = self.steps + limits::WHILE_STEPS;
         for round in 0.. {
             let (before, blind_tests) = (state.alive, self.blind_tests);
             (self.site, self.command) = (instruction.site, instruction.name);
@@ -75,6 +76,13 @@ impl Machine<'_> {
             self.now = state.alive;
             if round == limits::ROUNDS {
                 self.too_many_rounds();
+                break;
+            }
+            if self.steps > last_step {
+                self.abandon(format!(
+                    "a `while()` passes the limit of {} million steps",
+                    limits::WHILE_STEPS / 1_000_000
+                ));
                 break;
             }
             let blind = self.blind_tests != blind_tests;

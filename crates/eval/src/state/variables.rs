@@ -69,6 +69,10 @@ impl Machine<'_> {
 
     pub fn write_at(&mut self, depth: usize, name: Item, value: Value) {
         let (store, entry, now) = (self.store, self.scopes.entry(depth), self.now);
+        self.steps += value.items().len() / 4;
+        if value.items().len() > crate::limits::ITEMS {
+            return self.too_many_items();
+        }
         self.note_write(name, &value);
         self.scopes.binding(store, name.text, depth, entry == now).write(store, entry, now, value);
     }

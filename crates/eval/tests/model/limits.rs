@@ -40,7 +40,13 @@ fn recursion() {
 }
 
 #[test]
+fn a_directory_within_itself() {
+    assert_limited("add_subdirectory(. a)\nadd_subdirectory(. b)", "within itself");
+}
+
+#[test]
 fn values_that_double() {
+    assert_limited("set(x a b)\nwhile(1)\nset(x \"${x};${x}\")\nendwhile()", "longer than");
     assert_limited(
         "set(x a)\nforeach(i RANGE 99)\nset(x \"${x}${x}\")\nendforeach()",
         "larger than",
