@@ -98,6 +98,18 @@ fn what_nothing_decides_is_a_question() {
     }
 }
 
+#[test]
+fn cps_is_written_only_where_cmake_can_name_the_dependencies() {
+    for (dependency, is_written) in [
+        ("find_package(ZLIB)\ntarget_link_libraries(wren PUBLIC ZLIB::ZLIB)", true),
+        ("add_library(made INTERFACE IMPORTED)\ntarget_link_libraries(wren PUBLIC made)", false),
+    ] {
+        let project = Scratch::new(&BARE.replacen("#---", &format!("{dependency}\n#---"), 1));
+        project.run(&["generate", "--cps"]).assert_says(0, "wrote");
+        assert_eq!(project.read("cmake/InstallPackage.cmake").contains("PACKAGE_INFO"), is_written);
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_out_of_the_project_is_neither_written_nor_shown() {

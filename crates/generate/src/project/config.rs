@@ -266,6 +266,12 @@ impl Config<'_, '_> {
         if !context.settings.cps {
             return Ok(script);
         }
+        if let Some(dependency) = self.dependencies.beyond_cps() {
+            context.note(format!(
+                "no CPS file is installed, as CMake cannot name {dependency} in one"
+            ));
+            return Ok(script);
+        }
         if self.names.namespace != format!("{name}::") {
             context.note(format!(
                 "a CPS file puts every target in {name}::, so its names differ from the config's"

@@ -207,6 +207,24 @@ impl<'a, 'b> Dependencies<'a, 'b> {
         Ok(())
     }
 
+    /// A dependency that a CPS file cannot name, as it is no target in the namespace of a package.
+    pub fn beyond_cps(&self) -> Option<String> {
+        let (store, build) = (self.context.store, self.context.build);
+        let made = self.needs.iter().find_map(|(need, _)| match need {
+            Need::Helper(index) => Some(build.targets[*index].name),
+            Need::Carrier(.., value) => Some(*value),
+            _ => None,
+        });
+        let is_canonical = |target: &Text| {
+            let namespace = store.str(*target).split_once("::").map(|parts| parts.0);
+            let mut searches = build.searches.iter();
+            namespace != Some("PkgConfig")
+                && searches.any(|search| Some(store.str(search.package)) == namespace)
+        };
+        let foreign = self.linked.iter().copied().find(|target| !is_canonical(target));
+        made.or(foreign).map(|name| store.show(name).into())
+    }
+
     pub fn steps(&self) -> Vec<Step> {
         let (context, store) = (self.context, self.context.store);
         let step = |(need, check): &(Need, Check)| {
