@@ -211,9 +211,10 @@ impl<'a> Machine<'a> {
         for name in [package, &upper].iter().flat_map(|prefix| {
             USUAL_SUFFIXES[1..6].iter().map(move |suffix| format!("{prefix}_{suffix}"))
         }) {
-            if let Some(variable) =
-                store.existing(&name).filter(|&name| !self.read_normal(name).defined.is_false())
-            {
+            if let Some(variable) = store.existing(&name).filter(|&name| {
+                !self.read_normal(name).defined.is_false()
+                    || !self.read_cache(name).defined.is_false()
+            }) {
                 let hole = store
                     .opaque(Subject::PackageVariable { package: store.text(package), variable });
                 self.under(found, |this| this.set(&name, Item::new(hole, Origin::NONE)));
