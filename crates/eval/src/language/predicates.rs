@@ -371,7 +371,7 @@ impl Machine<'_> {
                 let wanted = self.operand(left, Use::Test);
                 return Some(self.any_alternative(right.item, |this, name| {
                     let list = this.operand_value(right, name, Use::Test);
-                    let mut items = this.narrowed(list.items());
+                    let mut items: Vec<Item> = this.narrowed(list.items()).into_iter().map(|item| this.unescaped(item)).collect();
                     if items.is_empty() && wanted.text.is_empty() {
                         // Here an empty list has one element, the empty string.
                         items.push(wanted.with_when(this.given(list.defined)));
