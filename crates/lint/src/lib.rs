@@ -26,9 +26,15 @@ pub struct Verdict {
     pub undecided: usize,
 }
 
-pub fn check(model: &Model, files: &dyn Files, options: &Options, enabled: &dyn Fn(&Rule) -> bool) -> Verdict {
+pub fn check(
+    model: &Model,
+    files: &dyn Files,
+    options: &Options,
+    enabled: &dyn Fn(&Rule) -> bool,
+) -> Verdict {
     // A rule that is off still takes its causes away from the rules that yield to it.
-    let superiors: Vec<&str> = rules().filter(|rule| enabled(rule)).flat_map(|rule| rule.yields_to).copied().collect();
+    let superiors: Vec<&str> =
+        rules().filter(|rule| enabled(rule)).flat_map(|rule| rule.yields_to).copied().collect();
     let mut cx = Context::new(model, files, options);
     for rule in rules().filter(|rule| enabled(rule) || superiors.contains(&rule.name)) {
         let start = std::time::Instant::now();
