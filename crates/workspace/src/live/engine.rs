@@ -75,6 +75,9 @@ pub struct Engine {
 
 impl Engine {
     pub fn start(options: Options) -> io::Result<(Self, UnboundedReceiver<Event>)> {
+        // Huge pages make a long-lived process half as large again. A refusal costs only that.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::thread::disable_transparent_huge_pages(true);
         let ((messages, inbox), (events, outbox)) = (mpsc::channel(), unbounded_channel());
         let engine = Self { messages: messages.clone(), cancel: Arc::default() };
         let cancel = engine.cancel.clone();
