@@ -6,7 +6,7 @@ use cmakelint_model::{
 };
 
 use super::installs::{claim, renderings, rule_of};
-use super::paths::parent;
+use super::paths::{file_name, parent};
 use super::written::is_in_search;
 use crate::{Context, Report};
 
@@ -145,7 +145,7 @@ impl<'a> Consumer<'a> {
     /// Points a report at the rule that installs the config, or in a prefix at its start.
     pub fn locate(self, cx: &Context, report: Report) -> Report {
         if let Some(rule) = self.config.install {
-            let name = super::paths::file_name(self.path);
+            let name = file_name(self.path);
             return report.at(cx.project.installs[rule].origin, name);
         }
         match cx.store.files().find(|(_, read)| read.model_path == self.config.path) {

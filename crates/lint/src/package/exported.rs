@@ -6,6 +6,7 @@ use cmakelint_model::{
 
 use super::consumer::consumers;
 use super::installs::{claim, export_rules};
+use super::prefix::of;
 use crate::{Context, Report};
 
 pub const INCLUDES: &str = "INTERFACE_INCLUDE_DIRECTORIES";
@@ -60,7 +61,7 @@ pub fn exported<'a>(cx: &Context<'a>) -> Vec<Exported<'a>> {
             }
         }
     }
-    if super::prefix::of(cx).is_some() {
+    if of(cx).is_some() {
         for target in consumers(cx).into_iter().flat_map(|consumer| consumer.targets(cx)) {
             add(target, target.when, None);
         }

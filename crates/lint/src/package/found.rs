@@ -1,10 +1,11 @@
 //! Paths that the producer's machine supplies, and where the project takes them in.
 
+use cmakelint_edit::command::CommandEditor;
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Cond, Find, FindKind, Origin, Search, Searcher, Site, Subject, Text};
 
 use super::ownership::search_behind;
-use super::written::is_in_search;
+use super::written::{command_at, is_in_search};
 use crate::Context;
 
 /// A path that a search on the producer's machine gave.
@@ -66,8 +67,8 @@ pub fn first_use(cx: &Context, origin: Origin, variable: &str) -> Option<Site> {
     let steps = cx.store.trail(origin, variable).into_iter();
     let mut sites = steps.filter(|&step| !is_in_search(cx, step)).map(|step| step.site);
     let is_reference = |site: Site| {
-        let is_search = |it: cmakelint_edit::command::CommandEditor| it.name().starts_with("find_");
-        let command = super::written::command_at(cx, site);
+        let is_search = |it: CommandEditor| it.name().starts_with("find_");
+        let command = command_at(cx, site);
         cx.store.site_text(site).contains('{') && command.is_some_and(|it| !is_search(it))
     };
     sites.find(|&site| is_reference(site))

@@ -1,9 +1,12 @@
 //! The headers that a project installs, and the include directories that they need.
 
-use cmakelint_model::{Cond, FileKind, Install, Installed, View, below};
+use std::collections::VecDeque;
+
+use cmakelint_model::{Cond, Entry, FileKind, Install, Installed, View, below};
 use rustc_hash::FxHashMap;
 
-use super::exported::{Exported, INCLUDES};
+use super::exported::{Exported, INCLUDES, OPTIONS};
+use super::found::FoundPath;
 use super::paths::{ancestors, file_name, in_prefix, join, normal};
 use crate::Context;
 
@@ -55,7 +58,7 @@ pub fn headers<'a>(cx: &Context<'a>, roots: &[&str]) -> Vec<Header<'a>> {
 }
 
 pub fn first_header(cx: &Context, directory: &str) -> Option<String> {
-    let mut pending = std::collections::VecDeque::from([directory.to_owned()]);
+    let mut pending = VecDeque::from([directory.to_owned()]);
     for _ in 0..MAX_VISITED {
         let directory = pending.pop_front()?;
         for (name, kind) in cx.files.list(&cx.model.scope.real_path(&directory)?) {
@@ -73,7 +76,7 @@ pub fn first_header(cx: &Context, directory: &str) -> Option<String> {
 #[derive(Clone, Copy)]
 pub struct Root<'a> {
     pub owner: Exported<'a>,
-    pub entry: cmakelint_model::Entry,
+    pub entry: Entry,
 }
 
 /// The build tree's include directories of these targets, by path.
@@ -96,10 +99,16 @@ pub fn roots<'a>(
 /// are. `None` stands for those that are not known.
 pub fn installed_roots(cx: &Context, targets: &[Exported]) -> FxHashMap<Option<String>, Cond> {
     let mut roots = FxHashMap::default();
+    // A directory among the flags is not followed.
+    let flags = targets.iter().flat_map(|it| it.interface(cx, OPTIONS));
+    let flags = flags
+        .filter(|it| ["-I", "-isystem"].iter().any(|flag| cx.store.str(it.text).starts_with(flag)));
+    let flagged = cx.store.logic.any(flags.map(|it| it.when));
+    roots.extend((!flagged.is_false()).then_some((None, flagged)));
     for entry in targets.iter().flat_map(|it| it.interface(cx, INCLUDES)) {
         let path = in_prefix(cx.store, entry.text);
-        let is_foreign = cx.store.str(entry.text).starts_with('/')
-            || super::found::FoundPath::of(cx, entry.text).is_some();
+        let is_foreign =
+            cx.store.str(entry.text).starts_with('/') || FoundPath::of(cx, entry.text).is_some();
         if path.is_some() || !is_foreign {
             let when = roots.entry(path).or_insert(Cond::FALSE);
             *when = cx.store.or(*when, entry.when);

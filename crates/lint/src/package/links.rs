@@ -120,11 +120,11 @@ impl Lack<'_> {
 
     /// "`a` links `b`", and the variable that carried it.
     pub fn describe(&self, cx: &Context) -> String {
-        let carrier = cx
-            .store
-            .trail(self.entry.origin, self.name)
-            .into_iter()
-            .find_map(|step| Written::at(cx, step.site)?.variable());
+        let carrier = cx.store.trail(self.entry.origin, self.name).into_iter().find_map(|step| {
+            Written::at(cx, step.site)?
+                .variable()
+                .filter(|it| !it.to_ascii_uppercase().starts_with("ARG"))
+        });
         format!(
             "the exported target `{}` links `{}`{}{}",
             cx.store.show(self.target.name),

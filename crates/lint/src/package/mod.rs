@@ -18,6 +18,7 @@ pub mod template;
 pub mod written;
 
 use cmakelint_edit::{Edit, Fix, Safety};
+use rustc_hash::FxHashSet;
 
 pub fn fix(title: impl Into<String>, safety: Safety, edits: Vec<Edit>) -> Fix {
     let mut distinct: Vec<Edit> = Vec::with_capacity(edits.len());
@@ -32,7 +33,7 @@ pub fn fix(title: impl Into<String>, safety: Safety, edits: Vec<Edit>) -> Fix {
 /// Names for a message, each once: "`a`, `b` and `c`".
 pub fn listed(names: impl IntoIterator<Item: AsRef<str>>) -> String {
     const MAX_NAMED: usize = 8;
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     let quoted = names.into_iter().map(|name| format!("`{}`", name.as_ref()));
     let mut names: Vec<String> = quoted.filter(|name| seen.insert(name.clone())).collect();
     if names.len() > MAX_NAMED + 1 {

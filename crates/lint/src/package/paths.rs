@@ -1,5 +1,6 @@
 //! Paths of the model, which are text with forward slashes.
 
+use cmakelint_edit::snippets::escape;
 use cmakelint_model::{BUILD_ROOT, INSTALL_PREFIX, PACKAGE_ROOT, SOURCE_ROOT, Store, Text, below};
 
 pub fn file_name(path: &str) -> &str {
@@ -38,7 +39,7 @@ pub fn from_list_directory(directory: &str, path: &str) -> String {
         .enumerate()
         .find_map(|(climbs, ancestor)| Some((climbs, below(path, ancestor)?)))
         .unwrap_or((0, path));
-    let rest = cmakelint_edit::snippets::escape(rest);
+    let rest = escape(rest);
     let code = format!("${{CMAKE_CURRENT_LIST_DIR}}/{}{rest}", "../".repeat(climbs));
     code.trim_end_matches('/').into()
 }

@@ -1,6 +1,6 @@
 //! Reads an installed `.pc` file, whose text may depend on the settings.
 
-use cmakelint_model::{Cond, InstalledFile, Item, Origin, Site, SourceFile};
+use cmakelint_model::{Cond, InstalledFile, Item, Origin, Segment, Site, SourceFile};
 use cmakelint_syntax::{Dialect, Span};
 
 use super::installs::renderings;
@@ -37,7 +37,7 @@ pub fn pc_files<'a>(cx: &Context<'a>) -> Vec<PcFile<'a>> {
     all
 }
 
-fn copied(cx: &Context, file: &InstalledFile) -> Option<cmakelint_model::Segment> {
+fn copied(cx: &Context, file: &InstalledFile) -> Option<Segment> {
     let model_path = if file.source.is_empty() { file.path } else { file.source };
     let path = cx.model.scope.real_path(cx.store.str(model_path))?;
     let source = cx.files.read(&path).ok()?;
@@ -50,16 +50,11 @@ fn copied(cx: &Context, file: &InstalledFile) -> Option<cmakelint_model::Segment
         dialect: Dialect::Template,
         vendored,
     });
-    Some(cmakelint_model::Segment {
-        text,
-        site: Some(Site { file, span }),
-        verbatim: true,
-        origin: Origin::NONE,
-    })
+    Some(Segment { text, site: Some(Site { file, span }), verbatim: true, origin: Origin::NONE })
 }
 
 /// `None` if a substitution makes whole lines, so that a field may be missed.
-fn lines(cx: &Context, segments: &[cmakelint_model::Segment]) -> Option<Vec<Line>> {
+fn lines(cx: &Context, segments: &[Segment]) -> Option<Vec<Line>> {
     let store = cx.store;
     let mut drafts: Vec<(String, Option<Site>, Origin)> = vec![Default::default()];
     for segment in segments {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use cmakelint_knowledge::is_system_library;
 use cmakelint_model::{FileKind, Prefix, Scope};
 
+use super::paths::normal;
 use crate::Context;
 
 /// The prefix, if a real one is checked.
@@ -17,7 +18,7 @@ pub fn of<'a>(cx: &Context<'a>) -> Option<&'a Prefix> {
 
 /// Whether an absolute path is there, or will be once a staged tree is unpacked.
 pub fn exists(cx: &Context, path: &str) -> bool {
-    let path = super::paths::normal(path);
+    let path = normal(path);
     let stage = of(cx).and_then(|prefix| prefix.destdir.as_ref());
     let staged = stage.map(|stage| stage.join(path.trim_start_matches('/')));
     staged.into_iter().chain([path.into()]).any(|path| cx.files.kind(&path).is_some())
@@ -47,7 +48,7 @@ pub fn has_library(cx: &Context, name: &str, directories: &[&str]) -> bool {
     let holds = |directory: &Path| {
         files.iter().any(|file| cx.files.kind(&directory.join(file)) == Some(FileKind::File))
     };
-    directories.iter().any(|directory| holds(Path::new(&super::paths::normal(directory))))
+    directories.iter().any(|directory| holds(Path::new(&normal(directory))))
         || [&prefix.root]
             .into_iter()
             .chain(&prefix.search_path)

@@ -1,8 +1,10 @@
 //! A path of the producer's machine in an installed config.
 
+use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{
-    FileId, INSTALL_PREFIX, Item, Origin, PACKAGE_ROOT, ProblemKind, Provenance, Site, below,
+    FileId, INSTALL_PREFIX, Item, Origin, PACKAGE_ROOT, ProblemKind, Provenance, Search, Site,
+    below,
 };
 
 use crate::package::consumer::{Consumer, consumers, is_own};
@@ -156,7 +158,7 @@ fn is_hint_or_record(cx: &Context, consumer: Consumer, variable: &str) -> bool {
         "_FLAGS",
         "_COMPILER",
     ];
-    let is_for = |search: &cmakelint_model::Search| {
+    let is_for = |search: &Search| {
         let package = cx.store.str(search.package);
         package != consumer.name
             && variable.get(..package.len()).is_some_and(|it| it.eq_ignore_ascii_case(package))
@@ -278,9 +280,7 @@ fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) 
     let mut edits = file.initialise(cx, variables.as_slice())?;
     edits.push(command_at(cx, site)?.file.replace(site.span, new));
     // Before CMake 3.30, an earlier search can overwrite the prefix that the standard start works out.
-    let is_search = |it: cmakelint_edit::command::CommandEditor| {
-        it.is("find_package") || it.is("find_dependency")
-    };
+    let is_search = |it: CommandEditor| it.is("find_package") || it.is("find_dependency");
     let follows_search = written.command.file.commands().take(written.command.index).any(is_search);
     Some(fix(title, if follows_search { Safety::Unsafe } else { Safety::Safe }, edits))
 }

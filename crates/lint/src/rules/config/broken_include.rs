@@ -2,7 +2,8 @@
 
 use cmakelint_edit::snippets::{self, Place};
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, FileKind, Installed, Problem, ProblemKind};
+use cmakelint_model::{Cond, Content, FileKind, Installed, Problem, ProblemKind};
+use cmakelint_syntax::Dialect;
 
 use super::absolute_path::is_baked;
 use crate::package::consumer::{Consumer, consumers};
@@ -145,8 +146,7 @@ fn repair<'a>(
     let installed = is_installed(cx, wanted);
     if installed != Cond::FALSE {
         let guard = guard(cx, installed, consumer.config.when);
-        let is_template =
-            store.file(written.site.file).dialect == cmakelint_syntax::Dialect::Template;
+        let is_template = store.file(written.site.file).dialect == Dialect::Template;
         let Some(test) = guard.test.filter(|_| guard.exact && is_template) else {
             return optional(Safety::Safe);
         };
@@ -157,11 +157,8 @@ fn repair<'a>(
         ));
     }
     let is_named = |path: &str| file_name(path) == file_name(wanted);
-    let generated = cx
-        .project
-        .generated
-        .iter()
-        .filter(|it| !matches!(it.content, cmakelint_model::Content::BuildExport));
+    let generated =
+        cx.project.generated.iter().filter(|it| !matches!(it.content, Content::BuildExport));
     let beside = store.file(written.site.file).path.with_file_name(file_name(wanted));
     let source = generated.map(|it| it.path).find(|&it| is_named(store.str(it))).or_else(|| {
         let mut read =

@@ -1,12 +1,14 @@
 //! A config that is made for one directory and installed in another.
 
+use cmakelint_edit::snippets::Place;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{Cond, Item, Problem, ProblemKind, Store, Text};
 
+use super::missing_init::is_from_init;
 use crate::package::consumer::{Configured, Consumer, consumers, is_own};
 use crate::package::installs::{InstallRule, rule_of};
 use crate::package::paths::{from_list_directory, in_prefix, normal, parent, strip_prefix};
-use crate::package::settings::plausible;
+use crate::package::settings::{plausible, speller};
 use crate::package::template::code_of;
 use crate::package::written::{last_command, last_site};
 use crate::package::{fix, prefix};
@@ -82,10 +84,7 @@ fn check_templates<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
                 (false, false) => continue,
             };
             let spell = |text| {
-                let code = crate::package::settings::speller(
-                    cx,
-                    cmakelint_edit::snippets::Place::Listfile,
-                );
+                let code = speller(cx, Place::Listfile);
                 code.quoted_content(store.str(text)).unwrap_or_else(|| store.show(text).into())
             };
             let message = format!(
@@ -114,8 +113,7 @@ fn uses_prefix<'a>(cx: &Context<'a>, file: Configured<'a>) -> bool {
     let reads = |id| {
         memchr::memmem::find(&cx.store.file(id).source.bytes, b"{PACKAGE_PREFIX_DIR}").is_some()
     };
-    let is_path =
-        |name: &str| name != "PACKAGE_INIT" && super::missing_init::is_from_init(cx, name);
+    let is_path = |name: &str| name != "PACKAGE_INIT" && is_from_init(cx, name);
     file.template.file.is_some_and(reads) || file.substitutions(cx).iter().any(|it| is_path(it.0))
 }
 

@@ -2,7 +2,7 @@
 
 use cmakelint_edit::snippets::{self, Place};
 use cmakelint_edit::{Edit, Fix, Safety};
-use cmakelint_model::{Content, InstalledFile};
+use cmakelint_model::{Content, InstalledFile, Package};
 
 use super::not_found::forwarder;
 use crate::package::consumer::{Consumer, consumers};
@@ -87,7 +87,7 @@ fn stray<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<&'a InstalledFi
     cx.model.installed.iter().find(|file| {
         let is_version =
             generated(cx, file.source).any(|it| matches!(it.content, Content::Version));
-        let pairs = |it: &cmakelint_model::Package| {
+        let pairs = |it: &Package| {
             version_names(store.str(cx.model.installed[it.config].path))
                 .iter()
                 .any(|it| it == store.str(file.path))

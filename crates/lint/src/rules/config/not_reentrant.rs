@@ -3,7 +3,9 @@
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::{Edit, Safety};
 use cmakelint_model::{Problem, ProblemKind, Site};
+use cmakelint_syntax::Keyword;
 
+use super::error::describe;
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::settings::plausible;
 use crate::package::written::{command_at, last_command, last_site};
@@ -51,7 +53,7 @@ fn check(cx: &mut Context) {
                 ProblemKind::DuplicateTarget { name, .. } => {
                     format!("makes the target `{}` again", store.show(*name))
                 }
-                _ => format!("stops: {}", super::error::describe(cx, problem)),
+                _ => format!("stops: {}", describe(cx, problem)),
             };
             let report = Report::warning(
                 plausible(cx, store.and(problem.when, works)),
@@ -92,8 +94,7 @@ fn guard_target(cx: &Context, problem: &Problem) -> Option<Edit> {
         .filter(|it| it.is("add_library") || it.is("add_executable"))?;
     let name = command.word(0);
     let sets_up = |it: &CommandEditor| {
-        it.syntax().keyword == cmakelint_syntax::Keyword::None
-            && it.words().take(2).any(|word| word == name)
+        it.syntax().keyword == Keyword::None && it.words().take(2).any(|word| word == name)
     };
     let last = command.file.commands().skip(command.index).take_while(sets_up).last()?;
     Some(command.wrap_in_if(last, [b"NOT TARGET ", command.written(0)].concat()))

@@ -6,7 +6,7 @@ use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
     Cond, Entry, Hole, Installed, Item, Kind, Searcher, Site, Subject, Target, View,
 };
-use cmakelint_syntax::Span;
+use cmakelint_syntax::{Dialect, Span};
 use rustc_hash::FxHashMap;
 
 use crate::package::consumer::Configured;
@@ -173,7 +173,7 @@ fn is_made_relative(cx: &Context, word: Item) -> bool {
         [&b"IS_ABSOLUTE"[..], b"RELATIVE_PATH", b"IS_RELATIVE", b"cmake_path"]
             .iter()
             .any(|it| memchr::memmem::find(text, it).is_some())
-            && cx.store.file(step.site.file).dialect == cmakelint_syntax::Dialect::Listfile
+            && cx.store.file(step.site.file).dialect == Dialect::Listfile
     })
 }
 
@@ -395,6 +395,7 @@ fn report_lacking(
         !store.logic.support(it.when).into_iter().any(varies)
             && cx.possible(plausible(cx, store.and(when, it.when)))
     });
+    let is_static = target.is(store, Kind::Static);
     let words = listed(lacking.iter().map(|it| &it.0));
     let Some(line) = file.field(field).or(file.field("Libs")) else { return };
     for (word, entry) in &lacking {
@@ -406,7 +407,7 @@ fn report_lacking(
         // A private requirement does no harm where it is not needed.
         let edit = (is_always
             || field == "Libs.private"
-                && !cx.possible(store.and(file.when, !store.logic.given(entry.when, when))))
+                && !cx.possible(store.logic.all([when, is_static, !entry.when])))
         .then(|| add_word(cx, line, field, word));
         let report =
             Report::warning(plausible(cx, store.and(when, entry.when)), message)

@@ -5,6 +5,7 @@ use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge::is_documented_variable;
 use cmakelint_model::{Cond, Site, Text};
 use cmakelint_syntax::{Dialect, Quoting};
+use rustc_hash::FxHashSet;
 
 use super::missing_init::is_from_init;
 use crate::package::consumer::{Configured, Consumer, consumers};
@@ -112,7 +113,7 @@ fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
         .iter()
         .flat_map(|&file| file.substitutions(cx).into_iter().map(move |it| (file, it)))
         .collect();
-    let defined: rustc_hash::FxHashSet<Site> =
+    let defined: FxHashSet<Site> =
         all.iter().filter(|(_, it)| !it.2.value.defined.is_false()).map(|(_, it)| it.1).collect();
     let blank = |&(file, (name, site, _)): &(Configured<'a>, (&'a str, Site, _))| {
         let is_braced = cx.store.site_text(site).starts_with('$');

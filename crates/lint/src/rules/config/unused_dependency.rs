@@ -2,7 +2,7 @@
 
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Answer, Build, Cond, Search, Searcher, Subject, Target, Text, View};
+use cmakelint_model::{Answer, Build, Cond, Opaque, Search, Searcher, Subject, Target, Text, View};
 use cmakelint_syntax::Dialect;
 
 use crate::package::consumer::{Consumer, consumers};
@@ -105,7 +105,7 @@ fn searched_by_build(cx: &Context, search: &Search) -> Cond {
 fn used_by_package(cx: &Context, consumer: Consumer, search: &Search) -> Cond {
     let store = cx.store;
     let is_from = |build: &Build, text: Text| {
-        let is_variable = |it: cmakelint_model::Opaque| matches!(it.subject, Subject::PackageVariable { package, .. } if package == search.package);
+        let is_variable = |it: Opaque| matches!(it.subject, Subject::PackageVariable { package, .. } if package == search.package);
         let is_made = |(target, _): (&Target, Cond)| {
             search_behind(cx, build, target.origin).is_some_and(|it| it.package == search.package)
         };

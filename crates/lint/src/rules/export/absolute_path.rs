@@ -1,11 +1,13 @@
 //! A path of the producer's machine in the installed targets file.
 
+use std::path::Path;
+
 use cmakelint_edit::snippets::{self, FindModule, Script};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
     Entry, Find, FindKind, INSTALL_PREFIX, Installed, Origin, PACKAGE_ROOT, Searcher, Subject,
-    Test, below,
+    Target, Test, below,
 };
 
 use crate::package::exported::{Exported, INCLUDES, LINKS, PATH_PROPERTIES, exported};
@@ -98,7 +100,7 @@ fn judge<'a>(cx: &Context<'a>, it: Use<'a>) -> Option<(Report, String, &'static 
         let is_written = |site| store.site_text(site).contains(text) && prefix::exists(cx, text);
         let site =
             last_site(cx, entry.origin).filter(|&it| text.starts_with('/') && is_written(it))?;
-        let is_inside = std::path::Path::new(text).starts_with(&prefix.root);
+        let is_inside = Path::new(text).starts_with(&prefix.root);
         let help = if is_inside {
             "start the path with `${_IMPORT_PREFIX}`"
         } else {
@@ -224,7 +226,7 @@ fn keep_to_build(cx: &Context, it: Use, is_carried: bool) -> Option<Fix> {
 /// The imported target that stands for a found path.
 fn imported_target(cx: &Context, found: FoundPath) -> Option<String> {
     let store = cx.store;
-    let holds = |target: &&cmakelint_model::Target| {
+    let holds = |target: &&Target| {
         let mut items = target.properties.iter().flat_map(|(_, value)| store.whole(value.items()));
         target.is_imported()
             && items.any(|it| store.opaques(it.text).any(|it| it.subject == found.subject))

@@ -1,14 +1,19 @@
 //! A target of another package that the config does not find.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use cmakelint_edit::snippets::{self, Script};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Answer, Search, Searcher};
 
 use super::uninstalled_module::shipped_module;
+use super::unresolved_link::make_again;
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::insertion::Insertion;
 use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks, other_package};
+use crate::package::settings::plausible;
 use crate::package::written::{last_command, last_site};
 use crate::package::{fix, prefix};
 use crate::rules::config::undefined_variable::unsubstituted_guard;
@@ -121,7 +126,7 @@ fn is_own_namespace(cx: &Context, lack: &Lack) -> bool {
 
 /// In a real prefix, the targets file beside the config that makes the lacking target.
 pub fn unloaded_file(cx: &Context, lack: &Lack) -> Option<String> {
-    let directory = std::path::Path::new(lack.consumer.path).parent()?;
+    let directory = Path::new(lack.consumer.path).parent()?;
     let definition = format!("add_library({} ", lack.name);
     let defines = |name: &String| {
         let source = cx.files.read(&directory.join(name));
@@ -140,7 +145,7 @@ fn report_absent<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
     let when = cx.store.and(search.when, !consumer.package.found);
     let message =
         format!("{name} needs {package}, which was not found: `find_package({name})` fails");
-    let report = Report::error(crate::package::settings::plausible(cx, when), message)
+    let report = Report::error(plausible(cx, when), message)
         .at(search.origin, &package)
         .help(format!("install {package}, or give its prefix with `--prefix-path`"));
     cx.report(report);
@@ -154,7 +159,7 @@ fn repair<'a>(cx: &Context<'a>, group: &[Lack<'a>], package: &str) -> Option<Fix
     let insertion = Insertion::at(cx, lack.consumer, lack.target)?;
     let (mut edits, safety) = match lack.source {
         Source::Package(search) => return find_in_config(cx, group, search),
-        Source::Helper(helper) => return super::unresolved_link::make_again(cx, group, helper),
+        Source::Helper(helper) => return make_again(cx, group, helper),
         Source::Unknown => insertion.search(cx, when, &guessed_search(cx, group, package)?)?,
         _ => insertion.before(cx, when, &snippets::find_dependency(package, "CONFIG"))?,
     };
@@ -190,7 +195,7 @@ fn guessed_search(cx: &Context, group: &[Lack], package: &str) -> Option<Script>
     }
     if package == "PkgConfig" {
         let mut script = snippets::find_dependency(package, "");
-        for prefix in group.iter().map(local).collect::<std::collections::BTreeSet<_>>() {
+        for prefix in group.iter().map(local).collect::<BTreeSet<_>>() {
             let modules = [prefix.to_ascii_lowercase()];
             script.append(&snippets::check_modules(
                 lack.consumer.name,
@@ -204,7 +209,7 @@ fn guessed_search(cx: &Context, group: &[Lack], package: &str) -> Option<Script>
     let is_searched =
         lack.consumer.searches(cx).iter().any(|it| cx.store.str(it.package) == package);
     let by_component = knowledge::package(package).is_some_and(|it| it.default_components != ["*"]);
-    let components: std::collections::BTreeSet<_> = group.iter().map(local).collect();
+    let components: BTreeSet<_> = group.iter().map(local).collect();
     let rest = match is_searched || by_component {
         true => format!("COMPONENTS {}", snippets::arguments(components)),
         false => String::new(),

@@ -1,20 +1,20 @@
 //! Installed include directories that do not fit the installed headers.
 
-use cmakelint_edit::snippets::{Place, escape};
+use cmakelint_edit::snippets::{Place, Script, escape};
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, Entry, Installed, Item, Kind, below};
+use cmakelint_model::{Cond, Entry, Install, Installed, Item, Kind, below};
 use rustc_hash::FxHashMap;
 
-use crate::package::consumer::consumers;
+use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::{Exported, INCLUDES, exported};
 use crate::package::headers::{Header, Root, first_header, headers, installed_roots, roots};
 use crate::package::insertion::Insertion;
 use crate::package::installs::InstallRule;
 use crate::package::paths::{
-    ancestors, file_name, from_list_directory, in_prefix, join, normal, tree_of,
+    ancestors, file_name, from_list_directory, in_prefix, join, normal, strip_prefix, tree_of,
 };
 use crate::package::settings::{plausible, speller};
-use crate::package::written::{Written, last_site};
+use crate::package::written::{Written, last_site, runs_before};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -143,7 +143,7 @@ fn installed_directories(cx: &Context) -> (FxHashMap<String, Cond>, Cond) {
 /// Where a directory of the prefix may be part of one that is copied whole.
 fn copied(cx: &Context, directory: &str) -> Cond {
     let store = cx.store;
-    let holds = |install: &cmakelint_model::Install| {
+    let holds = |install: &Install| {
         let Installed::Directory { source, .. } = install.what else { return None };
         let root = join(&in_prefix(store, install.destination)?, file_name(store.str(source)));
         let inner = if root.is_empty() { directory } else { below(directory, &root)? };
@@ -228,7 +228,7 @@ fn unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<Unreached<'a>> {
 
 /// Where a config hands out include directories itself.
 fn config_gives_directories(cx: &Context) -> Cond {
-    let gives = |consumer: &crate::package::consumer::Consumer| {
+    let gives = |consumer: &Consumer| {
         let mut commands =
             consumer.sources(cx).into_iter().map(|file| &cx.store.file(file).source.bytes);
         commands.any(|bytes| {
@@ -244,8 +244,7 @@ fn interface(directory: &str) -> String {
 
 /// Code for an installed directory, with the variable that the header's own rule uses.
 fn spell_root(cx: &Context, header: &Header, root: &str) -> Option<String> {
-    let destination =
-        crate::package::paths::strip_prefix(cx.store.str(header.install.destination))?;
+    let destination = strip_prefix(cx.store.str(header.install.destination))?;
     let follows = |it: &&str| cx.store.settled(cx.store.text(it)) == root;
     match ancestors(&destination).find(follows) {
         _ if root.is_empty() => Some(".".into()),
@@ -324,8 +323,7 @@ fn add_interface(cx: &Context, it: &Unreached) -> Option<Fix> {
         let included = cx.project.reached.iter().filter(|it| cx.store.str(it.name) == "include");
         let mut included =
             included.filter(|it| cx.store.site_text(it.site).contains("GNUInstallDirs"));
-        !directory.contains('$')
-            || included.any(|it| crate::package::written::runs_before(cx, it.site, written.site))
+        !directory.contains('$') || included.any(|it| runs_before(cx, it.site, written.site))
     };
     let edit = match beside.filter(has_variables) {
         Some(written) => written.command.insert_arguments(written.index + 1, interface(&directory)),
@@ -366,7 +364,7 @@ fn check_prefix(cx: &mut Context) {
         };
         let name = cx.store.show(library.name);
         let edits = Insertion::at(cx, consumer, library).and_then(|insertion| {
-            let mut script = cmakelint_edit::snippets::Script::default();
+            let mut script = Script::default();
             let directory = format!("\"{}\"", from_list_directory(insertion.directory, root));
             script.command(
                 "set_property",

@@ -1,12 +1,13 @@
 //! A target of the project that an export needs, and that consumers do not get.
 
+use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::snippets::{self, Script};
 use cmakelint_edit::{Edit, Fix, Safety};
-use cmakelint_model::{Cond, Entry, Installed, Kind, Provenance, Target, View};
+use cmakelint_model::{CallKind, Cond, Entry, Installed, Kind, Provenance, Target, View};
 use rustc_hash::FxHashMap;
 
 use super::missing_dependency::{dependency, unloaded_file};
-use super::unresolved_link::make_again;
+use super::unresolved_link::{make_again, rename};
 use crate::package::exported::{Exported, LINKS, exported};
 use crate::package::fix;
 use crate::package::insertion::Insertion;
@@ -190,7 +191,7 @@ fn install_after_definition(cx: &Context, target: &Target, set: &str) -> Option<
     let name = cx.store.str(target.name);
     let made = cx.store.last_step(target.origin)?;
     let calls = cx.store.stack(made.call).into_iter();
-    let call = calls.take_while(|call| call.kind == cmakelint_model::CallKind::Command).last();
+    let call = calls.take_while(|call| call.kind == CallKind::Command).last();
     let (command, name) = match call {
         Some(call) => (command_at(cx, call.site)?, name.into()),
         None => Written::at(cx, made.site).map(|it| (it.command, it.text()))?,
@@ -210,7 +211,7 @@ fn repair_config<'a>(cx: &Context<'a>, group: &[Lack<'a>]) -> Option<Fix> {
     let (store, lack) = (cx.store, group[0]);
     let path = match lack.source {
         Source::Helper(helper) => return make_again(cx, group, helper),
-        Source::Misnamed(exported) => return super::unresolved_link::rename(cx, group, exported),
+        Source::Misnamed(exported) => return rename(cx, group, exported),
         Source::Unloaded(exported) => {
             let rule = exported.membership?.rule;
             let is_its = |index| std::ptr::eq(&cx.project.installs[index], rule);
@@ -225,9 +226,7 @@ fn repair_config<'a>(cx: &Context<'a>, group: &[Lack<'a>]) -> Option<Fix> {
     let (mut edits, safety) = insertion.before(cx, anywhere(cx, group), &script)?;
     let late = lack.consumer.loaded(cx).filter(|it| store.settled(it.text) == path);
     let late = late.filter_map(|it| last_command(cx, it.origin));
-    let is_plain = |it: &cmakelint_edit::command::CommandEditor| {
-        it.is("include") && it.syntax().parent.is_none()
-    };
+    let is_plain = |it: &CommandEditor| it.is("include") && it.syntax().parent.is_none();
     // The guard covers only the settings that need it first, so the late one goes only without one.
     let unguarded = edits
         .iter()

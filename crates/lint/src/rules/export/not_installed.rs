@@ -2,7 +2,7 @@
 
 use cmakelint_edit::snippets;
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, ExportSet, Installed, ProblemKind, Text};
+use cmakelint_model::{Cond, ExportSet, Installed, Member, ProblemKind, Text};
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::fix;
@@ -143,7 +143,7 @@ fn repair<'a>(
         .filter(|it| likeness(it) > LIKENESS)
         .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
     {
-        let edit = |member: &cmakelint_model::Member| {
+        let edit = |member: &Member| {
             let steps = store.trail(member.set_origin, name).into_iter().rev();
             let mut written = steps.filter_map(|step| Written::at(cx, step.site));
             Some(written.find(|it| it.variable().is_none())?.replace(&snippets::escape(meant)))

@@ -1,5 +1,8 @@
 //! A search in a config that needs a Find module of the project's.
 
+use std::path::Path;
+
+use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::snippets::{self, Script};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
@@ -123,7 +126,7 @@ fn needed_module(cx: &Context, consumer: Consumer, search: &Search) -> Option<(T
 /// In a real prefix, the Find module for a search that lies with the config.
 pub fn shipped_module(cx: &Context, consumer: Consumer, search: &Search) -> Option<Text> {
     let name = format!("Find{}.cmake", cx.store.str(search.package));
-    let directory = std::path::Path::new(consumer.path).parent()?;
+    let directory = Path::new(consumer.path).parent()?;
     let inner = cx.files.list(directory).into_iter().map(|(entry, _)| directory.join(entry));
     let mut places = [directory.into()].into_iter().chain(inner).map(|it| it.join(&name));
     let path = places.find(|path| cx.files.kind(path).is_some())?;
@@ -144,7 +147,7 @@ fn repair<'a>(
     let site = last_site(cx, search.origin).filter(|it| consumer.sources(cx).contains(&it.file))?;
     let command = last_command(cx, search.origin)?;
     let directory = from_list_directory(parent(consumer.path), directory);
-    let sets_path = |it: cmakelint_edit::command::CommandEditor| {
+    let sets_path = |it: CommandEditor| {
         it.position("CMAKE_MODULE_PATH").is_some()
             && it.words().any(|word| word.trim_end_matches('/') == directory)
     };

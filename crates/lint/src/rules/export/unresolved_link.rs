@@ -3,7 +3,7 @@
 use cmakelint_edit::snippets::{self, Place, Script};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Entry, Kind, Target, Value, View};
+use cmakelint_model::{Cond, Entry, Kind, Site, Target, Value, View};
 
 use super::missing_dependency::find_in_config;
 use crate::package::exported::{Exported, LINKS, is_not_found};
@@ -82,7 +82,7 @@ fn check(cx: &mut Context) {
 }
 
 /// Why consumers have no such target, what to do, and where the build makes it.
-fn explain(cx: &Context, lack: &Lack) -> (String, String, Option<cmakelint_model::Site>) {
+fn explain(cx: &Context, lack: &Lack) -> (String, String, Option<Site>) {
     let name = lack.name;
     match lack.source {
         Source::Misnamed(exported) => (
