@@ -15,6 +15,8 @@ use crate::commands::{self, Builtin};
 pub struct Code {
     source: Arc<Source>,
     places: Places,
+    /// Whether it names `CMAKE_MATCH_<n>`. Where no running code does, matches need not set them.
+    pub reads_matches: bool,
     instructions: Vec<OnceCell<Instruction>>,
 }
 
@@ -86,7 +88,8 @@ impl Code {
     }
 
     fn new(source: Arc<Source>, places: Places) -> Self {
-        let mut code = Self { source, places, instructions: Vec::new() };
+        let reads_matches = memchr::memmem::find(&source.bytes, b"CMAKE_MATCH").is_some();
+        let mut code = Self { source, places, reads_matches, instructions: Vec::new() };
         code.instructions = code.tree().commands.iter().map(|_| OnceCell::new()).collect();
         code
     }

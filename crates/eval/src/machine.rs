@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
 use cmakelint_model::{
-    Build, CallId, Cond, DirectoryId, Gap, GapKind, Item, Opaque, Origin, Problem, ProblemKind, Scope,
-    Site, SiteId, Store, Subject, Symbols, Text, Value, Values,
+    Build, CallId, Cond, DirectoryId, Gap, GapKind, Item, Opaque, Origin, Problem, ProblemKind,
+    Scope, Site, SiteId, Store, Subject, Symbols, Text, Value, Values,
 };
 use rustc_hash::FxHashMap;
 
@@ -321,7 +321,11 @@ impl<'a> Machine<'a> {
     pub fn refuse(&mut self, reason: impl Into<String>) {
         // Code that was not read may have set the variables that the arguments come from.
         let is_lone = matches!(self.disk.scope, Scope::File { .. });
-        self.problem(if is_lone { Cond::TRUE } else { !self.build.blind }, self.here(), ProblemKind::Refused(reason.into()));
+        self.problem(
+            if is_lone { Cond::TRUE } else { !self.build.blind },
+            self.here(),
+            ProblemKind::Refused(reason.into()),
+        );
     }
 
     pub fn too_few_arguments(&mut self) {

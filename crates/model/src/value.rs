@@ -33,7 +33,15 @@ pub struct Value {
     pub defined: Cond,
     /// If its items are alternatives, where it has one.
     filled: Option<Cond>,
-    items: Option<Arc<Vec<Item>>>,
+    items: Items,
+}
+
+/// Most values are empty or one word, and need no allocation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Items {
+    None,
+    One(Item),
+    Many(Arc<Vec<Item>>),
 }
 
 impl Default for Value {
@@ -43,10 +51,15 @@ impl Default for Value {
 }
 
 impl Value {
-    pub const UNDEFINED: Self = Self { defined: Cond::FALSE, filled: None, items: None };
+    pub const UNDEFINED: Self = Self { defined: Cond::FALSE, filled: None, items: Items::None };
 
     pub fn new(defined: Cond, items: Vec<Item>) -> Self {
-        Self { defined, filled: None, items: (!items.is_empty()).then(|| Arc::new(items)) }
+        let items = match items[..] {
+            [] => Items::None,
+            [only] => Items::One(only),
+            _ => Items::Many(Arc::new(items)),
+        };
+        Self { defined, filled: None, items }
     }
 
     /// A value whose items exclude each other. It has one of them where `filled` holds.
@@ -66,12 +79,20 @@ impl Value {
 
     #[inline]
     pub fn items(&self) -> &[Item] {
-        self.items.as_deref().map_or(&[], Vec::as_slice)
+        match &self.items {
+            Items::None => &[],
+            Items::One(only) => std::slice::from_ref(only),
+            Items::Many(items) => items,
+        }
     }
 
     pub fn items_mut(&mut self) -> &mut Vec<Item> {
         self.filled = None;
-        Arc::make_mut(self.items.get_or_insert_default())
+        if !matches!(self.items, Items::Many(_)) {
+            self.items = Items::Many(Arc::new(self.items().to_vec()));
+        }
+        let Items::Many(items) = &mut self.items else { unreachable!("it was just made so") };
+        Arc::make_mut(items)
     }
 }
 
@@ -83,7 +104,7 @@ impl From<Vec<Item>> for Value {
 
 impl From<Item> for Value {
     fn from(item: Item) -> Self {
-        vec![item].into()
+        Self { defined: Cond::TRUE, filled: None, items: Items::One(item) }
     }
 }
 

@@ -14,6 +14,9 @@ const BLOCKS: [(&str, Keyword, Keyword); 6] = [
 ];
 
 pub fn keyword(name: &[u8]) -> Keyword {
+    if !matches!(name[0].to_ascii_lowercase(), b'b' | b'e' | b'f' | b'i' | b'm' | b'w') {
+        return Keyword::None;
+    }
     let block = |name: &[u8]| BLOCKS.iter().find(|b| name.eq_ignore_ascii_case(b.0.as_bytes()));
     match name.split_at_checked(3) {
         Some((end, rest)) if end.eq_ignore_ascii_case(b"end") => block(rest).map(|block| block.2),
@@ -36,6 +39,10 @@ pub fn link(file: &mut Listfile) {
     let mut open: Vec<Open> = Vec::new();
     for index in 0..file.commands.len() {
         let keyword = file.commands[index].keyword;
+        if keyword == Keyword::None {
+            file.commands[index].parent = open.last().map(|block| block.branch as u32);
+            continue;
+        }
         let continued = if keyword.is_branch() {
             Some("if")
         } else {
@@ -62,7 +69,8 @@ fn continue_block(file: &mut Listfile, open: &mut Vec<Open>, name: &'static str,
     let Some(depth) = open.iter().rposition(|block| block.name == name) else {
         return reject(file, index, ErrorKind::Unopened(name));
     };
-    abandon(file, &open.split_off(depth + 1), index);
+    abandon(file, &open[depth + 1..], index);
+    open.truncate(depth + 1);
     let block = &mut open[depth];
     file.commands[index].parent = file.commands[block.opener].parent;
     if !file.commands[index].keyword.is_branch() {

@@ -10,6 +10,9 @@ const WIDE_MARKS: [&[u8]; 3] = [b"\xFF\xFE", b"\xFE\xFF", b"\0\0\xFE\xFF"];
 pub fn parse(source: &[u8], dialect: Dialect) -> Listfile {
     let rest = source.strip_prefix(UTF8_MARK).unwrap_or(source);
     let mut reader = Reader { source, rest, dialect, file: Listfile::default() };
+    // Typical densities, which spare most regrowth.
+    reader.file.commands.reserve(source.len() / 64);
+    reader.file.arguments.reserve(source.len() / 24);
     if WIDE_MARKS.iter().any(|mark| source.starts_with(mark)) {
         reader.error(Span::default(), ErrorKind::WideEncoding);
     } else {
@@ -62,7 +65,7 @@ impl<'a> Reader<'a> {
             match self.rest.first() {
                 None => return,
                 Some(b'\n') => {
-                    self.rest = &self.rest[1..];
+                    self.rest = tokens::skip_spaces(self.rest);
                     fresh_line = true;
                 }
                 Some(b'#') => fresh_line &= !self.comment(),
@@ -160,7 +163,7 @@ impl<'a> Reader<'a> {
             match rest.first() {
                 None => return Err(Error { span: name, kind: ErrorKind::UnclosedCommand }),
                 Some(b' ' | b'\t' | b'\r' | b'\n') => {
-                    self.rest = skip_blanks(&rest[1..]);
+                    self.rest = tokens::skip_spaces(rest);
                     before = Before::Space;
                 }
                 Some(b'#') if self.comment() => before = Before::Bracket,

@@ -1,6 +1,6 @@
 //! The tokens of a listfile.
 
-use memchr::{memchr, memchr2, memmem};
+use memchr::{memchr, memchr_iter, memchr2};
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_while, take_while_m_n, take_while1};
 use nom::character::complete::{char, none_of};
@@ -13,12 +13,37 @@ use crate::starts_hole;
 
 pub type Token<'a, T = &'a [u8]> = IResult<&'a [u8], T, ()>;
 
-const fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+const WORD: u8 = 1;
+const PLAIN: u8 = 2;
+const SPACE: u8 = 4;
+
+/// Most of parsing is asking what kind a byte is.
+static KINDS: [u8; 256] = {
+    let mut kinds = [PLAIN; 256];
+    let mut index = 0;
+    while index < kinds.len() {
+        kinds[index] = match index as u8 {
+            b' ' | b'\t' | b'\r' | b'\n' => SPACE,
+            0 | b'(' | b')' | b'#' | b'"' | b'\\' => 0,
+            byte if byte.is_ascii_alphanumeric() || byte == b'_' => WORD | PLAIN,
+            _ => PLAIN,
+        };
+        index += 1;
+    }
+    kinds
+};
+
+fn is_word(byte: u8) -> bool {
+    KINDS[usize::from(byte)] & WORD != 0
 }
 
-const fn is_plain(byte: u8) -> bool {
-    !matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | 0 | b'(' | b')' | b'#' | b'"' | b'\\')
+fn is_plain(byte: u8) -> bool {
+    KINDS[usize::from(byte)] & PLAIN != 0
+}
+
+/// Blanks and line ends.
+pub fn skip_spaces(input: &[u8]) -> &[u8] {
+    &input[input.iter().take_while(|&&byte| KINDS[usize::from(byte)] == SPACE).count()..]
 }
 
 pub fn identifier(input: &[u8]) -> Token<'_> {
@@ -45,8 +70,7 @@ pub fn bracket_open(input: &[u8]) -> Token<'_> {
 
 /// What follows the bracket that closes an opening one with these equals signs.
 pub fn skip_bracket<'a>(input: &'a [u8], equals: &[u8]) -> Option<&'a [u8]> {
-    let close = [b"]", equals, b"]"].concat();
-    memmem::find(input, &close).map(|at| &input[at + close.len()..])
+    memchr_iter(b']', input).find_map(|at| input[at + 1..].strip_prefix(equals)?.strip_prefix(b"]"))
 }
 
 /// What follows the quote that closes a quoted argument.
@@ -61,12 +85,18 @@ pub fn skip_quoted(mut input: &[u8]) -> Option<&[u8]> {
 }
 
 /// An unquoted argument, with the legacy forms `$(MAKE_VAR)` and `-DX="a b"`.
+#[inline]
 pub fn unquoted(input: &[u8]) -> Token<'_> {
     let length = input.iter().take_while(|&&byte| is_plain(byte)).count();
     let (word, rest) = input.split_at(length);
     if length > 0 && !matches!(rest.first(), Some(b'(' | b'"' | b'\\')) {
         return Ok((rest, word));
     }
+    legacy_unquoted(input)
+}
+
+#[cold]
+fn legacy_unquoted(input: &[u8]) -> Token<'_> {
     let legacy_quote = recognize(delimited(char('"'), many0_count(alt((atom, blank))), char('"')));
     recognize(many1_count(alt((atom, legacy_quote)))).parse(input)
 }

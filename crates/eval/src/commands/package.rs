@@ -114,9 +114,9 @@ impl<'a> Machine<'a> {
         let (store, name) = (self.store, args[0]);
         let package = self.str(name);
         let keywords = [&KEYWORDS[..], &CONFIG_KEYWORDS].concat();
-        let config_only = store
-            .logic
-            .any(CONFIG_KEYWORDS.map(|keyword| self.keyed(&args[1..], &[keyword]).has(keyword)));
+        let config_only = store.logic.any(
+            self.keyed(&args[1..], &CONFIG_KEYWORDS).keywords.iter().map(|given| given.1.when),
+        );
         let disabled = self.setting(&format!("CMAKE_DISABLE_FIND_PACKAGE_{package}"));
         let disabled = if self.is_consumer() { Cond::FALSE } else { self.truth_of(&disabled) };
         self.under(disabled, |this| this.set_text(&format!("{package}_FOUND"), "FALSE"));

@@ -152,10 +152,24 @@ impl Machine<'_> {
     }
 
     fn push_divided(&self, item: Item, items: &mut Vec<Item>) {
-        let mut elements = Vec::new();
         if item.text.is_simple() {
             return items.extend(self.if_not_empty(item));
         }
+        if let Some(Hole::Pieces(value)) =
+            self.store.sole_hole(item.text).filter(|_| item.when.is_true())
+            && value.items().iter().all(|inner| {
+                inner.when.is_true() && inner.text.is_simple() && !inner.text.has_holes()
+            })
+        {
+            return items.extend(
+                value
+                    .items()
+                    .iter()
+                    .filter(|inner| !inner.text.is_empty())
+                    .map(|&inner| self.store.within(inner, item)),
+            );
+        }
+        let mut elements = Vec::new();
         lists::split(self.store, item, &mut elements);
         for element in lists::narrowed(self.store, &elements, self.now) {
             match self.few_alternatives(element).filter(|_| element.text.has_pieces()) {

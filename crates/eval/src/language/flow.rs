@@ -23,6 +23,7 @@ pub struct Frame {
     /// The index of the function or macro.
     pub function: Option<usize>,
     pub macro_arguments: Option<Rc<MacroArguments>>,
+    pub reads_matches: bool,
 }
 
 impl Default for Frame {
@@ -33,6 +34,7 @@ impl Default for Frame {
             scope: 0,
             function: None,
             macro_arguments: None,
+            reads_matches: false,
         }
     }
 }
@@ -65,6 +67,7 @@ impl Machine<'_> {
 
     pub fn run(&mut self, code: &Rc<Code>, range: Range<usize>) {
         let commands = &code.tree().commands;
+        self.frame.reads_matches |= code.reads_matches;
         let mut index = range.start;
         while index < range.end && self.running() {
             let command = &commands[index];

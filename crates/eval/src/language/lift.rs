@@ -154,6 +154,9 @@ impl Machine<'_> {
 
     /// Sets `CMAKE_MATCH_<n>`, and clears those that an earlier match set.
     pub fn set_matches(&mut self, groups: Vec<Value>) {
+        if !self.frame.reads_matches {
+            return;
+        }
         for (name, value) in self.match_variables(groups) {
             self.write_match(name, value);
         }
@@ -378,6 +381,9 @@ impl Scope for Trial<'_, '_> {
     }
 
     fn set_matches(&mut self, groups: &[&str]) {
+        if !self.machine.frame.reads_matches {
+            return;
+        }
         let earlier = self.matches.replace(groups.iter().map(|&group| group.into()).collect());
         for (index, old) in earlier.iter().flatten().enumerate() {
             let name = self.machine.text(&format!("CMAKE_MATCH_{index}"));

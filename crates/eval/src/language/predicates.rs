@@ -292,6 +292,14 @@ impl Machine<'_> {
         {
             return word.item;
         }
+        if !word.item.text.has_holes() {
+            let value = self.operand_value(word, word.item, usage);
+            match self.given(value.defined) {
+                Cond::FALSE => return word.item,
+                Cond::TRUE => return self.scalar(value),
+                _ => {}
+            }
+        }
         let mut all = Value::UNDEFINED;
         for name in self.resolved(word.item) {
             let opaque = !self.store.is_known(name.text);
@@ -371,7 +379,11 @@ impl Machine<'_> {
                 let wanted = self.operand(left, Use::Test);
                 return Some(self.any_alternative(right.item, |this, name| {
                     let list = this.operand_value(right, name, Use::Test);
-                    let mut items: Vec<Item> = this.narrowed(list.items()).into_iter().map(|item| this.unescaped(item)).collect();
+                    let mut items: Vec<Item> = this
+                        .narrowed(list.items())
+                        .into_iter()
+                        .map(|item| this.unescaped(item))
+                        .collect();
                     if items.is_empty() && wanted.text.is_empty() {
                         // Here an empty list has one element, the empty string.
                         items.push(wanted.with_when(this.given(list.defined)));
@@ -482,6 +494,9 @@ impl Machine<'_> {
     }
 
     fn matches(&mut self, text: Item, pattern: Item) -> Cond {
+        if !(self.frame.reads_matches || text.text.has_pieces() || pattern.text.has_pieces()) {
+            return self.match_plain(text.text, pattern).0;
+        }
         let Some(texts) = self.store.alternatives(text, self.now, MAX_ALTERNATIVES) else {
             return self.matches_some_word(text, pattern);
         };
@@ -553,7 +568,11 @@ impl Machine<'_> {
         let captures =
             regex.captures(&string).filter(|_| !matches!(sole, Some(Hole::Opaque(_))) || is_path);
         if let Some(captures) = captures {
-            return (Cond::TRUE, captures.into_iter().map(|capture| store.text(capture)).collect());
+            let wanted = captures.into_iter().filter(|_| self.frame.reads_matches);
+            return (Cond::TRUE, wanted.map(|capture| store.text(capture)).collect());
+        }
+        if store.is_known(text) {
+            return (Cond::FALSE, Vec::new());
         }
         let anchor = source
             .strip_prefix('^')
@@ -571,7 +590,6 @@ impl Machine<'_> {
                 .clone()
                 .all(|word| word.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-')));
         let holds = match (sole, literal_start) {
-            _ if store.is_known(text) => return (Cond::FALSE, Vec::new()),
             (_, Some(start)) if is_path => (start == '/').into(),
             // A found path is taken to be an ordinary one.
             _ if is_path && !source.contains(['.', '/']) => Cond::FALSE,

@@ -206,6 +206,7 @@ impl Machine<'_> {
             Some(suffix) => USUAL_SUFFIXES.contains(&suffix) || !is_own_name(),
             None => {
                 name.contains('_')
+                    && name.starts_with(|first: char| first.is_ascii_uppercase())
                     && knowledge::package(package).is_some_and(|known| {
                         known.variables.contains(&name)
                             || !name.starts_with("CMAKE_")

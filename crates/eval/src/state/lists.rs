@@ -240,6 +240,9 @@ fn extension(store: &Store, test: Cond, new: &Value, old: &Value) -> Option<Item
 
 /// The value that `set` makes of these arguments.
 pub fn value_of(store: &Store, args: &[Item]) -> Value {
+    if args.iter().all(|arg| arg.text.is_simple() && !arg.text.is_empty()) {
+        return if let [only] = *args { only.into() } else { args.to_vec().into() };
+    }
     if let [only] = *args
         && let Some(Hole::Pieces(value)) = store.sole_hole(only.text)
         && let Some(filled) = value.single()
@@ -290,8 +293,10 @@ pub fn split(store: &Store, item: Item, items: &mut Vec<Item>) {
     if item.text.is_simple() {
         return items.push(item);
     }
-    for element in plain::list::split(store.str(item.text)) {
-        let element = item.with_text(store.text(element));
+    let whole = store.str(item.text);
+    for element in plain::list::split(whole) {
+        let element =
+            if element.len() == whole.len() { item } else { item.with_text(store.text(element)) };
         match store.sole_hole(element.text) {
             Some(Hole::Pieces(value)) => {
                 let inner = value.items().iter().map(|&inner| store.within(inner, element));
