@@ -274,6 +274,10 @@ fn missing(cx: &mut Context, usage: &Usage, headers: &[Flag], macros: &[Flag]) {
     let defined = store.or(store.logic.any(defining.map(|flag| flag.when)), usage.supplied(cx));
     for header in headers {
         let when = code::plausible(cx, store.logic.all([header.when, !defined, !cx.project.blind]));
+        if !cx.possible(when) {
+            continue;
+        }
+        let when = store.and(when, !copied(cx));
         let Some(setting) = cx.nearest(when) else { continue };
         let is_own = header.holder.target().is_some_and(|it| std::ptr::eq(it, usage.target))
             && code::storing(store, header.origin).is_none_or(|it| !it.is("include_directories"));
@@ -306,6 +310,23 @@ fn missing(cx: &mut Context, usage: &Usage, headers: &[Flag], macros: &[Flag]) {
                 .fix(fix),
         );
     }
+}
+
+/// Where the project reads the properties of HIP's targets, and so may hand their macro on.
+fn copied(cx: &Context) -> Cond {
+    let reads = |it: CommandEditor| it.is("get_target_property") || it.is("get_property");
+    let copies = |it: CommandEditor| {
+        it.words().any(|word| word == "hip::host" || word == "hip::device")
+            && (reads(it)
+                || code::called(cx, it)
+                    .is_some_and(|function| code::body(cx.store, function).any(reads)))
+    };
+    let copying = cx
+        .project
+        .reached
+        .iter()
+        .filter(|it| CommandEditor::at(cx.store, it.site).is_some_and(copies));
+    cx.store.logic.any(copying.map(|it| it.when))
 }
 
 /// Defines the macro after the command that adds the headers.
@@ -360,6 +381,13 @@ mod tests {
             target_include_directories(b PRIVATE ${HIP_INCLUDE_DIRS}) # here
             target_link_libraries(b PRIVATE a)"#,
         );
+    }
+
+    #[test]
+    fn copied_properties_may_hold_the_macro() {
+        let copy = "get_target_property(macros hip::host INTERFACE_COMPILE_DEFINITIONS)
+            target_compile_definitions(host PRIVATE ${macros})";
+        assert_marked(&RULE, &format!("{}{copy}", RULE.bad));
     }
 
     #[test]

@@ -130,10 +130,25 @@ fn link_items<'a>(cx: &Context<'a>) -> Vec<Use<'a>> {
                 continue;
             };
             let when = absence(cx, name, code::directory_of(cx, step.site, step.call), when);
+            let when = if property == "INTERFACE_LINK_LIBRARIES" {
+                store.and(when, is_linked(cx, target))
+            } else {
+                when
+            };
             uses.push((Item { text: name, when, origin: entry.origin }, Some(target)));
         }
     }
     uses
+}
+
+/// Where the build links a target. Only then does CMake look at its interface.
+fn is_linked(cx: &Context, target: &Target) -> Cond {
+    let store = cx.store;
+    let is_it = |name: Text| cx.project.resolve(name).any(|it| std::ptr::eq(it.0, target));
+    store.logic.any(cx.project.targets.iter().flat_map(|user| {
+        let links = user.property(store, "LINK_LIBRARIES").iter().filter(|link| is_it(link.text));
+        links.map(|link| store.and(user.when, link.when))
+    }))
 }
 
 /// Whether a name without `::` is the project's, and cannot be a library of the system instead.
@@ -171,7 +186,10 @@ fn from_elsewhere(cx: &Context, name: Text, directory: Option<DirectoryId>) -> C
     let is_own = |other: Text| {
         project.resolve(other).any(|(it, _)| {
             !matches!(it.provenance, Provenance::Package(_))
-                && !project.directory(it.directory).vendored
+                && store.last_step(it.origin).is_some_and(|step| {
+                    !cx.is_vendored(step.site)
+                        || !it.is_imported() && !project.directory(it.directory).vendored
+                })
         })
     };
     let shares_namespace =
@@ -351,6 +369,8 @@ mod tests {
             target_link_libraries(b PRIVATE ZLIB::ZLIB) # here
             add_library(later INTERFACE)
             add_library(p::later ALIAS later)
+            add_library(unused INTERFACE)
+            target_link_libraries(unused INTERFACE p::none)
             target_sources(nothing PRIVATE c.c) # here
             add_dependencies(b a headers) # here
             #--- a/CMakeLists.txt
