@@ -74,7 +74,7 @@ pub struct Machine<'a> {
     pub unread_names: Vec<Text>,
     /// The default of each cache string, which a value that the user gives differs from.
     pub cache_defaults: FxHashMap<Text, Text>,
-    /// Entries that the project's own code puts in the cache, with where they keep its value.
+    /// Entries that may turn out to be decisions, with where the user changes them.
     pub preset: Vec<(Text, Cond)>,
     pub callees: FxHashMap<Text, Vec<(Cond, Callee)>>,
     pub code: FxHashMap<Text, Rc<Code>>,

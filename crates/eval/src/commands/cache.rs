@@ -149,14 +149,19 @@ fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
         );
         (lists::merge(store, given, &user.into(), &entry.default), !given)
     };
-    if by_set && !machine.in_vendored_code {
+    // A wrapper's switches for features are meant for users, whoever reads them.
+    let is_feature =
+        ["ENABLE", "WITH", "USE", "SHARED"].iter().any(|word| store.str(name).contains(word));
+    let may_be_decided = if machine.in_vendored_code { !is_feature } else { by_set };
+    if may_be_decided {
         machine.preset.push((name, machine.and_now(!unchanged)));
     }
     lists::merge(store, earlier.defined, &earlier, &value)
 }
 
 impl Machine<'_> {
-    /// An entry that the project sets and only vendored code reads is a decision, not an input.
+    /// An entry that only vendored code reads is a decision, not an input: the project sets it,
+    /// or is content with its default.
     /// These are the settings that would overrule one.
     pub fn overruled_decisions(&mut self) -> Vec<Cond> {
         let preset = std::mem::take(&mut self.preset).into_iter();

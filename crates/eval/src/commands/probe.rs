@@ -30,10 +30,22 @@ pub fn execute_process(machine: &mut Machine, args: &[Item]) {
     const STATUSES: [&str; 3] = ["RESULT_VARIABLE", "RESULTS_VARIABLE", "RETURN_VALUE"];
     let keyed = machine.keyed(args, &[&TEXTS[..], &STATUSES, &["OUTPUT_FILE"]].concat());
     machine.build_tree_is_open |= args.iter().any(|&arg| machine.str(arg).contains(BUILD_ROOT));
-    TEXTS
-        .iter()
-        .flat_map(|keyword| keyed.one(keyword))
-        .for_each(|output| ask_machine(machine, output));
+    let has = |word| args.iter().any(|arg| machine.store.str(arg.text) == word);
+    // A search of a program's output asks for something special, and by default finds nothing.
+    let nothing = has("grep").then(|| if has("-c") { "0" } else { "" });
+    machine.each(TEXTS.iter().flat_map(|keyword| keyed.one(keyword)), |machine, output| {
+        match nothing {
+            None => ask_machine(machine, output),
+            Some(nothing) => {
+                let answer = question(machine, output.text);
+                let found = machine.store.test(answer, Test::True { default: false });
+                machine.write(
+                    output,
+                    machine.choice(found, machine.store.str(machine.store.opaque(answer)), nothing),
+                );
+            }
+        }
+    });
     machine.each(STATUSES.iter().flat_map(|keyword| keyed.one(keyword)), |machine, output| {
         let success = succeeds(machine, output.text);
         machine.write(output, machine.choice(success, "0", "1"));
