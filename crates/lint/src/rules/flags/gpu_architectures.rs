@@ -202,7 +202,11 @@ fn repeated(cx: &mut Context, language: &Language, member: &Member) {
             it.text == flag.text && (it.holder.is_string() || flag.holder.is_string())
         });
         for (when, other) in listed.chain(earlier.map(|it| (it.when, it.origin))) {
-            let when = code::plausible(cx, store.logic.all([member.target.when, flag.when, when]));
+            let when = store.logic.all([member.target.when, flag.when, when]);
+            if !cx.possible(when) {
+                continue;
+            }
+            let when = code::plausible(cx, when);
             let message = format!(
                 "`{}` asks for an architecture that `{}` is built for already, so it is on the command line twice",
                 store.show(flag.text),
@@ -214,9 +218,7 @@ fn repeated(cx: &mut Context, language: &Language, member: &Member) {
                 .at(flag.origin, needle)
                 .note(store.last_step(other).map(|step| step.site), "it is also asked for here")
                 .help(format!("leave the architectures to `{}` alone", language.property));
-            if cx.possible(when) {
-                cx.report(report.fix(remove(cx, flag, needle)));
-            }
+            cx.report(report.fix(remove(cx, flag, needle)));
         }
     }
 }
@@ -241,18 +243,25 @@ fn remove(cx: &Context, flag: &Flag, needle: &str) -> Option<Fix> {
 fn left_out(cx: &mut Context, language: &Language, members: &[Member]) {
     let store = cx.store;
     let gpu_members = || members.iter().filter(|member| !member.compiles.is_false());
+    let lacks = |member: &Member| store.and(member.compiles, !member.has_any(store));
+    let lacking: Vec<&Member> = gpu_members().filter(|member| cx.possible(lacks(member))).collect();
+    if lacking.is_empty() {
+        return;
+    }
     let siblings = gpu_members().filter_map(|member| {
         let own = member.own(store);
         let given = store.and(member.compiles, store.logic.any(own.iter().map(|it| it.when)));
         // One that is never built without them shows what is meant under other settings too.
-        let always =
-            !cx.possible(code::plausible(cx, store.and(member.compiles, !member.has_any(store))));
+        let always = !cx.possible(code::plausible(cx, lacks(member)));
         Some((member, *own.first()?, if always { Cond::TRUE } else { given }))
     });
     let siblings: Vec<_> = siblings.take(MAX_SIBLINGS).collect();
     let mut reports = Vec::new();
-    for member in gpu_members() {
-        let lacks = store.and(member.compiles, !member.has_any(store));
+    for member in lacking {
+        let lacks = code::plausible(cx, lacks(member));
+        if !cx.possible(lacks) {
+            continue;
+        }
         let is_vendored = |member: &Member| cx.project.directory(member.target.directory).vendored;
         let others = siblings
             .iter()

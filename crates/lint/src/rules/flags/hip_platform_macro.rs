@@ -1,7 +1,7 @@
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Provenance, Store, Subject, Target, Text, View};
+use cmakelint_model::{Cond, Hole, Provenance, Store, Subject, Target, Text, View};
 use cmakelint_syntax::Keyword;
 
 use rustc_hash::FxHashMap;
@@ -168,7 +168,7 @@ impl<'a> Usage<'a> {
         flags.filter(|flag| !flag.when.is_false()).collect()
     }
 
-    /// Where a package's target, or the HIP language, may supply the macro.
+    /// Where a package's target, an unknown definition or the HIP language may supply the macro.
     fn supplied(&self, cx: &Context) -> Cond {
         let store = cx.store;
         let supplies = |name: Text| {
@@ -185,7 +185,16 @@ impl<'a> Usage<'a> {
                     && store.sole_hole(name).is_some()
         };
         let targets = self.linked.iter().filter(|link| supplies(*link.0)).map(|link| *link.1);
-        store.logic.any(targets.chain([sources::has_language(cx, self.target, "HIP", ".hip")]))
+        let definitions = self.target.property(store, "COMPILE_DEFINITIONS").iter();
+        let unknown = definitions
+            .filter(|it| matches!(store.sole_hole(it.text), Some(Hole::Opaque(_))))
+            .map(|it| it.when);
+        store.logic.any(targets.chain(unknown).chain([sources::has_language(
+            cx,
+            self.target,
+            "HIP",
+            ".hip",
+        )]))
     }
 }
 

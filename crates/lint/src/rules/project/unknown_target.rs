@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::cell::OnceCell;
 
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
@@ -7,6 +7,7 @@ use cmakelint_model::{
     Answer, Cond, DirectoryId, Item, Kind, Origin, ProblemKind, Provenance, Search, Site, Target,
     Text, View,
 };
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{code, spelling};
 use crate::rules::flags::hip_platform_dispatch::is_dispatched;
@@ -36,7 +37,7 @@ add_library(Pool::pool ALIAS pool)
 add_executable(bench bench.c)
 target_link_libraries(bench PRIVATE Pool::pool)
 ",
-    yields_to: &["hip-platform-dispatch", "export-missing-target"],
+    yields_to: &["hip-platform-dispatch", "export-missing-target", "export-unresolved-link"],
     check: Some(check),
 };
 
@@ -44,14 +45,16 @@ target_link_libraries(bench PRIVATE Pool::pool)
 type Use<'a> = (Item, Option<&'a Target>);
 
 fn check(cx: &mut Context) {
+    let mut lookup = Lookup::default();
+    let found_later = [link_items(cx, &mut lookup), late_lookups(cx, &mut lookup)].concat();
     let at_once = cx.project.problems.iter().filter_map(|problem| match problem.kind {
         ProblemKind::UnknownTarget(text) => {
-            let when = cx.store.and(problem.when, !from_elsewhere(cx, text, None));
+            let when = cx.store.and(problem.when, !lookup.foreign(cx, text, None));
             Some((Item { text, when, origin: problem.origin }, None))
         }
         _ => None,
     });
-    let uses = at_once.chain(link_items(cx)).chain(late_lookups(cx));
+    let uses = at_once.chain(found_later);
     let (mut absent, mut unknown) = (Vec::new(), Vec::new());
     for (item, linker) in uses {
         let reports =
@@ -65,7 +68,7 @@ fn check(cx: &mut Context) {
 }
 
 /// The names that CMake looks up only when it generates the build system.
-fn late_lookups<'a>(cx: &Context<'a>) -> Vec<Use<'a>> {
+fn late_lookups<'a>(cx: &Context<'a>, lookup: &mut Lookup<'a>) -> Vec<Use<'a>> {
     let (store, mut uses) = (cx.store, Vec::new());
     for (reached, command) in code::reached(
         cx,
@@ -80,8 +83,12 @@ fn late_lookups<'a>(cx: &Context<'a>) -> Vec<Use<'a>> {
                 continue;
             };
             let text = store.text(name);
-            let when =
-                absence(cx, text, code::directory_of(cx, reached.site, reached.call), reached.when);
+            let when = lookup.absence(
+                cx,
+                text,
+                code::directory_of(cx, reached.site, reached.call),
+                reached.when,
+            );
             if !when.is_false() {
                 let site =
                     store.add_site(Site { span: command.arguments()[index].span, ..reached.site });
@@ -93,7 +100,7 @@ fn late_lookups<'a>(cx: &Context<'a>) -> Vec<Use<'a>> {
     uses
 }
 
-fn link_items<'a>(cx: &Context<'a>) -> Vec<Use<'a>> {
+fn link_items<'a>(cx: &Context<'a>, lookup: &mut Lookup<'a>) -> Vec<Use<'a>> {
     let (store, mut uses) = (cx.store, Vec::new());
     for target in cx.project.targets.iter().filter(|target| !target.is_imported()) {
         let properties = ["LINK_LIBRARIES", "INTERFACE_LINK_LIBRARIES", "SOURCES"];
@@ -124,12 +131,13 @@ fn link_items<'a>(cx: &Context<'a>) -> Vec<Use<'a>> {
             if code::literal(store.str(name)).is_none() {
                 continue;
             }
-            let when = absence(cx, name, target.directory, store.and(target.when, entry.when));
+            let when =
+                lookup.absence(cx, name, target.directory, store.and(target.when, entry.when));
             // Names are looked up where the linking command stands.
             let Some(step) = store.last_step(entry.origin).filter(|_| !when.is_false()) else {
                 continue;
             };
-            let when = absence(cx, name, code::directory_of(cx, step.site, step.call), when);
+            let when = lookup.absence(cx, name, code::directory_of(cx, step.site, step.call), when);
             let when = if property == "INTERFACE_LINK_LIBRARIES" {
                 store.and(when, is_linked(cx, target))
             } else {
@@ -169,59 +177,76 @@ fn namespace(name: &str) -> Option<&str> {
     name.split_once("::").map(|(namespace, _)| namespace)
 }
 
-/// Where, of `when`, a directory has no such target for certain.
-fn absence(cx: &Context, name: Text, directory: DirectoryId, when: Cond) -> Cond {
-    let (store, project) = (cx.store, cx.project);
-    let visible = project.resolve(name).filter(|(target, _)| project.sees(directory, target));
-    let present = store.logic.any(visible.map(|(_, when)| when));
-    if store.logic.implies(when, present) {
-        return Cond::FALSE;
-    }
-    store.logic.all([when, !present, !from_elsewhere(cx, name, Some(directory))])
+/// Tells where a name is no target. What that takes is worked out on first use.
+#[derive(Default)]
+struct Lookup<'a> {
+    lacks_submodule: OnceCell<bool>,
+    own_namespaces: OnceCell<FxHashSet<&'a str>>,
+    foreign: FxHashMap<(Text, Option<DirectoryId>), Cond>,
 }
 
-/// Where a package or unread code may provide a target.
-fn from_elsewhere(cx: &Context, name: Text, directory: Option<DirectoryId>) -> Cond {
-    let (store, project, word) = (cx.store, cx.project, cx.store.str(name));
-    let is_own = |other: Text| {
-        project.resolve(other).any(|(it, _)| {
-            !matches!(it.provenance, Provenance::Package(_))
-                && store.last_step(it.origin).is_some_and(|step| {
-                    !cx.is_vendored(step.site)
-                        || !it.is_imported() && !project.directory(it.directory).vendored
-                })
-        })
-    };
-    let shares_namespace =
-        |other: &Text| namespace(word).is_some() && namespace(store.str(*other)) == namespace(word);
-    let is_projects =
-        is_own(name) || project.names.keys().any(|it| shares_namespace(it) && is_own(*it));
-    let is_absent_submodule = |path: &PathBuf| {
-        path.ends_with("CMakeLists.txt")
-            && cx.files.is_vendored(path)
-            && cx.files.kind(path).is_none()
-    };
-    if !is_projects && cx.model.touched.iter().any(is_absent_submodule) {
-        return Cond::TRUE;
+impl<'a> Lookup<'a> {
+    /// Where, of `when`, a directory has no such target for certain.
+    fn absence(
+        &mut self,
+        cx: &Context<'a>,
+        name: Text,
+        directory: DirectoryId,
+        when: Cond,
+    ) -> Cond {
+        let (store, project) = (cx.store, cx.project);
+        let visible = project.resolve(name).filter(|(target, _)| project.sees(directory, target));
+        let present = store.logic.any(visible.map(|(_, when)| when));
+        if store.logic.implies(when, present) {
+            return Cond::FALSE;
+        }
+        store.logic.all([when, !present, !self.foreign(cx, name, Some(directory))])
     }
-    let may_provide = |search: &&Search| {
-        let is_named =
-            search.answer == Answer::Unseen && store.str(search.package).eq_ignore_ascii_case(word);
-        let owns = is_named || search.provides(store, name) && known_spelling(word).is_none();
-        let is_global = || search.arguments.iter().any(|item| store.str(item.text) == "GLOBAL");
-        (owns || !is_projects && !search.is_transparent(store))
-            && directory.is_none_or(|it| {
-                is_global() || project.ancestors(it).any(|it| it == search.directory)
-            })
-    };
-    store.logic.any(
-        project
-            .searches
-            .iter()
-            .filter(may_provide)
-            .map(|search| search.when)
-            .chain([project.blind]),
-    )
+
+    /// Where a package or unread code may provide a target.
+    fn foreign(&mut self, cx: &Context<'a>, name: Text, directory: Option<DirectoryId>) -> Cond {
+        let (store, project, word) = (cx.store, cx.project, cx.store.str(name));
+        *self.foreign.entry((name, directory)).or_insert_with(|| {
+            let own_namespaces = || {
+                let own = project.names.keys().filter(|&&name| is_own(cx, name));
+                own.filter_map(|&name| namespace(store.str(name))).collect()
+            };
+            let is_projects = is_own(cx, name)
+                || namespace(word)
+                    .is_some_and(|it| self.own_namespaces.get_or_init(own_namespaces).contains(it));
+            if !is_projects && *self.lacks_submodule.get_or_init(|| lacks_submodule(cx)) {
+                return Cond::TRUE;
+            }
+            let may_provide = |search: &&Search| {
+                let is_named = search.answer == Answer::Unseen
+                    && store.str(search.package).eq_ignore_ascii_case(word);
+                let owns =
+                    is_named || search.provides(store, name) && known_spelling(word).is_none();
+                let is_global =
+                    || search.arguments.iter().any(|item| store.str(item.text) == "GLOBAL");
+                (owns || !is_projects && !search.is_transparent(store))
+                    && directory.is_none_or(|it| {
+                        is_global() || project.ancestors(it).any(|it| it == search.directory)
+                    })
+            };
+            let searches = project.searches.iter().filter(may_provide).map(|search| search.when);
+            store.logic.any(searches.chain([project.blind]))
+        })
+    }
+}
+
+/// Whether the project, and not a package or vendored code, makes a target of this name.
+fn is_own(cx: &Context, name: Text) -> bool {
+    cx.project.resolve(name).any(|(target, _)| match target.provenance {
+        Provenance::Package(_) => false,
+        Provenance::Built if !cx.project.directory(target.directory).vendored => true,
+        _ => cx.store.last_step(target.origin).is_some_and(|step| !cx.is_vendored(step.site)),
+    })
+}
+
+fn lacks_submodule(cx: &Context) -> bool {
+    let mut lists = cx.model.touched.iter().filter(|path| path.ends_with("CMakeLists.txt"));
+    lists.any(|path| cx.files.kind(path).is_none() && cx.files.is_vendored(path))
 }
 
 /// Where a package's own command, such as `hip_add_executable`, makes targets that are not seen.
