@@ -48,7 +48,7 @@ impl Request<'_> {
 }
 
 pub fn evaluate(request: &Request, files: &dyn Files) -> Model {
-    [usize::MAX, limits::OPEN_ENTRIES]
+    limits::OPEN_ENTRIES
         .into_iter()
         .find_map(|open_entries| attempt(request, files, open_entries))
         .unwrap_or_else(|| Model::empty(request.scope.clone()))

@@ -30,7 +30,7 @@ pub const FEW_ALTERNATIVES: usize = 12;
 /// Problems that are kept of one command, and of those the ones with an inexact condition.
 pub const PROBLEMS: usize = 256;
 pub const DOUBTFUL_PROBLEMS: usize = 4;
-/// With more nodes than this, and far more than commands, the evaluation starts again with only
-/// the first [`OPEN_ENTRIES`] cache entries open.
+/// With more nodes than this, and far more than commands, the evaluation starts again with fewer
+/// cache entries open.
 pub const ENTANGLED_NODES: usize = 600_000;
-pub const OPEN_ENTRIES: usize = 48;
+pub const OPEN_ENTRIES: [usize; 3] = [usize::MAX, 48, 0];

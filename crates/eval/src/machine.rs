@@ -51,6 +51,7 @@ pub struct Machine<'a> {
     pub in_vendored_code: bool,
     pub steps: usize,
     pub commands: usize,
+    earlier_nodes: usize,
     /// Set by a limit, a cancellation or a script's error: nothing more runs.
     pub halted: bool,
     /// Set by a limit: the loops and calls that led there end, and their directory goes on.
@@ -122,6 +123,7 @@ impl<'a> Machine<'a> {
             in_vendored_code: false,
             steps: 0,
             commands: 0,
+            earlier_nodes: store.logic.node_count(),
             halted: false,
             unwinding: false,
             scopes: Scopes::new(now),
@@ -265,19 +267,21 @@ impl<'a> Machine<'a> {
 
     /// Whether the options depend on each other so much that fewer of them should be left open.
     pub fn is_entangled(&self) -> bool {
-        let nodes = self.store.logic.node_count();
-        nodes > limits::ENTANGLED_NODES
-            && nodes > 2 * self.commands
-            && self.build.cache.len() > limits::OPEN_ENTRIES
-            && self.open_entries == usize::MAX
+        let nodes = self.nodes();
+        let can_retry = self.is_consumer()
+            || self.open_entries > 0 && self.build.cache.len() > limits::OPEN_ENTRIES[1];
+        nodes > limits::ENTANGLED_NODES && nodes > 2 * self.commands && can_retry
+    }
+
+    /// How many nodes of conditions this run has made.
+    fn nodes(&self) -> usize {
+        self.store.logic.node_count() - self.earlier_nodes
     }
 
     /// Whether the run may go on.
     #[inline]
     pub fn running(&mut self) -> bool {
-        if self.steps + limits::STEPS_PER_NODE * self.store.logic.node_count() > limits::STEPS
-            && !self.halted
-        {
+        if self.steps + limits::STEPS_PER_NODE * self.nodes() > limits::STEPS && !self.halted {
             self.limit(format!(
                 "the analysis passes the limit of {} million steps",
                 limits::STEPS / 1_000_000

@@ -142,6 +142,15 @@ impl<'a> Consumers<'a> {
         first.in_consumer_directory("", |machine| {
             found = search(machine, name, config, &components)
         });
+        let is_cut_short = first.halted;
+        if is_cut_short {
+            first.now = config.when;
+            first.unread(format!(
+                "what `{}` does depends on too many settings to follow",
+                store.show(config.path)
+            ));
+            found = Cond::FALSE;
+        }
         let mut run = first.finish();
         self.gaps.append(&mut first.gaps);
         // A component that was only guessed at may be rightly refused.
@@ -154,7 +163,8 @@ impl<'a> Consumers<'a> {
 
         self.commands += first.commands;
         let found = store.and(config.when, found);
-        let (second_problems, lost_in_sibling) = self.search_again(name, config);
+        let (second_problems, lost_in_sibling) =
+            if is_cut_short { Default::default() } else { self.search_again(name, config) };
         Package {
             name,
             config: 0,
@@ -200,6 +210,9 @@ impl<'a> Consumers<'a> {
                     .collect();
             });
         });
+        if again.halted {
+            return Default::default();
+        }
         lost.retain(|(_, when): &(Text, Cond)| !when.is_false());
         lost.sort_by_key(|&(name, _)| store.str(name));
         let (earlier, later) = again.build.problems.split_at(before);
