@@ -14,9 +14,11 @@ mod state;
 use std::sync::atomic::AtomicBool;
 
 use cmakelint_model::{
-    BUILD_ROOT, Cond, Files, Gap, GapKind, Item, Model, Origin, ProblemKind, Scope, Solver, Store,
-    Symbols,
+    BUILD_ROOT, Cond, Files, Gap, GapKind, Item, Model, Origin, Outcome, ProblemKind, Scope,
+    Solver, Store, Subject, Symbols,
 };
+
+use rustc_hash::FxHashSet;
 
 use crate::consumer::{Consumers, Producer};
 use crate::disk::Disk;
@@ -71,7 +73,12 @@ fn attempt(request: &Request, files: &dyn Files, open_entries: usize) -> Option<
             "the options depend on each other too much to follow all: from `{}` on, they keep their defaults unless given with -D",
             store.show(first.name)
         );
-        machine.gaps.push(Gap { kind: GapKind::Unread, message, origin: first.origin });
+        machine.gaps.push(Gap {
+            kind: GapKind::Unread,
+            message,
+            when: Cond::TRUE,
+            origin: first.origin,
+        });
     }
     let overruled = machine.overruled_decisions();
     let project = machine.finish();
@@ -85,7 +92,12 @@ fn attempt(request: &Request, files: &dyn Files, open_entries: usize) -> Option<
             let said: Vec<_> =
                 store.show(message).split_whitespace().take(24).map(str::to_owned).collect();
             let message = format!("the project stops under every setting: {}", said.join(" "));
-            gaps.push(Gap { kind: GapKind::AlwaysFails, message, origin: stop.origin });
+            gaps.push(Gap {
+                kind: GapKind::AlwaysFails,
+                message,
+                when: Cond::TRUE,
+                origin: stop.origin,
+            });
         }
     }
 
@@ -98,6 +110,7 @@ fn attempt(request: &Request, files: &dyn Files, open_entries: usize) -> Option<
         packages = consumers.run();
         (gaps, commands) = (consumers.gaps, consumers.commands);
     }
+    let gaps = real_gaps(&store, &solver, gaps);
     let touched = disk.into_touched();
     Some(Model {
         store,
@@ -111,6 +124,25 @@ fn attempt(request: &Request, files: &dyn Files, open_entries: usize) -> Option<
         touched,
         commands,
     })
+}
+
+/// The gaps, each once, without those on branches that no accepted setting takes.
+fn real_gaps(store: &Store, solver: &Solver, mut gaps: Vec<Gap>) -> Vec<Gap> {
+    const MAX_JUDGED: usize = 64;
+    let is_unknown = |atom| {
+        store.input(atom).is_some_and(|input| matches!(input.about.subject, Subject::Unknown(_)))
+    };
+    let is_never_met = |when| {
+        solver.solve(&store.logic, when) == Outcome::Impossible
+            && !store.logic.support(when).into_iter().any(is_unknown)
+    };
+    let (mut said, mut judged) = (FxHashSet::default(), 0..MAX_JUDGED);
+    gaps.retain(|gap| {
+        let is_void =
+            gap.kind == GapKind::Unread && judged.next().is_some() && is_never_met(gap.when);
+        !is_void && said.insert(gap.message.clone())
+    });
+    gaps
 }
 
 /// What `cmake -P` would print with `message`, up to the first error.

@@ -342,8 +342,9 @@ impl<'a> Machine<'a> {
 
     pub fn gap(&mut self, kind: GapKind, message: String) {
         const RECENT: usize = 256;
-        if !self.gaps.iter().rev().take(RECENT).any(|gap| gap.message == message) {
-            self.gaps.push(Gap { kind, message, origin: self.here() });
+        match self.gaps.iter_mut().rev().take(RECENT).find(|gap| gap.message == message) {
+            Some(gap) => gap.when = self.store.or(gap.when, self.now),
+            None => self.gaps.push(Gap { kind, message, when: self.now, origin: self.here() }),
         }
     }
 

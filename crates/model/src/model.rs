@@ -130,6 +130,7 @@ pub struct Package {
 pub struct Gap {
     pub kind: GapKind,
     pub message: String,
+    pub when: Cond,
     pub origin: Origin,
 }
 

@@ -250,8 +250,8 @@ impl Machine<'_> {
         self.problem(!excused, self.here(), ProblemKind::UnknownCommand(name));
         match modules::command(string) {
             Some(builtin) => self.call_builtin(builtin, args),
-            // It is defined under other settings, so the project is known to stop here.
-            None if self.callees.contains_key(&name) && excused.is_false() => {}
+            // The project defines it under other settings, so nothing else is likely to.
+            None if self.callees.contains_key(&name) => {}
             None => self.call_unknown(args),
         }
     }
