@@ -17,7 +17,7 @@ use super::settings::plausible;
 use super::written::{Written, at_name, last_site};
 use crate::{Context, Report, Severity};
 
-/// How many lacks of one name are put to the solver, and how many are reported.
+/// How many uses of one name or path are put to the solver, and how many are reported.
 pub const MAX_TRIES: usize = 6;
 
 /// A name in the link interface of `target` that the consumer has no target for.

@@ -2,7 +2,7 @@
 
 use cmakelint_edit::snippets::{Place, Speller};
 use cmakelint_knowledge::Version;
-use cmakelint_model::{Cond, Input, Subject, Test};
+use cmakelint_model::{Cond, Input, Subject, Test, Text};
 
 use crate::Context;
 
@@ -22,14 +22,16 @@ pub fn plausible(cx: &Context, when: Cond) -> Cond {
                 prefix = Some(atom);
                 false
             }
-            // A choice among values is given one of them.
+            // A choice among values is changed to another of them.
             Subject::Cache(_) if test == Test::Set => {
                 let is_free = |it: &(_, Input)| {
                     it.1.about == about && matches!(it.1.test, Test::Other { .. })
                 };
                 let values = store.values_of(about);
                 if !values.is_empty() && !inputs.iter().any(is_free) {
-                    let chosen = logic.any(values.into_iter().map(|it| it.1));
+                    let others =
+                        values.into_iter().filter(|it| !is_default(cx, about.subject, it.0));
+                    let chosen = logic.any(others.map(|it| it.1));
                     pins = logic.and(pins, logic.or(logic.at_default(atom), chosen));
                 }
                 false
@@ -45,6 +47,13 @@ pub fn plausible(cx: &Context, when: Cond) -> Cond {
     }
     let shipped = |prefix| logic.substitute(when, &|atom| (atom == prefix).then_some(true));
     logic.and(prefix.map_or(when, shipped), pins)
+}
+
+fn is_default(cx: &Context, subject: Subject, value: Text) -> bool {
+    let mut entries = cx.project.cache.iter().filter(|entry| Subject::Cache(entry.name) == subject);
+    entries
+        .next()
+        .is_some_and(|entry| matches!(entry.default.items(), [only] if only.text == value))
 }
 
 /// Where `when` holds for some consumer or use: what is left is the producer's doing.

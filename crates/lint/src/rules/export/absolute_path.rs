@@ -9,10 +9,12 @@ use cmakelint_model::{
     Entry, Find, FindKind, INSTALL_PREFIX, Installed, Origin, PACKAGE_ROOT, Searcher, Subject,
     Target, Test, below,
 };
+use rustc_hash::FxHashMap;
 
 use crate::package::exported::{Exported, INCLUDES, LINKS, PATH_PROPERTIES, exported};
 use crate::package::found::{FoundPath, first_use};
 use crate::package::headers::need_foreign_headers;
+use crate::package::links::MAX_TRIES;
 use crate::package::paths::tree_of;
 use crate::package::settings::plausible;
 use crate::package::template::create;
@@ -69,10 +71,16 @@ struct Use<'a> {
 }
 
 fn check(cx: &mut Context) {
-    let all = exported(cx);
+    let (all, mut tries) = (exported(cx), FxHashMap::default());
     for &user in &all {
         for (property, what) in PATH_PROPERTIES {
             for entry in user.interface(cx, property) {
+                // Many targets inherit one path, and a few of them speak for all.
+                let count: &mut usize = tries.entry(entry.text).or_default();
+                *count += 1;
+                if *count > MAX_TRIES {
+                    continue;
+                }
                 let Some((report, path, lost)) = judge(cx, Use { user, property, entry }) else {
                     continue;
                 };
