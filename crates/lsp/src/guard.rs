@@ -99,9 +99,11 @@ mod tests {
     #[tokio::test]
     async fn a_panic_costs_one_answer() {
         let (mut guard, ended) = Guard::new(LspService::new(|_| Fragile).0);
+        let mut id = 0;
         let mut ask = async |method: &'static str, params: &str| {
             let params = serde_json::from_str::<serde_json::Value>(params).unwrap();
-            let answer = guard.call(Request::build(method).id(1).params(params).finish()).await;
+            id += 1;
+            let answer = guard.call(Request::build(method).id(id).params(params).finish()).await;
             answer.unwrap().unwrap().error().map(|error| error.code)
         };
         let cursor = r#"{"textDocument":{"uri":"file:///a"},"position":{"line":0,"character":0}}"#;
