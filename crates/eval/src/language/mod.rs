@@ -7,6 +7,8 @@ mod expand;
 mod flow;
 mod lift;
 mod loops;
+mod matching;
+mod opaque;
 mod policies;
 mod predicates;
 
