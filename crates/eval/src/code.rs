@@ -189,6 +189,15 @@ pub fn without_holes(text: std::borrow::Cow<'_, str>) -> std::borrow::Cow<'_, st
     }
 }
 
+impl Instruction {
+    /// Where `word` is written out as an argument, found without expanding any.
+    pub fn position(&self, store: &Store, word: &str) -> Option<usize> {
+        self.args
+            .iter()
+            .position(|arg| matches!(arg.form, Form::Constant(text) if store.str(text) == word))
+    }
+}
+
 impl Form {
     /// `offset` is where the text starts in its argument.
     pub fn new(store: &Store, text: &str, offset: u32) -> Self {

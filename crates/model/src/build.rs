@@ -86,6 +86,12 @@ impl Build {
         store.logic.any(self.resolve(name).map(|(_, when)| when))
     }
 
+    /// The oldest CMake that the project supports.
+    pub fn oldest_cmake(&self) -> (u16, u16) {
+        let declared = self.directories.first().and_then(|top| top.minimum_version);
+        declared.map_or((3, 0), |version| version.minimum)
+    }
+
     pub fn directory(&self, id: DirectoryId) -> &Directory {
         &self.directories[id.0 as usize]
     }

@@ -89,12 +89,9 @@ fn call(machine: &mut Machine, name: Item, args: &[Item]) {
 }
 
 pub fn defer(machine: &mut Machine, code: &Rc<Code>, index: usize) -> bool {
-    let args = &code.instruction(machine.store, index).args;
-    let position = |word| {
-        args.iter().position(
-            |arg| matches!(arg.form, Form::Constant(text) if machine.store.str(text) == word),
-        )
-    };
+    let instruction = code.instruction(machine.store, index);
+    let args = &instruction.args;
+    let position = |word| instruction.position(machine.store, word);
     let (Some(0), Some(at)) =
         (position("DEFER"), position("CALL").filter(|&at| at + 1 < args.len()))
     else {

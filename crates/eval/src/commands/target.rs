@@ -8,7 +8,7 @@ use cmakelint_model::{
 };
 
 use super::directory::INHERITED;
-use crate::code::{Code, Form};
+use crate::code::Code;
 use crate::machine::Machine;
 use crate::state::lists;
 
@@ -106,12 +106,9 @@ pub fn add_custom_target(machine: &mut Machine, args: &[Item]) {
 
 /// Of a custom command, only what it writes is worth expanding.
 pub fn only_outputs(machine: &mut Machine, code: &Rc<Code>, index: usize) -> bool {
-    let args = &code.instruction(machine.store, index).args;
-    let position = |word| {
-        args.iter().position(
-            |arg| matches!(arg.form, Form::Constant(text) if machine.store.str(text) == word),
-        )
-    };
+    let instruction = code.instruction(machine.store, index);
+    let args = &instruction.args;
+    let position = |word| instruction.position(machine.store, word);
     let Some(end) = position("COMMAND").filter(|_| {
         !machine.is_thorough() && position("BYPRODUCTS").is_none() && position("OUTPUT") <= Some(0)
     }) else {

@@ -78,7 +78,7 @@ impl<'a> Context<'a> {
             name,
             source: store.str(top.source),
             directory: "cmake",
-            minimum: top.minimum_version.map_or((3, 0), |version| version.minimum),
+            minimum: build.oldest_cmake(),
             probes: RefCell::default(),
             files,
             needed: Cell::default(),

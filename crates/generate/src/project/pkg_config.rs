@@ -24,6 +24,15 @@ enum Field {
 }
 
 impl Field {
+    /// The fields that take a link's modules and its libraries.
+    fn for_link(link_only: bool) -> (Self, Self) {
+        if link_only {
+            (Self::PrivateRequires, Self::PrivateLibs)
+        } else {
+            (Self::Requires, Self::Libs)
+        }
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Requires => "Requires",
@@ -258,11 +267,7 @@ impl PcFile<'_, '_> {
     fn add_link(&mut self, owner: Owner, link: &Link, outer: &Check, link_only: bool) {
         let (context, store) = (self.context, self.context.store);
         let check = &outer.and(store, &context.has_link(owner, link));
-        let (requires, libs) = if link_only {
-            (Field::PrivateRequires, Field::PrivateLibs)
-        } else {
-            (Field::Requires, Field::Libs)
-        };
+        let (requires, libs) = Field::for_link(link_only);
         let text = store.str(link.entry.text);
         match link.meaning {
             Meaning::Built(id) => match (self.modules.get(&id), Library::named(context, id)) {
@@ -320,11 +325,7 @@ impl PcFile<'_, '_> {
         link_only: bool,
     ) {
         let (context, store) = (self.context, self.context.store);
-        let (requires, libs) = if link_only {
-            (Field::PrivateRequires, Field::PrivateLibs)
-        } else {
-            (Field::Requires, Field::Libs)
-        };
+        let (requires, libs) = Field::for_link(link_only);
         let package = search.map_or(target.split("::").next().unwrap_or(target), |search| {
             store.str(search.package)
         });

@@ -1,7 +1,6 @@
 //! The settings that a finding may rest on, and the guards that fixes write for them.
 
 use cmakelint_edit::snippets::{Place, Speller};
-use cmakelint_knowledge::Version;
 use cmakelint_model::{Cond, Input, Subject, Test, Text};
 
 use crate::Context;
@@ -63,12 +62,6 @@ fn for_producer(cx: &Context, when: Cond) -> Cond {
             matches!(input.about.subject, Subject::Consumer(_) | Subject::Usage(_))
         })
     })
-}
-
-/// The oldest CMake that the project supports.
-pub fn minimum_version(cx: &Context) -> Version {
-    let declared = cx.project.directories.first().and_then(|top| top.minimum_version);
-    declared.map_or((3, 0), |version| version.minimum)
 }
 
 pub fn speller<'a>(cx: &Context<'a>, place: Place) -> Speller<'a> {

@@ -11,7 +11,7 @@ use super::missing_init::INIT_COMMANDS;
 use crate::package::consumer::{Consumer, consumers, is_own};
 use crate::package::insertion::include_macro;
 use crate::package::paths::{from_list_directory, parent};
-use crate::package::settings::{minimum_version, plausible};
+use crate::package::settings::plausible;
 use crate::package::written::{Written, command_at, last_command, last_site};
 use crate::package::{fix, prefix};
 use crate::rules::export::missing_file::missing_files;
@@ -225,7 +225,7 @@ fn check_version<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
             else {
                 continue;
             };
-            let (major, minor) = minimum_version(cx);
+            let (major, minor) = cx.project.oldest_cmake();
             let edit = written.replace(&format!("{major}.{minor}"));
             let report = Report::warning(file.when, "the config demands the CMake version that built it: consumers with an older one fail")
                 .at_site(site)

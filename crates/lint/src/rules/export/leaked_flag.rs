@@ -5,7 +5,7 @@ use cmakelint_model::{Cond, Entry, Kind, Text, View};
 use rustc_hash::FxHashMap;
 
 use crate::package::exported::{Exported, INCLUDES, LINKS, OPTIONS, exported};
-use crate::package::settings::{minimum_version, plausible};
+use crate::package::settings::plausible;
 use crate::package::written::{Written, last_site};
 use crate::package::{fix, listed, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -166,7 +166,8 @@ fn repair(
         edits.collect::<Option<Vec<_>>>()
     };
     if leak == Leak::CxxOnly {
-        let edits = wrap("$<$<COMPILE_LANGUAGE:CXX>:").filter(|_| minimum_version(cx) >= (3, 3))?;
+        let edits =
+            wrap("$<$<COMPILE_LANGUAGE:CXX>:").filter(|_| cx.project.oldest_cmake() >= (3, 3))?;
         return Some(fix("Give the flag to the C++ compiler alone", Safety::Safe, edits));
     }
     let private = leaks.iter().map(|&it| make_private(cx, it, &others)).collect::<Option<Vec<_>>>();
@@ -216,7 +217,7 @@ fn feature(cx: &Context, flag: Text) -> Option<String> {
         _ => return None,
     };
     let language = if flag.contains("++") { "cxx" } else { "c" };
-    (minimum_version(cx) >= since).then(|| format!("{language}_std_{year}"))
+    (cx.project.oldest_cmake() >= since).then(|| format!("{language}_std_{year}"))
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use crate::package::fix;
 use crate::package::insertion::Insertion;
 use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks};
 use crate::package::paths::{from_list_directory, join, parent};
-use crate::package::settings::{minimum_version, plausible};
+use crate::package::settings::plausible;
 use crate::package::written::{Written, at_name, command_at, last_command};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -197,8 +197,11 @@ fn install_after_definition(cx: &Context, target: &Target, set: &str) -> Option<
         None => Written::at(cx, made.site).map(|it| (it.command, it.text()))?,
     };
     let has_file = target.kinds.iter().any(|it| !matches!(it.0, Kind::Interface | Kind::Object));
-    let clauses =
-        if has_file { snippets::binary_destinations(minimum_version(cx)) } else { Vec::new() };
+    let clauses = if has_file {
+        snippets::binary_destinations(cx.project.oldest_cmake())
+    } else {
+        Vec::new()
+    };
     let mut script = Script::default();
     if !clauses.is_empty() {
         script.line("include(GNUInstallDirs)");

@@ -119,7 +119,7 @@ fn home(cx: &Context, written: &Written) -> Home<'static> {
             && written.uses.iter().any(|flag| !store.logic.disjoint(flag.when, other.when))
     });
     let has_expression = store.site_text(written.step.site).contains("$<");
-    let directory_command = match code::minimum_version(cx) {
+    let directory_command = match cx.project.oldest_cmake() {
         minimum if minimum >= (3, 12) => "add_compile_definitions(",
         _ if has_expression => "set_property(DIRECTORY APPEND PROPERTY COMPILE_DEFINITIONS ",
         _ => "add_definitions(-D",

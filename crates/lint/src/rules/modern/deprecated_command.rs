@@ -75,7 +75,7 @@ fn fix(cx: &Context, command: CommandEditor, name: &str) -> Option<Fix> {
             vec![command.rename("file"), command.insert_arguments(0, "MAKE_DIRECTORY")]
         }
         "remove" => vec![command.rename("list"), command.insert_arguments(0, "REMOVE_ITEM")],
-        "CMakeParseArguments" if code::minimum_version(cx) >= (3, 5) => vec![command.remove()],
+        "CMakeParseArguments" if cx.project.oldest_cmake() >= (3, 5) => vec![command.remove()],
         _ => return None,
     };
     Some(Fix { title: format!("Replace `{name}`"), safety: Safety::Safe, edits })

@@ -34,7 +34,7 @@ fn check(cx: &mut Context) {
     for (reached, command) in
         code::reached(cx, &["file", "aux_source_directory"]).filter(|it| globs_sources(it.1))
     {
-        let can_repeat = command.is("file") && code::minimum_version(cx) >= (3, 12);
+        let can_repeat = command.is("file") && cx.project.oldest_cmake() >= (3, 12);
         let fix = code::editable(cx, reached.site).filter(|_| can_repeat).map(|command| Fix {
             title: "Add `CONFIGURE_DEPENDS`".into(),
             safety: Safety::Safe,

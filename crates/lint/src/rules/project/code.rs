@@ -5,7 +5,7 @@ use std::path::Path;
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::snippets::is_name;
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_knowledge::{Module, Version, is_documented_variable, module};
+use cmakelint_knowledge::{Module, is_documented_variable, module};
 use cmakelint_model::{
     CallId, CallKind, Cond, DirectoryId, Function, Input, Origin, Reached, Site, Step, Store,
     Subject, Target, Test, Text,
@@ -218,15 +218,6 @@ pub fn literal(text: &str) -> Option<&str> {
 
 pub fn is_find_module(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"Find"))
-}
-
-/// The oldest CMake that the project accepts.
-pub fn minimum_version(cx: &Context) -> Version {
-    cx.project
-        .directories
-        .first()
-        .and_then(|top| top.minimum_version)
-        .map_or((3, 0), |it| it.minimum)
 }
 
 /// Where `word` is written within a site.
