@@ -3,7 +3,6 @@
 //! Nothing here touches the disk. Each generator gives a [`Plan`], which the caller carries out.
 
 pub mod foreign;
-mod paths;
 mod plan;
 pub mod project;
 mod settings;

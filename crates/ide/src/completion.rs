@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use cmakelint_knowledge::{self as knowledge, PropertyScope};
-use cmakelint_model::FileKind;
+use cmakelint_model::{FileKind, path};
 use cmakelint_syntax::{Command, Span};
 
 use crate::words::word_at;
@@ -206,20 +206,8 @@ impl View<'_> {
             }
             None => written.into(),
         };
-        let path = if expanded.starts_with('/') {
-            expanded
-        } else {
-            format!("{}/{expanded}", self.model.scope.model_path(here))
-        };
-        let mut parts = Vec::new();
-        for part in path.split('/') {
-            match part {
-                ".." => drop(parts.pop()),
-                "." => {}
-                name => parts.push(name),
-            }
-        }
-        self.model.scope.real_path(&parts.join("/"))
+        let scope = &self.model.scope;
+        scope.real_path(&path::absolute(&expanded, &scope.model_path(here)))
     }
 
     /// The entries of the directory that is written before the cursor.

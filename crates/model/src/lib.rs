@@ -12,6 +12,7 @@ mod install;
 mod memory;
 mod model;
 mod origin;
+pub mod path;
 mod pieces;
 mod search;
 mod setting;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use cmakelint_knowledge::{config_package, is_searched_directory};
 use walkdir::WalkDir;
 
 use crate::Error;
@@ -29,9 +30,10 @@ impl Contents {
             } else if name.ends_with(".cmake") && !name.starts_with("Find") && path.is_file() {
                 let text = fs::read(path).map_err(Error::at(path))?;
                 contents.targets.extend(imported_libraries(&String::from_utf8_lossy(&text)));
-                let package = name.strip_suffix("Config.cmake");
-                if let Some(package) = package.or(name.strip_suffix("-config.cmake")) {
-                    let searched = is_searched(package, path.strip_prefix(prefix).unwrap_or(path));
+                if let Some(package) = config_package(&name) {
+                    let directory = path.strip_prefix(prefix).unwrap_or(path).with_file_name("");
+                    let directory = directory.to_string_lossy().replace('\\', "/");
+                    let searched = is_searched_directory(&directory, package);
                     let set = if searched { &mut contents.packages } else { &mut unsearched };
                     set.insert(package.to_owned());
                 }
@@ -43,13 +45,6 @@ impl Contents {
         }
         Ok(contents)
     }
-}
-
-fn is_searched(package: &str, file: &Path) -> bool {
-    let package = package.to_lowercase();
-    let directory = file.with_file_name("").to_string_lossy().to_lowercase();
-    let mut names = directory.split(['/', '\\']).filter(|name| !name.is_empty());
-    names.clone().all(|name| name == "cmake") || names.any(|name| name.starts_with(&package))
 }
 
 /// Reads the lines that `install(EXPORT)` writes, and those like them in a hand-written config.

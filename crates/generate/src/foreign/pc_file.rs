@@ -2,16 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use cmakelint_model::below;
+use cmakelint_model::path::{file_name, normalize, parent};
+
 use super::config::Installed;
 use crate::Question;
-use crate::paths::{collapse, split};
 
 /// Far above any real file, and far below what variables that double each other come to.
 const MAX_VALUE_SIZE: usize = 1 << 20;
 
 /// The module's name, its version and its library.
 pub(super) fn read(path: &str, text: &str) -> Result<(String, String, Installed), Question> {
-    let (directory, file) = split(path);
+    let (directory, file) = (parent(path), file_name(path));
     let refuse = |problem: String| Question(format!("{file} {problem}"));
     let pc = PcFile::parse(directory, text).map_err(refuse)?;
     let version = pc.field("version");
@@ -91,23 +93,22 @@ impl PcFile {
     }
 
     fn path(&self, variable: &str) -> Option<String> {
-        Some(collapse(&shlex::split(self.variables.get(variable)?)?.join(" ")))
+        Some(normalize(&shlex::split(self.variables.get(variable)?)?.join(" ")))
     }
 
     fn library(&self, directory: &str) -> Result<Installed, String> {
         let libs = self.flags("libs")?;
-        let searched = libs.iter().filter_map(|flag| flag.strip_prefix("-L")).map(collapse);
+        let searched = libs.iter().filter_map(|flag| flag.strip_prefix("-L")).map(normalize);
         let searched: Vec<_> = searched.collect();
         let libdir = searched.first().cloned().or(self.path("libdir"));
         let libdir =
-            libdir.or(self.path("prefix").map(|prefix| collapse(&format!("{prefix}/lib"))));
-        let libdir = libdir.unwrap_or(collapse(&format!("{directory}/..")));
-        let within = |prefix: &String| libdir.starts_with(&format!("{prefix}/"));
-        let prefix =
-            self.path("prefix").filter(within).unwrap_or(collapse(&format!("{libdir}/..")));
+            libdir.or(self.path("prefix").map(|prefix| normalize(&format!("{prefix}/lib"))));
+        let libdir = libdir.unwrap_or(normalize(&format!("{directory}/..")));
+        let within = |prefix: &String| below(&libdir, prefix).is_some_and(|rest| !rest.is_empty());
+        let prefix = self.path("prefix").filter(within).unwrap_or(parent(&libdir).into());
         let place = |path: &str| {
-            let path = collapse(path);
-            path.strip_prefix(&format!("{prefix}/")).map_or(path.clone(), String::from)
+            let path = normalize(path);
+            below(&path, &prefix).filter(|rest| !rest.is_empty()).unwrap_or(&path).to_owned()
         };
 
         let mut library = Installed {

@@ -5,6 +5,7 @@ use cmakelint_edit::snippets::{
     configure_config, escape, identifier, include_beside, install_export, install_files,
     interface_target, is_name, version_file_name, write_version_file,
 };
+use cmakelint_knowledge::is_searched_directory;
 use cmakelint_model::{Cond, Content, Installed, Item, Kind, Text};
 
 use super::checks::Check;
@@ -159,7 +160,7 @@ impl Config<'_, '_> {
             .map(|export| export.install.destination);
         let searched = exports
             .into_iter()
-            .find(|&place| is_searched(&context.store.settled(place), &context.name));
+            .find(|&place| is_searched_directory(&context.store.settled(place), &context.name));
         let existing =
             context.existing.config.as_ref().map(|config| config.install.destination).or(searched);
         existing.map_or(config_destination(&context.name), |place| {
@@ -404,17 +405,4 @@ impl Context<'_> {
         ));
         Ok(Some(format!("${{{variable}}}")))
     }
-}
-
-/// Whether `find_package(package)` looks in this directory of a prefix.
-fn is_searched(directory: &str, package: &str) -> bool {
-    let shape = directory.split('/').filter(|name| !name.is_empty()).map(|name| match name {
-        "lib" | "lib64" | "share" => 'L',
-        "cmake" => 'c',
-        "CMake" => 'C',
-        _ if name.to_lowercase().starts_with(&package.to_lowercase()) => 'N',
-        _ => '?',
-    });
-    ["LcN", "LN", "LNc", "LNC", "c", "C", "N", "Nc", "NC"]
-        .contains(&shape.collect::<String>().as_str())
 }

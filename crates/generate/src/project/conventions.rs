@@ -5,9 +5,6 @@ const AUXILIARY: &str = "bench benches benchmark benchmarks demo demos doc docs 
     fixtures fuzz fuzzer fuzzers fuzzing gmock gtest mock mocks sample samples test testing testlib \
     tests testsuite testutil testutils tutorial tutorials unittest unittests";
 
-const HEADER_EXTENSIONS: &str = "h hh hpp hxx h++ H cuh inl inc ipp tpp tcc txx icc def";
-const SOURCE_EXTENSIONS: &str = "c cc cpp cxx c++ C cu hip m mm f f90 F F90 S s asm";
-
 fn words(name: &str) -> impl Iterator<Item = String> {
     name.split(|c: char| !c.is_ascii_alphabetic()).map(str::to_ascii_lowercase)
 }
@@ -23,18 +20,6 @@ pub(super) fn is_auxiliary(name: &str, project: &str) -> bool {
 pub(super) fn is_private(path: &str) -> bool {
     words(path).any(|word| ["internal", "private", "priv"].contains(&word.as_str()))
         || path.contains("_p.")
-}
-
-pub(super) fn extension(name: &str) -> Option<&str> {
-    Some(name.rsplit('/').next()?.rsplit_once('.')?.1)
-}
-
-pub(super) fn is_header(name: &str) -> bool {
-    extension(name).is_some_and(|found| HEADER_EXTENSIONS.split(' ').any(|known| known == found))
-}
-
-pub(super) fn is_compiled(name: &str) -> bool {
-    extension(name).is_some_and(|found| SOURCE_EXTENSIONS.split(' ').any(|known| known == found))
 }
 
 /// Whether a path leads through a directory that is meant for public headers.

@@ -6,6 +6,7 @@ use cmakelint_edit::snippets::{
     Repetition, Script, find_dependency, install_files, interface_target, is_name,
 };
 use cmakelint_knowledge as knowledge;
+use cmakelint_model::path::{join, parent};
 use cmakelint_model::{Answer, Cond, Entry, Search, Searcher, Subject, Target, Text, View, below};
 
 use super::checks::{Check, Owner, widen_entry};
@@ -14,7 +15,6 @@ use super::interface::Carrier;
 use super::library::{Library, entries};
 use super::links::{INTERFACE_LINKS, Link, Meaning};
 use crate::Question;
-use crate::paths::{join, split};
 
 const MODULE_DIRECTORY: &str = "modules";
 
@@ -316,7 +316,7 @@ impl<'a, 'b> Dependencies<'a, 'b> {
             for path in
                 [module].into_iter().chain(loaded.map(|file| file.text)).map(|path| store.str(path))
             {
-                let inner = below(split(path).0, split(store.str(module)).0).unwrap_or_default();
+                let inner = below(parent(path), parent(store.str(module))).unwrap_or_default();
                 places.entry(inner).or_default().extend(context.path_code(path));
             }
         }

@@ -1,5 +1,6 @@
 //! The packaging that a project has already.
 
+use cmakelint_knowledge::config_package;
 use cmakelint_model::{
     Build, Cond, DirectoryId, ExportSet, Install, Installed, Setting, Store, Text,
 };
@@ -124,6 +125,6 @@ fn config<'a>(store: &'a Store, install: &'a Install) -> Option<Config<'a>> {
         return None;
     };
     let file = store.str(file);
-    let package = file.strip_suffix("Config.cmake").or(file.strip_suffix("-config.cmake"))?;
+    let package = config_package(file)?;
     Some(Config { package, file, install })
 }

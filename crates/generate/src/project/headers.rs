@@ -3,19 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cmakelint_edit::snippets::{Script, argument, install_files};
+use cmakelint_knowledge::{is_compiled, is_included};
+use cmakelint_model::path::{extension, file_name, join, normalize, parent};
 use cmakelint_model::{
     BUILD_ROOT, Cond, Entry, FileKind, INSTALL_DIRS, Installed, Text, View, below, install_dir_hole,
 };
 
 use super::checks::{Check, widen_entry};
 use super::context::{Context, is_in_tree};
-use super::conventions::{
-    extension, is_auxiliary, is_compiled, is_header, is_include_directory, is_private,
-};
+use super::conventions::{is_auxiliary, is_include_directory, is_private};
 use super::library::Library;
 use super::links::INTERFACE_LINKS;
 use crate::Question;
-use crate::paths::{collapse, join, split};
 
 pub(super) const INTERFACE_INCLUDES: &str = "INTERFACE_INCLUDE_DIRECTORIES";
 
@@ -104,7 +103,7 @@ impl Headers {
     /// Where a target's `PUBLIC_HEADER` files belong, relative to its include directory.
     pub fn public_header_place(&self, context: &Context, library: &Library) -> Option<String> {
         let first = public_headers(context, library).into_iter().next()?;
-        let places = self.roots.iter().filter_map(|root| below(split(&first).0, root));
+        let places = self.roots.iter().filter_map(|root| below(parent(&first), root));
         Some(places.min_by_key(|place| place.len()).unwrap_or_default().into())
     }
 }
@@ -149,7 +148,7 @@ fn directories(context: &Context, library: &Library) -> Vec<(String, Check)> {
     let located = |entry: Entry| {
         let when = context.for_any_usage(entry.when);
         let check = context.check(when, library.when, || None).unwrap_or_else(Check::always);
-        (collapse(store.str(entry.text)), library.check.and(store, &check))
+        (normalize(store.str(entry.text)), library.check.and(store, &check))
     };
     let mut found: Vec<_> = in_tree(INTERFACE_INCLUDES).map(located).collect();
     let passes_on_own =
@@ -166,7 +165,7 @@ fn directories(context: &Context, library: &Library) -> Vec<(String, Check)> {
     let may_be_public = |entry: &Entry| {
         let path = store.str(entry.text);
         below(path, context.source).map_or(path.starts_with(BUILD_ROOT), is_include_directory)
-            && !context.is_vendored(&collapse(path))
+            && !context.is_vendored(&normalize(path))
     };
     found.extend(in_tree("INCLUDE_DIRECTORIES").filter(may_be_public).map(located));
     if found.iter().all(|directory| directory.0.starts_with(BUILD_ROOT)) && !passes_on_own {
@@ -192,15 +191,15 @@ fn installed_at(context: &Context, directory: &str) -> Option<String> {
     context.existing.installs.iter().find_map(|install| {
         let destination = store.str(install.destination).trim_end_matches('/');
         let origin = match install.what {
-            Installed::File { source, name } if is_header(store.str(name)) => {
-                split(&collapse(store.str(source))).0.to_owned()
+            Installed::File { source, name } if is_included(store.str(name)) => {
+                parent(&normalize(store.str(source))).to_owned()
             }
             Installed::Directory { source, .. }
                 if store.settled(install.destination).contains("include") =>
             {
                 let (whole, source) =
-                    (!store.str(source).ends_with('/'), collapse(store.str(source)));
-                let origin = if whole { split(&source).0 } else { &source };
+                    (!store.str(source).ends_with('/'), normalize(store.str(source)));
+                let origin = if whole { parent(&source) } else { &source };
                 if below(directory, &source).is_some() {
                     return Some(join(
                         destination.trim_start_matches('.'),
@@ -230,7 +229,7 @@ fn is_in_file_set(context: &Context, library: &Library, directory: &str) -> bool
         .map(|set| context.store.str(set.text));
     let properties = sets.flat_map(|set| [format!("HEADER_DIRS_{set}"), "HEADER_DIRS".into()]);
     let mut bases = properties.flat_map(|property| library.items(context, &property));
-    bases.any(|base| collapse(context.store.str(base.text)) == directory)
+    bases.any(|base| normalize(context.store.str(base.text)) == directory)
 }
 
 fn public_headers(context: &Context, library: &Library) -> Vec<String> {
@@ -240,7 +239,7 @@ fn public_headers(context: &Context, library: &Library) -> Vec<String> {
         .into_iter()
         .map(|item| context.store.str(item.text));
     paths
-        .map(|path| collapse(&if path.starts_with('/') { path.into() } else { join(home, path) }))
+        .map(|path| normalize(&if path.starts_with('/') { path.into() } else { join(home, path) }))
         .collect()
 }
 
@@ -255,7 +254,7 @@ struct Tree<'a> {
 impl<'a> Tree<'a> {
     fn read(context: &Context, directory: &'a str, others: &[((String, String), Check)]) -> Self {
         let is_dedicated =
-            is_include_directory(below(directory, context.source).unwrap_or(split(directory).1));
+            is_include_directory(below(directory, context.source).unwrap_or(file_name(directory)));
         let (mut files, mut pending, mut skipped) = (Vec::new(), vec![String::new()], false);
         while let Some(relative) = pending.pop() {
             for (name, kind) in context.list(&join(directory, &relative)) {
@@ -283,7 +282,7 @@ impl<'a> Tree<'a> {
 
     /// The headers, but for those that are named as private and that none of the others mentions.
     fn without_private(&self, context: &Context) -> Vec<&String> {
-        let headers = self.files.iter().filter(|file| is_header(file));
+        let headers = self.files.iter().filter(|file| is_included(file));
         let (mut private, mut public): (Vec<_>, Vec<_>) =
             headers.partition(|file| is_private(file));
         let mut read = 0;
@@ -293,7 +292,7 @@ impl<'a> Tree<'a> {
                 .as_ref()
                 .map(|source| String::from_utf8_lossy(&source.bytes))
                 .unwrap_or_default();
-            public.extend(private.extract_if(.., |file| text.contains(split(file).1)));
+            public.extend(private.extract_if(.., |file| text.contains(file_name(file))));
             read += 1;
         }
         public.sort();
@@ -304,12 +303,12 @@ impl<'a> Tree<'a> {
         let mut script = Script::default();
         if !self.is_mixed {
             // Headers without an extension are fine here, so what is not a header is named instead.
-            let strays = self.files.iter().filter(|file| !is_header(file));
+            let strays = self.files.iter().filter(|file| !is_included(file));
             let patterns: BTreeSet<_> = strays.filter_map(|file| extension(file)).collect();
             let clauses = patterns
                 .iter()
                 .map(|kind| format!("PATTERN {} EXCLUDE", argument(&format!("*.{kind}"))));
-            if self.files.iter().any(|file| is_header(file) || extension(file).is_none()) {
+            if self.files.iter().any(|file| is_included(file) || extension(file).is_none()) {
                 script = install_directory_rule(
                     context,
                     &format!("{}/", self.directory),
@@ -330,7 +329,7 @@ impl<'a> Tree<'a> {
         context.note(format!("sources lie among the headers in {shown}; those not named as private are installed (see `headers`)"));
         let mut by_subdirectory: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
         for header in &headers {
-            by_subdirectory.entry(split(header).0).or_default().push(header);
+            by_subdirectory.entry(parent(header)).or_default().push(header);
         }
         for (subdirectory, headers) in by_subdirectory {
             let paths = headers
@@ -386,14 +385,14 @@ fn install_generated(
     let written = context.build.generated.iter().map(|file| (file.path, file.when));
     let mut headers: BTreeMap<String, Cond> = BTreeMap::new();
     for (path, when) in written.chain(sources.map(|item| (item.text, item.when))) {
-        let path = collapse(store.str(path));
+        let path = normalize(store.str(path));
         let is_own = |inner: &str| {
-            !is_auxiliary(split(inner).0, context.project_name())
+            !is_auxiliary(parent(inner), context.project_name())
                 && !inner.contains("CMakeFiles")
                 && !inner.starts_with("_deps/")
         };
         if let Some(inner) =
-            below(&path, directory).filter(|inner| is_header(inner) && is_own(inner))
+            below(&path, directory).filter(|inner| is_included(inner) && is_own(inner))
         {
             let known = headers.entry(inner.into()).or_insert(Cond::FALSE);
             *known = store.or(*known, when);
@@ -418,7 +417,7 @@ fn install_generated(
     for (header, when) in &headers {
         let is_optional = context.is_possible(store.and(care, !*when));
         groups
-            .entry((split(header).0, is_optional))
+            .entry((parent(header), is_optional))
             .or_default()
             .extend(context.path_code(&join(directory, header)));
     }
@@ -440,10 +439,10 @@ fn install_chosen(
     directories: &[((String, String), Check)],
 ) -> Result<Script, Question> {
     let store = context.store;
-    let source = collapse(&join(context.source, chosen));
-    let generated = collapse(&join(store.str(context.build.directories[0].binary), chosen));
+    let source = normalize(&join(context.source, chosen));
+    let generated = normalize(&join(store.str(context.build.directories[0].binary), chosen));
     let writes =
-        context.build.generated.iter().filter(|file| collapse(store.str(file.path)) == generated);
+        context.build.generated.iter().filter(|file| normalize(store.str(file.path)) == generated);
     let written = writes.map(|file| file.when).reduce(|all, next| store.or(all, next));
     let kind = context.kind(&source);
     let path = match (written, kind) {
@@ -466,6 +465,6 @@ fn install_chosen(
     }
     let optional =
         if written.is_some_and(|when| context.is_possible(!when)) { " OPTIONAL" } else { "" };
-    let destination = destination_code(context, &join(&destination, split(inner).0)) + optional;
+    let destination = destination_code(context, &join(&destination, parent(inner))) + optional;
     Ok(install_files(&Vec::from_iter(context.path_code(&path)), &destination))
 }

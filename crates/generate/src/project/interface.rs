@@ -1,18 +1,17 @@
 //! Makes the targets fit for export: their names, their paths, and how they find each other.
 
 use cmakelint_edit::snippets::{Script, argument, escape, identifier, install_files};
-use cmakelint_knowledge::is_system_library;
+use cmakelint_knowledge::{is_compiled, is_system_library};
+use cmakelint_model::path::file_name;
 use cmakelint_model::{Cond, Entry, Hole, Kind, Subject, Text, View};
 
 use super::checks::Check;
 use super::context::{Context, is_in_tree};
-use super::conventions::is_compiled;
 use super::headers::{Headers, INTERFACE_INCLUDES, destination_code};
 use super::library::Library;
 use super::links::INTERFACE_LINKS;
 use super::names::Names;
 use super::selection::loaded_libraries;
-use crate::paths::split;
 
 /// The properties of an export that must not lead into the source or build tree.
 const PATH_PROPERTIES: [&str; 6] = [
@@ -155,7 +154,7 @@ impl<'a, 'b> Interfaces<'a, 'b> {
                         &Vec::from_iter(context.path_code(text)),
                         &directory,
                     ));
-                    (property, format!("{directory}/{}", escape(split(text).1)))
+                    (property, format!("{directory}/{}", escape(file_name(text))))
                 } else {
                     let requirement = property.trim_start_matches("INTERFACE_");
                     (

@@ -1,6 +1,7 @@
 //! The listfile that installs the package.
 
 use cmakelint_edit::snippets::{Script, argument, binary_destinations, install_targets};
+use cmakelint_model::path::join;
 use cmakelint_model::{Cond, Kind};
 
 use super::config::Config;
@@ -12,7 +13,6 @@ use super::library::Library;
 use super::names::Names;
 use super::pkg_config;
 use super::wiring::LISTFILE;
-use crate::paths::join;
 use crate::{GeneratedFile, Question};
 
 /// The listfile and its templates; nothing if the project lacks nothing.

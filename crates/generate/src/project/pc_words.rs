@@ -2,11 +2,11 @@
 
 use cmakelint_edit::snippets::Script;
 use cmakelint_model::below;
+use cmakelint_model::path::join;
 
 use super::checks::mentions;
 use super::context::Context;
 use super::headers::install_directory;
-use crate::paths::join;
 
 /// Appends each run of words under its guard. Flags that are each probed for share one loop.
 pub(super) fn append_words(variable: &str, runs: &[(Option<String>, String)]) -> Script {

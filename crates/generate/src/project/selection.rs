@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cmakelint_edit::snippets::is_name;
+use cmakelint_knowledge::is_compiled;
+use cmakelint_model::path::parent;
 use cmakelint_model::{Cond, DirectoryId, Entry, Kind, Subject, Text, View, below, is_off};
 
 use super::checks::Check;
 use super::context::{Context, is_in_tree};
-use super::conventions::{is_auxiliary, is_compiled, is_include_directory};
+use super::conventions::{is_auxiliary, is_include_directory};
 use super::headers::INTERFACE_INCLUDES;
 use super::library::{Library, entries};
 use super::links::{INTERFACE_LINKS, Meaning};
 use crate::Question;
-use crate::paths::split;
 
 /// The public targets and the helpers that they need, in the order in which they are made.
 pub(super) fn select<'a>(context: &Context<'a>) -> Result<Vec<Library<'a>>, Question> {
@@ -144,7 +145,7 @@ fn is_for_developers(context: &Context, library: &Library) -> bool {
     let sources = library.items(context, "SOURCES");
     let sources = sources.iter().map(|item| store.str(item.text)).filter(|path| is_compiled(path));
     let mut source_directories =
-        sources.map(|path| split(below(path, context.source).unwrap_or(path)).0).peekable();
+        sources.map(|path| parent(below(path, context.source).unwrap_or(path))).peekable();
     let without_auxiliaries =
         context.listfile.assuming(library.when, &|atom| match store.input(atom)?.about.subject {
             Subject::Cache(option) | Subject::Undeclared(option) => {

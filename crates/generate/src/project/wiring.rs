@@ -2,11 +2,11 @@
 
 use cmakelint_edit::style::Style;
 use cmakelint_model::Origin;
+use cmakelint_model::path::join;
 
 use super::context::Context;
 use super::library::Library;
 use crate::Question;
-use crate::paths::join;
 
 pub(super) const LISTFILE: &str = "InstallPackage.cmake";
 
