@@ -1,0 +1,7 @@
+//! What the fuzz targets share. `tools/fuzz` seeds and runs them.
+
+mod mutate;
+mod project;
+
+pub use mutate::mutate;
+pub use project::{assert_in_bounds, with_project};
