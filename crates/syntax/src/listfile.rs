@@ -274,6 +274,12 @@ mod tests {
     }
 
     #[test]
+    fn a_backslash_escapes_one_byte_of_any_encoding() {
+        assert_eq!(errors(b"a(\\\xF8)"), []);
+        assert_eq!(errors(b"a(\\\xF8"), [ErrorKind::UnclosedCommand]);
+    }
+
+    #[test]
     fn refuses_what_cmake_refuses() {
         assert_eq!(errors(b"a() b()"), [ErrorKind::ExpectedNewline]);
         assert_eq!(errors(b"#[[x]] b()"), [ErrorKind::ExpectedNewline]);

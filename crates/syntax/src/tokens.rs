@@ -3,8 +3,8 @@
 use memchr::{memchr, memchr_iter, memchr2};
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_while, take_while_m_n, take_while1};
-use nom::character::complete::{char, none_of};
-use nom::combinator::{recognize, verify};
+use nom::character::complete::char;
+use nom::combinator::{not, recognize, verify};
 use nom::multi::{many0_count, many1_count};
 use nom::sequence::delimited;
 use nom::{IResult, Parser};
@@ -103,8 +103,8 @@ fn legacy_unquoted(input: &[u8]) -> Token<'_> {
 
 fn atom(input: &[u8]) -> Token<'_> {
     let make_variable = recognize((tag("$("), take_while(is_word), char(')')));
-    let escape =
-        recognize((char('\\'), verify(none_of("\n\0"), |_| !input.starts_with(b"\\\r\n"))));
+    let escaped = take_while_m_n(1, 1, |byte| !matches!(byte, b'\n' | 0));
+    let escape = recognize((char('\\'), not(tag("\r\n")), escaped));
     alt((make_variable, escape, take_while_m_n(1, 1, is_plain))).parse(input)
 }
 
