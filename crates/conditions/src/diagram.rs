@@ -60,6 +60,17 @@ impl Not for Cond {
     }
 }
 
+/// What is assumed of an atom when a setting is searched for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prior {
+    /// Takes its default, unless changing it is worth the cost.
+    Input { default: bool, cost: u32 },
+    /// Cannot be chosen, so a goal must hold for both of its values.
+    Unknown,
+    /// Equals a condition over earlier atoms.
+    Defined(Cond),
+}
+
 #[derive(Clone, Copy)]
 struct Node {
     /// The atom's number plus one, so that the constant lies below every atom.
@@ -74,14 +85,34 @@ struct Node {
 /// What can be said of a condition without walking it.
 #[derive(Clone, Copy)]
 pub struct Sketch {
-    /// Its value under each of 64 fixed settings. Conditions that share one are not disjoint.
+    /// Its value under each of 64 fixed settings, of which the first is the defaults. Conditions
+    /// that share one are not disjoint.
     pub samples: u64,
-    /// A bit for each input that it depends on, hashed, and [`NAMED`].
-    pub support: u64,
+    /// A bit for each input that it depends on, hashed, and the two below.
+    support: u64,
 }
 
-/// In a support: the condition has a defined atom.
-pub const NAMED: u64 = 1;
+const NAMED: u64 = 1;
+const UNKNOWN: u64 = 2;
+
+impl Sketch {
+    pub fn by_default(self) -> bool {
+        self.samples & 1 == 1
+    }
+
+    /// Conditions that share none of these bits share no input.
+    pub fn inputs(self) -> u64 {
+        self.support & !(NAMED | UNKNOWN)
+    }
+
+    pub fn has_name(self) -> bool {
+        self.support & NAMED != 0
+    }
+
+    pub fn has_unknown(self) -> bool {
+        self.support & UNKNOWN != 0
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Operation {
@@ -110,7 +141,8 @@ fn hash(f: Cond, g: Cond, extra: u32) -> usize {
 /// Operations yield `None` when the fuel runs out.
 pub struct Diagram {
     nodes: Vec<Node>,
-    atoms: Vec<Sketch>,
+    /// With the condition that each is true.
+    atoms: Vec<(Prior, Cond)>,
     /// Open addressing, at most half full. `Cond::TRUE` marks a free slot.
     unique: Vec<Cond>,
     /// Lossy, and grown with the diagram so that small projects touch little memory.
@@ -147,9 +179,33 @@ impl Diagram {
         &self.nodes[f.0 as usize >> 1]
     }
 
-    pub fn add_atom(&mut self, sketch: Sketch) -> Atom {
-        self.atoms.push(sketch);
-        Atom(self.atoms.len() as u32 - 1)
+    pub fn add_atom(&mut self, prior: Prior) -> Atom {
+        let index = self.atoms.len() as u64;
+        let [first, second, third] = [0, 1, 2].map(|stream| noise(3 * index + stream));
+        let support = 4 << (index % 62);
+        let sketch = match prior {
+            Prior::Defined(f) => Sketch { support: self.sketch(f).support | NAMED, ..self.sketch(f) },
+            // Code is mostly reached through what is true by default, so samples favour that.
+            Prior::Input { default: true, .. } => {
+                Sketch { samples: first | second | third | 1, support }
+            }
+            Prior::Input { .. } => Sketch { samples: first & !1, support },
+            Prior::Unknown => Sketch { samples: first & !1, support: support | UNKNOWN },
+        };
+        let (level, low, high) = (index as u32 + 1, Cond::FALSE, Cond::TRUE);
+        let slot = self.unique_slot(level, low, high);
+        let literal = self.insert(slot, Node { level, low, high, weight: 1, sketch });
+        self.atoms.push((prior, literal));
+        Atom(index as u32)
+    }
+
+    pub fn prior(&self, atom: Atom) -> Prior {
+        self.atoms[atom.index()].0
+    }
+
+    /// Where the atom is true.
+    pub fn literal(&self, atom: Atom) -> Cond {
+        self.atoms[atom.index()].1
     }
 
     pub fn sketch(&self, f: Cond) -> Sketch {
@@ -197,20 +253,24 @@ impl Diagram {
             return !self.make(level, !low, !high);
         }
         let slot = self.unique_slot(level, low, high);
-        if self.unique[slot].is_true() {
-            self.unique[slot] = Cond((self.nodes.len() as u32) << 1);
-            let weight = self.weight(low).saturating_add(self.weight(high)).saturating_add(1);
-            let (atom, below, above) =
-                (self.atoms[level as usize - 1], self.sketch(low), self.sketch(high));
-            let samples = atom.samples & above.samples | !atom.samples & below.samples;
-            let sketch = Sketch { samples, support: atom.support | below.support | above.support };
-            self.nodes.push(Node { level, low, high, weight, sketch });
+        if !self.unique[slot].is_true() {
+            return self.unique[slot];
         }
-        let found = self.unique[slot];
+        let weight = self.weight(low).saturating_add(self.weight(high)).saturating_add(1);
+        let [atom, below, above] = [self.literal(Atom(level - 1)), low, high].map(|f| self.sketch(f));
+        let samples = atom.samples & above.samples | !atom.samples & below.samples;
+        let sketch = Sketch { samples, support: atom.support | below.support | above.support };
+        self.insert(slot, Node { level, low, high, weight, sketch })
+    }
+
+    fn insert(&mut self, slot: usize, node: Node) -> Cond {
+        let f = Cond((self.nodes.len() as u32) << 1);
+        self.unique[slot] = f;
+        self.nodes.push(node);
         if self.nodes.len() * 2 > self.unique.len() {
             self.grow();
         }
-        found
+        f
     }
 
     /// The slot that has the node, or the free one where it belongs.
@@ -363,4 +423,11 @@ impl Diagram {
             shared
         }
     }
+}
+
+/// Bits that look random, and are the same in every run.
+pub(crate) fn noise(seed: u64) -> u64 {
+    [0x9E37_79B9_7F4A_7C15, 0xBF58_476D_1CE4_E5B9, 0x94D0_49BB_1331_11EB]
+        .iter()
+        .fold(seed.wrapping_add(1), |bits: u64, &odd| (bits ^ bits >> 31).wrapping_mul(odd))
 }

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::diagram::{Atom, Cond, Diagram, NAMED};
-use crate::logic::{Logic, Prior, State};
+use crate::diagram::{Atom, Cond, Diagram, Prior};
+use crate::logic::{Logic, State};
 
 /// Past this many literals a formula helps no reader.
 const MAX_LITERALS: usize = 200;
@@ -64,14 +64,14 @@ impl State {
 }
 
 fn without_names(state: &mut State, f: Cond, done: &mut FxHashMap<Cond, Cond>) -> Option<Cond> {
-    let named = state.diagram.sketch(f).support & NAMED != 0;
+    let named = state.diagram.sketch(f).has_name();
     let Some((atom, low, high)) = state.diagram.split(f).filter(|_| named) else { return Some(f) };
     if let Some(&known) = done.get(&f) {
         return Some(known);
     }
-    let test = match state.priors[atom.index()] {
+    let test = match state.diagram.prior(atom) {
         Prior::Defined(definition) => without_names(state, definition, done)?,
-        _ => state.literal(atom),
+        _ => state.diagram.literal(atom),
     };
     let (low, high) = (without_names(state, low, done)?, without_names(state, high, done)?);
     let (low, high) = (state.diagram.and(!test, low)?, state.diagram.and(test, high)?);

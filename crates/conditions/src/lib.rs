@@ -9,12 +9,12 @@ mod diagram;
 mod formula;
 mod logic;
 mod refute;
-mod sat;
+mod search;
 mod solver;
 
-pub use diagram::{Atom, Cond};
+pub use diagram::{Atom, Cond, Prior};
 pub use formula::Formula;
-pub use logic::{Logic, Prior};
+pub use logic::Logic;
 pub use solver::{Outcome, Setting, Solver};
 
 #[cfg(test)]

@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagram::{Atom, Cond, Diagram, NAMED, Operation, Sketch};
+use crate::diagram::{Atom, Cond, Diagram, Operation, Prior};
 use crate::refute::Refuter;
-use crate::sat::Clauses;
+use crate::search::Search;
 
 /// An operand of more nodes than this gets a name, which keeps each operation cheap.
 const MAX_WEIGHT: u32 = 40;
@@ -14,17 +15,6 @@ const MAX_WEIGHT: u32 = 40;
 const MAX_EXACT_WEIGHT: u32 = 1000;
 /// Steps for one operation on operands that are not named.
 const FUEL: u32 = 200;
-
-/// What is assumed of an atom when a setting is searched for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Prior {
-    /// Takes its default, unless changing it is worth the cost.
-    Input { default: bool, cost: u32 },
-    /// Cannot be chosen, so a goal must hold for both of its values.
-    Unknown,
-    /// Equals a condition over earlier atoms.
-    Defined(Cond),
-}
 
 /// Owns the conditions of one analysis.
 #[derive(Default)]
@@ -35,37 +25,37 @@ pub struct Logic {
 #[derive(Default)]
 pub(crate) struct State {
     pub diagram: Diagram,
-    pub priors: Vec<Prior>,
     /// The atom that stands for each condition that is not negated.
     names: FxHashMap<Cond, Cond>,
     refuter: Refuter,
-    /// What the solver has encoded so far.
-    pub clauses: Option<Box<Clauses>>,
-    /// What hard searches have cost so far.
-    pub effort: usize,
+    pub search: Search,
+    /// The atoms that each name depends on, once that was asked.
+    supports: FxHashMap<Atom, FixedBitSet>,
 }
 
 impl Logic {
     /// A new atom, and the condition that it is true.
     pub fn atom(&self, prior: Prior) -> (Atom, Cond) {
-        self.state.borrow_mut().atom(prior)
+        let diagram = &mut self.state.borrow_mut().diagram;
+        let atom = diagram.add_atom(prior);
+        (atom, diagram.literal(atom))
     }
 
     pub fn prior(&self, atom: Atom) -> Prior {
-        self.state.borrow().priors[atom.index()]
+        self.state.borrow().diagram.prior(atom)
     }
 
     /// Where an input has its default.
     pub fn at_default(&self, atom: Atom) -> Cond {
         match self.prior(atom) {
-            Prior::Input { default, .. } => self.state.borrow_mut().literal(atom).equals(default),
+            Prior::Input { default, .. } => self.state.borrow().diagram.literal(atom).equals(default),
             Prior::Unknown | Prior::Defined(_) => Cond::TRUE,
         }
     }
 
     /// Whether it has no name in it, so that every test of it is exact.
     pub fn is_exact(&self, f: Cond) -> bool {
-        self.state.borrow().diagram.sketch(f).support & NAMED == 0
+        !self.state.borrow().diagram.sketch(f).has_name()
     }
 
     pub fn node_count(&self) -> usize {
@@ -126,22 +116,7 @@ impl Logic {
 
     /// The atoms that `f` depends on, looking through definitions, oldest first.
     pub fn support(&self, f: Cond) -> Vec<Atom> {
-        let state = self.state.borrow();
-        let (mut atoms, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![f]);
-        while let Some(f) = pending.pop() {
-            if let Some((atom, low, high)) = state.diagram.split(f)
-                && seen.insert(f)
-            {
-                pending.extend([low, high]);
-                match state.priors[atom.index()] {
-                    Prior::Defined(definition) => pending.push(definition),
-                    _ => atoms.push(atom),
-                }
-            }
-        }
-        atoms.sort_unstable();
-        atoms.dedup();
-        atoms
+        self.state.borrow_mut().support(f).ones().map(|index| Atom(index as u32)).collect()
     }
 
     /// `f` with the atoms for which `value` gives one replaced by it.
@@ -179,7 +154,7 @@ impl Logic {
         };
         let result = changed.unwrap_or_else(|| {
             let state = &mut *self.state.borrow_mut();
-            let test = state.literal(atom);
+            let test = state.diagram.literal(atom);
             if state.diagram.top(low, high) < state.diagram.level(test) {
                 return state.diagram.branch(atom, low, high);
             }
@@ -192,36 +167,33 @@ impl Logic {
 }
 
 impl State {
-    fn atom(&mut self, prior: Prior) -> (Atom, Cond) {
-        let index = self.priors.len() as u64;
-        let [first, second, third] = [0, 1, 2].map(|stream| noise(3 * index + stream));
-        let support = 2 << (index % 63);
-        let atom = self.diagram.add_atom(match prior {
-            Prior::Defined(f) => {
-                Sketch { support: self.diagram.sketch(f).support | NAMED, ..self.diagram.sketch(f) }
-            }
-            // Code is mostly reached through what is true by default, so samples favour that.
-            Prior::Input { default: true, .. } => {
-                Sketch { samples: first | second | third & !1, support }
-            }
-            _ => Sketch { samples: first, support },
-        });
-        self.priors.push(prior);
-        (atom, self.literal(atom))
-    }
-
-    pub fn literal(&mut self, atom: Atom) -> Cond {
-        self.diagram.branch(atom, Cond::FALSE, Cond::TRUE)
-    }
-
     pub fn fueled(&mut self, fuel: u32) -> &mut Diagram {
         self.diagram.fuel = fuel;
         &mut self.diagram
     }
 
+    fn support(&mut self, f: Cond) -> FixedBitSet {
+        let (mut atoms, mut seen, mut pending) = (FixedBitSet::new(), FxHashSet::default(), vec![f]);
+        while let Some(f) = pending.pop() {
+            let split = self.diagram.split(f).filter(|_| seen.insert(f.equals(!f.is_negated())));
+            let Some((atom, low, high)) = split else { continue };
+            pending.extend([low, high]);
+            let Prior::Defined(definition) = self.diagram.prior(atom) else {
+                atoms.grow_and_insert(atom.index());
+                continue;
+            };
+            if !self.supports.contains_key(&atom) {
+                let inner = self.support(definition);
+                self.supports.insert(atom, inner);
+            }
+            atoms.union_with(&self.supports[&atom]);
+        }
+        atoms
+    }
+
     /// Whether the diagram alone says all there is to say of the two, and cheaply.
     fn are_plain(&self, f: Cond, g: Cond) -> bool {
-        let named = (self.diagram.sketch(f).support | self.diagram.sketch(g).support) & NAMED != 0;
+        let named = self.diagram.sketch(f).has_name() || self.diagram.sketch(g).has_name();
         !named && self.diagram.weight(f).max(self.diagram.weight(g)) <= MAX_EXACT_WEIGHT
     }
 
@@ -264,7 +236,8 @@ impl State {
     fn name(&mut self, f: Cond) -> Cond {
         self.known_name(f).unwrap_or_else(|| {
             let positive = !f.is_negated();
-            let (_, name) = self.atom(Prior::Defined(f.equals(positive)));
+            let atom = self.diagram.add_atom(Prior::Defined(f.equals(positive)));
+            let name = self.diagram.literal(atom);
             self.names.insert(f.equals(positive), name);
             name.equals(positive)
         })
@@ -277,17 +250,17 @@ impl State {
             return f.is_false() || g.is_false() || f == !g;
         }
         let (left, right) = (self.diagram.sketch(f), self.diagram.sketch(g));
-        if left.samples & right.samples != 0 || left.support & right.support & !NAMED == 0 {
+        if left.samples & right.samples != 0 || left.inputs() & right.inputs() == 0 {
             return false;
         }
         let known = self.diagram.recall(Operation::Disjoint, f, g).unwrap_or_else(|| {
             let named = [f, g].map(|side| self.known_name(side).unwrap_or(side));
             let refuted = match self.fueled(FUEL).disjoint(f, g) {
-                Some(exact) if exact || (left.support | right.support) & NAMED == 0 => exact,
+                Some(exact) if exact || !(left.has_name() || right.has_name()) => exact,
                 _ => {
                     [(named[0], g), (f, named[1])].into_iter().any(|pair| {
                         pair != (f, g) && self.fueled(FUEL).disjoint(pair.0, pair.1) == Some(true)
-                    }) || self.refuter.refute(&self.diagram, &self.priors, f, g)
+                    }) || self.refuter.refute(&self.diagram, f, g)
                 }
             };
             self.diagram.remember(Operation::Disjoint, f, g, refuted.into())
@@ -299,7 +272,7 @@ impl State {
         if f == care || f == !care {
             return (f == care).into();
         }
-        if self.diagram.sketch(f).support & self.diagram.sketch(care).support & !NAMED == 0 {
+        if self.diagram.sketch(f).inputs() & self.diagram.sketch(care).inputs() == 0 {
             return f;
         }
         if let Some(known) = self.diagram.recall(Operation::NamedGiven, f, care) {
@@ -323,11 +296,4 @@ impl State {
             .filter(|&simpler| self.diagram.weight(simpler) < self.diagram.weight(f))
             .unwrap_or(f)
     }
-}
-
-/// Bits that look random, and are the same in every run.
-pub(crate) fn noise(seed: u64) -> u64 {
-    [0x9E37_79B9_7F4A_7C15, 0xBF58_476D_1CE4_E5B9, 0x94D0_49BB_1331_11EB]
-        .iter()
-        .fold(seed.wrapping_add(1), |bits: u64, &odd| (bits ^ bits >> 31).wrapping_mul(odd))
 }

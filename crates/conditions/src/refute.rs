@@ -3,8 +3,7 @@
 //! The search splits a set of conjuncts on its latest atom. Where that atom is a name, its
 //! definition joins the set.
 
-use crate::diagram::{Cond, Diagram, NAMED};
-use crate::logic::{Prior, noise};
+use crate::diagram::{Atom, Cond, Diagram, Prior, noise};
 
 /// Splits for one question. Past them, the answer is that it cannot be shown.
 const SPLITS: u32 = 8;
@@ -20,18 +19,18 @@ pub struct Refuter {
 }
 
 impl Refuter {
-    pub fn refute(&mut self, diagram: &Diagram, priors: &[Prior], f: Cond, g: Cond) -> bool {
+    pub fn refute(&mut self, diagram: &Diagram, f: Cond, g: Cond) -> bool {
         self.sets.clear();
         self.sets.extend([f, g]);
         self.fuel = SPLITS;
-        self.refute_from(diagram, priors, 0)
+        self.refute_from(diagram, 0)
     }
 
     /// Whether the conjuncts from `start` on contradict each other.
-    fn refute_from(&mut self, diagram: &Diagram, priors: &[Prior], start: usize) -> bool {
+    fn refute_from(&mut self, diagram: &Diagram, start: usize) -> bool {
         let (mut once, mut twice) = (0, 0);
         for &f in &self.sets[start..] {
-            let support = diagram.sketch(f).support & !NAMED;
+            let support = diagram.sketch(f).inputs();
             twice |= once & support;
             once |= support;
         }
@@ -40,7 +39,7 @@ impl Refuter {
         for index in start..self.sets.len() {
             let f = self.sets[index];
             let sketch = diagram.sketch(f);
-            if sketch.support & twice != 0 {
+            if sketch.inputs() & twice != 0 {
                 self.sets[end] = f;
                 (end, level, samples) =
                     (end + 1, level.max(diagram.level(f)), samples & sketch.samples);
@@ -58,14 +57,14 @@ impl Refuter {
         let refuted = [true, false].into_iter().all(|value| {
             self.sets.truncate(end);
             let side = |(low, high)| if value { high } else { low };
-            let meaning = match priors[level as usize - 1] {
+            let meaning = match diagram.prior(Atom(level - 1)) {
                 Prior::Defined(definition) => definition.equals(value),
                 _ => Cond::TRUE,
             };
             (start..end)
                 .any(|index| self.add(end, side(diagram.cofactors(self.sets[index], level))))
                 || self.add(end, meaning)
-                || self.refute_from(diagram, priors, end)
+                || self.refute_from(diagram, end)
         });
         if refuted {
             self.refuted.resize(REMEMBERED, 0);

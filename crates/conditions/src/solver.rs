@@ -1,25 +1,21 @@
 //! Finds the accepted setting nearest to the defaults under which a condition holds.
 //!
-//! The cheapest path through the goal is a guess. Each definition or rejection that the guess
-//! violates is added to the goal, until a guess stands or the goal is false. A goal that takes
-//! more than a few rounds goes to a SAT solver.
+//! A rejection joins the goal only once a solution runs into it. Each solution then bounds the
+//! cost of the next, until there is no cheaper one.
 
 use rustc_hash::FxHashMap;
 
-use crate::diagram::{Atom, Cond};
-use crate::logic::{Logic, Prior, State};
-use crate::sat::{Clauses, Exhausted};
+use crate::diagram::{Atom, Cond, Diagram, Prior};
+use crate::logic::{Logic, State};
+use crate::search::{Claim, Exhausted};
 
-/// Steps for one refinement.
-const FUEL: u32 = 300;
-const MAX_ROUNDS: usize = 6;
-/// How many rejections one search may run into.
-const MAX_REJECTIONS: usize = 64;
-
-/// For all the hard searches of one analysis. Past it they are undecided.
-const MAX_EFFORT: usize = 12_000_000;
-
-type Values = FxHashMap<Atom, bool>;
+/// For finding some setting. Past them, the goal is undecided.
+const STEPS: usize = 400_000;
+/// For finding a nearer one. Past them, the nearest so far stands.
+const STEPS_TO_IMPROVE: usize = 200_000;
+/// For one analysis. Past them, each question gets only as many as an easy one needs.
+const STEPS_IN_ALL: usize = 50_000_000;
+const STEPS_IF_EASY: usize = 1_000;
 
 /// The atoms that differ from their defaults, oldest first, with their values.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -53,264 +49,171 @@ pub struct Solver {
     rejected: Vec<Cond>,
 }
 
+/// One goal, and the rejections that its solutions have met.
+struct Question<'a> {
+    state: &'a mut State,
+    rejected: &'a [Cond],
+    claims: Vec<Claim>,
+    last_met: Option<usize>,
+}
+
 impl Solver {
     /// Also returns the indices of the rejections that are ignored, because with them no setting
     /// would be left.
     pub fn new(logic: &Logic, rejected: Vec<Cond>) -> (Self, Vec<usize>) {
         let (mut solver, mut ignored) = (Self { rejected }, Vec::new());
-        while let Err((_, Some(last))) = solver.search(&mut logic.state.borrow_mut(), Cond::TRUE) {
+        loop {
+            let state = &mut logic.state.borrow_mut();
+            let mut question = solver.ask(state, Cond::TRUE);
+            let (Outcome::Impossible | Outcome::Undecided, Some(last)) =
+                (question.answer(STEPS), question.last_met)
+            else {
+                return (solver, ignored);
+            };
             solver.rejected[last] = Cond::FALSE;
             ignored.push(last);
         }
-        (solver, ignored)
     }
 
-    /// A solver that also rejects these.
-    pub fn with(&self, rejected: impl IntoIterator<Item = Cond>) -> Self {
-        Self { rejected: self.rejected.iter().copied().chain(rejected).collect() }
+    /// Some setting under which the goal holds, whatever the unknown atoms are.
+    pub fn any(&self, logic: &Logic, goal: Cond) -> Outcome {
+        self.ask(&mut logic.state.borrow_mut(), goal).answer(STEPS)
     }
 
+    /// The nearest such setting.
     pub fn solve(&self, logic: &Logic, goal: Cond) -> Outcome {
-        match self.search(&mut logic.state.borrow_mut(), goal) {
-            Ok(setting) => Outcome::Found(setting),
-            Err((outcome, _)) => outcome,
+        let state = &mut logic.state.borrow_mut();
+        let mut question = self.ask(state, goal);
+        match question.answer(STEPS) {
+            Outcome::Found(setting) if setting.cost > 0 => {
+                let nearest = question.improve(setting);
+                Outcome::Found(self.without_needless(&state.diagram, goal, nearest))
+            }
+            outcome => outcome,
         }
     }
 
-    /// A failure comes with the last rejection that was in the way.
-    fn search(&self, state: &mut State, goal: Cond) -> Result<Setting, (Outcome, Option<usize>)> {
-        let mut met = Vec::new();
-        let found = match self.by_paths(state, goal, &mut met) {
-            Some(found) => Ok(found),
-            None if state.effort > MAX_EFFORT => Err(Exhausted),
-            None if self.is_refuted(state, goal, &met) => Ok(None),
-            None => {
-                let mut clauses = Clauses::default();
-                let found = self.by_clauses(state, &mut clauses, goal, &mut met);
-                state.effort += clauses.effort();
-                found
+    fn ask<'a>(&'a self, state: &'a mut State, goal: Cond) -> Question<'a> {
+        let claims = vec![state.search.claim(&state.diagram, goal, true)];
+        Question { state, rejected: &self.rejected, claims, last_met: None }
+    }
+
+    /// Leaves out each change that the goal does not need.
+    fn without_needless(&self, diagram: &Diagram, goal: Cond, mut setting: Setting) -> Setting {
+        for index in (0..setting.changes.len()).rev() {
+            let change = setting.changes.remove(index);
+            let mut values = Valuation::new(diagram, &setting.changes);
+            let is_needless = values.surely(goal) == Some(true)
+                && !self.rejected.iter().any(|&rejected| values.holds(rejected));
+            match diagram.prior(change.0) {
+                Prior::Input { cost, .. } if is_needless => setting.cost -= cost,
+                _ => setting.changes.insert(index, change),
             }
-        };
-        match found {
-            Ok(Some(values)) => Ok(setting(state, values)),
-            Ok(None) => Err((Outcome::Impossible, met.pop())),
-            Err(Exhausted) => Err((Outcome::Undecided, met.pop())),
         }
+        setting
     }
+}
 
-    /// The first rejection that holds. Its index is added to `met`.
-    fn violated(&self, state: &State, values: &Values, met: &mut Vec<usize>) -> Option<Cond> {
-        let mut values = values.clone();
-        let index = self.rejected.iter().position(|&f| holds(state, f, &mut values))?;
-        met.push(index);
-        Some(self.rejected[index])
-    }
-
-    /// Finds the very nearest setting, or that there is none. `None` if the goal grows too large.
-    fn by_paths(
-        &self,
-        state: &mut State,
-        goal: Cond,
-        met: &mut Vec<usize>,
-    ) -> Option<Option<Values>> {
-        let mut goal = certain(state, goal)?;
-        for _ in 0..MAX_ROUNDS {
-            if goal.is_false() {
-                return Some(None);
+impl Question<'_> {
+    fn answer(&mut self, steps: usize) -> Outcome {
+        let State { diagram, search, .. } = self.state;
+        let steps = if search.steps < STEPS_IN_ALL { steps } else { steps.min(STEPS_IF_EASY) };
+        let last_step = search.steps + steps;
+        loop {
+            match search.solve(diagram, &self.claims, last_step) {
+                Ok(true) => {}
+                Ok(false) => return Outcome::Impossible,
+                Err(Exhausted) => return Outcome::Undecided,
             }
-            let path = cheapest_path(state, goal);
-            let values: Values = path
-                .iter()
-                .filter(|(atom, _)| definition(state, *atom).is_none())
-                .copied()
-                .collect();
-            let mut sure = FxHashMap::default();
-            let is_wrong = |&&(atom, value): &&(Atom, bool)| {
-                definition(state, atom)
-                    .is_some_and(|f| surely(state, f, &values, &mut sure) != Some(value))
+            let (mut changes, cost) = search.solution();
+            changes.sort_unstable();
+            let mut values = Valuation::new(diagram, &changes);
+            let Some(met) = self.rejected.iter().position(|&f| values.holds(f)) else {
+                changes.retain(|change| diagram.prior(change.0) != Prior::Unknown);
+                return Outcome::Found(Setting { changes, cost });
             };
-            let lesson = match path.iter().find(is_wrong) {
-                Some(&(atom, value)) => {
-                    let meaning = definition(state, atom)?.equals(value);
-                    (state.literal(atom).equals(!value), certain(state, meaning)?)
-                }
-                None => match self.violated(state, &values, met) {
-                    Some(rejected) => (Cond::FALSE, !rejected),
-                    None => return Some(Some(values)),
-                },
-            };
-            goal = refine(state, goal, lesson)?;
+            self.claims.push(search.claim(diagram, !self.rejected[met], false));
+            self.last_met = Some(met);
         }
-        None
     }
 
-    /// Most hard goals are contradictions, and share most of their nodes.
-    fn is_refuted(&self, state: &mut State, goal: Cond, met: &[usize]) -> bool {
-        let mut shared = state.clauses.take().unwrap_or_default();
-        let before = shared.effort();
-        let refuted = shared.refutes(state, goal, met.iter().map(|&index| self.rejected[index]));
-        state.effort += shared.effort().saturating_sub(before);
-        state.clauses = Some(shared);
-        matches!(refuted, Ok(true))
-    }
-
-    fn by_clauses(
-        &self,
-        state: &State,
-        clauses: &mut Clauses,
-        goal: Cond,
-        met: &mut Vec<usize>,
-    ) -> Result<Option<Values>, Exhausted> {
-        clauses.demand(state, goal, true)?;
-        met.iter().try_for_each(|&index| clauses.demand(state, !self.rejected[index], false))?;
-        while let Some(values) = clauses.nearest(state)? {
-            match self.violated(state, &values, met) {
-                Some(_) if met.len() > MAX_REJECTIONS => return Err(Exhausted),
-                Some(rejected) => clauses.demand(state, !rejected, false)?,
-                None => return Ok(Some(values)),
-            }
+    fn improve(mut self, mut nearest: Setting) -> Setting {
+        let switch = self.state.search.switch();
+        self.claims.push(switch);
+        let last_step = self.state.search.steps + STEPS_TO_IMPROVE;
+        while let Some(steps) = last_step.checked_sub(self.state.search.steps) {
+            self.state.search.limit_cost(switch, nearest.cost);
+            let Outcome::Found(nearer) = self.answer(steps) else { break };
+            nearest = nearer;
         }
-        Ok(None)
+        self.state.search.retire(switch);
+        nearest
     }
 }
 
 impl Logic {
     pub fn holds(&self, f: Cond, setting: &Setting) -> bool {
-        holds(&self.state.borrow(), f, &mut setting.changes.iter().copied().collect())
+        Valuation::new(&self.state.borrow().diagram, &setting.changes).holds(f)
     }
 }
 
-/// `goal AND (escape OR demand)`.
-fn refine(state: &mut State, goal: Cond, (escape, demand): (Cond, Cond)) -> Option<Cond> {
-    let diagram = state.fueled(FUEL);
-    let fixed = diagram.implied(goal)?;
-    let demand = diagram.given(demand, fixed)?;
-    let clause = diagram.or(escape, demand)?;
-    diagram.and(goal, clause)
+/// The values of conditions under one setting.
+struct Valuation<'a> {
+    diagram: &'a Diagram,
+    changes: &'a [(Atom, bool)],
+    /// The changed atoms' bits of a support. A node that has none keeps its default.
+    touched: u64,
+    names: FxHashMap<Atom, bool>,
+    sure: FxHashMap<Cond, Option<bool>>,
 }
 
-/// Where `f` holds whatever the unknown atoms are.
-fn certain(state: &mut State, f: Cond) -> Option<Cond> {
-    fn walk(state: &mut State, f: Cond, done: &mut FxHashMap<Cond, Cond>) -> Option<Cond> {
-        let Some((atom, low, high)) = state.diagram.split(f) else { return Some(f) };
-        if let Some(&known) = done.get(&f) {
-            return Some(known);
-        }
-        let (low, high) = (walk(state, low, done)?, walk(state, high, done)?);
-        let result = match state.priors[atom.index()] {
-            Prior::Unknown => state.diagram.and(low, high)?,
-            _ => state.diagram.branch(atom, low, high),
-        };
-        done.insert(f, result);
-        Some(result)
-    }
-    state.fueled(FUEL);
-    walk(state, f, &mut FxHashMap::default())
-}
-
-fn definition(state: &State, atom: Atom) -> Option<Cond> {
-    match state.priors[atom.index()] {
-        Prior::Defined(definition) => Some(definition),
-        _ => None,
-    }
-}
-
-fn holds(state: &State, mut f: Cond, values: &mut Values) -> bool {
-    while let Some((atom, low, high)) = state.diagram.split(f) {
-        f = if value_of(state, atom, values) { high } else { low };
-    }
-    f.is_true()
-}
-
-/// The value of `f`, if it is the same whatever the unknown atoms are. Those that the path chose
-/// to get past a rejection count as chosen.
-fn surely(
-    state: &State,
-    f: Cond,
-    chosen: &Values,
-    done: &mut FxHashMap<Cond, Option<bool>>,
-) -> Option<bool> {
-    let Some((atom, low, high)) = state.diagram.split(f) else { return Some(f.is_true()) };
-    if let Some(&known) = done.get(&f) {
-        return known;
-    }
-    let value = chosen.get(&atom).copied().or_else(|| match state.priors[atom.index()] {
-        Prior::Input { default, .. } => Some(default),
-        Prior::Unknown => None,
-        Prior::Defined(definition) => surely(state, definition, chosen, done),
-    });
-    let result = match value {
-        Some(value) => surely(state, if value { high } else { low }, chosen, done),
-        None => surely(state, low, chosen, done)
-            .filter(|&low| surely(state, high, chosen, done) == Some(low)),
-    };
-    done.insert(f, result);
-    result
-}
-
-fn value_of(state: &State, atom: Atom, values: &mut Values) -> bool {
-    values.get(&atom).copied().unwrap_or_else(|| match state.priors[atom.index()] {
-        Prior::Input { default, .. } => default,
-        Prior::Unknown => false,
-        Prior::Defined(definition) => {
-            let value = holds(state, definition, values);
-            values.insert(atom, value);
-            value
-        }
-    })
-}
-
-/// From the root down. `f` must not be false.
-fn cheapest_path(state: &State, mut f: Cond) -> Vec<(Atom, bool)> {
-    let mut search =
-        Cheapest { state, costs: FxHashMap::default(), defaults: FxHashMap::default() };
-    let mut path = Vec::new();
-    while let Some((atom, low, high)) = state.diagram.split(f) {
-        let value = search.through(atom, true, high) < search.through(atom, false, low);
-        path.push((atom, value));
-        f = if value { high } else { low };
-    }
-    path
-}
-
-struct Cheapest<'a> {
-    state: &'a State,
-    costs: FxHashMap<Cond, u32>,
-    defaults: FxHashMap<Atom, bool>,
-}
-
-impl Cheapest<'_> {
-    fn through(&mut self, atom: Atom, value: bool, rest: Cond) -> u32 {
-        let step = match self.state.priors[atom.index()] {
-            _ if value == value_of(self.state, atom, &mut self.defaults) => 0,
-            Prior::Input { cost, .. } => cost,
-            Prior::Unknown | Prior::Defined(_) => 1,
-        };
-        self.cost(rest).saturating_add(step)
+impl<'a> Valuation<'a> {
+    fn new(diagram: &'a Diagram, changes: &'a [(Atom, bool)]) -> Self {
+        let inputs = |change: &(Atom, bool)| diagram.sketch(diagram.literal(change.0)).inputs();
+        let touched = changes.iter().fold(0, |touched, change| touched | inputs(change));
+        Self { diagram, changes, touched, names: FxHashMap::default(), sure: FxHashMap::default() }
     }
 
-    fn cost(&mut self, f: Cond) -> u32 {
-        let Some((atom, low, high)) = self.state.diagram.split(f) else {
-            return if f.is_true() { 0 } else { u32::MAX };
-        };
-        self.costs.get(&f).copied().unwrap_or_else(|| {
-            let cost = self.through(atom, false, low).min(self.through(atom, true, high));
-            self.costs.insert(f, cost);
-            cost
-        })
-    }
-}
-
-fn setting(state: &State, values: Values) -> Setting {
-    let mut setting = Setting::default();
-    for (atom, value) in values {
-        if let Prior::Input { default, cost } = state.priors[atom.index()]
-            && value != default
+    /// Unknown atoms are false, unless they are among the changes.
+    fn holds(&mut self, mut f: Cond) -> bool {
+        while self.diagram.sketch(f).inputs() & self.touched != 0
+            && let Some((atom, low, high)) = self.diagram.split(f)
         {
-            setting.changes.push((atom, value));
-            setting.cost += cost;
+            f = if self.value(atom) { high } else { low };
+        }
+        self.diagram.sketch(f).by_default()
+    }
+
+    fn value(&mut self, atom: Atom) -> bool {
+        let changed = || self.changes.iter().find(|change| change.0 == atom).map(|change| change.1);
+        match self.diagram.prior(atom) {
+            Prior::Input { default, .. } => changed().unwrap_or(default),
+            Prior::Unknown => changed().unwrap_or(false),
+            Prior::Defined(definition) => self.names.get(&atom).copied().unwrap_or_else(|| {
+                let value = self.holds(definition);
+                self.names.insert(atom, value);
+                value
+            }),
         }
     }
-    setting.changes.sort_unstable();
-    setting
+
+    /// The value, if it is the same whatever the unknown atoms are.
+    fn surely(&mut self, f: Cond) -> Option<bool> {
+        let split = self.diagram.split(f).filter(|_| self.diagram.sketch(f).has_unknown());
+        let Some((atom, low, high)) = split else { return Some(self.holds(f)) };
+        if let Some(&known) = self.sure.get(&f) {
+            return known;
+        }
+        let value = match self.diagram.prior(atom) {
+            Prior::Input { .. } => Some(self.value(atom)),
+            Prior::Unknown => None,
+            Prior::Defined(definition) => self.surely(definition),
+        };
+        let result = match value {
+            Some(value) => self.surely(if value { high } else { low }),
+            None => self.surely(low).filter(|&low| self.surely(high) == Some(low)),
+        };
+        self.sure.insert(f, result);
+        result
+    }
 }

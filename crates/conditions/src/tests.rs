@@ -75,3 +75,41 @@ fn no_goal_rests_on_an_unknown() {
     assert_eq!(solve(logic.and(input, unknown)), Outcome::Impossible);
     assert_eq!(solve(logic.or(input, unknown)).setting().unwrap().cost, 2);
 }
+
+/// Wide enough for names to be made, and narrow enough to try every setting.
+#[test]
+fn the_search_agrees_with_trying_every_setting() {
+    const INPUTS: usize = 12;
+    let mut seeds = (0..).map(|seed| diagram::noise(seed) as usize >> 8);
+    let mut pick = |bound: usize| seeds.next().unwrap() % bound;
+    let mut named = 0;
+    for _ in 0..6 {
+        let logic = Logic::default();
+        let prior = |index: usize| Prior::Input { default: index < 4, cost: 2 + index as u32 % 3 };
+        let atoms: Vec<_> = (0..INPUTS).map(|index| logic.atom(prior(index))).collect();
+        let mut pool: Vec<Cond> = atoms.iter().map(|atom| atom.1).collect();
+        for _ in 0..150 {
+            let [test, then, otherwise] = [0; 3].map(|_| pool[pick(pool.len())].equals(pick(2) == 0));
+            pool.push(logic.select(test, then, otherwise));
+        }
+        let setting = |row: usize| {
+            let changed = (0..INPUTS).filter(|index| row >> index & 1 == 1);
+            let changes = changed.clone().map(|index| (atoms[index].0, index >= 4)).collect();
+            Setting { changes, cost: changed.map(|index| 2 + index as u32 % 3).sum() }
+        };
+        let mut settings: Vec<Setting> = (0..1 << INPUTS).map(setting).collect();
+        settings.sort_by_key(|setting| setting.cost);
+        let mut conjunction = |count| logic.all((0..count).map(|_| pool[pick(pool.len())]));
+        let rejected = vec![conjunction(3), conjunction(3)];
+        settings.retain(|setting| !rejected.iter().any(|&f| logic.holds(f, setting)));
+        let (solver, _) = Solver::new(&logic, rejected);
+        for goal in (0..40).map(|round| conjunction(2 + round % 8)) {
+            named += usize::from(!logic.is_exact(goal));
+            let nearest = settings.iter().find(|setting| logic.holds(goal, setting));
+            let found = solver.solve(&logic, goal).setting();
+            assert_eq!(found.as_ref().map(|it| it.cost), nearest.map(|it| it.cost));
+            assert!(found.is_none_or(|it| settings.contains(&it) && logic.holds(goal, &it)));
+        }
+    }
+    assert!(named > 50, "only {named} goals had a name in them");
+}

@@ -133,7 +133,7 @@ fn real_gaps(store: &Store, solver: &Solver, mut gaps: Vec<Gap>) -> Vec<Gap> {
         store.input(atom).is_some_and(|input| matches!(input.about.subject, Subject::Unknown(_)))
     };
     let is_never_met = |when| {
-        solver.solve(&store.logic, when) == Outcome::Impossible
+        solver.any(&store.logic, when) == Outcome::Impossible
             && !store.logic.support(when).into_iter().any(is_unknown)
     };
     let (mut said, mut judged) = (FxHashSet::default(), 0..MAX_JUDGED);

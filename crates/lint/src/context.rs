@@ -35,6 +35,7 @@ pub struct Context<'a> {
     pub files: &'a dyn Files,
     pub options: &'a Options,
     outcomes: RefCell<FxHashMap<Cond, Outcome>>,
+    settings: RefCell<FxHashMap<Cond, Option<Setting>>>,
     /// Of the rule that is running.
     candidates: Vec<Candidate>,
     findings: Vec<Finding>,
@@ -57,6 +58,7 @@ impl<'a> Context<'a> {
             files,
             options,
             outcomes: RefCell::default(),
+            settings: RefCell::default(),
             candidates: Vec::new(),
             findings: Vec::new(),
             reported: FxHashMap::default(),
@@ -70,16 +72,17 @@ impl<'a> Context<'a> {
 
     /// The accepted setting nearest to the defaults under which `when` holds for certain.
     pub fn nearest(&self, when: Cond) -> Option<Setting> {
-        if when.is_false() {
+        if !self.possible(when) {
             return None;
         }
-        let mut outcomes = self.outcomes.borrow_mut();
-        let solve = || self.model.solver.solve(&self.store.logic, when);
-        outcomes.entry(when).or_insert_with(solve).clone().setting()
+        let solve = || self.model.solver.solve(&self.store.logic, when).setting();
+        self.settings.borrow_mut().entry(when).or_insert_with(solve).clone()
     }
 
     pub fn possible(&self, when: Cond) -> bool {
-        self.nearest(when).is_some()
+        let mut outcomes = self.outcomes.borrow_mut();
+        let solve = || self.model.solver.any(&self.store.logic, when);
+        !when.is_false() && matches!(outcomes.entry(when).or_insert_with(solve), Outcome::Found(_))
     }
 
     /// `when`, for a rule that must not rest on a change of the subjects that `fixed` picks.

@@ -1,0 +1,490 @@
+//! A search for values of the inputs that make conditions hold, which learns from its conflicts.
+//!
+//! It is a SAT solver that works on the diagram itself. A node's clauses count only while the
+//! node is claimed, so a question costs what it touches, however large the diagram has grown. What
+//! is learnt holds for every question. A solver of plain clauses, which has to give each node a
+//! value, took ten times as long.
+
+use std::collections::BinaryHeap;
+use std::ops::{Not, Range};
+
+use rustc_hash::FxHashMap;
+
+use crate::diagram::{Atom, Cond, Diagram, Prior};
+
+/// That a condition holds, or with the low bit that it does not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Claim(u32);
+
+impl Claim {
+    const TRUE: Self = Self(0);
+    const FALSE: Self = Self(1);
+
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    fn variable(self) -> usize {
+        self.index() >> 1
+    }
+
+    fn equals(self, value: bool) -> Self {
+        Self(self.0 ^ u32::from(!value))
+    }
+}
+
+impl Not for Claim {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        self.equals(false)
+    }
+}
+
+/// The search ran out of steps.
+pub struct Exhausted;
+
+#[derive(Clone, Copy)]
+enum Meaning {
+    /// Of a variable that only switches clauses on.
+    Nothing,
+    Input {
+        atom: Atom,
+        cost: u32,
+    },
+    /// A node that has not been claimed yet.
+    Unread {
+        node: Cond,
+        surely: bool,
+    },
+    Branch {
+        test: Claim,
+        low: Claim,
+        high: Claim,
+    },
+    /// A node that holds whatever the unknown atoms are. Its negation demands nothing.
+    Sure {
+        plain: Claim,
+        is_true: Claim,
+        is_false: Claim,
+        low: Claim,
+        high: Claim,
+    },
+}
+
+#[derive(Clone, Copy)]
+enum Reason {
+    Decision,
+    Claims(Claim, Claim),
+    Lesson(u32),
+}
+
+struct Variable {
+    meaning: Meaning,
+    /// Its value under the defaults, which is tried first.
+    usual: bool,
+    level: u32,
+    reason: Reason,
+    /// Those of recent conflicts are decided first, and then the latest nodes.
+    rank: u32,
+    seen: bool,
+}
+
+/// `by` is claimed, so `other` must be if the claim that this waits on fails.
+struct Demand {
+    waits_on: Claim,
+    other: Claim,
+    by: Claim,
+    /// The one before it that waits on the same claim.
+    previous: Option<u32>,
+}
+
+#[derive(Default)]
+struct Waiting {
+    demand: Option<u32>,
+    /// The lessons that have the claim among their first two.
+    lessons: Vec<u32>,
+}
+
+pub struct Search {
+    variables: Vec<Variable>,
+    claims: FxHashMap<(Cond, bool), Claim>,
+    /// By claim.
+    holds: Vec<bool>,
+    waiting: Vec<Waiting>,
+    demands: Vec<Demand>,
+    /// The learnt clauses, as ranges of `literals`.
+    lessons: Vec<Range<usize>>,
+    literals: Vec<Claim>,
+    trail: Vec<Claim>,
+    propagated: usize,
+    /// The lengths of `trail` and `demands` at each decision.
+    levels: Vec<(usize, usize)>,
+    undecided: BinaryHeap<(u32, u32)>,
+    last_rank: u32,
+    /// The inputs that differ from their defaults, and what that costs.
+    changed: Vec<Claim>,
+    cost: u32,
+    /// Where the claim holds, the cost must stay below the bound.
+    limit: Option<(Claim, u32)>,
+    /// Claims that cannot all hold.
+    conflict: Vec<Claim>,
+    pub steps: usize,
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        let mut search = Self {
+            variables: Vec::new(),
+            claims: FxHashMap::default(),
+            holds: Vec::new(),
+            waiting: Vec::new(),
+            demands: Vec::new(),
+            lessons: Vec::new(),
+            literals: Vec::new(),
+            trail: Vec::new(),
+            propagated: 0,
+            levels: Vec::new(),
+            undecided: BinaryHeap::new(),
+            last_rank: u32::MAX / 2,
+            changed: Vec::new(),
+            cost: 0,
+            limit: None,
+            conflict: Vec::new(),
+            steps: 0,
+        };
+        let constant = search.add_variable(Meaning::Nothing, true, 0);
+        search.assign(constant, Reason::Decision);
+        search
+    }
+}
+
+impl Search {
+    /// That `f` holds: `surely`, or else for some value of the unknown atoms.
+    pub fn claim(&mut self, diagram: &Diagram, f: Cond, surely: bool) -> Claim {
+        let Some((atom, low, high)) = diagram.split(f) else {
+            return Claim::TRUE.equals(f.is_true());
+        };
+        let surely = surely && diagram.sketch(f).has_unknown();
+        let is_literal = low.is_constant() && high.is_constant();
+        let node = f.equals(surely || !f.is_negated());
+        let meaning = match diagram.prior(atom) {
+            _ if !is_literal => Meaning::Unread { node, surely },
+            Prior::Defined(inner) => {
+                return self.claim(diagram, inner.equals(high.is_true()), surely);
+            }
+            Prior::Unknown if surely => return Claim::FALSE,
+            Prior::Unknown => Meaning::Input { atom, cost: 0 },
+            Prior::Input { cost, .. } => Meaning::Input { atom, cost },
+        };
+        let claim = self.claims.get(&(node, surely)).copied().unwrap_or_else(|| {
+            let claim = self.add_variable(meaning, diagram.sketch(node).by_default(), node.bits());
+            self.claims.insert((node, surely), claim);
+            claim
+        });
+        claim.equals(node == f)
+    }
+
+    fn add_variable(&mut self, meaning: Meaning, usual: bool, rank: u32) -> Claim {
+        let (level, reason, seen) = (0, Reason::Decision, false);
+        self.variables.push(Variable { meaning, usual, level, reason, rank, seen });
+        self.holds.extend([false; 2]);
+        self.waiting.resize_with(self.holds.len(), Waiting::default);
+        Claim(self.holds.len() as u32 - 2)
+    }
+
+    /// A claim under which [`Self::limit_cost`] applies, until it is given to [`Self::retire`].
+    pub fn switch(&mut self) -> Claim {
+        self.add_variable(Meaning::Nothing, true, 0)
+    }
+
+    /// The bound of one switch may only fall, since lessons rest on it.
+    pub fn limit_cost(&mut self, switch: Claim, bound: u32) {
+        self.limit = Some((switch, bound));
+    }
+
+    pub fn retire(&mut self, switch: Claim) {
+        self.backtrack(0);
+        self.limit = None;
+        if !self.holds[(!switch).index()] {
+            self.assign(!switch, Reason::Decision);
+        }
+    }
+
+    /// The atoms that the last solution changes, with their values, and what that costs.
+    pub fn solution(&self) -> (Vec<(Atom, bool)>, u32) {
+        let change = |claim: &Claim| match self.variables[claim.variable()] {
+            Variable { meaning: Meaning::Input { atom, .. }, usual, .. } => Some((atom, !usual)),
+            _ => None,
+        };
+        (self.changed.iter().filter_map(change).collect(), self.cost)
+    }
+
+    /// Whether the goals can hold together. Inputs that the search leaves alone keep their defaults.
+    pub fn solve(
+        &mut self,
+        diagram: &Diagram,
+        goals: &[Claim],
+        last_step: usize,
+    ) -> Result<bool, Exhausted> {
+        self.backtrack(0);
+        self.undecided.clear();
+        loop {
+            if self.propagate(diagram).is_err() {
+                self.learn();
+                continue;
+            }
+            let next = match goals.get(self.levels.len()) {
+                Some(&goal) if self.holds[(!goal).index()] => return Ok(false),
+                Some(&goal) => goal,
+                None => match self.next_decision() {
+                    Some(decision) => decision,
+                    None => return Ok(true),
+                },
+            };
+            if self.steps > last_step {
+                return Err(Exhausted);
+            }
+            self.levels.push((self.trail.len(), self.demands.len()));
+            if !self.holds[next.index()] {
+                self.assign(next, Reason::Decision);
+            }
+        }
+    }
+
+    fn next_decision(&mut self) -> Option<Claim> {
+        loop {
+            let claim = Claim(self.undecided.pop()?.1);
+            if self.is_open(claim) && self.is_awaited(claim) {
+                return Some(claim.equals(self.variables[claim.variable()].usual));
+            }
+        }
+    }
+
+    fn is_open(&self, claim: Claim) -> bool {
+        !self.holds[claim.index()] && !self.holds[(!claim).index()]
+    }
+
+    fn is_awaited(&self, claim: Claim) -> bool {
+        [claim, !claim].iter().any(|side| self.waiting[side.index()].demand.is_some())
+    }
+
+    fn schedule(&mut self, claim: Claim) {
+        self.undecided.push((self.variables[claim.variable()].rank, claim.0 & !1));
+    }
+
+    fn assign(&mut self, claim: Claim, reason: Reason) {
+        let variable = &mut self.variables[claim.variable()];
+        (variable.level, variable.reason) = (self.levels.len() as u32, reason);
+        if let Meaning::Input { cost, .. } = variable.meaning
+            && variable.usual != (claim.0 & 1 == 0)
+        {
+            self.changed.push(claim);
+            self.cost += cost;
+        }
+        self.holds[claim.index()] = true;
+        self.trail.push(claim);
+        self.steps += 1;
+    }
+
+    fn backtrack(&mut self, level: usize) {
+        let Some(&(trail, demands)) = self.levels.get(level) else { return };
+        self.levels.truncate(level);
+        for demand in self.demands.drain(demands..).rev() {
+            self.waiting[demand.waits_on.index()].demand = demand.previous;
+        }
+        for index in (trail..self.trail.len()).rev() {
+            let claim = self.trail[index];
+            self.holds[claim.index()] = false;
+            if self.changed.pop_if(|last| *last == claim).is_some()
+                && let Meaning::Input { cost, .. } = self.variables[claim.variable()].meaning
+            {
+                self.cost -= cost;
+            }
+            if self.is_awaited(claim) {
+                self.schedule(claim);
+            }
+        }
+        self.trail.truncate(trail);
+        self.propagated = trail;
+    }
+
+    /// Draws the consequences of the new claims. An error leaves its cause in `conflict`.
+    fn propagate(&mut self, diagram: &Diagram) -> Result<(), ()> {
+        while let Some(&claim) = self.trail.get(self.propagated) {
+            self.propagated += 1;
+            let mut next = self.waiting[(!claim).index()].demand;
+            while let Some(index) = next {
+                let Demand { other, by, previous, .. } = self.demands[index as usize];
+                self.imply(other, by, claim)?;
+                next = previous;
+            }
+            self.apply_lessons(!claim)?;
+            // What holds before any decision holds under every setting, and needs no support.
+            if !self.levels.is_empty() {
+                self.support(diagram, claim)?;
+            }
+        }
+        match self.limit {
+            Some((switch, bound)) if self.cost >= bound && self.holds[switch.index()] => {
+                self.conflict.clone_from(&self.changed);
+                self.conflict.push(switch);
+                Err(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn imply(&mut self, claim: Claim, first: Claim, second: Claim) -> Result<(), ()> {
+        if self.holds[(!claim).index()] {
+            self.conflict.clear();
+            self.conflict.extend([!claim, first, second]);
+            return Err(());
+        }
+        if !self.holds[claim.index()] {
+            self.assign(claim, Reason::Claims(first, second));
+        }
+        Ok(())
+    }
+
+    /// Demands what a claim needs of its node's branches.
+    fn support(&mut self, diagram: &Diagram, claim: Claim) -> Result<(), ()> {
+        let positive = claim.0 & 1 == 0;
+        match self.variables[claim.variable()].meaning {
+            Meaning::Unread { node, surely } if positive || !surely => {
+                self.variables[claim.variable()].meaning = self.read(diagram, node, surely);
+                self.support(diagram, claim)
+            }
+            Meaning::Branch { test, low, high } => {
+                self.demand(claim, test, low.equals(positive))?;
+                self.demand(claim, !test, high.equals(positive))
+            }
+            Meaning::Sure { plain, is_true, is_false, low, high } if positive => {
+                self.imply(plain, claim, claim)?;
+                self.demand(claim, is_true, low)?;
+                self.demand(claim, is_false, high)?;
+                if is_true == !is_false { Ok(()) } else { self.demand(claim, low, high) }
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn read(&mut self, diagram: &Diagram, node: Cond, surely: bool) -> Meaning {
+        let Some((atom, low, high)) = diagram.split(node) else { return Meaning::Nothing };
+        let test = diagram.literal(atom);
+        let [is_true, low, high] = [test, low, high].map(|f| self.claim(diagram, f, surely));
+        if !surely {
+            return Meaning::Branch { test: is_true, low, high };
+        }
+        let (plain, is_false) = (self.claim(diagram, node, false), self.claim(diagram, !test, true));
+        Meaning::Sure { plain, is_true, is_false, low, high }
+    }
+
+    /// While `by` is claimed, one of the two must be. The search decides on the first.
+    fn demand(&mut self, by: Claim, first: Claim, second: Claim) -> Result<(), ()> {
+        if self.holds[first.index()] || self.holds[second.index()] {
+            return Ok(());
+        }
+        for (one, other) in [(first, second), (second, first)] {
+            if self.holds[(!one).index()] {
+                return self.imply(other, by, !one);
+            }
+        }
+        self.schedule(first);
+        for (waits_on, other) in [(first, second), (second, first)] {
+            let previous = self.waiting[waits_on.index()].demand.replace(self.demands.len() as u32);
+            self.demands.push(Demand { waits_on, other, by, previous });
+        }
+        Ok(())
+    }
+
+    /// Visits the lessons that wait on a claim that has failed.
+    fn apply_lessons(&mut self, failed: Claim) -> Result<(), ()> {
+        let mut lessons = std::mem::take(&mut self.waiting[failed.index()].lessons);
+        self.steps += lessons.len() / 4;
+        let mut result = Ok(());
+        lessons.retain(|&lesson| {
+            let clause = &mut self.literals[self.lessons[lesson as usize].clone()];
+            if clause[0] == failed {
+                clause.swap(0, 1);
+            }
+            let first = clause[0];
+            if result.is_err() || self.holds[first.index()] {
+                return true;
+            }
+            if let Some(at) = (2..clause.len()).find(|&at| !self.holds[(!clause[at]).index()]) {
+                clause.swap(1, at);
+                self.waiting[clause[1].index()].lessons.push(lesson);
+                return false;
+            }
+            if self.holds[(!first).index()] {
+                self.conflict.clear();
+                self.conflict.extend(clause.iter().map(|&claim| !claim));
+                result = Err(());
+            } else {
+                self.assign(first, Reason::Lesson(lesson));
+            }
+            true
+        });
+        self.waiting[failed.index()].lessons = lessons;
+        result
+    }
+
+    /// Traces the conflict back to one claim of its last level, and learns that this cannot hold
+    /// together with the earlier ones.
+    fn learn(&mut self) {
+        let mut causes = std::mem::take(&mut self.conflict);
+        let level_of = |this: &Self, claim: Claim| this.variables[claim.variable()].level;
+        let level = causes.iter().map(|&claim| level_of(self, claim)).max().unwrap_or(0);
+        let start = self.literals.len();
+        self.literals.push(Claim::FALSE);
+        let (mut open, mut index) = (0, self.trail.len());
+        let culprit = loop {
+            for claim in causes.drain(..) {
+                let variable = &mut self.variables[claim.variable()];
+                if variable.level > 0 && !std::mem::replace(&mut variable.seen, true) {
+                    self.last_rank += 1;
+                    variable.rank = self.last_rank;
+                    match variable.level == level {
+                        true => open += 1,
+                        false => self.literals.push(!claim),
+                    }
+                }
+            }
+            index -= 1;
+            let claim = self.trail[index];
+            let variable = &mut self.variables[claim.variable()];
+            if !std::mem::take(&mut variable.seen) {
+                continue;
+            }
+            open -= 1;
+            match variable.reason {
+                Reason::Claims(first, second) if open > 0 => causes.extend([first, second]),
+                Reason::Lesson(lesson) if open > 0 => {
+                    let others = &self.literals[self.lessons[lesson as usize].clone()][1..];
+                    causes.extend(others.iter().map(|&other| !other));
+                }
+                _ => break claim,
+            }
+        };
+        self.conflict = causes;
+        self.literals[start] = !culprit;
+        let earlier = start + 1..self.literals.len();
+        for at in earlier.clone() {
+            self.variables[self.literals[at].variable()].seen = false;
+        }
+        let Some(latest) = earlier.max_by_key(|&at| level_of(self, self.literals[at])) else {
+            self.literals.pop();
+            self.backtrack(0);
+            return self.assign(!culprit, Reason::Decision);
+        };
+        self.literals.swap(start + 1, latest);
+        let (lesson, second) = (self.lessons.len() as u32, self.literals[start + 1]);
+        self.lessons.push(start..self.literals.len());
+        for claim in [!culprit, second] {
+            self.waiting[claim.index()].lessons.push(lesson);
+        }
+        self.backtrack(level_of(self, second) as usize);
+        self.assign(!culprit, Reason::Lesson(lesson));
+    }
+}
