@@ -184,7 +184,9 @@ impl Diagram {
         let [first, second, third] = [0, 1, 2].map(|stream| noise(3 * index + stream));
         let support = 4 << (index % 62);
         let sketch = match prior {
-            Prior::Defined(f) => Sketch { support: self.sketch(f).support | NAMED, ..self.sketch(f) },
+            Prior::Defined(f) => {
+                Sketch { support: self.sketch(f).support | NAMED, ..self.sketch(f) }
+            }
             // Code is mostly reached through what is true by default, so samples favour that.
             Prior::Input { default: true, .. } => {
                 Sketch { samples: first | second | third | 1, support }
@@ -257,7 +259,8 @@ impl Diagram {
             return self.unique[slot];
         }
         let weight = self.weight(low).saturating_add(self.weight(high)).saturating_add(1);
-        let [atom, below, above] = [self.literal(Atom(level - 1)), low, high].map(|f| self.sketch(f));
+        let [atom, below, above] =
+            [self.literal(Atom(level - 1)), low, high].map(|f| self.sketch(f));
         let samples = atom.samples & above.samples | !atom.samples & below.samples;
         let sketch = Sketch { samples, support: atom.support | below.support | above.support };
         self.insert(slot, Node { level, low, high, weight, sketch })

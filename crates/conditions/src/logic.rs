@@ -48,7 +48,9 @@ impl Logic {
     /// Where an input has its default.
     pub fn at_default(&self, atom: Atom) -> Cond {
         match self.prior(atom) {
-            Prior::Input { default, .. } => self.state.borrow().diagram.literal(atom).equals(default),
+            Prior::Input { default, .. } => {
+                self.state.borrow().diagram.literal(atom).equals(default)
+            }
             Prior::Unknown | Prior::Defined(_) => Cond::TRUE,
         }
     }
@@ -173,7 +175,8 @@ impl State {
     }
 
     fn support(&mut self, f: Cond) -> FixedBitSet {
-        let (mut atoms, mut seen, mut pending) = (FixedBitSet::new(), FxHashSet::default(), vec![f]);
+        let (mut atoms, mut seen, mut pending) =
+            (FixedBitSet::new(), FxHashSet::default(), vec![f]);
         while let Some(f) = pending.pop() {
             let split = self.diagram.split(f).filter(|_| seen.insert(f.equals(!f.is_negated())));
             let Some((atom, low, high)) = split else { continue };

@@ -2,8 +2,8 @@
 //!
 //! It is a SAT solver that works on the diagram itself. A node's clauses count only while the
 //! node is claimed, so a question costs what it touches, however large the diagram has grown. What
-//! is learnt holds for every question. A solver of plain clauses, which has to give each node a
-//! value, took ten times as long.
+//! is learnt holds for every question. A library for plain clauses cannot do that: it gives each
+//! node a value.
 
 use std::collections::BinaryHeap;
 use std::ops::{Not, Range};
@@ -11,6 +11,10 @@ use std::ops::{Not, Range};
 use rustc_hash::FxHashMap;
 
 use crate::diagram::{Atom, Cond, Diagram, Prior};
+
+/// Lessons apply to the variables that so many of the latest questions met. Else each common input
+/// would set off every lesson of the analysis.
+const RECENT_QUESTIONS: u32 = 8;
 
 /// That a condition holds, or with the low bit that it does not.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,7 +68,7 @@ enum Meaning {
     },
     /// A node that holds whatever the unknown atoms are. Its negation demands nothing.
     Sure {
-        plain: Claim,
+        opposite: Claim,
         is_true: Claim,
         is_false: Claim,
         low: Claim,
@@ -87,6 +91,10 @@ struct Variable {
     reason: Reason,
     /// Those of recent conflicts are decided first, and then the latest nodes.
     rank: u32,
+    /// The last question that met it.
+    question: u32,
+    /// Whether a goal rests on its value. One that is only implied needs no support.
+    needed: bool,
     seen: bool,
 }
 
@@ -106,6 +114,7 @@ struct Waiting {
     lessons: Vec<u32>,
 }
 
+#[derive(Default)]
 pub struct Search {
     variables: Vec<Variable>,
     claims: FxHashMap<(Cond, bool), Claim>,
@@ -118,10 +127,13 @@ pub struct Search {
     literals: Vec<Claim>,
     trail: Vec<Claim>,
     propagated: usize,
-    /// The lengths of `trail` and `demands` at each decision.
-    levels: Vec<(usize, usize)>,
+    needed: Vec<Claim>,
+    supported: usize,
+    /// The lengths of `trail`, `needed` and `demands` at each decision.
+    levels: Vec<[usize; 3]>,
+    question: u32,
     undecided: BinaryHeap<(u32, u32)>,
-    last_rank: u32,
+    promotions: u32,
     /// The inputs that differ from their defaults, and what that costs.
     changed: Vec<Claim>,
     cost: u32,
@@ -132,34 +144,16 @@ pub struct Search {
     pub steps: usize,
 }
 
-impl Default for Search {
-    fn default() -> Self {
-        let mut search = Self {
-            variables: Vec::new(),
-            claims: FxHashMap::default(),
-            holds: Vec::new(),
-            waiting: Vec::new(),
-            demands: Vec::new(),
-            lessons: Vec::new(),
-            literals: Vec::new(),
-            trail: Vec::new(),
-            propagated: 0,
-            levels: Vec::new(),
-            undecided: BinaryHeap::new(),
-            last_rank: u32::MAX / 2,
-            changed: Vec::new(),
-            cost: 0,
-            limit: None,
-            conflict: Vec::new(),
-            steps: 0,
-        };
-        let constant = search.add_variable(Meaning::Nothing, true, 0);
-        search.assign(constant, Reason::Decision);
-        search
-    }
-}
-
 impl Search {
+    /// Comes before the claims of each question.
+    pub fn begin(&mut self) {
+        if self.variables.is_empty() {
+            let constant = self.add_variable(Meaning::Nothing, true, 0);
+            self.assign(constant, Reason::Decision);
+        }
+        self.question += 1;
+    }
+
     /// That `f` holds: `surely`, or else for some value of the unknown atoms.
     pub fn claim(&mut self, diagram: &Diagram, f: Cond, surely: bool) -> Claim {
         let Some((atom, low, high)) = diagram.split(f) else {
@@ -186,8 +180,18 @@ impl Search {
     }
 
     fn add_variable(&mut self, meaning: Meaning, usual: bool, rank: u32) -> Claim {
-        let (level, reason, seen) = (0, Reason::Decision, false);
-        self.variables.push(Variable { meaning, usual, level, reason, rank, seen });
+        let (level, reason, question) = (0, Reason::Decision, self.question);
+        let (needed, seen) = (false, false);
+        self.variables.push(Variable {
+            meaning,
+            usual,
+            level,
+            reason,
+            rank,
+            question,
+            needed,
+            seen,
+        });
         self.holds.extend([false; 2]);
         self.waiting.resize_with(self.holds.len(), Waiting::default);
         Claim(self.holds.len() as u32 - 2)
@@ -245,9 +249,12 @@ impl Search {
             if self.steps > last_step {
                 return Err(Exhausted);
             }
-            self.levels.push((self.trail.len(), self.demands.len()));
+            self.levels.push([self.trail.len(), self.needed.len(), self.demands.len()]);
             if !self.holds[next.index()] {
                 self.assign(next, Reason::Decision);
+            }
+            if self.levels.len() <= goals.len() {
+                self.need(next);
             }
         }
     }
@@ -288,8 +295,11 @@ impl Search {
     }
 
     fn backtrack(&mut self, level: usize) {
-        let Some(&(trail, demands)) = self.levels.get(level) else { return };
+        let Some(&[trail, needed, demands]) = self.levels.get(level) else { return };
         self.levels.truncate(level);
+        for claim in self.needed.drain(needed..) {
+            self.variables[claim.variable()].needed = false;
+        }
         for demand in self.demands.drain(demands..).rev() {
             self.waiting[demand.waits_on.index()].demand = demand.previous;
         }
@@ -306,23 +316,21 @@ impl Search {
             }
         }
         self.trail.truncate(trail);
-        self.propagated = trail;
+        (self.propagated, self.supported) = (trail, needed);
     }
 
     /// Draws the consequences of the new claims. An error leaves its cause in `conflict`.
     fn propagate(&mut self, diagram: &Diagram) -> Result<(), ()> {
-        while let Some(&claim) = self.trail.get(self.propagated) {
-            self.propagated += 1;
-            let mut next = self.waiting[(!claim).index()].demand;
-            while let Some(index) = next {
-                let Demand { other, by, previous, .. } = self.demands[index as usize];
-                self.imply(other, by, claim)?;
-                next = previous;
-            }
-            self.apply_lessons(!claim)?;
-            // What holds before any decision holds under every setting, and needs no support.
-            if !self.levels.is_empty() {
+        loop {
+            if let Some(&claim) = self.trail.get(self.propagated) {
+                self.propagated += 1;
+                self.meet_demands(claim)?;
+                self.apply_lessons(!claim)?;
+            } else if let Some(&claim) = self.needed.get(self.supported) {
+                self.supported += 1;
                 self.support(diagram, claim)?;
+            } else {
+                break;
             }
         }
         match self.limit {
@@ -335,6 +343,27 @@ impl Search {
         }
     }
 
+    fn meet_demands(&mut self, claim: Claim) -> Result<(), ()> {
+        let mut next = self.waiting[(!claim).index()].demand;
+        while let Some(index) = next {
+            let Demand { other, by, previous, .. } = self.demands[index as usize];
+            self.imply(other, by, claim)?;
+            next = previous;
+        }
+        if self.waiting[claim.index()].demand.is_some() {
+            self.need(claim);
+        }
+        Ok(())
+    }
+
+    /// What holds before any decision holds under every setting, and needs no support.
+    fn need(&mut self, claim: Claim) {
+        let variable = &mut self.variables[claim.variable()];
+        if variable.level > 0 && !std::mem::replace(&mut variable.needed, true) {
+            self.needed.push(claim);
+        }
+    }
+
     fn imply(&mut self, claim: Claim, first: Claim, second: Claim) -> Result<(), ()> {
         if self.holds[(!claim).index()] {
             self.conflict.clear();
@@ -344,6 +373,7 @@ impl Search {
         if !self.holds[claim.index()] {
             self.assign(claim, Reason::Claims(first, second));
         }
+        self.need(claim);
         Ok(())
     }
 
@@ -359,8 +389,8 @@ impl Search {
                 self.demand(claim, test, low.equals(positive))?;
                 self.demand(claim, !test, high.equals(positive))
             }
-            Meaning::Sure { plain, is_true, is_false, low, high } if positive => {
-                self.imply(plain, claim, claim)?;
+            Meaning::Sure { opposite, is_true, is_false, low, high } if positive => {
+                self.imply(!opposite, claim, claim)?;
                 self.demand(claim, is_true, low)?;
                 self.demand(claim, is_false, high)?;
                 if is_true == !is_false { Ok(()) } else { self.demand(claim, low, high) }
@@ -376,13 +406,18 @@ impl Search {
         if !surely {
             return Meaning::Branch { test: is_true, low, high };
         }
-        let (plain, is_false) = (self.claim(diagram, node, false), self.claim(diagram, !test, true));
-        Meaning::Sure { plain, is_true, is_false, low, high }
+        let [opposite, is_false] = [!node, !test].map(|f| self.claim(diagram, f, true));
+        Meaning::Sure { opposite, is_true, is_false, low, high }
     }
 
     /// While `by` is claimed, one of the two must be. The search decides on the first.
     fn demand(&mut self, by: Claim, first: Claim, second: Claim) -> Result<(), ()> {
-        if self.holds[first.index()] || self.holds[second.index()] {
+        for claim in [by, first, second] {
+            self.variables[claim.variable()].question = self.question;
+        }
+        let met = [second, first].into_iter().filter(|claim| self.holds[claim.index()]);
+        if let Some(met) = met.max_by_key(|claim| self.variables[claim.variable()].needed) {
+            self.need(met);
             return Ok(());
         }
         for (one, other) in [(first, second), (second, first)] {
@@ -421,7 +456,7 @@ impl Search {
                 self.conflict.clear();
                 self.conflict.extend(clause.iter().map(|&claim| !claim));
                 result = Err(());
-            } else {
+            } else if self.variables[first.variable()].question + RECENT_QUESTIONS > self.question {
                 self.assign(first, Reason::Lesson(lesson));
             }
             true
@@ -443,8 +478,9 @@ impl Search {
             for claim in causes.drain(..) {
                 let variable = &mut self.variables[claim.variable()];
                 if variable.level > 0 && !std::mem::replace(&mut variable.seen, true) {
-                    self.last_rank += 1;
-                    variable.rank = self.last_rank;
+                    self.promotions += 1;
+                    variable.rank = u32::MAX / 2 + self.promotions;
+                    variable.question = self.question;
                     match variable.level == level {
                         true => open += 1,
                         false => self.literals.push(!claim),

@@ -12,7 +12,7 @@ use crate::search::{Claim, Exhausted};
 /// For finding some setting. Past them, the goal is undecided.
 const STEPS: usize = 400_000;
 /// For finding a nearer one. Past them, the nearest so far stands.
-const STEPS_TO_IMPROVE: usize = 200_000;
+const STEPS_TO_IMPROVE: usize = 50_000;
 /// For one analysis. Past them, each question gets only as many as an easy one needs.
 const STEPS_IN_ALL: usize = 50_000_000;
 const STEPS_IF_EASY: usize = 1_000;
@@ -94,6 +94,7 @@ impl Solver {
     }
 
     fn ask<'a>(&'a self, state: &'a mut State, goal: Cond) -> Question<'a> {
+        state.search.begin();
         let claims = vec![state.search.claim(&state.diagram, goal, true)];
         Question { state, rejected: &self.rejected, claims, last_met: None }
     }

@@ -89,7 +89,8 @@ fn the_search_agrees_with_trying_every_setting() {
         let atoms: Vec<_> = (0..INPUTS).map(|index| logic.atom(prior(index))).collect();
         let mut pool: Vec<Cond> = atoms.iter().map(|atom| atom.1).collect();
         for _ in 0..150 {
-            let [test, then, otherwise] = [0; 3].map(|_| pool[pick(pool.len())].equals(pick(2) == 0));
+            let [test, then, otherwise] =
+                [0; 3].map(|_| pool[pick(pool.len())].equals(pick(2) == 0));
             pool.push(logic.select(test, then, otherwise));
         }
         let setting = |row: usize| {
