@@ -156,6 +156,11 @@ impl Logic {
     pub fn holds(&self, f: Cond, setting: &Setting) -> bool {
         Valuation::new(&self.state.borrow().diagram, &setting.changes).holds(f)
     }
+
+    /// Whether it holds there whatever the unknown atoms are.
+    pub fn surely(&self, f: Cond, setting: &Setting) -> bool {
+        Valuation::new(&self.state.borrow().diagram, &setting.changes).surely(f) == Some(true)
+    }
 }
 
 /// The values of conditions under one setting.

@@ -1,6 +1,8 @@
 //! What a rule works with: the model, the solver, and the way from a report to a finding.
 
+use std::any::{Any, TypeId};
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use cmakelint_model::{
     Build, CallKind, Cond, Files, Model, Origin, Outcome, Setting, Site, Step, Store, Subject,
@@ -36,6 +38,7 @@ pub struct Context<'a> {
     pub options: &'a Options,
     outcomes: RefCell<FxHashMap<Cond, Outcome>>,
     settings: RefCell<FxHashMap<Cond, Option<Setting>>>,
+    shared: RefCell<FxHashMap<TypeId, Rc<dyn Any>>>,
     /// Of the rule that is running.
     candidates: Vec<Candidate>,
     findings: Vec<Finding>,
@@ -59,6 +62,7 @@ impl<'a> Context<'a> {
             options,
             outcomes: RefCell::default(),
             settings: RefCell::default(),
+            shared: RefCell::default(),
             candidates: Vec::new(),
             findings: Vec::new(),
             reported: FxHashMap::default(),
@@ -68,6 +72,16 @@ impl<'a> Context<'a> {
     /// The run over the project, then each consumer's.
     pub fn builds(&self) -> impl Iterator<Item = &'a Build> + use<'a> {
         std::iter::once(self.project).chain(self.model.packages.iter().map(|package| &package.run))
+    }
+
+    /// What several rules need, made once for each type.
+    pub fn shared<T: Any>(&self, make: impl FnOnce() -> T) -> Rc<T> {
+        let known = self.shared.borrow().get(&TypeId::of::<T>()).cloned();
+        known.and_then(|known| known.downcast().ok()).unwrap_or_else(|| {
+            let made = Rc::new(make());
+            self.shared.borrow_mut().insert(TypeId::of::<T>(), made.clone());
+            made
+        })
     }
 
     /// The accepted setting nearest to the defaults under which `when` holds for certain.
