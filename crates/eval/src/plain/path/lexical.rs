@@ -1,7 +1,7 @@
 //! The path algebra of C++'s `std::filesystem`, on which `cmake_path()` rests. Unlike the rest of
 //! CMake it keeps a trailing slash.
 
-use super::{collapse, file_name};
+use cmakelint_model::path::{file_name, names};
 
 pub fn root(path: &str) -> &'static str {
     if path.starts_with('/') { "/" } else { "" }
@@ -55,7 +55,7 @@ pub fn split_extension(path: &str, last_only: bool) -> (&str, &str) {
 }
 
 pub fn normal(path: &str) -> String {
-    let names = collapse(path);
+    let names = names(path);
     let is_directory = matches!(file_name(path), "" | "." | "..");
     match names.last() {
         None if !path.is_empty() && root(path).is_empty() => ".".to_owned(),
