@@ -25,6 +25,8 @@ pub struct Build {
     pub searches: Vec<Search>,
     pub finds: Vec<Find>,
     pub downloads: Vec<Download>,
+    /// The programs that commands run, and the files outside the project that they need.
+    pub tools: Vec<Item>,
     /// The executables of `add_test`.
     pub tested: Vec<Text>,
     pub languages: Vec<(Text, Cond)>,
@@ -59,6 +61,7 @@ impl Default for Build {
             searches: Vec::new(),
             finds: Vec::new(),
             downloads: Vec::new(),
+            tools: Vec::new(),
             tested: Vec::new(),
             languages: Vec::new(),
             cache: Vec::new(),

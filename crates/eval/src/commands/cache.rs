@@ -103,6 +103,12 @@ fn is_detail(machine: &Machine, entry: &CacheEntry) -> bool {
         || !entry.default.items().iter().all(is_open)
 }
 
+/// Whether an entry only remembers what the project has worked out.
+fn is_fact(machine: &Machine, entry: &CacheEntry) -> bool {
+    let mut words = machine.store.str(entry.name).split('_');
+    entry.help.is_empty() && words.any(|word| matches!(word, "FOUND" | "HAS" | "HAVE" | "IS"))
+}
+
 /// The default, or what the user gives instead.
 fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
     let (store, name) = (machine.store, entry.name);
@@ -125,6 +131,7 @@ fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
         || machine.build.cache.len() >= machine.open_entries
         || is_input
         || kind != "BOOL" && is_detail(machine, entry)
+        || by_set && is_fact(machine, entry)
         || machine.is_consumer()
         || kind == "STATIC"
         || !store.is_known(name)

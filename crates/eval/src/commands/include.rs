@@ -134,6 +134,8 @@ impl Machine<'_> {
                 name.origin,
                 ProblemKind::MissingFile { command: self.command, path: name.text },
             );
+        } else {
+            self.need_tool(name);
         }
         let given = |hole: Opaque| {
             matches!(

@@ -2,6 +2,7 @@
 
 mod cache;
 mod configure;
+mod custom;
 mod directory;
 mod file;
 mod find;
@@ -118,9 +119,9 @@ pub fn builtin(name: &str) -> Option<Builtin> {
         "find_package" => Leading(1, package::find_package),
         "add_library" => Leading(1, target::add_library),
         "add_executable" => Leading(1, target::add_executable),
-        "add_custom_target" => Leading(1, target::add_custom_target),
-        "add_custom_command" => Raw(target::only_outputs, target::add_custom_command),
-        "add_dependencies" => Leading(1, |machine, args| machine.each_target(args[0], |_, _| {})),
+        "add_custom_target" => Leading(1, custom::add_custom_target),
+        "add_custom_command" => Raw(custom::up_to_program, custom::add_custom_command),
+        "add_dependencies" => Leading(1, target::add_dependencies),
         "add_test" => Whole(target::add_test),
         "target_link_libraries" => Leading(1, link::target_link_libraries),
         "target_compile_definitions"

@@ -31,6 +31,10 @@ pub fn execute_process(machine: &mut Machine, args: &[Item]) {
     let keyed = machine.keyed(args, &[&TEXTS[..], &STATUSES, &["OUTPUT_FILE"]].concat());
     machine.build_tree_is_open |= args.iter().any(|&arg| machine.str(arg).contains(BUILD_ROOT));
     let has = |word| args.iter().any(|arg| machine.store.str(arg.text) == word);
+    // Other calls are probes, which may fail.
+    if !has("ERROR_QUIET") && STATUSES.iter().all(|keyword| keyed.lacks(keyword)) {
+        machine.run_programs(args);
+    }
     // A search of a program's output asks for something special, and by default finds nothing.
     let nothing = has("grep").then(|| if has("-c") { "0" } else { "" });
     machine.each(TEXTS.iter().flat_map(|keyword| keyed.one(keyword)), |machine, output| {

@@ -1,6 +1,8 @@
 //! Setting and getting properties of every scope.
 
-use cmakelint_model::{Cond, DirectoryId, Item, Kind, Provenance, Subject, Text, Value, Values};
+use cmakelint_model::{
+    Cond, DirectoryId, Item, Kind, Opaque, Provenance, Subject, Text, Value, Values,
+};
 
 use crate::machine::Machine;
 use crate::state::{Use, lists};
@@ -173,16 +175,17 @@ fn get(machine: &mut Machine, owner: Owner, name: Item) -> Value {
                 store.text(&format!("{} of {}", machine.str(name), store.str(target.name)));
             let is_path =
                 ["DIRECTORIES", "LOCATION"].iter().any(|word| machine.str(name).contains(word));
-            let subject = if is_path {
-                Subject::Found(variable)
-            } else {
-                Subject::PackageVariable { package, variable }
+            let opaque = match machine.str(name) {
+                // No kind of library is the usual one.
+                "TYPE" => Opaque { subject: Subject::Unknown(0), derivation: variable },
+                _ if is_path => Subject::Found(variable).into(),
+                _ => Subject::PackageVariable { package, variable }.into(),
             };
             lists::merge(
                 store,
                 value.defined,
                 &value,
-                &Item::new(store.opaque(subject), machine.here()).into(),
+                &Item::new(store.opaque(opaque), machine.here()).into(),
             )
         }
         _ => value,

@@ -1,14 +1,10 @@
 //! Making targets, and finding them by name.
 
-use std::rc::Rc;
-
 use cmakelint_model::{
-    Alias, Cond, Content, Item, Kind, ProblemKind, Provenance, Subject, Target, Test, Text, Value,
-    Values,
+    Alias, Cond, Item, Kind, ProblemKind, Provenance, Subject, Target, Test, Text, Value, Values,
 };
 
 use super::directory::INHERITED;
-use crate::code::Code;
 use crate::machine::Machine;
 use crate::state::lists;
 
@@ -99,44 +95,9 @@ fn add(machine: &mut Machine, args: &[Item], fixed: Option<Kind>) {
     }
 }
 
-pub fn add_custom_target(machine: &mut Machine, args: &[Item]) {
-    machine.add_target(args[0], vec![(Kind::Utility, Cond::TRUE)], Provenance::Built, true);
-    add_custom_command(machine, &args[1..]);
-}
-
-/// Of a custom command, only what it writes is worth expanding.
-pub fn only_outputs(machine: &mut Machine, code: &Rc<Code>, index: usize) -> bool {
-    let instruction = code.instruction(machine.store, index);
-    let args = &instruction.args;
-    let position = |word| instruction.position(machine.store, word);
-    let Some(end) = position("COMMAND").filter(|_| {
-        !machine.is_thorough() && position("BYPRODUCTS").is_none() && position("OUTPUT") <= Some(0)
-    }) else {
-        return false;
-    };
-    let outputs = machine.expand(&args[..end]);
-    add_custom_command(machine, &outputs);
-    true
-}
-
-pub fn add_custom_command(machine: &mut Machine, args: &[Item]) {
-    const KEYWORDS: [&str; 12] = [
-        "OUTPUT",
-        "BYPRODUCTS",
-        "COMMAND",
-        "DEPENDS",
-        "MAIN_DEPENDENCY",
-        "IMPLICIT_DEPENDS",
-        "WORKING_DIRECTORY",
-        "COMMENT",
-        "VERBATIM",
-        "SOURCES",
-        "APPEND",
-        "DEPFILE",
-    ];
-    let keyed = machine.keyed(args, &KEYWORDS);
-    machine.each(keyed.values("OUTPUT").chain(keyed.values("BYPRODUCTS")), |machine, name| {
-        machine.generate(name, machine.binary_dir(), Content::Opaque)
+pub fn add_dependencies(machine: &mut Machine, args: &[Item]) {
+    machine.each_target(args[0], |machine, index| {
+        machine.append_property(index, "MANUALLY_ADDED_DEPENDENCIES", &args[1..])
     });
 }
 
@@ -195,6 +156,11 @@ impl Machine<'_> {
             Some(meaning) => meaning.1 = store.or(meaning.1, now),
             None => meanings.push((index, now)),
         }
+    }
+
+    /// Makes a target that only runs commands.
+    pub fn add_utility(&mut self, name: Item) {
+        self.add_target(name, vec![(Kind::Utility, Cond::TRUE)], Provenance::Built, true);
     }
 
     /// Makes a target under the current condition, and returns its index.

@@ -1,6 +1,6 @@
 //! FetchContent and ExternalProject. Nothing is fetched, so what they bring is not known.
 
-use cmakelint_model::{BUILD_ROOT, Cond, Download, Item, Kind, Provenance, Text};
+use cmakelint_model::{BUILD_ROOT, Cond, Download, Item, Text};
 use rustc_hash::FxHashMap;
 
 use crate::commands;
@@ -94,7 +94,7 @@ pub fn make_available(machine: &mut Machine, args: &[Item]) {
 }
 
 pub fn external_project(machine: &mut Machine, args: &[Item]) {
-    machine.add_target(args[0], vec![(Kind::Utility, Cond::TRUE)], Provenance::Built, true);
+    machine.add_utility(args[0]);
     if downloads(machine, args) {
         machine.build.downloads.push(Download {
             name: args[0].text,

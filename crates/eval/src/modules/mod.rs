@@ -70,6 +70,7 @@ pub fn command(name: &str) -> Option<Builtin> {
         "fetchcontent_getproperties" => Leading(1, fetch::get_properties),
         "externalproject_add" => Leading(1, fetch::external_project),
         "externalproject_get_property" => Leading(1, fetch::get_property),
+        "add_jar" | "doxygen_add_docs" => Leading(1, |machine, args| machine.add_utility(args[0])),
         "cuda_add_library" | "hip_add_library" => {
             Leading(1, |machine, args| packages::add_gpu_target(machine, args, "add_library"))
         }
@@ -87,7 +88,9 @@ pub fn command(name: &str) -> Option<Builtin> {
         | "feature_summary"
         | "set_package_properties"
         | "find_package_message"
-        | "check_pie_supported" => Inert,
+        | "check_pie_supported"
+        | "externalproject_add_step"
+        | "install_jar" => Inert,
         _ if name.starts_with("cpack_")
             || name.starts_with("cmake_print_")
             || name.ends_with("_check_state") =>

@@ -172,6 +172,14 @@ impl Machine<'_> {
                 };
                 vec![item(store.text("TRUE"), on), item(store.text("FALSE"), !on)]
             }
+            // What the project sets too may only start like the package's variables.
+            string
+                if self.scopes.variable(name).assigned.is_some()
+                    && !USUAL_SUFFIXES.iter().any(|suffix| string.ends_with(suffix))
+                    && !store.is_found_path(subject) =>
+            {
+                vec![item(store.unknown(), Cond::TRUE)]
+            }
             _ => vec![item(store.opaque(subject), Cond::TRUE)],
         };
         Value::alternatives(found, found, items)

@@ -46,6 +46,31 @@ fn apple(store: &Store) -> Cond {
     store.or(store.platform_is("Darwin"), store.platform_is("iOS"))
 }
 
+/// Where a variable is set that stands for a family of platforms.
+fn family(store: &Store, name: &str) -> Option<Cond> {
+    Some(match name {
+        "WIN32" => store.platform_is("Windows"),
+        "UNIX" => !store.platform_is("Windows"),
+        "APPLE" => apple(store),
+        "LINUX" => store.platform_is("Linux"),
+        "BSD" => store.platform_is("FreeBSD"),
+        _ => return None,
+    })
+}
+
+/// The flags of GCC and of MSVC that a variable such as `CXX17_STANDARD_COMPILE_OPTION` holds.
+fn standard_options(setting: &str) -> Option<(String, String)> {
+    let (standard, kind) = setting.strip_suffix("_COMPILE_OPTION")?.split_once('_')?;
+    let (language, year) = standard.split_at(standard.find(|c: char| c.is_ascii_digit())?);
+    let pluses = match language {
+        "C" => "",
+        "CXX" | "CUDA" | "HIP" => "++",
+        _ => return None,
+    };
+    let dialect = if kind == "EXTENSION" { "gnu" } else { "c" };
+    Some((format!("-std={dialect}{pluses}{year}"), format!("-std:c{pluses}{year}")))
+}
+
 impl Machine<'_> {
     pub(super) fn toolchain_variable(&mut self, name: Text) -> Option<Value> {
         let store = self.store;
@@ -84,13 +109,11 @@ impl Machine<'_> {
         let only = |when: Cond, subject| {
             Value::new(when, vec![Item { text: store.opaque(subject), when, origin: Origin::NONE }])
         };
+        if let Some(when) = family(store, string.strip_prefix("CMAKE_HOST_").unwrap_or(string)) {
+            return Some(flag(when));
+        }
         let Some(setting) = string.strip_prefix("CMAKE_") else {
             return Some(match string {
-                "WIN32" => flag(windows()),
-                "UNIX" => flag(!windows()),
-                "APPLE" => flag(apple(store)),
-                "LINUX" => flag(store.platform_is("Linux")),
-                "BSD" => flag(store.platform_is("FreeBSD")),
                 "ANDROID" | "IOS" | "EMSCRIPTEN" => flag(store.platform_is(string)),
                 "MSVC" => flag(msvc()),
                 "MINGW" => flag(store.and(windows(), store.compiler_is("GNU"))),
@@ -110,6 +133,9 @@ impl Machine<'_> {
                 _ => return None,
             });
         };
+        if let Some((for_gcc, for_msvc)) = standard_options(setting) {
+            return Some(choice(msvc(), &for_msvc, &for_gcc));
+        }
         if let Some((language, rest)) =
             setting.split_once('_').filter(|(language, _)| LANGUAGES.contains(language))
         {
@@ -140,10 +166,6 @@ impl Machine<'_> {
         }
         Some(match setting.strip_prefix("HOST_").unwrap_or(setting) {
             "SYSTEM_NAME" => domain(PLATFORM),
-            "WIN32" => flag(windows()),
-            "UNIX" => flag(!windows()),
-            "APPLE" => flag(apple(store)),
-            "LINUX" => flag(store.platform_is("Linux")),
             "SYSTEM_PROCESSOR" => usual("CMAKE_SYSTEM_PROCESSOR", "x86_64", "aarch64"),
             "SIZEOF_VOID_P" => usual(string, "8", "4"),
             "CROSSCOMPILING" => usual(string, "FALSE", "TRUE"),

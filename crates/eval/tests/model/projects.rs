@@ -119,3 +119,42 @@ fn a_project_that_always_stops_is_still_analysed() {
     let model = model("message(FATAL_ERROR \"no submodule\")\nadd_library(lib INTERFACE)");
     assert_eq!((model.project.targets.len(), model.gaps[0].kind), (1, GapKind::AlwaysFails));
 }
+
+/// Where `lib` links `x`, which it does if `test` holds after `code`.
+fn links_if(code: &str, test: &str) -> Vec<String> {
+    links(&format!(
+        "project(p CXX)\nadd_library(lib INTERFACE)\n{code}
+        if({test})\ntarget_link_libraries(lib INTERFACE x)\nendif()"
+    ))
+}
+
+#[test]
+fn a_cached_fact_is_no_input() {
+    assert_eq!(links_if("set(P_HAS_PARENT OFF CACHE BOOL \"\")", "P_HAS_PARENT"), [""; 0]);
+    assert_eq!(links_if("set(P_HAS_GPU OFF CACHE BOOL Use)", "P_HAS_GPU"), ["x if P_HAS_GPU"]);
+}
+
+#[test]
+fn compilers_have_a_flag_for_each_standard() {
+    assert_eq!(links_if("", "DEFINED CMAKE_CXX17_STANDARD_COMPILE_OPTION"), ["x"]);
+}
+
+#[test]
+fn what_a_package_may_not_set_is_unknown() {
+    let fetched = "find_package(A)\nif(NOT A_FOUND)\nset(A_FETCHED ON)\nendif()";
+    assert!(links_if(fetched, "A_FETCHED")[0].contains("<unknown>"));
+    let kind = "find_package(A REQUIRED)\nget_target_property(kind A::a TYPE)";
+    assert!(links_if(kind, "kind STREQUAL SHARED_LIBRARY")[0].contains("<unknown>"));
+}
+
+#[test]
+fn programs_are_noted_but_probes_are_not() {
+    let model = model(
+        "set(bin /sdk/bin)
+        add_custom_command(OUTPUT a.c COMMAND ${bin}/generate a)
+        execute_process(COMMAND ${bin}/version)
+        execute_process(COMMAND ${bin}/probe RESULT_VARIABLE status)",
+    );
+    let tools: Vec<_> = model.project.tools.iter().map(|it| model.store.show(it.text)).collect();
+    assert_eq!(tools, ["/sdk/bin/generate", "/sdk/bin/version"]);
+}
