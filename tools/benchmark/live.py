@@ -1,0 +1,144 @@
+"""Times the two long-lived faces of the tool: the daemon, and a language server."""
+
+import itertools
+import json
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .measure import Cost, best_time, peak_memory, wait_until_idle
+
+
+@contextmanager
+def started(words: list, directory: Path) -> Iterator[subprocess.Popen]:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(words, cwd=directory, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def defect(mark: str) -> str:
+    """A line whose finding names `mark`, and takes an analysis of the project."""
+    return f"\nadd_compile_options(-D{mark})\n"
+
+
+def daemon(program: Path, project: Path, runs: int) -> Cost:
+    """From a save of the top listfile to the report of its new finding, in a copy."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch, project.name)
+        shutil.copytree(project, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        listfile = copy / "CMakeLists.txt"
+        text, serials = listfile.read_bytes(), itertools.count()
+        with started([program, "daemon", "--format=json"], copy) as process:
+
+            def save() -> None:
+                mark = f"EDIT_{next(serials)}"
+                listfile.write_bytes(text + defect(mark).encode())
+                next(line for line in process.stdout if mark.encode() in line)
+
+            process.stdout.readline()
+            return Cost(best_time(save, runs, lambda: wait_until_idle(process)), peak_memory(process))
+
+
+class Editor:
+    """A client with one file open."""
+
+    def __init__(self, server: subprocess.Popen, project: Path, file: Path):
+        self.server, self.project = server, project
+        self.document = {"uri": file.as_uri()}
+        self.text = file.read_text(errors="replace")
+        self.serials = itertools.count(1)
+
+    def send(self, **message: object) -> None:
+        body = json.dumps({"jsonrpc": "2.0"} | message).encode()
+        self.server.stdin.write(f"Content-Length: {len(body)}\r\n\r\n".encode() + body)
+        self.server.stdin.flush()
+
+    def receive(self, is_wanted: Callable[[dict], bool]) -> dict:
+        while True:
+            header = b"".join(itertools.takewhile(bytes.strip, self.server.stdout))
+            length = re.findall(rb"Content-Length: (\d+)", header)[0]
+            message = json.loads(self.server.stdout.read(int(length)))
+            if "id" in message and "method" in message:
+                self.send(id=message["id"], result=None)
+            elif is_wanted(message):
+                return message
+
+    def ask(self, method: str, **params: object) -> dict:
+        serial = next(self.serials)
+        self.send(id=serial, method=method, params=params)
+        return self.receive(lambda message: message.get("id") == serial)
+
+    def await_diagnostics(self, version: int, mark: str = "") -> None:
+        def is_wanted(message: dict) -> bool:
+            params = message.get("params", {})
+            is_current = params.get("version") in (None, version)
+            return params.get("uri") == self.document["uri"] and is_current and mark in str(params)
+
+        self.receive(is_wanted)
+
+    def open(self) -> None:
+        capabilities = {"textDocument": {"publishDiagnostics": {}, "completion": {}}}
+        self.ask("initialize", rootUri=self.project.as_uri(), capabilities=capabilities)
+        self.send(method="initialized", params={})
+        opened = self.document | {"languageId": "cmake", "version": 0, "text": self.text}
+        self.send(method="textDocument/didOpen", params={"textDocument": opened})
+        self.await_diagnostics(0)
+
+    def edit(self, addition: Callable[[str], str], awaits_finding: bool = False) -> None:
+        version = next(self.serials)
+        mark = f"EDIT_{version}"
+        params = {
+            "textDocument": self.document | {"version": version},
+            "contentChanges": [{"text": self.text + addition(mark)}],
+        }
+        self.send(method="textDocument/didChange", params=params)
+        self.await_diagnostics(version, mark if awaits_finding else "")
+
+    def questions(self) -> Iterator[tuple[str, str, dict]]:
+        """Each request with its parameters. They aim at the file's last variable reference."""
+        offset = max(self.text.rfind("${") + len("${"), 0)
+        line, column = self.text.count("\n", 0, offset), offset - self.text.rfind("\n", 0, offset)
+        place = {"line": line, "character": column}
+        whole = {"textDocument": self.document}
+        cursor = whole | {"position": place}
+        usages = cursor | {"context": {"includeDeclaration": True}}
+        selection = whole | {"range": {"start": place, "end": place}, "context": {"diagnostics": []}}
+        yield "Hover", "textDocument/hover", cursor
+        yield "Definition", "textDocument/definition", cursor
+        yield "References", "textDocument/references", usages
+        yield "Rename", "textDocument/rename", cursor | {"newName": "renamed"}
+        yield "Completion", "textDocument/completion", cursor
+        yield "Signature help", "textDocument/signatureHelp", cursor
+        yield "Code actions", "textDocument/codeAction", selection
+        yield "Outline", "textDocument/documentSymbol", whole
+        yield "Folding", "textDocument/foldingRange", whole
+        yield "Links", "textDocument/documentLink", whole
+        yield "Symbol search", "workspace/symbol", {"query": "lib1"}
+
+
+def server(words: list, project: Path, runs: int, analyses: bool) -> dict[str, Cost]:
+    """What an editor waits for in the top listfile. `analyses` says that `defect` will be found."""
+    with started(words, project) as process:
+        editor = Editor(process, project, project / "CMakeLists.txt")
+
+        def cost(action: Callable[[], object]) -> Cost:
+            return Cost(best_time(action, runs, lambda: wait_until_idle(process)))
+
+        costs = {"Start to first diagnostics": Cost(best_time(editor.open, runs=1))}
+        costs["Edit of a comment to diagnostics"] = cost(lambda: editor.edit("\n# {}\n".format))
+        costs["Edit of a command to diagnostics"] = cost(lambda: editor.edit(defect))
+        if analyses:
+            costs["Edit of a command to its finding"] = cost(lambda: editor.edit(defect, True))
+        wait_until_idle(process)
+        for name, method, params in editor.questions():
+            if "error" not in editor.ask(method, **params):
+                costs[name] = Cost(best_time(lambda: editor.ask(method, **params), runs))
+        costs["Start to first diagnostics"].mebibytes = peak_memory(process)
+        return costs
