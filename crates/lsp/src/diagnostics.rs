@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use cmakelint_lint::{Finding, Location, Severity};
 use cmakelint_model::GapKind;
 use cmakelint_workspace::Error;
+use cmakelint_workspace::live::Preview;
 use tower_lsp::lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Position,
     PublishDiagnosticsParams, Range,
@@ -15,8 +16,8 @@ use crate::documents::Addresses;
 use crate::session::Session;
 
 impl Session {
-    /// What the client has not been told. Open documents come last, so that once a version's
-    /// diagnostics arrive, those of the whole project have.
+    /// What the client has not been told. Open documents come last, so that once an analysis's
+    /// diagnostics for them arrive, those of the whole project have.
     pub fn news(&mut self) -> Vec<PublishDiagnosticsParams> {
         let mut files = self.diagnostics();
         for path in self.published.keys().chain(self.documents.texts().keys()) {
@@ -24,21 +25,42 @@ impl Session {
         }
         // The others' diagnostics are on their way.
         files.retain(|path, _| self.is_current(path));
-        let mut news = Vec::new();
-        for (path, diagnostics) in files {
-            let (version, uri) = (self.documents.version(&path), self.documents.uri(&path));
-            let told = self.published.remove(&path).unwrap_or_default();
-            if (told.0, &told.1) != (version, &diagnostics) {
-                news.extend(
-                    uri.map(|uri| PublishDiagnosticsParams::new(uri, diagnostics.clone(), version)),
-                );
-            }
-            if version.is_some() || !diagnostics.is_empty() {
-                self.published.insert(path, (version, diagnostics));
-            }
-        }
+        let mut news: Vec<_> =
+            files.into_iter().filter_map(|(path, all)| self.tell(path, all)).collect();
         news.sort_by_key(|params| params.version.is_some());
         news
+    }
+
+    /// What an edited file need not wait for the analysis to be told.
+    pub fn early_news(&mut self, path: PathBuf) -> Option<PublishDiagnosticsParams> {
+        let analysed = self.update.buffers.get(&path).filter(|_| !self.is_current(&path))?;
+        let text = self.documents.texts().get(&path)?;
+        let mut readers = self.update.projects.iter().filter(|project| project.reads(&path));
+        let project = readers.next().filter(|_| readers.next().is_none())?;
+        let Preview { findings, is_news } = project.preview(&path, &analysed.source, text)?;
+        // What an earlier preview said of the text may no longer hold.
+        let has_preview = self.published.get(&path)?.0 > Some(analysed.version);
+        let addresses = self.documents.addresses();
+        let diagnostics = findings.iter().map(|finding| of_finding(finding, &addresses)).collect();
+        if is_news || has_preview { self.tell(path, diagnostics) } else { None }
+    }
+
+    /// Records what the client is to show for a file. `None` if it shows that already.
+    fn tell(
+        &mut self,
+        path: PathBuf,
+        mut diagnostics: Vec<Diagnostic>,
+    ) -> Option<PublishDiagnosticsParams> {
+        // Nested projects may both read a file.
+        diagnostics.sort_by(|a, b| (a.range.start, &a.message).cmp(&(b.range.start, &b.message)));
+        diagnostics.dedup_by(|a, b| (a.range, &a.message) == (b.range, &b.message));
+        let (version, uri) = (self.documents.version(&path), self.documents.uri(&path)?);
+        let told = self.published.remove(&path).unwrap_or_default();
+        if version.is_some() || !diagnostics.is_empty() {
+            self.published.insert(path, (version, diagnostics.clone()));
+        }
+        let is_new = (told.0, &told.1) != (version, &diagnostics);
+        is_new.then(|| PublishDiagnosticsParams::new(uri, diagnostics, version))
     }
 
     fn diagnostics(&self) -> BTreeMap<PathBuf, Vec<Diagnostic>> {
@@ -61,12 +83,6 @@ impl Session {
         let mut files = BTreeMap::<PathBuf, Vec<Diagnostic>>::new();
         for (path, diagnostic) in findings.chain(limits).chain(errors) {
             files.entry(path.into()).or_default().push(diagnostic);
-        }
-        // Nested projects may both read a file.
-        for diagnostics in files.values_mut() {
-            diagnostics
-                .sort_by(|a, b| (a.range.start, &a.message).cmp(&(b.range.start, &b.message)));
-            diagnostics.dedup_by(|a, b| (a.range, &a.message) == (b.range, &b.message));
         }
         files
     }

@@ -1,5 +1,6 @@
 //! Passes what the engine says on to the client: diagnostics, errors and progress.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,34 +18,52 @@ use crate::session::Session;
 /// A shorter analysis would only make the editor's status line flicker.
 const PROGRESS_DELAY: Duration = Duration::from_millis(400);
 
-pub async fn relay(
-    mut events: UnboundedReceiver<Event>,
-    session: Arc<Mutex<Session>>,
-    client: Client,
-) {
+/// What there may be something to tell about. One task hears both, which keeps the telling in order.
+pub struct Sources {
+    pub events: UnboundedReceiver<Event>,
+    /// The files that the client has changed.
+    pub edits: UnboundedReceiver<PathBuf>,
+}
+
+pub async fn relay(mut sources: Sources, session: Arc<Mutex<Session>>, client: Client) {
     let shows_progress = session.lock().abilities.progress;
     // Dropping it ends the progress report.
     let mut working: Option<oneshot::Sender<()>> = None;
     let mut reports = 0;
-    while let Some(event) = events.recv().await {
+    loop {
+        let event = tokio::select! {
+            biased;
+            event = sources.events.recv() => event,
+            Some(path) = sources.edits.recv() => {
+                let news = session.lock().early_news(path);
+                send(&client, news).await;
+                continue;
+            }
+        };
         match event {
-            Event::Started if shows_progress && working.is_none() => {
+            Some(Event::Started) if shows_progress && working.is_none() => {
                 let (sender, done) = oneshot::channel();
                 working = Some(sender);
                 reports += 1;
-                tokio::spawn(report_progress(
-                    client.clone(),
-                    NumberOrString::String(format!("cmakelint-{reports}")),
-                    done,
-                ));
+                let token = NumberOrString::String(format!("cmakelint-{reports}"));
+                tokio::spawn(report_progress(client.clone(), token, done));
             }
-            Event::Started => {}
-            Event::Updated(update) => {
+            Some(Event::Started) => {}
+            Some(Event::Updated(update)) => {
                 working = None;
                 publish(update, &session, &client).await;
             }
-            Event::WatchFailed(error) => client.show_message(MessageType::WARNING, error).await,
+            Some(Event::WatchFailed(error)) => {
+                client.show_message(MessageType::WARNING, error).await
+            }
+            None => return,
         }
+    }
+}
+
+async fn send(client: &Client, news: impl IntoIterator<Item = PublishDiagnosticsParams>) {
+    for PublishDiagnosticsParams { uri, diagnostics, version } in news {
+        client.publish_diagnostics(uri, diagnostics, version).await;
     }
 }
 
@@ -55,9 +74,7 @@ async fn publish(update: Update, session: &Mutex<Session>, client: &Client) {
     // Freeing the old models can wait until the client has been told.
     let previous = std::mem::replace(&mut session.lock().update, update);
     let news = session.lock().news();
-    for PublishDiagnosticsParams { uri, diagnostics, version } in news {
-        client.publish_diagnostics(uri, diagnostics, version).await;
-    }
+    send(client, news).await;
     let known = messages(&previous);
     errors.retain(|error| !known.contains(error));
     for error in errors {

@@ -10,7 +10,7 @@ use cmakelint_workspace::Flags;
 use cmakelint_workspace::live::{Engine, Event, Options};
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
-use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
@@ -18,7 +18,7 @@ use tower_lsp::{Client, LanguageServer};
 use crate::capabilities::{self, Abilities};
 use crate::documents::path_of;
 use crate::edits::refusal;
-use crate::events;
+use crate::events::{Sources, relay};
 use crate::session::Session;
 
 pub struct Server {
@@ -26,13 +26,15 @@ pub struct Server {
     cwd: PathBuf,
     flags: Flags,
     session: OnceLock<Arc<Mutex<Session>>>,
+    edits: OnceLock<UnboundedSender<PathBuf>>,
     /// The engine starts at once, but the client may be told nothing before it is initialised.
     unheard: Mutex<Option<UnboundedReceiver<Event>>>,
 }
 
 impl Server {
     pub fn new(client: Client, cwd: PathBuf, flags: Flags) -> Self {
-        Self { client, cwd, flags, session: OnceLock::new(), unheard: Mutex::default() }
+        let (session, edits, unheard) = Default::default();
+        Self { client, cwd, flags, session, edits, unheard }
     }
 
     fn shared(&self) -> &Arc<Mutex<Session>> {
@@ -76,7 +78,10 @@ impl LanguageServer for Server {
 
     async fn initialized(&self, _: InitializedParams) {
         if let Some(events) = self.unheard.lock().take() {
-            tokio::spawn(events::relay(events, self.shared().clone(), self.client.clone()));
+            let (sender, edits) = unbounded_channel();
+            self.edits.get_or_init(|| sender);
+            let sources = Sources { events, edits };
+            tokio::spawn(relay(sources, self.shared().clone(), self.client.clone()));
         }
     }
 
@@ -93,7 +98,10 @@ impl LanguageServer for Server {
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
-        self.session().change(params);
+        if let Some((path, edits)) = self.session().change(params).zip(self.edits.get()) {
+            // The relay ends only with the engine.
+            let _ = edits.send(path);
+        }
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {

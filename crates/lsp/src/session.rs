@@ -64,15 +64,14 @@ impl Session {
         self.engine.set_buffer(path, Some(buffer));
     }
 
-    pub fn change(
-        &mut self,
-        DidChangeTextDocumentParams { text_document, content_changes }: DidChangeTextDocumentParams,
-    ) {
-        let Some(path) = path_of(&text_document.uri) else { return };
-        if let Some(buffer) = self.documents.change(&path, text_document.version, content_changes) {
-            self.engine.set_buffer(path, Some(buffer));
-            self.engine.cancel();
-        }
+    /// Returns the file that was edited.
+    pub fn change(&mut self, params: DidChangeTextDocumentParams) -> Option<PathBuf> {
+        let (document, changes) = (params.text_document, params.content_changes);
+        let path = path_of(&document.uri)?;
+        let buffer = self.documents.change(&path, document.version, changes)?;
+        self.engine.set_buffer(path.clone(), Some(buffer));
+        self.engine.cancel();
+        Some(path)
     }
 
     pub fn save(&self, uri: &Url) {

@@ -18,7 +18,7 @@ use crate::{
     discover, paths, read,
 };
 
-/// With so few commands, findings can wait for the symbols without anyone noticing.
+/// With so few commands, an analysis is over before anyone notices.
 const SMALL_PROJECT: usize = 5000;
 
 /// One analysed scope.
@@ -29,6 +29,7 @@ pub struct Project {
     pub has_package: bool,
     /// For an editor's questions. It may lag behind the report, and skips half-typed buffers.
     pub model: Arc<Mutex<Model>>,
+    pub(super) is_small: bool,
     /// While a buffer is half-typed, the findings from before that.
     settled: Option<Arc<FxHashSet<Identity>>>,
 }
@@ -204,7 +205,8 @@ impl<'a> Round<'a> {
             earlier.map_or_else(|| Arc::new(Mutex::new(model)), |earlier| earlier.model.clone());
         let (scope, settings) = (job.scope.clone(), job.settings.clone());
         let lacks_symbols = self.symbols && settled.is_none();
-        let project = Arc::new(Project { scope, settings, report, has_package, model, settled });
+        let project =
+            Arc::new(Project { scope, settings, report, has_package, model, is_small, settled });
         let mut entry = Entry { project, interest, seen, stale: false, lacks_symbols };
         if is_small {
             entry.add_symbols(job.overlay, &self.memory.cache, self.cancel);

@@ -7,8 +7,11 @@
 mod engine;
 mod interest;
 mod memory;
+mod moves;
+mod preview;
 mod watch;
 
 pub use engine::{Buffer, Engine, Event, Options, Update};
 pub use memory::{Project, identity};
+pub use preview::Preview;
 pub use watch::WatchError;

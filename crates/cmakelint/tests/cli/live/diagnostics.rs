@@ -89,6 +89,21 @@ fn a_half_typed_command_raises_only_its_syntax_error() {
 }
 
 #[test]
+fn in_a_large_project_the_text_is_judged_before_the_analysis() {
+    let long_loop = "foreach(round RANGE 9000)\nset(last ${round})\nendforeach()\n";
+    let tree = project(&format!("# here\n{FLAWED}{long_loop}"));
+    let mut client = Client::new(&tree);
+    client.open(TOP).settle();
+    let found = client.replace(TOP, "# here", "# one\n# two").settle();
+    assert_eq!(found, [format!("{TOP}:5 {RULE}")]);
+    let found = client.replace(TOP, "# two", "\nendif()").settle();
+    assert_eq!(found, [format!("{TOP}:5 syntax-error"), format!("{TOP}:6 {RULE}")]);
+    assert_eq!(client.replace(TOP, "endif()", "").settle(), [format!("{TOP}:6 {RULE}")]);
+    client.replace(TOP, "# one", "absent()");
+    client.wait_until(|client| client.found().contains(&format!("{TOP}:3 unknown-command")));
+}
+
+#[test]
 fn several_roots_nested_projects_and_lone_files() {
     let flawed = format!("{HEADER}{FLAWED}add_executable(demo main.c)\n");
     let tree = Scratch::new(&format!(
