@@ -1,6 +1,7 @@
 # `tools/test` installs what these recipes need, into target/tools, and runs `ci`.
 
 tools := justfile_directory() / "target/tools/bin"
+fuzz := "--manifest-path crates/fuzz/Cargo.toml"
 
 # List the recipes
 default:
@@ -12,12 +13,16 @@ ci: lint test test-newest-cmake test-schemas test-editors test-install
 # Format the Rust code
 format:
     cargo fmt --all
+    cargo fmt {{ fuzz }}
 
 # Check formatting, and run the linters
 lint:
     cargo fmt --all --check
     cargo clippy --workspace --all-targets --locked -- --deny warnings
-    shellcheck .ci/run tools/bench tools/test tools/test-*
+    cp Cargo.lock crates/fuzz/
+    cargo fmt {{ fuzz }} --check
+    cargo clippy {{ fuzz }} --target-dir target -- --deny warnings
+    shellcheck .ci/run tools/fuzz tools/test tools/test-*
 
 # Run the Rust tests, or those whose names hold FILTER
 test FILTER="":
@@ -44,6 +49,10 @@ test-install:
 docs:
     UPDATE_DOCS=1 cargo test --bin cmakelint generated_documentation
 
-# Time a check of PROJECT beside PyPI's cmakelint and cmakefmt (needs hyperfine)
-bench PROJECT:
-    tools/bench {{ quote(PROJECT) }}
+# Print the tables of docs/figures.md for the projects given
+bench *ARGS:
+    tools/bench {{ ARGS }}
+
+# Fuzz the parser, the evaluator or the fixer (needs cargo-fuzz)
+fuzz TARGET MINUTES="20":
+    tools/fuzz {{ TARGET }} {{ MINUTES }}

@@ -1,7 +1,7 @@
 //! Matches the commands that open, divide and close blocks.
 
 use crate::MAX_NESTING;
-use crate::tree::{Error, ErrorKind, Keyword, Listfile};
+use crate::tree::{ErrorKind, Keyword, Listfile};
 
 /// The name, opener and closer of each kind of block.
 const BLOCKS: [(&str, Keyword, Keyword); 6] = [
@@ -94,14 +94,15 @@ fn abandon(file: &mut Listfile, blocks: &[Open], end: usize) {
     for block in blocks {
         close(file, block, end, end);
         let span = file.commands[block.opener].name;
-        file.errors.push(Error { span, kind: ErrorKind::UnclosedBlock(block.name) });
+        file.add_error(span, ErrorKind::UnclosedBlock(block.name));
     }
 }
 
 fn reject(file: &mut Listfile, index: usize, kind: ErrorKind) {
     let command = &mut file.commands[index];
     (command.keyword, command.complete) = (Keyword::None, false);
-    file.errors.push(Error { span: command.name, kind });
+    let span = command.name;
+    file.add_error(span, kind);
 }
 
 #[cfg(test)]

@@ -17,6 +17,12 @@ pub use tree::{Argument, Command, Dialect, Error, ErrorKind, Keyword, Listfile, 
 /// How deep blocks, parentheses, references and generator expressions may nest.
 pub const MAX_NESTING: usize = 256;
 
+/// How many commands, and how many arguments, of one file are read.
+pub const MAX_PARTS: usize = 500_000;
+
+/// How many errors of one file are kept. Only the first few help.
+pub const MAX_ERRORS: usize = 100;
+
 /// Characters from here up stand for text that is not known. They parse as letters.
 pub const FIRST_HOLE: char = '\u{40000}';
 

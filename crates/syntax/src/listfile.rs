@@ -2,7 +2,7 @@
 
 use crate::tokens::{self, skip_blanks, skip_line};
 use crate::tree::{Argument, Command, Dialect, Error, ErrorKind, Keyword, Listfile, Quoting, Span};
-use crate::{MAX_NESTING, blocks};
+use crate::{MAX_NESTING, MAX_PARTS, blocks};
 
 const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
 const WIDE_MARKS: [&[u8]; 3] = [b"\xFF\xFE", b"\xFE\xFF", b"\0\0\xFE\xFF"];
@@ -14,7 +14,7 @@ pub fn parse(source: &[u8], dialect: Dialect) -> Listfile {
     reader.file.commands.reserve(source.len() / 64);
     reader.file.arguments.reserve(source.len() / 24);
     if WIDE_MARKS.iter().any(|mark| source.starts_with(mark)) {
-        reader.error(Span::default(), ErrorKind::WideEncoding);
+        reader.file.add_error(Span::default(), ErrorKind::WideEncoding);
     } else {
         reader.statements();
         blocks::link(&mut reader.file);
@@ -49,13 +49,9 @@ impl<'a> Reader<'a> {
         Span::new(start, self.offset())
     }
 
-    fn error(&mut self, span: Span, kind: ErrorKind) {
-        self.file.errors.push(Error { span, kind });
-    }
-
     fn reject_line(&mut self, kind: ErrorKind) {
         let span = self.advance(skip_line(self.rest));
-        self.error(span, kind);
+        self.file.add_error(span, kind);
     }
 
     fn statements(&mut self) {
@@ -69,6 +65,10 @@ impl<'a> Reader<'a> {
                     fresh_line = true;
                 }
                 Some(b'#') => fresh_line &= !self.comment(),
+                Some(_) if self.file.commands.len() == MAX_PARTS => {
+                    let span = self.advance(skip_line(self.rest));
+                    return self.file.add_error(span, ErrorKind::TooLong);
+                }
                 Some(_) => fresh_line = self.statement(fresh_line),
             }
         }
@@ -93,7 +93,7 @@ impl<'a> Reader<'a> {
         }
         let name = self.advance(rest);
         if !fresh_line {
-            self.error(name, ErrorKind::ExpectedNewline);
+            self.file.add_error(name, ErrorKind::ExpectedNewline);
         }
         self.command(name, blocks::keyword(word));
         false
@@ -117,8 +117,12 @@ impl<'a> Reader<'a> {
             let comments = self.file.comments.len();
             if let Err(error) = self.arguments(name) {
                 complete = false;
-                self.file.errors.push(error);
-                self.resume_after_unclosed(inside, first, comments);
+                if error.kind == ErrorKind::TooLong {
+                    self.rest = &[];
+                } else {
+                    self.resume_after_unclosed(inside, first, comments);
+                }
+                self.file.add_error(error.span, error.kind);
             }
         }
         let next = self.file.commands.len() as u32 + 1;
@@ -162,6 +166,9 @@ impl<'a> Reader<'a> {
             let rest = self.rest;
             match rest.first() {
                 None => return Err(Error { span: name, kind: ErrorKind::UnclosedCommand }),
+                Some(_) if self.file.arguments.len() == MAX_PARTS => {
+                    return Err(Error { span: name, kind: ErrorKind::TooLong });
+                }
                 Some(b' ' | b'\t' | b'\r' | b'\n') => {
                     self.rest = tokens::skip_spaces(rest);
                     before = Before::Space;
@@ -187,7 +194,7 @@ impl<'a> Reader<'a> {
                     let argument = self.argument()?;
                     let bracket = argument.quoting == Quoting::Bracket;
                     if before == Before::Bracket || bracket && before == Before::Argument {
-                        self.error(argument.span, ErrorKind::UnseparatedArgument);
+                        self.file.add_error(argument.span, ErrorKind::UnseparatedArgument);
                     }
                     before = if bracket { Before::Bracket } else { Before::Argument };
                     self.file.arguments.push(argument);
@@ -235,7 +242,10 @@ impl<'a> Reader<'a> {
         };
         let span = self.advance(rest.unwrap_or_default());
         if rest.is_none() {
-            self.error(Span { start: span.start, end: span.start + 1 }, ErrorKind::UnclosedBracket);
+            self.file.add_error(
+                Span { start: span.start, end: span.start + 1 },
+                ErrorKind::UnclosedBracket,
+            );
         }
         self.file.comments.push(span);
         bracket.is_some()
@@ -287,6 +297,15 @@ mod tests {
         assert_eq!(errors(b"a([[x]]y)"), [ErrorKind::UnseparatedArgument]);
         assert_eq!(errors(b"a(\"x)"), [ErrorKind::UnclosedQuote]);
         assert_eq!(errors(b"#[=[ ]]"), [ErrorKind::UnclosedBracket]);
+    }
+
+    #[test]
+    fn bounds_what_it_keeps_of_an_enormous_file() {
+        assert_eq!(errors("a()\n".repeat(MAX_PARTS + 9).as_bytes()), [ErrorKind::TooLong]);
+        let long = format!("a({})", "b ".repeat(MAX_PARTS + 9));
+        assert_eq!(errors(long.as_bytes()), [ErrorKind::TooLong]);
+        let noise = errors("a\nendif()\n".repeat(999).as_bytes());
+        assert_eq!(noise[crate::MAX_ERRORS - 1..], [ErrorKind::TooManyErrors]);
     }
 
     #[test]

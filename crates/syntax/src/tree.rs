@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use crate::MAX_NESTING;
+use crate::{MAX_ERRORS, MAX_NESTING, MAX_PARTS};
 
 /// A range of bytes in a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,6 +49,14 @@ pub struct Listfile {
 }
 
 impl Listfile {
+    pub(crate) fn add_error(&mut self, span: Span, kind: ErrorKind) {
+        match self.errors.len() + 1 {
+            ..MAX_ERRORS => self.errors.push(Error { span, kind }),
+            MAX_ERRORS => self.errors.push(Error { span, kind: ErrorKind::TooManyErrors }),
+            _ => {}
+        }
+    }
+
     pub fn arguments(&self, command: &Command) -> &[Argument] {
         &self.arguments[command.arguments.range()]
     }
@@ -162,6 +170,8 @@ pub enum ErrorKind {
     BadReference,
     BadEscape(char),
     TooDeep,
+    TooLong,
+    TooManyErrors,
 }
 
 impl fmt::Display for ErrorKind {
@@ -185,6 +195,8 @@ impl fmt::Display for ErrorKind {
             Self::Unopened(name) => return write!(f, "no `{name}()` is open here"),
             Self::BadEscape(letter) => return write!(f, "`\\{letter}` is not an escape sequence"),
             Self::TooDeep => return write!(f, "nesting passes the limit of {MAX_NESTING} levels"),
+            Self::TooLong => return write!(f, "the file passes the limit of {MAX_PARTS} commands or arguments"),
+            Self::TooManyErrors => return write!(f, "the limit is {MAX_ERRORS} syntax errors for a file, so later ones are not shown"),
         })
     }
 }

@@ -15,6 +15,7 @@ mod lines;
 pub mod live;
 pub mod parallel;
 pub mod paths;
+mod patterns;
 pub mod read;
 pub mod rules;
 mod run;

@@ -3,14 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use cmakelint_lint::{Finding, style, syntax_error};
+use cmakelint_lint::{Finding, style};
 use cmakelint_model::{Files, Scope, Source};
-use rustc_hash::FxHashMap;
 
 use crate::suppression::{self, Suppressions};
 use crate::{Disk, Job, Report, discover};
-
-const MAX_SYNTAX_ERRORS: usize = 100;
 
 /// Marks findings that did not come through the model.
 pub fn vendor_marked(mut findings: Vec<Finding>, disk: &Disk) -> Vec<Finding> {
@@ -19,22 +16,6 @@ pub fn vendor_marked(mut findings: Vec<Finding>, disk: &Disk) -> Vec<Finding> {
         same_file.iter_mut().for_each(|finding| finding.vendored = vendored);
     }
     findings
-}
-
-/// Of a file's many syntax errors only the first few help.
-fn drop_excess_syntax_errors(findings: &mut Vec<Finding>) {
-    let mut counts: FxHashMap<*const Source, usize> = FxHashMap::default();
-    findings.retain_mut(|finding| {
-        if *finding.rule != syntax_error::RULE {
-            return true;
-        }
-        let count = counts.entry(Arc::as_ptr(&finding.location.source)).or_default();
-        *count += 1;
-        if *count == MAX_SYNTAX_ERRORS {
-            finding.help = Some(format!("the limit is {MAX_SYNTAX_ERRORS} syntax errors for a file, so later ones are not shown"));
-        }
-        *count <= MAX_SYNTAX_ERRORS
-    });
 }
 
 /// Adds the findings about the files' text, and sorts all into those to show and those to hide.
@@ -46,7 +27,6 @@ pub fn sift(
     complete: bool,
 ) -> Report {
     let settings = job.settings;
-    drop_excess_syntax_errors(&mut findings);
     if settings.checks_style() && !matches!(job.scope, Scope::Prefix(_)) {
         let listfiles = files.iter().filter(|(path, _)| discover::is_listfile(path));
         let found =
@@ -74,9 +54,13 @@ pub fn sift(
             || !path.starts_with(root)
             || !settings.show_vendored && disk.is_vendored(path)
     };
-    for finding in &mut findings {
+    let adjust = |finding: &mut Finding| {
         finding.severity = settings.severity(finding.rule).unwrap_or(finding.severity);
         finding.fix.take_if(|fix| fix.edits.iter().any(|edit| is_foreign(&edit.path)));
+    };
+    for finding in &mut findings {
+        adjust(finding);
+        finding.repeats.iter_mut().for_each(adjust);
     }
     findings.sort_by(|a, b| a.order().cmp(&b.order()));
     let files = files.iter().map(|(path, _)| path.to_path_buf()).collect();

@@ -5,10 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
 use super::{LISTFILE, is_listfile, is_template};
-use crate::{paths, read};
+use crate::{paths, patterns};
 
 pub enum Entry {
     /// One with a `CMakeLists.txt`.
@@ -20,6 +18,7 @@ pub enum Entry {
 ///
 /// `ignore`'s own walker would read a `.gitignore` that is a link to a device for ever.
 pub(super) fn files(top: &Path, gitignore: bool, wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let ignore_file = |directory: &Path| patterns::gitignore(directory).map(Rc::new);
     let repository = super::repository(top).filter(|_| gitignore).unwrap_or(top);
     let above = top.ancestors().skip(1).take_while(|up| up.starts_with(repository));
     let mut pending = vec![(top.to_owned(), above.filter_map(ignore_file).collect::<Vec<_>>())];
@@ -45,17 +44,6 @@ pub(super) fn files(top: &Path, gitignore: bool, wanted: impl Fn(&Path) -> bool)
     }
     files.sort();
     files
-}
-
-/// Like git, this does not follow a link, and skips a pattern that it cannot read.
-fn ignore_file(directory: &Path) -> Option<Rc<Gitignore>> {
-    let path = directory.join(".gitignore");
-    let bytes = read::known(&path, &path.symlink_metadata().ok()?).ok()?;
-    let mut builder = GitignoreBuilder::new(directory);
-    for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
-        builder.add_line(None, line).ok();
-    }
-    builder.build().ok().map(Rc::new)
 }
 
 pub fn is_build_tree(directory: &Path) -> bool {

@@ -8,6 +8,7 @@ use cmakelint_lint::Severity;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::patterns::MAX_FILE_SIZE;
 use crate::rules::{self, Selector};
 use crate::{Error, Lines, read};
 
@@ -103,6 +104,11 @@ pub struct StyleSettings {
 impl SettingsFile {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let text = read::text(path)?;
+        if text.len() > MAX_FILE_SIZE {
+            let problem =
+                format!("it passes the limit of {} KiB for settings", MAX_FILE_SIZE >> 10);
+            return Err(Error::file(path, problem));
+        }
         toml::from_str(&text).map_err(|error| Error::Line {
             path: path.into(),
             line: Lines::new(text.as_bytes()).number(error.span().unwrap_or_default().start as u32),

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use cmakelint_generate::PackageSettings;
 use cmakelint_lint::{Group, Rule, Severity, style, syntax_error};
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::baseline::Baseline;
 use crate::inputs::Inputs;
+use crate::patterns::Patterns;
 use crate::rules::{self, Selector};
 use crate::{Error, discover, paths, read};
 use file::SettingsFile;
@@ -221,31 +221,4 @@ fn select(file: &SettingsFile, flags: &Flags) -> Vec<&'static Rule> {
         layer(in_file || by_pypi, &flags.select, &flags.extend_select, &flags.ignore)
     };
     rules::all().filter(is_selected).collect()
-}
-
-/// Patterns as in `.gitignore`.
-#[derive(Clone, Debug, Default)]
-struct Patterns(Option<Gitignore>);
-
-impl Patterns {
-    fn new(base: &Path, patterns: &[String]) -> Result<Self, ignore::Error> {
-        if patterns.is_empty() {
-            return Ok(Self(None));
-        }
-        let mut builder = GitignoreBuilder::new(base);
-        for pattern in patterns {
-            builder.add_line(
-                None,
-                pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(pattern),
-            )?;
-        }
-        builder.build().map(Some).map(Self)
-    }
-
-    /// Whether the last pattern that matches the path, or else a directory above it, is positive.
-    fn decide(&self, path: &Path) -> Option<bool> {
-        let patterns = self.0.as_ref().filter(|patterns| path.starts_with(patterns.path()))?;
-        let found = patterns.matched_path_or_any_parents(path, path.is_dir());
-        (!found.is_none()).then(|| found.is_ignore())
-    }
 }
