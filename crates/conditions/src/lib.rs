@@ -7,6 +7,7 @@
 
 mod diagram;
 mod formula;
+mod import;
 mod logic;
 mod refute;
 mod search;

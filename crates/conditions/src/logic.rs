@@ -236,7 +236,7 @@ impl State {
         Some(self.names.get(&f.equals(positive))?.equals(positive))
     }
 
-    fn name(&mut self, f: Cond) -> Cond {
+    pub fn name(&mut self, f: Cond) -> Cond {
         self.known_name(f).unwrap_or_else(|| {
             let positive = !f.is_negated();
             let atom = self.diagram.add_atom(Prior::Defined(f.equals(positive)));

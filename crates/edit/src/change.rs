@@ -21,7 +21,7 @@ pub enum Safety {
 }
 
 /// Replaces bytes of a file. To create a file, insert at the start of one that is not there.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edit {
     pub path: PathBuf,
     pub span: Span,
@@ -35,6 +35,7 @@ pub fn apply<'a>(source: &[u8], edits: impl IntoIterator<Item = &'a Edit>) -> Op
     let (mut result, mut copied) = (Vec::with_capacity(source.len()), 0);
     for edit in edits {
         result.extend_from_slice(source.get(copied..edit.span.start as usize)?);
+        source.get(edit.span.range())?;
         result.extend_from_slice(&edit.text);
         copied = edit.span.end as usize;
     }

@@ -57,7 +57,7 @@ impl<'a> Job<'a> {
         Ok((model, files))
     }
 
-    fn on_large_stack<T: Send>(
+    pub(crate) fn on_large_stack<T: Send>(
         self,
         work: impl FnOnce() -> Result<T, Error> + Send,
     ) -> Result<T, Error> {

@@ -1,32 +1,21 @@
-//! Compares the analyses before and after a batch of fixes.
+//! Compares the findings before and after a batch of fixes.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use cmakelint_lint::{Finding, Group, Location, Severity, syntax_error};
-use cmakelint_model::{GapKind, Model};
-use rustc_hash::FxHashMap;
+use cmakelint_lint::{Finding, Group, Severity, syntax_error};
+use cmakelint_model::GapKind;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::State;
+use super::batch::Proposal;
+use super::written::{Author, Written};
 use crate::Report;
 use crate::baseline::Fingerprint;
 
-/// What a project builds and exports, of which no fix may take anything away.
-#[derive(Default)]
-pub struct Shape(BTreeSet<String>);
-
-impl Shape {
-    pub fn of(model: &Model) -> Self {
-        let name = |text| model.store.show(text);
-        let built = model.project.targets.iter().filter(|target| !target.is_imported());
-        let exported = model.project.exports.iter().flat_map(|set| &set.members);
-        let built = built.map(|target| format!("the target `{}`", name(target.name)));
-        Self(
-            built
-                .chain(exported.map(|member| format!("the export of `{}`", name(member.target))))
-                .collect(),
-        )
-    }
+/// Why a batch must not be kept as it is.
+#[derive(Debug)]
+pub struct Objection {
+    pub reason: String,
+    pub culprit: Author,
 }
 
 /// A finding, wherever its text has moved to.
@@ -46,67 +35,69 @@ fn complaint(finding: &Finding) -> Complaint<'_> {
     (finding.rule.name, &finding.location.path, &finding.message)
 }
 
-/// Hidden findings count too.
+/// Hidden findings count too, and so does each repeat.
 fn every_finding(report: &Report) -> impl Iterator<Item = &Finding> {
-    [&report.findings, &report.baselined, &report.silenced, &report.vendored].into_iter().flatten()
+    let lists = [&report.findings, &report.baselined, &report.silenced, &report.vendored];
+    lists.into_iter().flatten().flat_map(|finding| std::iter::once(finding).chain(&finding.repeats))
 }
 
-fn by_complaint(report: &Report) -> FxHashMap<Complaint<'_>, Vec<&Finding>> {
-    let mut groups: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    every_finding(report)
-        .for_each(|finding| groups.entry(complaint(finding)).or_default().push(finding));
-    groups
+pub struct Judge<'a, 'b> {
+    pub batch: &'b [Proposal<'b>],
+    pub before: &'a Report,
+    pub after: &'a Report,
+    pub written: &'b Written,
 }
 
-/// Whether a place lies on a line that its file did not have before.
-fn is_new_text(Location { path, span, source }: &Location, before: &State, after: &State) -> bool {
-    let line = &source.bytes[crate::Lines::new(&source.bytes).around(span.start).range()];
-    match before.seen.get(path) {
-        Some(Ok(old)) => {
-            !old.bytes.split(|&byte| byte == b'\n').any(|old| old.trim_ascii() == line.trim_ascii())
+impl<'a> Judge<'a, '_> {
+    /// By how many each complaint has grown.
+    fn growth(&self) -> FxHashMap<Complaint<'a>, isize> {
+        let mut growth = FxHashMap::default();
+        for (report, step) in [(self.before, -1), (self.after, 1)] {
+            every_finding(report).for_each(|it| *growth.entry(complaint(it)).or_default() += step);
         }
-        _ => after.originals.contains_key(path),
+        growth
     }
-}
 
-/// Why the batch must not be kept, whatever follows it.
-pub fn objection(before: &State, after: &State, batch: &[&Finding]) -> Option<String> {
-    if let Some(lost) = before.shape.0.difference(&after.shape.0).next() {
-        return Some(format!("it would remove {lost}"));
-    }
-    let stops =
-        |state: &State| state.report.gaps.iter().filter(|gap| gap.kind != GapKind::Unread).count();
-    if stops(after) > stops(before) {
-        return Some("the project would no longer run to its end".into());
-    }
-    let (old, new) = (by_complaint(&before.report), by_complaint(&after.report));
-    let stays = |finding: &&Finding| {
-        let Some(same) = new.get(&complaint(finding)) else { return false };
-        // A repeat that was folded into the finding may have taken its place.
-        let is_it = |other: &&Finding| {
-            Identity::of(other) == Identity::of(finding)
-                || is_new_text(&other.location, before, after)
+    /// Those that hold whatever follows the batch.
+    pub fn objections(&self) -> Vec<Objection> {
+        let stops =
+            |report: &Report| report.gaps.iter().filter(|gap| gap.kind != GapKind::Unread).count();
+        if stops(self.after) > stops(self.before) {
+            let reason = "the project would no longer run to its end".into();
+            return vec![Objection { reason, culprit: None }];
+        }
+        let growth = self.growth();
+        let (mut unmoved, mut rewritten) = (FxHashSet::default(), FxHashSet::default());
+        for finding in every_finding(self.after).filter(|it| growth[&complaint(it)] >= 0) {
+            unmoved.insert(Identity::of(finding));
+            rewritten.extend(self.written.author(&finding.location).map(|_| complaint(finding)));
+        }
+        let stays = |it: &&Finding| {
+            rewritten.contains(&complaint(it)) || unmoved.contains(&Identity::of(it))
         };
-        same.len() >= old[&complaint(finding)].len() && same.iter().any(is_it)
-    };
-    batch.iter().any(stays).then(|| "the finding would stay".into())
-}
+        let futile = self.batch.iter().enumerate().filter(|(_, it)| it.findings.iter().all(stays));
+        let reason = || "the finding would stay".into();
+        futile.map(|(index, _)| Objection { reason: reason(), culprit: Some(index) }).collect()
+    }
 
-/// The new findings that the batch caused, rather than uncovered: those in the text that it wrote,
-/// and errors in a project where it mended none.
-pub fn caused<'a>(before: &State, after: &'a State, batch: &[&Finding]) -> Vec<&'a Finding> {
-    let (old, new) = (by_complaint(&before.report), by_complaint(&after.report));
-    let mends_error = batch.iter().all(|finding| finding.severity == Severity::Error);
-    let is_caused = |finding: &&Finding| {
-        let count = |groups: &FxHashMap<Complaint, Vec<&Finding>>| {
-            groups.get(&complaint(finding)).map_or(0, Vec::len)
+    /// The new findings that the batch caused, rather than uncovered: those in the text that it
+    /// wrote, and errors in a project where it mended none.
+    pub fn caused(&self) -> Vec<(&'a Finding, Author)> {
+        let growth = self.growth();
+        let mut mended = self.batch.iter().flat_map(|proposal| &proposal.findings);
+        let mends_error = mended.all(|finding| finding.severity == Severity::Error);
+        let is_new = |finding: &&Finding| {
+            finding.rule.group == Group::Default
+                && finding.rule.check.is_some()
+                && growth[&complaint(finding)] > 0
         };
-        finding.rule.group == Group::Default
-            && finding.rule.check.is_some()
-            && count(&new) > count(&old)
-            && (*finding.rule == syntax_error::RULE
-                || finding.severity == Severity::Error && !mends_error
-                || is_new_text(&finding.location, before, after))
-    };
-    every_finding(&after.report).filter(is_caused).collect()
+        let caused = |finding: &'a Finding| {
+            let is_grave = *finding.rule == syntax_error::RULE
+                || finding.severity == Severity::Error && !mends_error;
+            let noted = || finding.related.iter().find_map(|it| self.written.author(&it.location));
+            let author = self.written.author(&finding.location);
+            Some((finding, author.or_else(|| is_grave.then(|| noted().flatten()))?))
+        };
+        every_finding(self.after).filter(is_new).filter_map(caused).collect()
+    }
 }

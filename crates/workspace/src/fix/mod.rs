@@ -1,29 +1,29 @@
 //! Applies proposed fixes in memory, and keeps those that a new analysis bears out.
 
+mod attempt;
+mod batch;
+mod graph;
+mod intent;
 mod judge;
 #[cfg(test)]
 mod tests;
+mod translate;
+mod words;
+mod written;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use cmakelint_edit::{Edit, Safety};
-use cmakelint_lint::{Finding, Group};
-use cmakelint_model::{Files, ReadError};
-use cmakelint_syntax::Span;
-use rustc_hash::FxHashSet;
+use cmakelint_edit::Safety;
+use cmakelint_lint::{Finding, Group, Severity};
+use rustc_hash::FxHashMap;
 
-use crate::analyze::scan;
-use crate::{
-    Checked, Disk, Error, FileChange, Job, Overlay, ParseCache, Report, Run, Seen, analyze, rules,
-};
-use judge::{Identity, Shape};
+use crate::{Analysis, Checked, Error, FileChange, Job, ParseCache, Report, Run, rules};
+use attempt::{Edited, Failure, Fixer, State};
+use batch::Proposal;
+use judge::{Identity, Objection};
 
-/// Fixes that touch the same text take a round each; no real project comes near this.
-const MAX_ROUNDS: usize = 500;
-
-/// How often a fix may need another for what it wrote, as a new link needs its `find_dependency`.
-const MAX_FOLLOW_UPS: usize = 3;
+/// Fixes that replace the same text take a round each; no real project comes near this.
+const MAX_ROUNDS: usize = 100;
 
 #[derive(Debug, Default)]
 pub struct Fixed {
@@ -36,189 +36,150 @@ pub struct Fixed {
     pub report: Report,
 }
 
-/// The files at one point of the loop, and what their analysis gave.
-struct State {
-    overlay: Overlay,
-    /// The content that each changed file had before the loop.
-    originals: BTreeMap<PathBuf, Option<Vec<u8>>>,
-    report: Report,
-    seen: Seen,
-    shape: Shape,
-}
-
-struct Fixer<'a> {
-    /// With the default rules on, which judge the result even where the user does not ask for them.
-    job: Job<'a>,
-    text_only: bool,
-    safety: Safety,
-}
+type Wanted<'a> = &'a (dyn Fn(&Finding) -> bool + Sync);
 
 /// Fixes the findings that `wanted` picks, with fixes up to `safety`, until none is left.
-pub fn fix(job: Job, safety: Safety, wanted: &dyn Fn(&Finding) -> bool) -> Result<Fixed, Error> {
-    fix_as(job, false, safety, wanted)
+pub fn fix(job: Job, safety: Safety, wanted: Wanted) -> Result<Fixed, Error> {
+    fix_with(Fixer { job, text_only: false, safety }, wanted, None)
 }
 
 impl Run {
-    /// Fixes what a check found, leaving the `frozen` files alone.
+    /// Fixes what a check found, leaving the `frozen` files alone. The check's own `analysis`
+    /// saves making another.
     pub fn fix(
         &self,
         checked: &Checked,
         safety: Safety,
         frozen: &[PathBuf],
+        analysis: Option<Analysis>,
     ) -> Result<Fixed, Error> {
-        let is_free =
-            |finding: &Finding| edits(finding).iter().all(|edit| !frozen.contains(&edit.path));
-        let wanted = |finding: &Finding| checked.concerns(finding) && is_free(finding);
-        fix_as(self.job(&checked.scope, &checked.settings), checked.text_only, safety, &wanted)
+        let wanted = |finding: &Finding| {
+            let mut edits = finding.fix.iter().flat_map(|fix| &fix.edits);
+            checked.concerns(finding) && edits.all(|edit| !frozen.contains(&edit.path))
+        };
+        let job = self.job(&checked.scope, &checked.settings);
+        fix_with(Fixer { job, text_only: checked.text_only, safety }, &wanted, analysis)
     }
 }
 
-fn fix_as(
-    job: Job,
-    text_only: bool,
-    safety: Safety,
-    wanted: &dyn Fn(&Finding) -> bool,
-) -> Result<Fixed, Error> {
+fn fix_with(fixer: Fixer, wanted: Wanted, analysis: Option<Analysis>) -> Result<Fixed, Error> {
+    let Fixer { job, .. } = fixer;
+    // The default rules judge the result even where the user does not ask for them.
     let mut strict = job.settings.clone();
     strict.rules = rules::all()
-        .filter(|rule| {
-            job.settings.enables(rule) || rule.group == Group::Default && rule.check.is_some()
-        })
+        .filter(|it| job.settings.enables(it) || it.group == Group::Default && it.check.is_some())
         .collect();
     let cache = ParseCache::default();
-    let fixer = Fixer {
-        job: Job { settings: &strict, cache: job.cache.or(Some(&cache)), symbols: false, ..job },
-        text_only,
-        safety,
-    };
-    let mut state = fixer.examine(job.overlay.cloned().unwrap_or_default(), BTreeMap::new())?;
-    let mut result = Fixed::default();
-    let mut given_up = FxHashSet::default();
-    let mut batch_size = usize::MAX;
-    for _ in 0..MAX_ROUNDS {
-        let is_due = |finding: &&Finding| {
-            job.settings.enables(finding.rule)
-                && wanted(finding)
-                && !given_up.contains(&Identity::of(finding))
+    let cache = job.cache.or(Some(&cache));
+    let fixer = Fixer { job: Job { settings: &strict, cache, symbols: false, ..job }, ..fixer };
+    let wanted = |finding: &Finding| job.settings.enables(finding.rule) && wanted(finding);
+    let analysis = analysis.filter(|_| strict.rules == job.settings.rules);
+    let mut fixed = job.on_large_stack(|| {
+        let files =
+            Edited { overlay: job.overlay.cloned().unwrap_or_default(), ..Edited::default() };
+        let state = match analysis {
+            Some(analysis) => State::new(files, analysis),
+            None => fixer.examine(files)?,
         };
-        let mut batch = fixer.compatible(state.report.findings.iter().filter(is_due));
-        batch.truncate(batch_size);
-        let Some(&first) = batch.first() else { break };
-        match fixer.attempt(&state, &batch)? {
-            Ok(next) => {
-                result.fixed.extend(batch.into_iter().cloned());
-                state = next;
-            }
-            Err(_) if batch.len() > 1 => batch_size = batch.len() / 2,
-            Err(reason) => {
-                tracing::info!(rule = first.rule.name, ?reason, "fix rejected");
-                given_up.insert(Identity::of(first));
-                result.rejected.push((first.clone(), reason));
-                batch_size = usize::MAX;
-            }
-        }
-    }
-    let change = |(path, old): (PathBuf, _)| FileChange {
-        new: state.overlay[&path].bytes.clone(),
-        path,
-        old,
-    };
-    result.changes = state.originals.into_iter().map(change).collect();
-    result.report = state.report;
-    result.report.findings.retain(|finding| job.settings.enables(finding.rule));
-    for finding in result
-        .report
-        .findings
-        .iter_mut()
-        .filter(|finding| given_up.contains(&Identity::of(finding)))
-    {
-        finding.fix = None;
-    }
-    Ok(result)
+        Rounds { fixer, fixed: Vec::new(), rejected: FxHashMap::default(), may_crowd: true }
+            .run(state, &wanted)
+    })?;
+    fixed.report.findings.retain(|finding| job.settings.enables(finding.rule));
+    Ok(fixed)
 }
 
-fn edits(finding: &Finding) -> &[Edit] {
-    finding.fix.as_ref().map_or(&[], |fix| &fix.edits)
+struct Rounds<'a> {
+    fixer: Fixer<'a>,
+    fixed: Vec<Finding>,
+    rejected: FxHashMap<Identity, String>,
+    may_crowd: bool,
 }
 
-impl Fixer<'_> {
-    fn examine(
-        &self,
-        overlay: Overlay,
-        originals: BTreeMap<PathBuf, Option<Vec<u8>>>,
-    ) -> Result<State, Error> {
-        let job = Job { overlay: Some(&overlay), ..self.job };
-        let (report, seen, shape) = if self.text_only {
-            let (report, seen) = scan(job);
-            (report, seen, Shape::default())
-        } else {
-            let analysis = analyze(job)?;
-            (analysis.report, analysis.seen, Shape::of(&analysis.model))
-        };
-        Ok(State { overlay, originals, report, seen, shape })
-    }
-
-    /// The findings whose fixes are allowed and can be applied together. Edits that merely touch
-    /// are kept apart too, since each may have been written without knowing of the other.
-    fn compatible<'f>(&self, findings: impl Iterator<Item = &'f Finding>) -> Vec<&'f Finding> {
-        let mut taken: BTreeMap<(&Path, u32), u32> = BTreeMap::new();
-        let mut batch = Vec::new();
-        for finding in findings
-            .filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safety <= self.safety))
-        {
-            let is_free = |Edit { path, span: Span { start, end }, .. }: &'f Edit| {
-                let before = taken.range(..=(path.as_path(), *end)).next_back();
-                before.is_none_or(|((other, _), other_end)| other != path || other_end < start)
+impl Rounds<'_> {
+    fn run(mut self, mut state: State, wanted: Wanted) -> Result<Fixed, Error> {
+        // What was rejected before other fixes were made gets the chance that a second run would give.
+        let mut is_outdated = false;
+        for _ in 0..MAX_ROUNDS {
+            let had_rejections = !self.rejected.is_empty();
+            let is_due = |it: &&Finding| {
+                it.fix.is_some() && wanted(it) && !self.rejected.contains_key(&Identity::of(it))
             };
-            if edits(finding).iter().all(is_free) {
-                for edit in edits(finding) {
-                    let end = taken.entry((&edit.path, edit.span.start)).or_default();
-                    *end = edit.span.end.max(*end);
+            let due = state.report.findings.iter().flat_map(batch::with_repeats).filter(is_due);
+            // The first fix of a place goes alone, and brings what all need, such as an `include`.
+            let crowd = Some(&state.seen).filter(|_| self.may_crowd && !self.fixed.is_empty());
+            let batch = batch::compatible(due, self.fixer.safety, crowd);
+            if batch.is_empty() {
+                if !std::mem::take(&mut is_outdated) {
+                    break;
                 }
-                batch.push(finding);
+                self.rejected.clear();
+            } else if let Some(next) = self.round(&state, batch)? {
+                (state, is_outdated) = (next, is_outdated || had_rejections);
             }
         }
-        batch
+        Ok(self.finish(state))
     }
 
-    /// The state after a batch and its follow-ups, or why it is no improvement.
-    fn attempt(&self, before: &State, batch: &[&Finding]) -> Result<Result<State, String>, Error> {
-        let mut after = self.apply(before, batch)?;
-        for follow_up in 0.. {
-            let Ok(state) = &after else { break };
-            if let Some(reason) = judge::objection(before, state, batch) {
-                return Ok(Err(reason));
+    /// The state after those of a batch that hold up.
+    fn round(&mut self, state: &State, mut batch: Vec<Proposal>) -> Result<Option<State>, Error> {
+        while !batch.is_empty() {
+            match self.fixer.attempt(state, &batch) {
+                Ok(next) => {
+                    self.fixed.extend(batch.into_iter().flat_map(|it| it.findings).cloned());
+                    return Ok(Some(next));
+                }
+                Err(Failure::Objections(objections)) => self.narrow(&mut batch, objections),
+                Err(Failure::Error(error)) => return Err(error),
             }
-            let caused = judge::caused(before, state, batch);
-            let Some(first) = caused.first() else { break };
-            let further = self.compatible(caused.iter().copied());
-            if further.is_empty() || follow_up == MAX_FOLLOW_UPS {
-                return Ok(Err(format!("it would cause `{}`: {}", first.rule.name, first.message)));
-            }
-            after = self.apply(state, &further)?;
         }
-        Ok(after)
+        Ok(None)
     }
 
-    fn apply(&self, state: &State, batch: &[&Finding]) -> Result<Result<State, String>, Error> {
-        let mut by_file: BTreeMap<&PathBuf, Vec<&Edit>> = BTreeMap::new();
-        for edit in batch.iter().flat_map(|finding| edits(finding)) {
-            by_file.entry(&edit.path).or_default().push(edit);
+    /// Takes the culprits out of a batch, or where none is known, a part that may hold them.
+    fn narrow(&mut self, batch: &mut Vec<Proposal>, objections: Vec<Objection>) {
+        let mut reasons = FxHashMap::default();
+        for Objection { reason, culprit } in objections {
+            tracing::info!(?reason, ?culprit, of = batch.len(), "fix objected to");
+            if let Some(culprit) = culprit.or((batch.len() == 1).then_some(0)) {
+                reasons.entry(culprit).or_insert(reason);
+            }
         }
-        let disk = Disk::new(Job { overlay: Some(&state.overlay), ..self.job });
-        let (mut overlay, mut originals) = (state.overlay.clone(), state.originals.clone());
-        for (path, edits) in by_file {
-            let old = match state.seen.get(path).cloned().unwrap_or_else(|| disk.read(path)) {
-                Ok(source) => Some(source.bytes.clone()),
-                Err(ReadError::Missing) => None,
-                Err(error) => return Ok(Err(format!("{}: {error}", path.display()))),
-            };
-            let Some(new) = cmakelint_edit::apply(old.as_deref().unwrap_or_default(), edits) else {
-                return Ok(Err(format!("its edits do not fit {}", path.display())));
-            };
-            overlay.insert(path.clone(), crate::source(path, new));
-            originals.entry(path.clone()).or_insert(old);
+        let is_suspect = |index| reasons.is_empty() || reasons.contains_key(&index);
+        if batch.iter().enumerate().any(|(index, it)| it.is_crowded && is_suspect(index)) {
+            self.may_crowd = false;
+            return batch.retain(|proposal| !proposal.is_crowded);
         }
-        self.examine(overlay, originals).map(Ok)
+        if reasons.is_empty() {
+            // Fixes of errors may uncover other errors, so they do best by themselves.
+            let errors = batch.iter().take_while(|it| it.findings[0].severity == Severity::Error);
+            let errors = Some(errors.count()).filter(|count| (1..batch.len()).contains(count));
+            return batch.truncate(errors.unwrap_or(batch.len() / 2));
+        }
+        for (index, proposal) in std::mem::take(batch).into_iter().enumerate() {
+            match reasons.get(&index) {
+                Some(reason) => self
+                    .rejected
+                    .extend(proposal.findings.iter().map(|it| (Identity::of(it), reason.clone()))),
+                None => batch.push(proposal),
+            }
+        }
+    }
+
+    fn finish(self, State { files, mut report, .. }: State) -> Fixed {
+        let mut rejected = Vec::new();
+        for finding in report.findings.iter_mut().filter(|finding| finding.fix.is_some()) {
+            if let Some(reason) = self.rejected.get(&Identity::of(finding)) {
+                rejected.push((finding.clone(), reason.clone()));
+                finding.fix = None;
+            }
+        }
+        let change = |(path, old): (PathBuf, _)| FileChange {
+            new: files.overlay[&path].bytes.clone(),
+            path,
+            old,
+        };
+        let changes = files.originals.into_iter().map(change);
+        let changes = changes.filter(|change| change.old.as_ref() != Some(&change.new)).collect();
+        Fixed { changes, fixed: self.fixed, rejected, report }
     }
 }

@@ -1,12 +1,14 @@
 //! What the loop keeps and what it turns down.
 
-use cmakelint_edit::Fix;
+use std::path::Path;
+
+use cmakelint_edit::Edit;
 use cmakelint_model::Scope;
-use cmakelint_syntax::{Dialect, parse};
+use cmakelint_syntax::{Dialect, Span, parse};
 use proptest::prelude::*;
 
 use super::*;
-use crate::{Flags, Settings, source};
+use crate::{Flags, Overlay, Settings, source};
 
 /// Has `definition-in-options`, a warning.
 const PROJECT: &str = "\
@@ -16,6 +18,8 @@ add_library(extra INTERFACE)
 add_library(demo INTERFACE)
 target_compile_options(demo INTERFACE -DDEMO)
 ";
+
+const MEND: (&str, &str) = ("target_compile_options", "target_compile_definitions");
 
 /// Runs `work` on a project whose one file is in memory.
 fn with_project<T>(text: &[u8], flags: &Flags, work: impl FnOnce(Job, &Path) -> T) -> T {
@@ -27,26 +31,33 @@ fn with_project<T>(text: &[u8], flags: &Flags, work: impl FnOnce(Job, &Path) -> 
     work(Job { overlay: Some(&overlay), ..Job::new(&scope, &settings) }, &file)
 }
 
-/// The text that results if the finding's fix makes these replacements, or the objection.
-fn attempt(replacements: &[(&str, &str)]) -> Result<String, String> {
-    with_project(PROJECT.as_bytes(), &Flags::default(), |job, file| {
-        let fixer = Fixer { job, text_only: false, safety: Safety::Safe };
-        let before = fixer.examine(job.overlay.unwrap().clone(), BTreeMap::new()).unwrap();
+/// The text that results if the fix of a project's first finding makes these replacements, or the
+/// objection.
+fn attempt_on(project: &str, safety: Safety, edits: &[(&str, &str)]) -> Result<String, String> {
+    with_project(project.as_bytes(), &Flags::default(), |job, file| {
+        let fixer = Fixer { job, text_only: false, safety };
+        let files = Edited { overlay: job.overlay.unwrap().clone(), ..Edited::default() };
+        let before = fixer.examine(files).unwrap();
         let edit = |&(old, new): &(&str, &str)| {
-            let start = PROJECT.find(old).unwrap();
+            let start = project.find(old).unwrap();
             Edit { path: file.into(), span: Span::new(start, start + old.len()), text: new.into() }
         };
-        let edits = replacements.iter().map(edit).collect();
-        let fix = Some(Fix { title: String::new(), safety: Safety::Safe, edits });
-        let finding = Finding { fix, ..before.report.findings[0].clone() };
-        let after = fixer.attempt(&before, &[&finding]).unwrap()?;
-        Ok(String::from_utf8_lossy(&after.overlay[file].bytes).into_owned())
+        let (findings, edits) =
+            (vec![&before.report.findings[0]], edits.iter().map(edit).collect());
+        match fixer.attempt(&before, &[Proposal { findings, edits, is_crowded: false }]) {
+            Ok(after) => Ok(String::from_utf8_lossy(&after.files.overlay[file].bytes).into()),
+            Err(Failure::Objections(objections)) => Err(objections[0].reason.clone()),
+            Err(Failure::Error(error)) => panic!("{error}"),
+        }
     })
+}
+
+fn attempt(replacements: &[(&str, &str)]) -> Result<String, String> {
+    attempt_on(PROJECT, Safety::Unsafe, replacements)
 }
 
 #[test]
 fn turns_down_a_fix_that_does_harm_or_no_good() {
-    const MEND: (&str, &str) = ("target_compile_options", "target_compile_definitions");
     assert!(attempt(&[MEND]).is_ok());
     for (replacements, objection) in [
         (&[("project(demo C)", "project(demo C) # moved\n")][..], "would stay"),
@@ -71,6 +82,74 @@ fn follows_a_fix_with_those_that_its_text_needs() {
     assert!(text.ends_with("target_compile_definitions(demo INTERFACE OTHER)\n"), "{text}");
 }
 
+#[test]
+fn a_moved_flag_must_reach_what_it_reached_under_every_setting() {
+    let options: String = (0..12).map(|index| format!("option(O{index} \"\" OFF)\n")).collect();
+    let project = PROJECT.replace("add_library(extra INTERFACE)\n", &options);
+    let all_on = (0..12).map(|index| format!("O{index}")).collect::<Vec<_>>().join(" AND ");
+    let guarded = format!("if(NOT ({all_on}))\n{}", MEND.1);
+    let edits = [(MEND.0, &*guarded), ("-DDEMO)", "DEMO)\nendif()")];
+    let reason = attempt_on(&project, Safety::Unsafe, &edits).unwrap_err();
+    assert!(reason.starts_with("what links `demo` would lose `-DDEMO` when O0 is on"), "{reason}");
+    assert!(reason.ends_with("O11 is on"), "{reason}");
+}
+
+#[test]
+fn only_an_unsafe_fix_may_widen_the_reach_of_a_flag() {
+    let project =
+        "project(p C)\nadd_library(a a.c)\nadd_compile_options(-DB)\nadd_library(b b.c)\n";
+    let edits = [("add_compile_options(-DB)", "add_compile_definitions(B)")];
+    assert_eq!(attempt_on(project, Safety::Safe, &edits), Err("`a` would gain `-DB`".into()));
+    assert!(attempt_on(project, Safety::Unsafe, &edits).is_ok());
+}
+
+#[test]
+fn only_an_unsafe_fix_may_change_what_other_commands_give() {
+    for (command, loss) in [
+        ("target_link_libraries(demo INTERFACE m)", "what links `demo` would lose `m`"),
+        ("add_library(more INTERFACE)", "it would remove the target `more`"),
+    ] {
+        let project = format!("{PROJECT}option(MORE \"\" ON)\nif(MORE)\n{command}\nendif()\n");
+        let edits = [MEND, ("if(MORE)", "if(MORE AND NOT BUILD_SHARED_LIBS)")];
+        let reason = format!("{loss} when BUILD_SHARED_LIBS is on");
+        assert_eq!(attempt_on(&project, Safety::Safe, &edits), Err(reason));
+        assert!(attempt_on(&project, Safety::Unsafe, &edits).is_ok());
+    }
+}
+
+#[test]
+fn tests_that_change_places_are_no_change() {
+    let project = format!(
+        "{PROJECT}set(KIND a CACHE STRING \"\")\nif(KIND STREQUAL b AND X)\nadd_library(b INTERFACE)\n\
+         elseif(KIND STREQUAL c OR Y)\ntarget_link_libraries(demo INTERFACE m)\nendif()\n"
+    );
+    let earlier = "STRING \"\")\nif(Y AND KIND STREQUAL c)\nendif()";
+    assert_eq!(attempt_on(&project, Safety::Safe, &[MEND, ("STRING \"\")", earlier)]).err(), None);
+}
+
+#[test]
+fn a_link_may_go_only_if_what_it_carried_stays() {
+    let project = "\
+project(demo C)
+add_library(runtime INTERFACE IMPORTED)
+target_include_directories(runtime INTERFACE /sdk/include)
+add_library(demo INTERFACE)
+target_link_libraries(demo INTERFACE runtime)
+install(TARGETS demo EXPORT demoConfig)
+install(EXPORT demoConfig DESTINATION lib/cmake/demo)
+";
+    let relink = |new| attempt_on(project, Safety::Unsafe, &[("INTERFACE runtime)", new)]);
+    for (new, who) in [
+        ("INTERFACE)", "what links"),
+        ("INTERFACE $<BUILD_INTERFACE:runtime>)", "the consumers of"),
+    ] {
+        let reason = format!("{who} `demo` would lose `-I/sdk/include`, which `runtime` carries");
+        assert_eq!(relink(new), Err(reason));
+    }
+    let inlined = relink("INTERFACE)\ntarget_include_directories(demo INTERFACE /sdk/include)");
+    assert!(!inlined.as_ref().is_err_and(|reason| reason.contains("lose")), "{inlined:?}");
+}
+
 /// Each command's name and arguments, but for what CMake ignores.
 fn meaning(text: &[u8]) -> Vec<(Vec<u8>, Vec<&[u8]>)> {
     let tree = parse(text, Dialect::Listfile);
@@ -93,7 +172,8 @@ proptest! {
         let flags = Flags { select: Some(vec!["style".parse().unwrap()]), ..Flags::default() };
         let fixed = with_project(text.as_bytes(), &flags, |job, file| {
             let scope = Scope::File { root: crate::paths::parent(file).into(), file: file.into() };
-            fix_as(Job { scope: &scope, ..job }, true, Safety::Safe, &|_| true).unwrap()
+            let job = Job { scope: &scope, ..job };
+            fix_with(Fixer { job, text_only: true, safety: Safety::Safe }, &|_| true, None).unwrap()
         });
         let new = fixed.changes.first().map_or(text.as_bytes(), |change| &change.new);
         prop_assert_eq!(meaning(new), meaning(text.as_bytes()));

@@ -6,11 +6,13 @@ mod plan;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use cmakelint_model::{Model, Scope};
+use cmakelint_model::Scope;
 use rustc_hash::FxHashSet;
 
 use crate::analyze::scan;
-use crate::{Error, Flags, Job, Overlay, Report, Settings, analyze, discover, parallel, paths};
+use crate::{
+    Analysis, Error, Flags, Job, Overlay, Report, Settings, analyze, discover, parallel, paths,
+};
 pub use checked::Checked;
 use plan::{Plan, Planner, Wanted};
 
@@ -32,10 +34,19 @@ pub trait Analyst {
     fn analyze(&mut self, job: Job) -> Result<Report, Error>;
 }
 
-/// The analyst of a single run. It holds the last model, which a process that is about to end
-/// need not free.
+/// The analyst of a single run. It holds the last analysis, which fixing can start from, and which
+/// a process that is about to end need not free.
 #[derive(Default)]
-pub struct OneShot(Option<Model>);
+pub struct OneShot(Option<Analysis>);
+
+impl OneShot {
+    /// Gives up the last analysis, and returns it if it is the one behind a result.
+    pub fn take(&mut self, checked: &Checked) -> Option<Analysis> {
+        let subject = discover::subject(&checked.scope);
+        let is_behind = |it: &Analysis| discover::subject(&it.model.scope) == subject;
+        self.0.take().filter(|analysis| is_behind(analysis) && !checked.text_only)
+    }
+}
 
 impl Analyst for OneShot {
     fn settings(&mut self, directory: &Path, flags: &Flags) -> Result<Settings, Error> {
@@ -44,9 +55,7 @@ impl Analyst for OneShot {
 
     fn analyze(&mut self, job: Job) -> Result<Report, Error> {
         self.0.take();
-        let analysis = analyze(job)?;
-        self.0 = Some(analysis.model);
-        Ok(analysis.report)
+        Ok(self.0.insert(analyze(job)?).report.clone())
     }
 }
 

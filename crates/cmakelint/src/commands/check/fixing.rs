@@ -5,20 +5,25 @@ use std::path::{Path, PathBuf};
 
 use cmakelint_edit::Safety;
 use cmakelint_workspace::{
-    Checked, FileChange, Fixed, Run, discover, paths, source, write_changes,
+    Checked, FileChange, Fixed, OneShot, Run, discover, paths, source, write_changes,
 };
 
 use crate::output::counted;
 use crate::{diff, terminal};
 
 /// Writes the fixes, and returns whether every file could be written.
-pub fn write(run: &Run, results: &mut [Checked], safety: Safety) -> anyhow::Result<bool> {
+pub fn write(
+    run: &Run,
+    results: &mut [Checked],
+    safety: Safety,
+    analyst: &mut OneShot,
+) -> anyhow::Result<bool> {
     let mut tally = Tally::default();
     let mut frozen = Vec::new();
     for checked in results.iter_mut().filter(|checked| has_fixes(checked, safety)) {
         // A file that cannot be written stops the fixes that touch it; the others are made without.
         let fixed = loop {
-            let fixed = run.fix(checked, safety, &frozen)?;
+            let fixed = run.fix(checked, safety, &frozen, analyst.take(checked))?;
             match write_changes(discover::root(&checked.scope), &fixed.changes) {
                 Ok(()) => break fixed,
                 Err(error) => {
@@ -34,11 +39,16 @@ pub fn write(run: &Run, results: &mut [Checked], safety: Safety) -> anyhow::Resu
 }
 
 /// Prints the fixes as one patch, and returns whether there are any.
-pub fn print(run: &mut Run, results: &mut [Checked], safety: Safety) -> anyhow::Result<bool> {
+pub fn print(
+    run: &mut Run,
+    results: &mut [Checked],
+    safety: Safety,
+    analyst: &mut OneShot,
+) -> anyhow::Result<bool> {
     let mut tally = Tally::default();
     let mut base = run.cwd.clone();
     for checked in results.iter_mut().filter(|checked| has_fixes(checked, safety)) {
-        let fixed = run.fix(checked, safety, &[])?;
+        let fixed = run.fix(checked, safety, &[], analyst.take(checked))?;
         for FileChange { path, new, .. } in &fixed.changes {
             run.overlay.insert(path.clone(), source(path, new.clone()));
             // The patch tools refuse a path that leads upwards.

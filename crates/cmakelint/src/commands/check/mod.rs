@@ -108,14 +108,15 @@ pub fn run(Args { paths, options, pypi }: Args) -> anyhow::Result<ExitCode> {
         ..Run::default()
     };
     let paths = targets(paths, options.stdin_filename.as_deref(), &mut run)?;
-    let mut checked = run.check(&paths, &mut *ManuallyDrop::<OneShot>::default())?;
+    let analyst = &mut *ManuallyDrop::<OneShot>::default();
+    let mut checked = run.check(&paths, analyst)?;
 
     let safety = if options.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
     let (mut patched, mut written) = (false, true);
     if options.diff {
-        patched = fixing::print(&mut run, &mut checked, safety)?;
+        patched = fixing::print(&mut run, &mut checked, safety, analyst)?;
     } else if options.fix {
-        written = fixing::write(&run, &mut checked, safety)?;
+        written = fixing::write(&run, &mut checked, safety, analyst)?;
     }
     if options.write_baseline {
         update_baselines(&checked, Update::Accept, &run.cwd)?;
