@@ -6,7 +6,7 @@ const FRAGMENT_EXTENSIONS: &str = "inl inc ipp tpp tcc txx icc def";
 const SOURCE_EXTENSIONS: &str = "c cc cpp cxx c++ C cu hip m mm f f90 F F90 S s asm";
 
 /// Where configs are looked for below a prefix. `*` is a name that starts with the package's.
-const CONFIG_LAYOUTS: [&str; 11] = [
+const CONFIG_LAYOUTS: [&str; 13] = [
     "",
     "cmake",
     "*",
@@ -18,6 +18,8 @@ const CONFIG_LAYOUTS: [&str; 11] = [
     "*/lib/cmake/*",
     "*/lib/*",
     "*/lib/*/cmake",
+    "*/Resources",
+    "*/Resources/cmake",
 ];
 
 /// Whether a consumer may include the file.
@@ -48,6 +50,41 @@ pub fn is_searched_directory(directory: &str, package: &str) -> bool {
     let names: Vec<_> = directory.split('/').filter(|name| !name.is_empty()).collect();
     let fits = |layout: &&str| fits(&Vec::from_iter(layout.split_terminator('/')), &names, package);
     CONFIG_LAYOUTS.iter().any(fits)
+}
+
+/// The directories below `prefix` that `find_package` looks in, in order. `children` gives the
+/// subdirectories of a directory whose names pass a test.
+pub fn searched_directories(
+    prefix: &str,
+    package: &str,
+    children: &impl Fn(&str, &dyn Fn(&str) -> bool) -> Vec<String>,
+) -> Vec<String> {
+    CONFIG_LAYOUTS.iter().flat_map(|layout| expand(prefix, layout, package, children)).collect()
+}
+
+/// The directories below `prefix` that hold libraries and pkg-config files.
+pub fn library_directories(
+    prefix: &str,
+    children: &impl Fn(&str, &dyn Fn(&str) -> bool) -> Vec<String>,
+) -> Vec<String> {
+    expand(prefix, "lib", "", children)
+}
+
+fn expand(
+    directory: &str,
+    layout: &str,
+    package: &str,
+    children: &impl Fn(&str, &dyn Fn(&str) -> bool) -> Vec<String>,
+) -> Vec<String> {
+    if layout.is_empty() {
+        return vec![directory.into()];
+    }
+    let (element, rest) = layout.split_once('/').unwrap_or((layout, ""));
+    let fitting =
+        children(directory, &|name| element_fits(element, rest.is_empty(), name, package));
+    let lib = fitting.iter().find(|it| element == "lib" && it.ends_with("/lib"));
+    let multiarch = lib.map_or_else(Vec::new, |lib| children(lib, &is_architecture));
+    multiarch.iter().chain(&fitting).flat_map(|it| expand(it, rest, package, children)).collect()
 }
 
 fn fits(layout: &[&str], names: &[&str], package: &str) -> bool {
@@ -84,7 +121,13 @@ mod tests {
 
     #[test]
     fn a_config_is_found_under_its_packages_name() {
-        for directory in ["", "lib64/cmake/wren-1.2", "lib/x86_64-linux-gnu/Wren", "Wren/CMake"] {
+        for directory in [
+            "",
+            "lib64/cmake/wren-1.2",
+            "lib/x86_64-linux-gnu/Wren",
+            "Wren/CMake",
+            "Wren.framework/Resources/CMake",
+        ] {
             assert!(is_searched_directory(directory, "Wren"), "{directory}");
         }
         for directory in ["lib/cmake", "lib/cmake/other", "share/CMake/Wren", "include/Wren"] {

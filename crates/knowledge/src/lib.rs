@@ -13,7 +13,10 @@ pub use language::{
     Property, PropertyScope, generator_expression, generator_expressions, is_documented_variable,
     policy_version, properties, variables,
 };
-pub use layout::{config_package, is_compiled, is_header, is_included, is_searched_directory};
+pub use layout::{
+    config_package, is_compiled, is_header, is_included, is_searched_directory,
+    library_directories, searched_directories,
+};
 pub use module::{Module, module, module_defining, modules};
 pub use package::{Package, package, package_providing, packages};
 pub use system::{GPU_SDK_ROOTS, is_system_library};

@@ -39,6 +39,11 @@ impl Package {
         pkg_config: None,
     };
     pub(crate) const MODULE: Self = Self { has_module: true, ..Self::CONFIG };
+
+    /// Whether it makes a component's targets only if the search asks for that component.
+    pub fn heeds_components(&self) -> bool {
+        self.default_components != ["*"] || matches!(self.name, "MPI" | "OpenMP")
+    }
 }
 
 /// The package of exactly this name.

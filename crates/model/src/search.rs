@@ -2,7 +2,7 @@
 
 use cmakelint_knowledge as knowledge;
 
-use crate::{Cond, DirectoryId, Item, Origin, Store, Text};
+use crate::{CallId, Cond, DirectoryId, Item, Origin, Store, Text};
 
 /// A `find_package`, `find_dependency`, `pkg_check_modules` or `pkg_search_module`.
 #[derive(Clone, Debug)]
@@ -48,6 +48,11 @@ pub enum Answer {
 }
 
 impl Search {
+    /// Whether the searching code gives up without the package.
+    pub fn is_demanded(&self) -> bool {
+        self.by == Searcher::FindDependency || self.required.is_some()
+    }
+
     /// Whether this is an unseen package that owns the name, by its namespace or by what is known
     /// of the package.
     pub fn provides(&self, store: &Store, target: Text) -> bool {
@@ -67,6 +72,14 @@ impl Search {
             || self.by == Searcher::PkgConfig
             || !self.config_only
                 && knowledge::package(store.str(self.package)).is_some_and(|known| known.has_module)
+    }
+}
+
+impl Store {
+    /// Whether a call runs on behalf of a package search, as a Find module does.
+    pub fn is_in_search(&self, call: CallId) -> bool {
+        let is_search = |name| matches!(self.str(name), "find_package" | "find_dependency");
+        self.stack(call).iter().any(|call| is_search(call.name))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use cmakelint_model::{
     BUILD_ROOT, Cond, Content, ExportSet, INSTALL_DIRS, Install, Installed, Item, Kind, Member,
-    Origin, Text, View, below,
+    Origin, Store, Text, View, below,
 };
 
 use super::usage::file_set_suffix;
@@ -179,12 +179,19 @@ fn record(machine: &mut Machine, what: Installed, name: Item, destination: Item,
             what,
             when,
             origin: name.origin,
-            destination: destination.text,
+            destination: unversioned(machine.store, destination.text),
             destination_origin,
             optional,
             directory,
         });
     }
+}
+
+/// A framework's content is reached through links at its top, which leave out `Versions/<name>`.
+fn unversioned(store: &Store, destination: Text) -> Text {
+    let parts = store.str(destination).split_once(".framework/Versions/");
+    let top = parts.and_then(|(name, rest)| Some((name, rest.split_once('/')?.1)));
+    top.map_or(destination, |(name, rest)| store.text(&format!("{name}.framework/{rest}")))
 }
 
 /// `CMAKE_INSTALL_<name>`, or else its usual value.

@@ -1,6 +1,7 @@
 //! `find_package`: by a Find module or a config that can be read, or else by an unseen package.
 
 use cmakelint_knowledge as knowledge;
+pub use cmakelint_knowledge::is_searched_directory;
 use cmakelint_model::{
     Answer, Cond, FileKind, Item, Origin, PACKAGE_ROOT, Scope, Search, Searcher, Subject, Test,
     Text, Value,
@@ -46,21 +47,6 @@ const CONFIG_KEYWORDS: [&str; 19] = [
     "NO_CMAKE_FIND_ROOT_PATH",
 ];
 
-/// Where configs are looked for below a prefix. `*` is a name that starts with the package's.
-const LAYOUTS: [&str; 11] = [
-    "",
-    "cmake",
-    "*",
-    "*/cmake",
-    "*/cmake/*",
-    "lib/cmake/*",
-    "lib/*",
-    "lib/*/cmake",
-    "*/lib/cmake/*",
-    "*/lib/*",
-    "*/lib/*/cmake",
-];
-
 /// A search that is under way.
 struct Request<'a> {
     name: Item,
@@ -72,40 +58,6 @@ struct Request<'a> {
 
 pub fn find_package(machine: &mut Machine, args: &[Item]) {
     machine.find_package(args, Searcher::FindPackage);
-}
-
-/// Whether `find_package` looks in this directory, which is relative to a prefix.
-pub fn is_searched_directory(directory: &str, package: &str) -> bool {
-    fn fits(layout: &[&str], parts: &[&str], package: &str) -> bool {
-        match (layout, parts) {
-            ([], []) => true,
-            (["lib", rest @ ..], ["lib", architecture, below @ ..])
-                if is_architecture(architecture) && fits(rest, below, package) =>
-            {
-                true
-            }
-            ([element, rest @ ..], [part, below @ ..]) => {
-                element_fits(element, rest.is_empty(), part, package) && fits(rest, below, package)
-            }
-            _ => false,
-        }
-    }
-    let parts: Vec<&str> = directory.split('/').filter(|part| !part.is_empty()).collect();
-    LAYOUTS
-        .iter()
-        .any(|layout| fits(&layout.split_terminator('/').collect::<Vec<_>>(), &parts, package))
-}
-
-fn is_architecture(name: &str) -> bool {
-    name.matches('-').count() >= 2
-}
-
-fn element_fits(element: &str, last: bool, name: &str, package: &str) -> bool {
-    match element {
-        "*" => name.get(..package.len()).is_some_and(|start| start.eq_ignore_ascii_case(package)),
-        "lib" => matches!(name, "lib" | "lib64" | "lib32" | "libx32" | "share"),
-        _ => name == element || last && name.eq_ignore_ascii_case(element),
-    }
 }
 
 impl<'a> Machine<'a> {
@@ -152,15 +104,21 @@ impl<'a> Machine<'a> {
         let standard = !request.config_only
             && knowledge::package(package).is_some_and(|known| known.has_module);
         if !rest.is_false() && !standard && request.keyed.lacks("MODULE") {
-            let configs = self.config_paths(request);
-            self.try_files(request, configs, &mut rest, Answer::Config);
+            for root in self.config_roots(request) {
+                let configs =
+                    if rest.is_false() { break } else { self.config_paths(request, root) };
+                self.try_files(request, configs, &mut rest, Answer::Config);
+            }
         }
         let missing = matches!(self.disk.scope, Scope::Prefix(_)) && !standard;
         self.under(rest, |this| {
             let required = request.keyed.has("REQUIRED");
-            let there =
-                if missing { Cond::FALSE } else { this.package_is_there(request.name, required) };
-            let found = if missing { there } else { store.or(required, there) };
+            let found = match this.disk.scope {
+                Scope::Prefix(_) => standard.into(),
+                // A consumer has what its package demands.
+                _ if this.is_consumer() && request.by == Searcher::FindDependency => Cond::TRUE,
+                _ => store.or(required, this.package_is_there(request.name, required)),
+            };
             this.record_search(
                 request,
                 found,
@@ -351,26 +309,31 @@ impl<'a> Machine<'a> {
         self.is_found(package)
     }
 
-    /// Where a config of the package may be.
-    fn config_paths(&mut self, request: &Request) -> Vec<Item> {
+    /// The directories below which a config of the package may be.
+    fn config_roots(&mut self, request: &Request) -> Vec<Item> {
         let store = self.store;
-        let mut names = request.keyed.all("NAMES");
-        names.extend(names.is_empty().then_some(request.name));
         let given = self.setting(&format!("{}_DIR", self.str(request.name)));
-        let mut roots = [given, request.keyed.all("HINTS"), request.keyed.all("PATHS")].concat();
+        let listed =
+            if self.is_consumer() { self.setting("CMAKE_PREFIX_PATH") } else { Vec::new() };
+        let mut roots =
+            [given, listed, request.keyed.all("HINTS"), request.keyed.all("PATHS")].concat();
         roots.retain(|root| store.is_known(root.text));
         roots.extend(
             self.prefixes().iter().map(|prefix| Item::new(store.text(prefix), Origin::NONE)),
         );
+        roots
+    }
+
+    fn config_paths(&self, request: &Request, root: Item) -> Vec<Item> {
+        let store = self.store;
+        let mut names = request.keyed.all("NAMES");
+        names.extend(names.is_empty().then_some(request.name));
+        let start = store.str(self.canonical(self.absolute(root.text, self.source_dir())));
         let mut paths = Vec::new();
-        for (root, name) in roots
-            .iter()
-            .flat_map(|root| names.iter().map(move |&name| (root, store.str(name.text))))
-        {
-            let start = store.str(self.canonical(self.absolute(root.text, self.source_dir())));
-            for directory in
-                LAYOUTS.iter().flat_map(|layout| self.layout_directories(start, layout, name))
-            {
+        for name in names.into_iter().map(|name| self.str(name)) {
+            let children =
+                |parent: &str, wanted: &dyn Fn(&str) -> bool| self.subdirectories(parent, wanted);
+            for directory in knowledge::searched_directories(start, name, &children) {
                 let files = [
                     format!("{directory}/{name}Config.cmake"),
                     format!("{directory}/{}-config.cmake", name.to_ascii_lowercase()),
@@ -379,28 +342,6 @@ impl<'a> Machine<'a> {
             }
         }
         paths
-    }
-
-    fn layout_directories(&self, root: &str, layout: &str, package: &str) -> Vec<String> {
-        let mut directories = vec![root.to_owned()];
-        let mut elements = layout.split_terminator('/').peekable();
-        while let Some(element) = elements.next() {
-            let last = elements.peek().is_none();
-            directories = directories
-                .iter()
-                .flat_map(|parent| {
-                    self.subdirectories(parent, |name| element_fits(element, last, name, package))
-                })
-                .collect();
-            if element == "lib" {
-                let plain = directories.iter().filter(|directory| directory.ends_with("/lib"));
-                directories = plain
-                    .flat_map(|lib| self.subdirectories(lib, is_architecture))
-                    .chain(directories.clone())
-                    .collect();
-            }
-        }
-        directories
     }
 
     /// The prefixes that a consumer's searches can see.
@@ -415,9 +356,11 @@ impl<'a> Machine<'a> {
     }
 
     pub fn library_directories(&self) -> Vec<String> {
+        let children =
+            |parent: &str, wanted: &dyn Fn(&str) -> bool| self.subdirectories(parent, wanted);
         self.prefixes()
             .iter()
-            .flat_map(|prefix| self.layout_directories(prefix, "lib", ""))
+            .flat_map(|it| knowledge::library_directories(it, &children))
             .collect()
     }
 

@@ -1,10 +1,11 @@
 //! The consumer's view: `find_package` on what the project installs, or on a real prefix.
 
+mod again;
 mod import;
 mod tree;
 
 use cmakelint_model::{
-    Answer, CONSUMER_ROOT, Cond, Gap, InstalledFile, Item, Origin, PACKAGE_ROOT, Package, Problem,
+    Answer, CONSUMER_ROOT, Cond, Gap, InstalledFile, Item, Origin, PACKAGE_ROOT, Package,
     ProblemKind, Scope, Store, Subject, Test, Text, below,
 };
 
@@ -164,7 +165,10 @@ impl<'a> Consumers<'a> {
         self.commands += first.commands;
         let found = store.and(config.when, found);
         let (second_problems, lost_in_sibling) =
-            if is_cut_short { Default::default() } else { self.search_again(name, config) };
+            match !is_cut_short && again::may_differ(store, &run) {
+                true => self.search_again(name, config),
+                false => Default::default(),
+            };
         Package {
             name,
             config: 0,
@@ -175,51 +179,6 @@ impl<'a> Consumers<'a> {
             second_problems,
             lost_in_sibling,
         }
-    }
-
-    /// Searches twice in one directory, and once more in its sibling. Returns what fails only in
-    /// the later searches, and the targets that the sibling lacks.
-    fn search_again(
-        &mut self,
-        name: Text,
-        config: &InstalledFile,
-    ) -> (Vec<Problem>, Vec<(Text, Cond)>) {
-        let store = self.store;
-        let mut again = self.machine(config);
-        let (mut before, mut lost) = (0, Vec::new());
-        again.in_consumer_directory("", |machine| {
-            let mut made = Vec::new();
-            machine.in_consumer_directory("/first", |machine| {
-                let found = search(machine, name, config, &[]);
-                before = machine.build.problems.len();
-                made = machine
-                    .build
-                    .names
-                    .keys()
-                    .map(|&name| (name, store.and(found, machine.build.has_target(store, name))))
-                    .collect();
-                machine.under(found, |machine| _ = search(machine, name, config, &[]));
-            });
-            machine.in_consumer_directory("/second", |machine| {
-                search(machine, name, config, &[]);
-                let seen =
-                    |name| store.logic.any(machine.visible(name).into_iter().map(|(_, when)| when));
-                lost = made
-                    .iter()
-                    .map(|&(name, had)| (name, store.logic.all([config.when, had, !seen(name)])))
-                    .collect();
-            });
-        });
-        if again.halted {
-            return Default::default();
-        }
-        lost.retain(|(_, when): &(Text, Cond)| !when.is_false());
-        lost.sort_by_key(|&(name, _)| store.str(name));
-        let (earlier, later) = again.build.problems.split_at(before);
-        let site = |problem: &Problem| store.last_step(problem.origin).map(|step| step.site);
-        let is_new = |problem: &&Problem| earlier.iter().all(|other| site(other) != site(problem));
-        self.commands += again.commands;
-        (later.iter().filter(is_new).cloned().collect(), lost)
     }
 
     fn machine(&self, config: &InstalledFile) -> Machine<'a> {

@@ -12,6 +12,15 @@ use crate::plain::path;
 /// How deep an installed directory is searched for package files.
 const MAX_DEPTH: usize = 4;
 
+/// The platform that a real prefix is taken to be for, unless another is given.
+const HOST: &str = if cfg!(windows) {
+    "Windows"
+} else if cfg!(target_os = "macos") {
+    "Darwin"
+} else {
+    "Linux"
+};
+
 /// What a consumer can see of the project.
 pub struct Producer<'a> {
     pub build: &'a Build,
@@ -45,15 +54,11 @@ fn directory_copy<'s>(store: &'s Store, install: &Install) -> Option<(&'s str, S
 pub fn installed_files(store: &Store, disk: &Disk, build: &Build) -> Vec<InstalledFile> {
     if let Scope::Prefix(prefix) = disk.scope {
         let path = |file| store.text(&disk.scope.model_path(file));
+        let when = Some(store.platform_is(HOST)).filter(|it| !it.is_false()).unwrap_or(Cond::TRUE);
         return prefix
             .files
             .iter()
-            .map(|file| InstalledFile {
-                path: path(file),
-                when: Cond::TRUE,
-                source: path(file),
-                install: None,
-            })
+            .map(|file| InstalledFile { path: path(file), when, source: path(file), install: None })
             .collect();
     }
     let mut files = Vec::new();

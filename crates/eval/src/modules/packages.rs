@@ -40,17 +40,35 @@ pub fn handle_standard_args(machine: &mut Machine, args: &[Item]) {
     if !machine.is_consumer() {
         machine.fatal(store.and(required, !found), store.text(&format!("{package} is not found")));
         found = store.or(required, found);
+    } else if !found.is_false() && is_demanded(machine, args[0].text) {
+        found = Cond::TRUE;
     }
     for name in [package, &package.to_ascii_uppercase()] {
         machine.set(&format!("{name}_FOUND"), machine.choice(found, "TRUE", "FALSE"));
     }
 }
 
-/// Like a macro, it returns from the calling file where the dependency is not found.
+/// Whether the running search is for something that the package's consumers are taken to have.
+fn is_demanded(machine: &Machine, package: Text) -> bool {
+    let search = machine.build.searches.iter().rfind(|search| search.package == package);
+    machine.producer.is_some_and(|producer| producer.is_virtual())
+        && search.is_some_and(Search::is_demanded)
+}
+
+/// Like a macro, it returns from the calling file where the dependency is not found. Like CMake's,
+/// it does not repeat a search that has succeeded in this scope.
 pub fn find_dependency(machine: &mut Machine, args: &[Item]) {
     let outer =
         machine.setting("CMAKE_FIND_PACKAGE_NAME").first().map_or("", |&name| machine.str(name));
+    let words: Vec<&str> = args.iter().map(|&arg| machine.str(arg)).collect();
+    let marker = format!("\0{}", words.join(" "));
+    let is_plain = args.iter().all(|arg| arg.when.is_true());
+    let is_done = machine.read_normal(machine.text(&marker)).defined;
+    if is_plain && machine.given(is_done).is_true() {
+        return;
+    }
     let found = machine.find_package(args, Searcher::FindDependency);
+    machine.under(found, |machine| machine.set_text(&marker, "1"));
     machine.under(!machine.given(found), |machine| {
         machine.set_text(&format!("{outer}_FOUND"), "FALSE");
         machine.return_command(&[]);

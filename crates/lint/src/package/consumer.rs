@@ -1,13 +1,12 @@
 //! A package as one `find_package` sees it.
 
+use cmakelint_model::path::{file_name, parent};
 use cmakelint_model::{
     Answer, Build, Cond, FileId, InstalledFile, Item, Origin, Package, Problem, Project,
     Provenance, Rendering, Search, Site, Substitution, Target, Template, Value,
 };
 
 use super::installs::{claim, renderings, rule_of};
-use super::paths::{file_name, parent};
-use super::written::is_in_search;
 use crate::{Context, Report};
 
 #[derive(Clone, Copy)]
@@ -41,7 +40,7 @@ pub fn consumers<'a>(cx: &Context<'a>) -> Vec<Consumer<'a>> {
 
 /// Whether a package's own files did something, rather than those of a dependency.
 pub fn is_own(cx: &Context, origin: Origin) -> bool {
-    cx.store.last_step(origin).is_some_and(|step| !is_in_search(cx, step))
+    cx.store.last_step(origin).is_some_and(|step| !cx.store.is_in_search(step.call))
 }
 
 impl<'a> Consumer<'a> {

@@ -5,7 +5,7 @@ use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Cond, Find, FindKind, Origin, Search, Searcher, Site, Subject, Text};
 
 use super::ownership::search_behind;
-use super::written::{command_at, is_in_search};
+use super::written::command_at;
 use crate::Context;
 
 /// A path that a search on the producer's machine gave.
@@ -65,7 +65,7 @@ impl<'a> FoundPath<'a> {
 /// The first reference on the way of `variable`'s value that is outside the search that set it.
 pub fn first_use(cx: &Context, origin: Origin, variable: &str) -> Option<Site> {
     let steps = cx.store.trail(origin, variable).into_iter();
-    let mut sites = steps.filter(|&step| !is_in_search(cx, step)).map(|step| step.site);
+    let mut sites = steps.filter(|&step| !cx.store.is_in_search(step.call)).map(|step| step.site);
     let is_reference = |site: Site| {
         let is_search = |it: CommandEditor| it.name().starts_with("find_");
         let command = command_at(cx, site);

@@ -2,12 +2,14 @@
 
 use std::collections::VecDeque;
 
+use cmakelint_knowledge::is_header;
+use cmakelint_model::path::{ancestors, file_name, join, normalize};
 use cmakelint_model::{Cond, Entry, FileKind, Install, Installed, View, below};
 use rustc_hash::FxHashMap;
 
 use super::exported::{Exported, INCLUDES, OPTIONS};
 use super::found::FoundPath;
-use super::paths::{ancestors, file_name, in_prefix, join, normal};
+use super::paths::in_prefix;
 use crate::Context;
 
 /// How many directories are searched for a header that stands for a whole installed one.
@@ -18,11 +20,6 @@ pub struct Header<'a> {
     pub source: String,
     /// Relative to the prefix.
     pub installed: String,
-}
-
-fn is_header(name: &str) -> bool {
-    let extension = name.rsplit_once('.').map(|(_, extension)| extension);
-    matches!(extension, Some("h" | "hh" | "hpp" | "hxx" | "h++" | "H" | "cuh"))
 }
 
 /// Each header that is installed by name, and for each installed directory one of its own and one
@@ -37,12 +34,12 @@ pub fn headers<'a>(cx: &Context<'a>, roots: &[&str]) -> Vec<Header<'a>> {
         }
         match install.what {
             Installed::File { source, name } if is_header(store.str(name)) => {
-                let installed = join(&destination, store.str(name));
-                all.push(Header { install, source: normal(store.str(source)), installed });
+                let installed = normalize(&join(&destination, store.str(name)));
+                all.push(Header { install, source: normalize(store.str(source)), installed });
             }
             Installed::Directory { source, .. } => {
-                let destination = join(&destination, file_name(store.str(source)));
-                let source = normal(store.str(source));
+                let destination = normalize(&join(&destination, file_name(store.str(source))));
+                let source = normalize(store.str(source));
                 let inner = roots.iter().copied().filter(|root| below(root, &source).is_some());
                 for header in
                     [&*source].into_iter().chain(inner).filter_map(|it| first_header(cx, it))
@@ -89,7 +86,10 @@ pub fn roots<'a>(
     for &owner in targets.iter().filter(|it| it.target.is_library()) {
         for mut entry in cx.store.entries(owner.target.property(cx.store, property), View::Build) {
             entry.when = cx.store.and(entry.when, owner.when);
-            roots.entry(normal(cx.store.str(entry.text))).or_default().push(Root { owner, entry });
+            roots
+                .entry(normalize(cx.store.str(entry.text)))
+                .or_default()
+                .push(Root { owner, entry });
         }
     }
     roots

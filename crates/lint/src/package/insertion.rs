@@ -3,12 +3,13 @@
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::snippets::{self, INCLUDE_FIND_DEPENDENCY, Place, Repetition, Script};
 use cmakelint_edit::{Edit, Safety};
+use cmakelint_model::path::{file_name, parent};
 use cmakelint_model::{Answer, CallKind, Cond, Provenance, Search, Site, Target, Text};
 use cmakelint_syntax::Dialect;
 
 use super::consumer::Consumer;
 use super::installs::InstallRule;
-use super::paths::{file_name, from_list_directory, parent};
+use super::paths::from_list_directory;
 use super::settings::{guard, speller};
 use super::template::new_config;
 use super::written::{command_at, last_site};

@@ -65,6 +65,13 @@ pub fn may_be_scripted(cx: &Context, name: &str) -> Cond {
     store.logic.any(cx.project.installs.iter().filter(may_write).map(|install| install.when))
 }
 
+/// Where a project that has export sets puts no target into any.
+pub fn exports_nothing(cx: &Context) -> Cond {
+    let members = cx.project.exports.iter().flat_map(|set| &set.members);
+    let is_filled = cx.store.logic.any(members.map(|member| member.when));
+    cx.store.and((!cx.project.exports.is_empty()).into(), !is_filled)
+}
+
 /// The rules that install an export set.
 pub fn export_rules<'a>(
     cx: &Context<'a>,

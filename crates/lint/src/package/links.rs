@@ -223,14 +223,19 @@ impl<'a> Finder<'a, '_> {
         // A helper of another setting is no library in this one.
         let is_helper = |it: &Target| it.is_imported() || !it.is(store, Kind::Interface).is_false();
         let helper = || meanings.iter().map(|it| it.0).find(|it| is_helper(it)).map(Source::Helper);
-        // Without a search that could have made it, the producer's own build fails first.
-        let is_unowned = || {
-            let may_be_found = cx.project.searches.iter().any(|search| is_opaque(cx, search));
-            name.contains("::") && (entry.wrapping.one_view || may_be_found)
-        };
-        let source = self.owner(entry.text, rest, meanings.is_empty()).map(Source::Package);
-        let source = source.or_else(helper).or_else(|| is_unowned().then_some(Source::Unknown));
-        sources.extend(source.map(|source| (source, rest)));
+        for (search, ran) in self.owners(entry.text, rest, meanings.is_empty()) {
+            sources.push((Source::Package(search), store.and(rest, ran)));
+            rest = store.and(rest, !ran);
+        }
+        if let Some(helper) = helper() {
+            sources.push((helper, rest));
+        } else if name.contains("::") {
+            // Without a search that could have made it, the producer's own build fails first.
+            let opaque = cx.project.searches.iter().filter(|search| is_opaque(cx, search));
+            let found = opaque.map(|search| search.found).chain([entry.wrapping.one_view.into()]);
+            sources.push((Source::Unknown, store.and(rest, store.logic.any(found))));
+        }
+        sources.retain(|source| !source.1.is_false());
         sources
     }
 
@@ -248,23 +253,30 @@ impl<'a> Finder<'a, '_> {
         }
     }
 
-    /// The producer's search for the unseen package that has a target. With `may_guess`, the only
-    /// package that could have it will do.
-    fn owner(&self, target: Text, when: Cond, may_guess: bool) -> Option<&'a Search> {
+    /// The producer's searches for the unseen packages that have a target: one for each package,
+    /// with where it is searched for. With `may_guess`, the only one that could have it will do.
+    fn owners(&self, target: Text, when: Cond, may_guess: bool) -> Vec<(&'a Search, Cond)> {
         let (cx, store) = (self.cx, self.cx.store);
         let name = store.str(target);
         let searches =
             || cx.project.searches.iter().filter(|it| !store.logic.disjoint(it.when, when));
-        let owners = || searches().filter(|search| owns(cx, search, target));
-        let is_direct = |search: &&Search| {
-            knowledge::package_providing(name).is_none_or(|it| it.name == store.str(search.package))
-        };
-        let only = || {
-            let mut candidates = searches().filter(|search| is_opaque(cx, search));
-            let first = candidates.next().filter(|_| may_guess && name.contains("::"))?;
-            candidates.all(|other| other.package == first.package).then_some(first)
-        };
-        owners().find(is_direct).or_else(|| owners().next()).or_else(only)
+        let mut found: Vec<_> = searches().filter(|search| owns(cx, search, target)).collect();
+        if found.is_empty() && may_guess && name.contains("::") {
+            found = searches().filter(|search| is_opaque(cx, search)).collect();
+            if found.iter().any(|search| search.package != found[0].package) {
+                return Vec::new();
+            }
+        }
+        let direct = knowledge::package_providing(name).map(|it| it.name);
+        found.sort_by_key(|search| direct != Some(store.str(search.package)));
+        let mut owners: Vec<(&Search, Cond)> = Vec::new();
+        for search in found {
+            match owners.iter_mut().find(|owner| owner.0.package == search.package) {
+                Some(owner) => owner.1 = store.or(owner.1, search.when),
+                None => owners.push((search, search.when)),
+            }
+        }
+        owners
     }
 
     fn is_linkable(&self, linker: &Target, name: &str) -> bool {
@@ -323,7 +335,9 @@ impl<'a> Finder<'a, '_> {
         let needed = same.flat_map(|it| &it.components).any(|it| gives(store.str(it.text)));
         let known = knowledge::package(store.str(search.package));
         let defaults = known.map_or(&[][..], |known| known.default_components);
-        if !needed || search.by == Searcher::PkgConfig || defaults.iter().any(|it| gives(it)) {
+        let is_heeded =
+            search.by != Searcher::PkgConfig && known.is_none_or(|it| it.heeds_components());
+        if !needed || !is_heeded || defaults.iter().any(|it| gives(it)) {
             return Cond::TRUE;
         }
         let components = store.whole(&search.components);

@@ -1,37 +1,8 @@
-//! Paths of the model, which are text with forward slashes.
+//! Where a path of the model lies, and how a config reaches it.
 
 use cmakelint_edit::snippets::escape;
+use cmakelint_model::path::{ancestors, normalize};
 use cmakelint_model::{BUILD_ROOT, INSTALL_PREFIX, PACKAGE_ROOT, SOURCE_ROOT, Store, Text, below};
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
-}
-
-pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
-}
-
-/// The path, then each directory above it.
-pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path)))
-}
-
-/// The path without `.`, doubled slashes, a last slash, or a `..` that undoes a name.
-pub fn normal(path: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
-    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
-        if part == ".." && parts.last().is_some_and(|last| *last != "..") {
-            parts.pop();
-        } else {
-            parts.push(part);
-        }
-    }
-    [if path.starts_with('/') { "/" } else { "" }, &parts.join("/")].concat()
-}
-
-pub fn join(directory: &str, path: &str) -> String {
-    normal(&if directory.is_empty() { path.into() } else { format!("{directory}/{path}") })
-}
 
 /// CMake code, for use in quotes, by which a file in `directory` reaches `path`.
 pub fn from_list_directory(directory: &str, path: &str) -> String {
@@ -48,7 +19,7 @@ pub fn from_list_directory(directory: &str, path: &str) -> String {
 pub fn strip_prefix(path: &str) -> Option<String> {
     let inside = below(path, PACKAGE_ROOT).or_else(|| below(path, INSTALL_PREFIX));
     let relative = (!path.starts_with('/')).then_some(path);
-    Some(normal(inside.or(relative)?.trim_start_matches('/')))
+    Some(normalize(inside.or(relative)?.trim_start_matches('/')))
 }
 
 /// The same for a text that is known, with GNUInstallDirs at their defaults.
@@ -68,9 +39,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn normalises_and_relates() {
-        assert_eq!(normal("/a//b/./../c/"), "/a/c");
-        assert_eq!(normal("../a/.."), "..");
+    fn climbs_as_far_as_needed() {
         assert_eq!(from_list_directory("/p/a/b", "/p/c"), "${CMAKE_CURRENT_LIST_DIR}/../../c");
         assert_eq!(from_list_directory("/p", "/p"), "${CMAKE_CURRENT_LIST_DIR}");
     }

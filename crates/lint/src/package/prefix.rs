@@ -1,11 +1,11 @@
 //! Looks at the disk around a real install prefix.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use cmakelint_knowledge::is_system_library;
+use cmakelint_knowledge as knowledge;
+use cmakelint_model::path::{join, normalize};
 use cmakelint_model::{FileKind, Prefix, Scope};
 
-use super::paths::normal;
 use crate::Context;
 
 /// The prefix, if a real one is checked.
@@ -18,7 +18,7 @@ pub fn of<'a>(cx: &Context<'a>) -> Option<&'a Prefix> {
 
 /// Whether an absolute path is there, or will be once a staged tree is unpacked.
 pub fn exists(cx: &Context, path: &str) -> bool {
-    let path = normal(path);
+    let path = normalize(path);
     let stage = of(cx).and_then(|prefix| prefix.destdir.as_ref());
     let staged = stage.map(|stage| stage.join(path.trim_start_matches('/')));
     staged.into_iter().chain([path.into()]).any(|path| cx.files.kind(&path).is_some())
@@ -39,7 +39,9 @@ pub fn moved(cx: &Context, path: &str) -> Option<String> {
 
 /// Whether the linker would find `-l<name>`, if it also looks in `directories`.
 pub fn has_library(cx: &Context, name: &str, directories: &[&str]) -> bool {
-    if is_system_library(name) || cx.options.system_libraries.iter().any(|known| known == name) {
+    if knowledge::is_system_library(name)
+        || cx.options.system_libraries.iter().any(|known| known == name)
+    {
         return true;
     }
     let Some(prefix) = of(cx) else { return false };
@@ -48,15 +50,16 @@ pub fn has_library(cx: &Context, name: &str, directories: &[&str]) -> bool {
     let holds = |directory: &Path| {
         files.iter().any(|file| cx.files.kind(&directory.join(file)) == Some(FileKind::File))
     };
-    directories.iter().any(|directory| holds(Path::new(&normal(directory))))
-        || [&prefix.root]
-            .into_iter()
-            .chain(&prefix.search_path)
-            .any(|root| library_directories(cx, root).iter().any(|directory| holds(directory)))
+    directories.iter().any(|directory| holds(Path::new(&normalize(directory))))
+        || [&prefix.root].into_iter().chain(&prefix.search_path).any(|root| {
+            library_directories(cx, root).iter().any(|directory| holds(directory.as_ref()))
+        })
 }
 
-fn library_directories(cx: &Context, root: &Path) -> Vec<PathBuf> {
-    let lib = root.join("lib");
-    let multiarch = cx.files.list(&lib).into_iter().filter(|(name, _)| name.contains("-linux-"));
-    multiarch.map(|(name, _)| lib.join(name)).chain([root.join("lib64"), lib.clone()]).collect()
+fn library_directories(cx: &Context, root: &Path) -> Vec<String> {
+    let children = |parent: &str, wanted: &dyn Fn(&str) -> bool| {
+        let names = cx.files.list(parent.as_ref()).into_iter().filter(|(name, _)| wanted(name));
+        names.map(|(name, _)| join(parent, &name)).collect()
+    };
+    knowledge::library_directories(&cx.model.scope.model_path(root), &children)
 }

@@ -41,12 +41,6 @@ pub fn runs_before(cx: &Context, first: Site, second: Site) -> bool {
     commands.find(|&it| holds(it, first) || holds(it, second)).is_some_and(|it| holds(it, first))
 }
 
-/// Whether a step ran on behalf of a package search, as in a Find module.
-pub fn is_in_search(cx: &Context, step: Step) -> bool {
-    let is_search = |name| matches!(cx.store.str(name), "find_package" | "find_dependency");
-    cx.store.stack(step.call).iter().any(|call| is_search(call.name))
-}
-
 /// Points a report at a name: where it is written out, or else where it is put together.
 pub fn at_name(cx: &Context, report: Report, origin: Origin, name: &str) -> Report {
     let steps = cx.store.trail(origin, name);

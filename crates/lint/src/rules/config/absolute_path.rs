@@ -2,6 +2,7 @@
 
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
+use cmakelint_model::path::{file_name, normalize, parent};
 use cmakelint_model::{
     FileId, INSTALL_PREFIX, Item, Origin, PACKAGE_ROOT, ProblemKind, Provenance, Search, Site,
     below,
@@ -11,11 +12,9 @@ use crate::package::consumer::{Consumer, consumers, is_own};
 use crate::package::exported::PATH_PROPERTIES;
 use crate::package::found::FoundPath;
 use crate::package::installs::renderings;
-use crate::package::paths::{
-    file_name, from_list_directory, normal, parent, strip_prefix, tree_of,
-};
+use crate::package::paths::{from_list_directory, strip_prefix, tree_of};
 use crate::package::settings::plausible;
-use crate::package::written::{Written, command_at, is_in_search};
+use crate::package::written::{Written, command_at};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -83,7 +82,7 @@ fn place(cx: &Context, sources: &[FileId], item: Item, used: Use) -> Option<Site
         cx.store
             .trail(item.origin, found.variable)
             .into_iter()
-            .find(|&step| !is_in_search(cx, step))
+            .find(|&step| !cx.store.is_in_search(step.call))
     });
     let step =
         copied.or_else(|| trail.iter().copied().find(|step| sources.contains(&step.site.file)));
@@ -160,12 +159,18 @@ fn is_hint_or_record(cx: &Context, consumer: Consumer, variable: &str) -> bool {
     ];
     let is_for = |search: &Search| {
         let package = cx.store.str(search.package);
+        let starts =
+            variable.get(..package.len()).is_some_and(|it| it.eq_ignore_ascii_case(package));
         package != consumer.name
-            && variable.get(..package.len()).is_some_and(|it| it.eq_ignore_ascii_case(package))
+            && (starts || variable.ends_with("_DIR") && has_word(variable, package))
     };
     variable.starts_with('_')
         || ENDS.iter().any(|end| variable.ends_with(end))
         || consumer.run.searches.iter().any(is_for)
+}
+
+fn has_word(variable: &str, word: &str) -> bool {
+    variable.split('_').any(|it| it.eq_ignore_ascii_case(word))
 }
 
 /// Whether a file that a config cannot load is this rule's to report.
@@ -176,8 +181,9 @@ pub fn is_baked(cx: &Context, path: &str) -> bool {
 /// In a real prefix, where in it a file is that a config looks for outside it.
 fn now_at(cx: &Context, path: &str) -> Option<String> {
     let root = cx.model.scope.model_path(&prefix::of(cx)?.root);
-    let is_lost =
-        path.starts_with('/') && below(&normal(path), &root).is_none() && !prefix::exists(cx, path);
+    let is_lost = path.starts_with('/')
+        && below(&normalize(path), &root).is_none()
+        && !prefix::exists(cx, path);
     prefix::moved(cx, path).filter(|moved| is_lost && below(moved, &root).is_some())
 }
 
@@ -214,8 +220,10 @@ fn judge<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, used: Use) ->
             .any(|it| Some(it.package) == found.search.map(|it| it.package))
             || consumer.run.finds.iter().any(|it| store.str(it.variable) == found.variable);
         let is_for_use = match used {
+            // One that is named after the dependency only records where that was.
             Use::Variable(name) => {
                 ["INCLUDE", "LIBRAR", "_LIBS"].iter().any(|word| name.contains(word))
+                    && !name.split_once('_').is_some_and(|it| has_word(it.1, found.owner(cx)))
             }
             _ => true,
         };
@@ -319,10 +327,12 @@ mod tests {
     #[test]
     fn hints_and_records_are_fine() {
         let project = package(
-            "",
+            "find_package(ZLIB REQUIRED)",
             "set(Oak_INSTALL_PREFIX @CMAKE_INSTALL_PREFIX@)
             set(Gale_DIR @CMAKE_INSTALL_PREFIX@/lib)
-            find_package(Gale)",
+            set(OAK_GALE_DIR @CMAKE_INSTALL_PREFIX@)
+            set(OAK_ZLIB_LIBRARIES @ZLIB_LIBRARIES@)
+            find_package(Gale PATHS ${OAK_GALE_DIR})",
         );
         assert_marked(&RULE, &project);
     }

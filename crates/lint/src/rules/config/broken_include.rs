@@ -2,13 +2,14 @@
 
 use cmakelint_edit::snippets::{self, Place};
 use cmakelint_edit::{Fix, Safety};
+use cmakelint_model::path::{file_name, join, normalize, parent};
 use cmakelint_model::{Cond, Content, FileKind, Installed, Problem, ProblemKind};
 use cmakelint_syntax::Dialect;
 
 use super::absolute_path::is_baked;
 use crate::package::consumer::{Consumer, consumers};
-use crate::package::installs::{InstallRule, is_installed, may_be_scripted};
-use crate::package::paths::{file_name, from_list_directory, join, normal, parent};
+use crate::package::installs::{InstallRule, exports_nothing, is_installed, may_be_scripted};
+use crate::package::paths::from_list_directory;
 use crate::package::settings::{guard, plausible, speller};
 use crate::package::written::{Written, last_site};
 use crate::package::{fix, prefix};
@@ -52,8 +53,6 @@ const LIKENESS: f64 = 0.75;
 
 fn check(cx: &mut Context) {
     let store = cx.store;
-    let members = cx.project.exports.iter().flat_map(|set| &set.members);
-    let nothing_exported = !store.logic.any(members.map(|member| member.when));
     for consumer in consumers(cx) {
         for problem in consumer.problems(cx) {
             let ProblemKind::MissingFile { command, path } = problem.kind else { continue };
@@ -65,7 +64,7 @@ fn check(cx: &mut Context) {
             }
             let sets = cx.project.exports.iter().filter(|set| is_file_of(cx, set, path));
             let excused = store.logic.any(
-                sets.map(|set| store.or(absent(cx, set), nothing_exported))
+                sets.map(|set| store.or(absent(cx, set), exports_nothing(cx)))
                     .chain([cx.project.blind, may_be_scripted(cx, file_name(store.str(path)))]),
             );
             let when =
@@ -73,7 +72,7 @@ fn check(cx: &mut Context) {
             let Some(site) = last_site(cx, problem.origin).filter(|_| cx.possible(when)) else {
                 continue;
             };
-            let wanted = normal(&store.settled(path));
+            let wanted = normalize(&store.settled(path));
             let meant = meant(cx, consumer, &wanted);
             let fault = match &meant {
                 _ if !is_installed(cx, &wanted).is_false() => {
@@ -212,5 +211,16 @@ mod tests {
             "CMakeLists.txt",
             "install(FILES \"${PROJECT_SOURCE_DIR}/Macros.cmake\"",
         );
+    }
+
+    #[test]
+    fn a_frameworks_versions_are_linked_at_its_top() {
+        let project = "add_library(oak oak.c)
+            install(TARGETS oak EXPORT Oak)
+            install(EXPORT Oak DESTINATION Oak.framework/Resources/CMake)
+            install(FILES OakConfig.cmake DESTINATION Oak.framework/Versions/A/Resources/CMake)
+            #--- OakConfig.cmake
+            include(${CMAKE_CURRENT_LIST_DIR}/Oak.cmake)";
+        assert_marked(&RULE, project);
     }
 }

@@ -2,12 +2,13 @@
 
 use cmakelint_edit::snippets::Place;
 use cmakelint_edit::{Fix, Safety};
+use cmakelint_model::path::{normalize, parent};
 use cmakelint_model::{Cond, Item, Problem, ProblemKind, Store, Text};
 
 use super::missing_init::is_from_init;
 use crate::package::consumer::{Configured, Consumer, consumers, is_own};
 use crate::package::installs::{InstallRule, rule_of};
-use crate::package::paths::{from_list_directory, in_prefix, normal, parent, strip_prefix};
+use crate::package::paths::{from_list_directory, in_prefix, strip_prefix};
 use crate::package::settings::{plausible, speller};
 use crate::package::template::code_of;
 use crate::package::written::{last_command, last_site};
@@ -155,7 +156,7 @@ fn wrong_prefix<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<Item> {
     let is_stop = |it: &&Problem| matches!(it.kind, ProblemKind::Fatal(text) if cx.store.str(text).starts_with("File or directory"));
     let stop = consumer.problems(cx).into_iter().find(is_stop)?;
     let (_, value) = consumer.variables(cx).find(|it| it.0 == "PACKAGE_PREFIX_DIR")?;
-    let is_wrong = |it: &&Item| is_own(cx, it.origin) && normal(cx.store.str(it.text)) != root;
+    let is_wrong = |it: &&Item| is_own(cx, it.origin) && normalize(cx.store.str(it.text)) != root;
     Some(value.items().iter().find(is_wrong)?.with_when(stop.when))
 }
 

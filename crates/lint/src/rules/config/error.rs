@@ -3,6 +3,7 @@
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
+use cmakelint_model::path::parent;
 use cmakelint_model::{Answer, Cond, Problem, ProblemKind, Site, Subject};
 
 use super::absolute_path::is_baked;
@@ -10,7 +11,8 @@ use super::destination_mismatch::misplaced;
 use super::missing_init::INIT_COMMANDS;
 use crate::package::consumer::{Consumer, consumers, is_own};
 use crate::package::insertion::include_macro;
-use crate::package::paths::{from_list_directory, parent};
+use crate::package::installs::exports_nothing;
+use crate::package::paths::from_list_directory;
 use crate::package::settings::plausible;
 use crate::package::written::{Written, command_at, last_command, last_site};
 use crate::package::{fix, prefix};
@@ -56,13 +58,18 @@ fn check(cx: &mut Context) {
     for consumer in consumers(cx) {
         // What goes wrong after the first fault may only follow from it.
         let mut earlier = explained(cx, consumer);
-        for problem in &consumer.run.problems {
+        let count =
+            consumer.run.problems.iter().rposition(|it| is_mine(cx, it)).map_or(0, |at| at + 1);
+        for problem in &consumer.run.problems[..count] {
             let when = cx.store.logic.all([problem.when, consumer.config.when, !earlier]);
             earlier = cx.store.or(earlier, problem.when);
+            let Some(site) = last_site(cx, problem.origin).filter(|_| is_mine(cx, problem)) else {
+                continue;
+            };
             let when = plausible(cx, when);
-            let site =
-                last_site(cx, problem.origin).filter(|_| is_mine(cx, problem) && cx.possible(when));
-            let Some(site) = site else { continue };
+            if !cx.possible(when) {
+                continue;
+            }
             let message = format!(
                 "`find_package({})` fails in the config: {}",
                 consumer.name,
@@ -86,7 +93,11 @@ fn explained<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Cond {
         .filter(|it| it.answer == Answer::Missing && it.required.is_some());
     let is_misplaced = misplaced(cx, consumer);
     let has_lost_files = !missing_files(cx, consumer).is_empty();
-    cx.store.logic.any(absent.map(|it| it.when).chain([is_misplaced, has_lost_files.into()]))
+    cx.store.logic.any(absent.map(|it| it.when).chain([
+        is_misplaced,
+        has_lost_files.into(),
+        exports_nothing(cx),
+    ]))
 }
 
 fn is_mine(cx: &Context, problem: &Problem) -> bool {
@@ -278,5 +289,20 @@ mod tests {
             endif()",
         );
         assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_build_that_exports_nothing_has_no_consumers() {
+        let project = "option(INSTALL_LIBRARY \"\" ON)
+            add_library(oak oak.c)
+            if(INSTALL_LIBRARY)
+              install(TARGETS oak EXPORT Oak)
+            endif()
+            install(EXPORT Oak DESTINATION lib/cmake/Oak)
+            install(FILES OakConfig.cmake DESTINATION lib/cmake/Oak)
+            #--- OakConfig.cmake
+            include(${CMAKE_CURRENT_LIST_DIR}/Oak.cmake)
+            get_target_property(Oak_KIND oak TYPE)";
+        assert_marked(&RULE, project);
     }
 }

@@ -2,12 +2,12 @@
 
 use cmakelint_edit::snippets::{self, Place};
 use cmakelint_edit::{Edit, Fix, Safety};
+use cmakelint_model::path::{file_name, join, parent};
 use cmakelint_model::{Content, InstalledFile, Package};
 
 use super::not_found::forwarder;
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::installs::{InstallRule, generated, is_installed, may_be_scripted, rule_of};
-use crate::package::paths::{file_name, join, parent};
 use crate::package::settings::{plausible, speller};
 use crate::package::template::with_helpers;
 use crate::package::{fix, prefix};

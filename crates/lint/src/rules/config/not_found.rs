@@ -3,12 +3,13 @@
 use cmakelint_edit::command::FileEditor;
 use cmakelint_edit::snippets::{self, Script};
 use cmakelint_edit::{Edit, Fix, Safety};
+use cmakelint_model::path::{file_name, join, parent};
 use cmakelint_model::{Install, Installed};
 
 use super::missing_version::{add_version_file, version_names};
 use crate::package::consumer::{Configured, Consumer, consumers};
 use crate::package::installs::{InstallRule, rule_of};
-use crate::package::paths::{file_name, from_list_directory, join, parent};
+use crate::package::paths::from_list_directory;
 use crate::package::settings::plausible;
 use crate::package::template::{create, new_config};
 use crate::package::written::{Written, last_site};

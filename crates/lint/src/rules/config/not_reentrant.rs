@@ -43,6 +43,11 @@ endif()
 fn check(cx: &mut Context) {
     let store = cx.store;
     for consumer in consumers(cx) {
+        if consumer.package.second_problems.is_empty()
+            && consumer.package.lost_in_sibling.is_empty()
+        {
+            continue;
+        }
         let (name, works, sources) = (consumer.name, consumer.works(cx), consumer.sources(cx));
         for problem in &consumer.package.second_problems {
             let Some(site) = last_site(cx, problem.origin).filter(|it| sources.contains(&it.file))
@@ -161,6 +166,20 @@ mod tests {
             endif()
             set(OAK_SEEN ON CACHE INTERNAL \"\")
             LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_dependencys_targets_are_not_promised() {
+        let project = package(
+            "",
+            "if(NOT TARGET Oak::gale)
+              find_package(Gale REQUIRED)
+              set_property(TARGET Gale::gale PROPERTY SYSTEM ON)
+              add_library(Oak::gale INTERFACE IMPORTED GLOBAL)
+              target_link_libraries(Oak::gale INTERFACE Gale::gale)
+            endif()",
         );
         assert_marked(&RULE, &project);
     }

@@ -3,6 +3,7 @@
 use cmakelint_edit::command::FileEditor;
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
+use cmakelint_model::path::{file_name, parent};
 use cmakelint_model::{
     Cond, Entry, Hole, Installed, Item, Kind, Searcher, Site, Subject, Target, View,
 };
@@ -11,7 +12,6 @@ use rustc_hash::FxHashMap;
 
 use crate::package::consumer::Configured;
 use crate::package::exported::LINKS;
-use crate::package::paths::{file_name, parent};
 use crate::package::pc_file::{Line, PcFile, pc_files};
 use crate::package::settings::plausible;
 use crate::package::written::last_site;

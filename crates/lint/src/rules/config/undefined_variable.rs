@@ -27,8 +27,8 @@ pub static RULE: Rule = Rule {
 variable may be misspelt, set later, or set in a subdirectory. The opposite slip is a `${NAME}` or
 `if(NAME)` that is left for the consumer, who does not have the producer's variables.
 
-A variable that some setting defines is fine, and so is one that a package outside the sources may
-have set. A config gets one finding.
+A variable that some setting defines is fine. So are one that a package outside the sources may have
+set, and a hint such as `Gale_DIR` that a user may give. A config gets one finding.
 
 The fix substitutes the producer's value, passes the variable up from a subdirectory, configures
 the file later, or corrects the name.",
@@ -119,7 +119,9 @@ fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
         let is_braced = cx.store.site_text(site).starts_with('$');
         let is_excused = is_documented_variable(name) && !is_braced
             || is_from_init(cx, name)
-            || !name.is_ascii();
+            || !name.is_ascii()
+            || cx.is_vendored(site)
+            || is_hint(cx, consumer, name);
         // What could not be read may set any name, but hardly one that the project sets itself.
         let is_own = cx.project.assigned.contains_key(&cx.store.text(name));
         let when = if is_own { file.when } else { cx.store.and(file.when, !cx.project.blind) };
@@ -131,6 +133,17 @@ fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
         })
     };
     all.iter().filter_map(blank).collect()
+}
+
+/// Whether a variable is one by which a user, or a dependency, says where another package is.
+fn is_hint(cx: &Context, consumer: Consumer, name: &str) -> bool {
+    const OWN_PLACES: [&str; 9] =
+        ["BIN", "BUILD", "CMAKE", "CONFIG", "DATA", "INCLUDE", "INSTALL", "LIB", "LIBRARY"];
+    let package = name.strip_suffix("_DIR").or_else(|| name.strip_suffix("_ROOT"));
+    let is_own =
+        |word: &str| OWN_PLACES.contains(&word) || word.eq_ignore_ascii_case(consumer.name);
+    package.is_some_and(|package| !package.split('_').any(is_own))
+        && !cx.project.assigned.contains_key(&cx.store.text(name))
 }
 
 /// The reads, in the consumer's run, of variables that only the producer sets.
@@ -283,7 +296,7 @@ mod tests {
             if(WIN32)
               set(SUFFIX .dll)
             endif()",
-            "set(Oak_FACTS @SUFFIX@ @Gale_VERSION@ @CMAKE_DEBUG_POSTFIX@)",
+            "set(Oak_FACTS @SUFFIX@ @Gale_VERSION@ @CMAKE_DEBUG_POSTFIX@ @mist_DIR@)",
         );
         assert_marked(&RULE, &project);
     }

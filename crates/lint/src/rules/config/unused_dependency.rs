@@ -58,14 +58,13 @@ fn check(cx: &mut Context) {
         consumers(cx).into_iter().filter(|_| prefix::of(cx).is_none()).collect::<Vec<_>>()
     {
         for search in consumer.searches(cx) {
-            let is_demanded = search.by == Searcher::FindDependency || search.required.is_some();
             let is_outside = matches!(search.answer, Answer::Unseen | Answer::Module(_));
-            if !is_demanded || !is_outside || !store.is_known(search.package) {
+            if !search.is_demanded() || !is_outside || !store.is_known(search.package) {
                 continue;
             }
             let demanded = store.logic.all([search.when, consumer.works(cx), !cx.project.blind]);
-            let built = searched_by_build(cx, search);
-            if !cx.possible(plausible(cx, store.and(demanded, !built))) {
+            let built = found_by_build(cx, search);
+            if !cx.possible(by_switches(cx, store.and(demanded, !built))) {
                 continue;
             }
             let used = store.or(built, used_by_package(cx, consumer, search));
@@ -74,7 +73,7 @@ fn check(cx: &mut Context) {
                 "the config demands {package}, which this build does not use: consumers that lack it do not find {}",
                 consumer.name
             );
-            let report = Report::warning(plausible(cx, store.and(demanded, !used)), message)
+            let report = Report::warning(by_switches(cx, store.and(demanded, !used)), message)
                 .at(search.origin, &package)
                 .help("search for it only under the options that use it")
                 .fix(repair(cx, search, used, demanded));
@@ -88,8 +87,15 @@ fn check(cx: &mut Context) {
     }
 }
 
-/// Where the build searches for the same package, or for one that brings it or that it serves.
-fn searched_by_build(cx: &Context, search: &Search) -> Cond {
+/// `when`, but not by way of the paths that a user can give in place of a search.
+fn by_switches(cx: &Context, when: Cond) -> Cond {
+    let is_path =
+        |name| cx.store.is_found_path(Subject::PackageVariable { package: name, variable: name });
+    cx.with_defaults(plausible(cx, when), |it| matches!(it, Subject::Cache(name) if is_path(name)))
+}
+
+/// Where the build finds the same package, or one that brings it or that it serves.
+fn found_by_build(cx: &Context, search: &Search) -> Cond {
     let (store, package) = (cx.store, cx.store.str(search.package));
     let is_related = |other: &&Search| {
         let name = store.str(other.package);
@@ -98,7 +104,9 @@ fn searched_by_build(cx: &Context, search: &Search) -> Cond {
             || other.by == Searcher::PkgConfig && package == "PkgConfig"
             || knowledge::package(name).is_some_and(|it| it.brings.contains(&package))
     };
-    store.logic.any(cx.project.searches.iter().filter(is_related).map(|it| it.when))
+    // Threads come with the toolchain, so no build that looks for them goes without.
+    let succeeds = |it: &Search| if package == "Threads" { it.when } else { it.found };
+    store.logic.any(cx.project.searches.iter().filter(is_related).map(succeeds))
 }
 
 /// Where a target of the build or of the package names something of a dependency's.
@@ -162,6 +170,22 @@ mod tests {
             "include(CMakeFindDependencyMacro)
             find_dependency(Gale)
             find_dependency(Mist) # here
+            LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn an_optional_package_is_not_demanded_where_the_build_lacked_it() {
+        let project = package(
+            "find_package(Threads)
+            find_package(ZLIB)
+            if(ZLIB_FOUND)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+            endif()",
+            "include(CMakeFindDependencyMacro)
+            find_dependency(Threads)
+            find_dependency(ZLIB) # here
             LOAD",
         );
         assert_marked(&RULE, &project);

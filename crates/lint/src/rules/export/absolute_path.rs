@@ -5,6 +5,7 @@ use std::path::Path;
 use cmakelint_edit::snippets::{self, FindModule, Script};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
+use cmakelint_model::path::parent;
 use cmakelint_model::{
     Entry, Find, FindKind, INSTALL_PREFIX, Installed, Origin, PACKAGE_ROOT, Searcher, Subject,
     Target, Test, below,
@@ -115,7 +116,10 @@ fn judge<'a>(cx: &Context<'a>, it: Use<'a>) -> Option<(Report, String, &'static 
             "link an imported target"
         };
         return Some((
-            warning(true.into())?.at_site(site).help(help),
+            warning(true.into())?
+                .at_site(site)
+                .help(help)
+                .cause(parent(store.str(store.file(site.file).model_path))),
             format!("`{text}`"),
             ELSEWHERE,
         ));
@@ -159,7 +163,7 @@ fn judge<'a>(cx: &Context<'a>, it: Use<'a>) -> Option<(Report, String, &'static 
     let report = warning(store.test(Subject::Environment(variable), Test::Set))?
         .at(entry.origin, &format!("ENV{{{}}}", store.str(variable)))
         .help("link an imported target, or keep the path to the build")
-        .cause(store.str(variable))
+        .cause("environment")
         .fix(keep_to_build(cx, it, false).filter(|_| it.property == INCLUDES));
     Some((report, format!("`{shown}`, a path from the builder's environment"), ELSEWHERE))
 }

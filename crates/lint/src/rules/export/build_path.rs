@@ -2,6 +2,7 @@
 
 use cmakelint_edit::snippets;
 use cmakelint_edit::{Fix, Safety};
+use cmakelint_model::path::file_name;
 use cmakelint_model::{Content, Entry, Generated, Install, Installed};
 
 use super::missing_include::install_twin;
@@ -94,7 +95,7 @@ fn check(cx: &mut Context) {
 
 /// The end of a path, which is the part that is likeliest to be written out.
 fn last_name(path: &str) -> &str {
-    let name = path.trim_end_matches(['/', '"']).rsplit('/').next().unwrap_or_default();
+    let name = file_name(path.trim_end_matches(['/', '"']));
     if name.is_ascii() { name } else { "_DIR" }
 }
 

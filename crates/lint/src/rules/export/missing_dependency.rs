@@ -298,4 +298,35 @@ mod tests {
         );
         assert_marked(&RULE, &project);
     }
+
+    #[test]
+    fn a_module_may_ignore_components() {
+        let project = package(
+            "find_package(OpenSSL REQUIRED COMPONENTS Crypto SSL)
+            target_link_libraries(oak PUBLIC OpenSSL::Crypto OpenSSL::SSL)",
+            "include(CMakeFindDependencyMacro)
+            find_dependency(OpenSSL COMPONENTS SSL)
+            LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_link_that_stops_the_build_reaches_no_consumer() {
+        let project = package(
+            "option(PACKED \"\" OFF)
+            option(STREAMS \"\" OFF)
+            if(PACKED)
+              find_package(ZLIB REQUIRED)
+            endif()
+            if(PACKED OR STREAMS)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+            endif()",
+            "if(@PACKED@)
+              find_package(ZLIB)
+            endif()
+            LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
 }

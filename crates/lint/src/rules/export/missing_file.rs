@@ -2,11 +2,12 @@
 
 use cmakelint_edit::snippets::escape;
 use cmakelint_edit::{Fix, Safety};
+use cmakelint_model::path::{file_name, normalize, parent};
 use cmakelint_model::{Entry, Target, View, below};
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::{INCLUDES, LINKS};
-use crate::package::paths::{file_name, from_list_directory, normal, parent};
+use crate::package::paths::from_list_directory;
 use crate::package::settings::plausible;
 use crate::package::written::Written;
 use crate::package::{fix, listed, prefix};
@@ -62,7 +63,7 @@ fn check(cx: &mut Context) {
             let message = format!(
                 "the target `{}` names `{}`, which is not there{others}: consumers of {} fail",
                 cx.store.show(it.target.name),
-                normal(it.path),
+                normalize(it.path),
                 consumer.name
             );
             let report = Report::error(plausible(cx, it.entry.when), message)

@@ -2,6 +2,7 @@
 
 use cmakelint_edit::snippets::{Place, Script, escape};
 use cmakelint_edit::{Fix, Safety};
+use cmakelint_model::path::{ancestors, file_name, join, normalize};
 use cmakelint_model::{Cond, Entry, Install, Installed, Item, Kind, below};
 use rustc_hash::FxHashMap;
 
@@ -10,9 +11,7 @@ use crate::package::exported::{Exported, INCLUDES, exported};
 use crate::package::headers::{Header, Root, first_header, headers, installed_roots, roots};
 use crate::package::insertion::Insertion;
 use crate::package::installs::InstallRule;
-use crate::package::paths::{
-    ancestors, file_name, from_list_directory, in_prefix, join, normal, strip_prefix, tree_of,
-};
+use crate::package::paths::{from_list_directory, in_prefix, strip_prefix, tree_of};
 use crate::package::settings::{plausible, speller};
 use crate::package::written::{Written, last_site, runs_before};
 use crate::package::{fix, prefix};
@@ -97,7 +96,9 @@ fn check_directories<'a>(
         if tree_of(store.str(entry.text)).is_some() {
             broken = store.or(broken, entry.when);
         }
-        let Some(directory) = in_prefix(store, entry.text).filter(|it| !it.is_empty()) else {
+        // A framework brings its own directories.
+        let is_plain = |it: &String| !it.is_empty() && !it.contains(".framework/");
+        let Some(directory) = in_prefix(store, entry.text).filter(is_plain) else {
             continue;
         };
         let installed =
@@ -302,8 +303,9 @@ fn report_unreached<'a>(
         _ => &header.source,
     };
     let written = Written::spelling(cx, header.install.origin, file_name(source));
-    let nested = written
-        .filter(|_| normal(source) == normal(store.str(root.entry.text)) && !source.ends_with('/'));
+    let nested = written.filter(|_| {
+        normalize(source) == normalize(store.str(root.entry.text)) && !source.ends_with('/')
+    });
     let slashed = nested.map(|it| it.replace(&format!("{}/", it.text())));
     report
         .at(header.install.origin, file_name(source))
@@ -354,7 +356,7 @@ fn check_prefix(cx: &mut Context) {
         let directories =
             targets.iter().flat_map(|it| cx.store.whole(it.property(cx.store, INCLUDES)));
         let directories: Vec<String> =
-            directories.map(|it| normal(cx.store.str(it.text))).collect();
+            directories.map(|it| normalize(cx.store.str(it.text))).collect();
         let root = match first_header(cx, &top) {
             Some(header) if below(&header, &nested).is_some() && !directories.contains(&nested) => {
                 &nested

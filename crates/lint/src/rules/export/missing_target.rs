@@ -3,6 +3,7 @@
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::snippets::{self, Script};
 use cmakelint_edit::{Edit, Fix, Safety};
+use cmakelint_model::path::{join, parent};
 use cmakelint_model::{CallKind, Cond, Entry, Installed, Kind, Provenance, Target, View};
 use rustc_hash::FxHashMap;
 
@@ -12,7 +13,7 @@ use crate::package::exported::{Exported, LINKS, exported};
 use crate::package::fix;
 use crate::package::insertion::Insertion;
 use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks};
-use crate::package::paths::{from_list_directory, join, parent};
+use crate::package::paths::from_list_directory;
 use crate::package::settings::plausible;
 use crate::package::written::{Written, at_name, command_at, last_command};
 use crate::{Context, Group, Report, Rule, Severity};

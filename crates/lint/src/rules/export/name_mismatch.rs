@@ -2,7 +2,7 @@
 
 use cmakelint_edit::snippets::{self, Script};
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Alias, Cond, Target};
+use cmakelint_model::{Alias, Cond, Search, Target};
 use rustc_hash::FxHashMap;
 
 use crate::package::consumer::{Consumer, consumers};
@@ -23,8 +23,8 @@ An alias such as `Oak::core` is there so that one line links the library both af
 export's `NAMESPACE` and the target's `EXPORT_NAME`. If the two differ, that line fails for
 consumers of the package.
 
-Only aliases with `::` count, and one that the config makes again is fine. A package gets one
-finding.
+Only aliases with `::` count. One that the config makes again is fine, and so is one that gives a
+bundled dependency its usual name. A package gets one finding.
 
 The fix has the config add the alias's name, and leaves the old one for those who use it.",
     bad: "\
@@ -62,7 +62,10 @@ fn check(cx: &mut Context) {
         let mut mismatches = Vec::new();
         for alias in cx.project.aliases.iter().filter(|it| store.str(it.name).contains("::")) {
             let names = installed_names.get(&alias.target).map_or(&[][..], Vec::as_slice);
-            if names.contains(&alias.name) || !store.is_known(alias.name) {
+            if names.contains(&alias.name)
+                || !store.is_known(alias.name)
+                || stands_in(cx, consumer, alias)
+            {
                 continue;
             }
             let lacking =
@@ -89,6 +92,15 @@ fn check(cx: &mut Context) {
             cx.report(report.cause(consumer.name).fix(fix.clone()));
         }
     }
+}
+
+/// Whether an alias lets a bundled copy pass for a package that the project may also search for.
+fn stands_in(cx: &Context, consumer: Consumer, alias: &Alias) -> bool {
+    let is_other =
+        |search: &&Search| !cx.store.str(search.package).eq_ignore_ascii_case(consumer.name);
+    let namespace = cx.store.str(alias.name).split("::").next().unwrap_or_default();
+    let is_its = |search: &Search| cx.store.str(search.package).eq_ignore_ascii_case(namespace);
+    cx.project.searches.iter().filter(is_other).any(is_its)
 }
 
 fn add_names<'a>(
@@ -142,5 +154,21 @@ mod tests {
             "OakConfig.cmake.in",
             "INTERFACE_LINK_LIBRARIES Oak::oak",
         );
+    }
+
+    #[test]
+    fn a_bundled_dependency_keeps_its_usual_name() {
+        let project = package(
+            "option(SYSTEM_GALE \"\" OFF)
+            if(SYSTEM_GALE)
+              find_package(Gale REQUIRED)
+            else()
+              add_library(gale gale.c)
+              add_library(Gale::gale ALIAS gale)
+              install(TARGETS gale EXPORT OakTargets)
+            endif()",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
     }
 }

@@ -2,12 +2,12 @@
 
 use cmakelint_edit::snippets;
 use cmakelint_edit::{Fix, Safety};
+use cmakelint_model::path::file_name;
 use cmakelint_model::{Cond, ExportSet, Installed, Member, ProblemKind, Text};
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::fix;
 use crate::package::installs::{InstallRule, export_rules};
-use crate::package::paths::file_name;
 use crate::package::settings::plausible;
 use crate::package::template::code_of;
 use crate::package::written::{Written, last_site};
@@ -66,11 +66,13 @@ fn check(cx: &mut Context) {
                 _ if cx.possible(fatal) => Report::error(
                     fatal,
                     format!("{start}: the config includes its file, so consumers fail"),
-                ),
+                )
+                .cause(&*name),
                 None => Report::warning(
                     plausible(cx, when),
                     format!("{start}: consumers do not get the target"),
-                ),
+                )
+                .cause("never installed"),
                 Some(_) => continue,
             };
             let report = report
@@ -81,7 +83,7 @@ fn check(cx: &mut Context) {
                 )
                 .help(format!("add `install(EXPORT {name})`, or correct the name"))
                 .fix(repair(cx, set, includer));
-            cx.report(report.cause(&*name));
+            cx.report(report);
         }
     }
 }

@@ -6,12 +6,13 @@ use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::snippets::{self, Script};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Answer, Cond, Search, Searcher, Subject, Text};
+use cmakelint_model::path::{file_name, parent};
+use cmakelint_model::{Answer, Cond, Search, Subject, Text};
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::fix;
 use crate::package::insertion::install_module;
-use crate::package::paths::{file_name, from_list_directory, parent};
+use crate::package::paths::from_list_directory;
 use crate::package::settings::plausible;
 use crate::package::written::{last_command, last_site};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -108,10 +109,10 @@ fn may_be_on_path<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> bool {
 fn needed_module(cx: &Context, consumer: Consumer, search: &Search) -> Option<(Text, Cond)> {
     let store = cx.store;
     let has_module = knowledge::package(store.str(search.package)).is_some_and(|it| it.has_module);
-    let is_demanded = search.by == Searcher::FindDependency || search.required.is_some();
+
     match search.answer {
         Answer::Missing => return Some((shipped_module(cx, consumer, search)?, Cond::TRUE)),
-        Answer::Unseen if is_demanded && !search.config_only && !has_module => {}
+        Answer::Unseen if search.is_demanded() && !search.config_only && !has_module => {}
         _ => return None,
     }
     let same = || cx.project.searches.iter().filter(|it| it.package == search.package);
