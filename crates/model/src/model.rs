@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::{
-    Build, Cond, InstalledFile, Origin, Problem, SOURCE_ROOT, Solver, Store, Symbols, Text, below,
+    Build, Cond, InstalledFile, Item, Origin, Problem, SOURCE_ROOT, Solver, Store, Symbols, Text,
+    below,
 };
 
 pub struct Model {
@@ -117,12 +118,24 @@ pub struct Package {
     /// The consumer's `find_package(name)`, without `REQUIRED`. Its first directory has the
     /// variables that the config leaves set; there, `Subject::Consumer(name)` is the old value.
     pub run: Build,
+    /// What its own files did in that run, rather than those of its dependencies.
+    pub own: Own,
     /// Where the config leaves `<name>_FOUND` true.
     pub found: Cond,
     /// What goes wrong in a second search, in the same directory or a sibling, but not in the first.
     pub second_problems: Vec<Problem>,
     /// The targets that a sibling directory lacks after a search of its own, with where.
     pub lost_in_sibling: Vec<(Text, Cond)>,
+}
+
+#[derive(Debug, Default)]
+pub struct Own {
+    /// The files that the config includes, directly or not.
+    pub loaded: Vec<Item>,
+    /// Indices into the model's installed files: the config, and those that it includes.
+    pub files: Vec<usize>,
+    /// Indices into the run's targets.
+    pub targets: Vec<usize>,
 }
 
 /// Something that could not be analysed.

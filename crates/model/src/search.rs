@@ -81,6 +81,11 @@ impl Store {
         let is_search = |name| matches!(self.str(name), "find_package" | "find_dependency");
         self.stack(call).iter().any(|call| is_search(call.name))
     }
+
+    /// Whether a text was last used outside of any such search.
+    pub fn is_own(&self, origin: Origin) -> bool {
+        self.last_step(origin).is_some_and(|step| !self.is_in_search(step.call))
+    }
 }
 
 fn package_provides(package: &str, target: &str, depth: usize) -> bool {

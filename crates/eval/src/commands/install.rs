@@ -1,5 +1,7 @@
 //! `install` and `export`.
 
+use std::collections::BTreeMap;
+
 use cmakelint_model::{
     BUILD_ROOT, Cond, Content, ExportSet, INSTALL_DIRS, Install, Installed, Item, Kind, Member,
     Origin, Store, Text, View, below,
@@ -213,12 +215,12 @@ fn default_destination(machine: &mut Machine, name: &str) -> Vec<Item> {
 }
 
 /// The arguments of `install(TARGETS)`, by artifact, file set and keyword.
-struct Sections<'a>(Vec<((&'a str, &'a str, &'a str), Item)>);
+struct Sections<'a>(BTreeMap<(&'a str, &'a str, &'a str), Vec<Item>>);
 
 impl<'a> Sections<'a> {
     fn new(machine: &Machine<'a>, args: &[Item]) -> Self {
         let store = machine.store;
-        let (mut states, mut entries) = (States::new(("", "", "")), Vec::new());
+        let (mut states, mut entries) = (States::new(("", "", "")), BTreeMap::<_, Vec<_>>::new());
         for arg in machine.flat(args) {
             let word = machine.str(arg);
             // After `INCLUDES DESTINATION`, only another artifact is a keyword.
@@ -226,7 +228,9 @@ impl<'a> Sections<'a> {
                 !ARTIFACTS.contains(&word)
                     && (!OPTIONS.contains(&word) || state.0 == "INCLUDES" && word != "DESTINATION")
             };
-            entries.extend(states.meet(store, arg).filter(|(state, _)| is_value(*state)));
+            for (state, value) in states.meet(store, arg).filter(|(state, _)| is_value(*state)) {
+                entries.entry(state).or_default().push(value);
+            }
             states.advance(store, arg.when, |state| match state {
                 _ if ARTIFACTS.contains(&word) => (word, "", "ARTIFACT"),
                 (artifact, set, _) if !is_value(state) => (artifact, set, word),
@@ -237,15 +241,15 @@ impl<'a> Sections<'a> {
         Self(entries)
     }
 
-    fn values(&self, key: (&str, &str, &str)) -> Vec<Item> {
-        self.0.iter().filter(|entry| entry.0 == key).map(|entry| entry.1).collect()
+    fn values(&self, key: (&'a str, &'a str, &'a str)) -> Vec<Item> {
+        self.0.get(&key).cloned().unwrap_or_default()
     }
 
     fn destinations(
         &self,
         machine: &mut Machine,
-        artifact: &str,
-        set: &str,
+        artifact: &'a str,
+        set: &'a str,
         default: &str,
     ) -> Vec<Item> {
         let (mut all, mut rest) = (Vec::new(), Cond::TRUE);
@@ -265,8 +269,13 @@ impl<'a> Sections<'a> {
 
 fn install_targets(machine: &mut Machine, args: &[Item]) {
     let sections = Sections::new(machine, args);
-    let sets: Vec<Item> =
-        sections.0.iter().filter(|entry| entry.0.2 == "EXPORT").map(|entry| entry.1).collect();
+    let sets: Vec<Item> = sections
+        .0
+        .iter()
+        .filter(|entry| entry.0.2 == "EXPORT")
+        .flat_map(|entry| entry.1)
+        .copied()
+        .collect();
     machine.each(sections.values(("", "", "")), |machine, name| {
         let mut includes = sections.values(("INCLUDES", "", "DESTINATION"));
         machine.each_target(name, |machine, index| {

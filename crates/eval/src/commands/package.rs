@@ -313,14 +313,17 @@ impl<'a> Machine<'a> {
     fn config_roots(&mut self, request: &Request) -> Vec<Item> {
         let store = self.store;
         let given = self.setting(&format!("{}_DIR", self.str(request.name)));
-        let listed =
-            if self.is_consumer() { self.setting("CMAKE_PREFIX_PATH") } else { Vec::new() };
-        let mut roots =
-            [given, listed, request.keyed.all("HINTS"), request.keyed.all("PATHS")].concat();
+        let places = [request.keyed.all("HINTS"), request.keyed.all("PATHS")].concat();
+        // In a real prefix, a place that is not known may be any of the usual ones.
+        let is_confined = matches!(self.disk.scope, Scope::Prefix(_))
+            && request.keyed.has("NO_DEFAULT_PATH").is_true()
+            && places.iter().all(|place| store.is_known(place.text));
+        let is_open = self.is_consumer() && !is_confined;
+        let listed = if is_open { self.setting("CMAKE_PREFIX_PATH") } else { Vec::new() };
+        let prefixes = if is_open { self.prefixes() } else { Vec::new() };
+        let mut roots = [given, listed, places].concat();
         roots.retain(|root| store.is_known(root.text));
-        roots.extend(
-            self.prefixes().iter().map(|prefix| Item::new(store.text(prefix), Origin::NONE)),
-        );
+        roots.extend(prefixes.iter().map(|prefix| Item::new(store.text(prefix), Origin::NONE)));
         roots
     }
 

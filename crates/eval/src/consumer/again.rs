@@ -43,10 +43,7 @@ impl Consumers<'_> {
             });
             machine.in_consumer_directory("/second", |machine| {
                 search(machine, name, config, &[]);
-                for (name, when) in &mut lost {
-                    let seen = machine.visible(*name).into_iter().map(|(_, when)| when);
-                    *when = store.logic.all([config.when, *when, !store.logic.any(seen)]);
-                }
+                lost.retain(|&(name, _)| machine.visible(name).is_empty());
             });
         });
         if again.halted {
@@ -67,7 +64,7 @@ fn own_names(store: &Store, run: &Build, found: Cond) -> Vec<(Text, Cond)> {
     let is_own = |&name: &Text| {
         run.resolve(name).any(|(target, _)| match target.provenance {
             Provenance::Package(_) => false,
-            _ => store.last_step(target.origin).is_none_or(|step| !store.is_in_search(step.call)),
+            _ => store.is_own(target.origin),
         })
     };
     let names = run.names.keys().copied().filter(is_own);

@@ -4,10 +4,14 @@ mod again;
 mod import;
 mod tree;
 
+use std::collections::BTreeSet;
+
 use cmakelint_model::{
-    Answer, CONSUMER_ROOT, Cond, Gap, InstalledFile, Item, Origin, PACKAGE_ROOT, Package,
-    ProblemKind, Scope, Store, Subject, Test, Text, below,
+    Answer, Build, CONSUMER_ROOT, Cond, Gap, InstalledFile, Item, Origin, Own, PACKAGE_ROOT,
+    Package, ProblemKind, Provenance, Scope, Store, Subject, Test, Text, below,
 };
+
+use rustc_hash::FxHashSet;
 
 pub use import::import_targets;
 pub use tree::{Producer, installed_files};
@@ -76,11 +80,11 @@ impl<'a> Consumers<'a> {
                 package.run.loaded.iter().any(|loaded| loaded.text == file.path)
             };
             if spelt && placed || !packages.iter().any(loads) {
+                let package = self.consume(name, index);
                 packages.push(Package {
-                    config: index,
                     name_is_searched: spelt,
                     directory_is_searched: placed,
-                    ..self.consume(name, file)
+                    ..package
                 });
             }
         }
@@ -135,8 +139,8 @@ impl<'a> Consumers<'a> {
         components
     }
 
-    fn consume(&mut self, name: Text, config: &InstalledFile) -> Package {
-        let store = self.store;
+    fn consume(&mut self, name: Text, index: usize) -> Package {
+        let (store, config) = (self.store, &self.producer.installed[index]);
         let components = self.components(store.str(name), config);
         let mut first = self.machine(config);
         let mut found = Cond::FALSE;
@@ -156,14 +160,15 @@ impl<'a> Consumers<'a> {
         self.gaps.append(&mut first.gaps);
         // A component that was only guessed at may be rightly refused.
         let guessed = store.logic.any(components.iter().map(|component| component.when));
-        for problem in run.problems.iter_mut().filter(|problem| {
-            matches!(problem.kind, ProblemKind::Fatal(_) | ProblemKind::MissingFile { .. })
-        }) {
-            problem.when = store.and(problem.when, !guessed);
+        let mut refused = Cond::FALSE;
+        for problem in &mut run.problems {
+            if matches!(problem.kind, ProblemKind::Fatal(_) | ProblemKind::MissingFile { .. }) {
+                refused = store.or(refused, store.and(problem.when, guessed));
+            }
+            problem.when = store.and(problem.when, !refused);
         }
-
         self.commands += first.commands;
-        let found = store.and(config.when, found);
+        let found = store.logic.all([config.when, found, !refused]);
         let (second_problems, lost_in_sibling) =
             match !is_cut_short && again::may_differ(store, &run) {
                 true => self.search_again(name, config),
@@ -171,7 +176,8 @@ impl<'a> Consumers<'a> {
             };
         Package {
             name,
-            config: 0,
+            config: index,
+            own: self.own(index, &run),
             name_is_searched: true,
             directory_is_searched: true,
             run,
@@ -179,6 +185,30 @@ impl<'a> Consumers<'a> {
             second_problems,
             lost_in_sibling,
         }
+    }
+
+    fn own(&self, config: usize, run: &Build) -> Own {
+        let (store, installed) = (self.store, self.producer.installed);
+        let answers = run.searches.iter().filter_map(|search| match search.answer {
+            Answer::Config(path) | Answer::Module(path) => Some(path),
+            Answer::Unseen | Answer::Missing => None,
+        });
+        let searched: FxHashSet<Text> = answers.chain([installed[config].path]).collect();
+        let mut loaded = run.loaded.clone();
+        loaded.retain(|file| !searched.contains(&file.text) && store.is_own(file.origin));
+        let paths = loaded.iter().map(|file| store.text(&store.settled(file.text)));
+        let included: BTreeSet<usize> =
+            paths.flat_map(|it| self.producer.files_at(it)).copied().collect();
+        let files: Vec<usize> = [config].into_iter().chain(included).collect();
+        let is_own = |&index: &usize| match run.targets[index].provenance {
+            Provenance::Exported(rule) => {
+                files.iter().any(|&it| installed[it].install == Some(rule))
+            }
+            Provenance::Package(_) => false,
+            Provenance::Built | Provenance::Imported => store.is_own(run.targets[index].origin),
+        };
+        let targets = (0..run.targets.len()).filter(is_own).collect();
+        Own { loaded, files, targets }
     }
 
     fn machine(&self, config: &InstalledFile) -> Machine<'a> {

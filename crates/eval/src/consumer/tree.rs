@@ -161,15 +161,14 @@ impl<'a> Producer<'a> {
         !self.is_real
     }
 
+    /// Indices into the installed files.
+    pub fn files_at(&self, path: Text) -> &[usize] {
+        self.by_path.get(&path).map_or(&[], Vec::as_slice)
+    }
+
     /// What is installed at a path, the last rule first: a file, or the targets of an install rule.
     pub fn sources(&self, store: &Store, path: Text) -> Vec<(Cond, Result<Text, usize>)> {
-        let files = self
-            .by_path
-            .get(&path)
-            .into_iter()
-            .flatten()
-            .rev()
-            .map(|&index| &self.installed[index]);
+        let files = self.files_at(path).iter().rev().map(|&index| &self.installed[index]);
         let source = |file: &InstalledFile| {
             (
                 file.when,

@@ -2,8 +2,8 @@
 
 use cmakelint_model::path::{file_name, parent};
 use cmakelint_model::{
-    Answer, Build, Cond, FileId, InstalledFile, Item, Origin, Package, Problem, Project,
-    Provenance, Rendering, Search, Site, Substitution, Target, Template, Value,
+    Build, Cond, FileId, InstalledFile, Item, Package, Problem, Project, Rendering, Search, Site,
+    Substitution, Target, Template, Value,
 };
 
 use super::installs::{claim, renderings, rule_of};
@@ -31,16 +31,11 @@ pub fn consumers<'a>(cx: &Context<'a>) -> Vec<Consumer<'a>> {
         let holds = |other: &Consumer| {
             other.path != it.path
                 && (other.is_searched() && parent(other.path) == parent(it.path)
-                    || other.loaded(cx).any(|file| file.text == it.config.path))
+                    || other.loaded().any(|file| file.text == it.config.path))
         };
         !it.is_searched() && (all.iter().any(holds) || !it.is_meant_as_config(cx))
     };
     all.iter().filter(|it| !is_part(it)).copied().collect()
-}
-
-/// Whether a package's own files did something, rather than those of a dependency.
-pub fn is_own(cx: &Context, origin: Origin) -> bool {
-    cx.store.last_step(origin).is_some_and(|step| !cx.store.is_in_search(step.call))
 }
 
 impl<'a> Consumer<'a> {
@@ -69,27 +64,13 @@ impl<'a> Consumer<'a> {
     }
 
     /// The files that the config includes, directly or not.
-    pub fn loaded<'c>(self, cx: &'c Context<'a>) -> impl Iterator<Item = &'a Item> + use<'a, 'c> {
-        let is_searched = move |path| {
-            self.run
-                .searches
-                .iter()
-                .any(|it| [Answer::Config(path), Answer::Module(path)].contains(&it.answer))
-        };
-        let included = self
-            .run
-            .loaded
-            .iter()
-            .filter(move |it| it.text != self.config.path && !is_searched(it.text));
-        included.filter(|file| is_own(cx, file.origin))
+    pub fn loaded(self) -> impl Iterator<Item = &'a Item> {
+        self.package.own.loaded.iter()
     }
 
     /// The config, and the installed files that it includes.
     pub fn files(self, cx: &Context<'a>) -> Vec<&'a InstalledFile> {
-        let loaded: Vec<_> = self.loaded(cx).map(|file| cx.store.settled(file.text)).collect();
-        let is_loaded =
-            |file: &&InstalledFile| loaded.iter().any(|it| it == cx.store.str(file.path));
-        [self.config].into_iter().chain(cx.model.installed.iter().filter(is_loaded)).collect()
+        self.package.own.files.iter().map(|&index| &cx.model.installed[index]).collect()
     }
 
     /// Those of its files that are made from templates.
@@ -107,24 +88,18 @@ impl<'a> Consumer<'a> {
     }
 
     /// The targets that its own files make.
-    pub fn targets(self, cx: &Context<'a>) -> Vec<&'a Target> {
-        let rules: Vec<usize> = self.files(cx).iter().filter_map(|file| file.install).collect();
-        let is_own = |target: &&Target| match target.provenance {
-            Provenance::Exported(rule) => rules.contains(&rule),
-            Provenance::Package(_) => false,
-            Provenance::Built | Provenance::Imported => is_own(cx, target.origin),
-        };
-        self.run.targets.iter().filter(is_own).collect()
+    pub fn targets(self) -> Vec<&'a Target> {
+        self.package.own.targets.iter().map(|&index| &self.run.targets[index]).collect()
     }
 
     /// The searches that its own files run.
     pub fn searches(self, cx: &Context<'a>) -> Vec<&'a Search> {
-        self.run.searches.iter().filter(|search| is_own(cx, search.origin)).collect()
+        self.run.searches.iter().filter(|search| cx.store.is_own(search.origin)).collect()
     }
 
     /// What goes wrong in its own files.
     pub fn problems(self, cx: &Context<'a>) -> Vec<&'a Problem> {
-        self.run.problems.iter().filter(|problem| is_own(cx, problem.origin)).collect()
+        self.run.problems.iter().filter(|problem| cx.store.is_own(problem.origin)).collect()
     }
 
     /// The variables that the search leaves set.

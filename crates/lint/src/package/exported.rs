@@ -62,7 +62,7 @@ pub fn exported<'a>(cx: &Context<'a>) -> Vec<Exported<'a>> {
         }
     }
     if of(cx).is_some() {
-        for target in consumers(cx).into_iter().flat_map(|consumer| consumer.targets(cx)) {
+        for target in consumers(cx).into_iter().flat_map(|consumer| consumer.targets()) {
             add(target, target.when, None);
         }
     }

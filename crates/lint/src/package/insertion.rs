@@ -50,7 +50,7 @@ impl<'a> Insertion<'a> {
             return Some(new(None, Cond::TRUE));
         }
         let file = consumer.files(cx).into_iter().find(|file| file.install == Some(rule))?;
-        let mut loads = consumer.loaded(cx);
+        let mut loads = consumer.loaded();
         let load = loads.find(|it| store.settled(it.text) == store.str(file.path))?;
         let site = last_site(cx, load.origin)?;
         consumer.sources(cx).contains(&site.file).then(|| new(Some(site), load.when))

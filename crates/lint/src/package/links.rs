@@ -6,14 +6,14 @@ use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
     Answer, Cond, Entry, Kind, ProblemKind, Provenance, Search, Searcher, Target, Text, View,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::consumer::{Consumer, consumers};
 use super::exported::{Exported, LINKS, exported};
 use super::insertion::Insertion;
-use super::ownership::{is_component, is_name, is_opaque, owns, search_behind};
+use super::ownership::{Owners, is_component, is_name, is_opaque, search_behind};
 use super::prefix;
-use super::settings::plausible;
+use super::settings::{plausible, plausible_ones};
 use super::written::{Written, at_name, last_site};
 use crate::{Context, Report, Severity};
 
@@ -53,30 +53,39 @@ pub enum Source<'a> {
     Unknown,
 }
 
+/// The names that the consumers of each config, given by its path, really lack.
+struct Lacking(FxHashSet<(Text, Text)>);
+
 pub fn lacks<'a>(cx: &Context<'a>) -> Vec<Lack<'a>> {
-    let exported = exported(cx);
+    let key = |lack: &Lack| (lack.consumer.config.path, lack.entry.text);
+    let lacking = cx.shared(|| Lacking(find(cx, |_| true).iter().map(key).collect()));
+    if lacking.0.is_empty() { Vec::new() } else { find(cx, |key| lacking.0.contains(&key)) }
+}
+
+fn find<'a>(cx: &Context<'a>, is_wanted: impl Fn((Text, Text)) -> bool) -> Vec<Lack<'a>> {
+    let (exported, owners) = (exported(cx), Owners::new(cx, cx.project));
     let mut all = Vec::new();
     for consumer in consumers(cx) {
-        let finder = Finder { cx, consumer, exported: &exported, targets: consumer.targets(cx) };
-        all.extend(finder.undefined());
-        all.extend(finder.unloaded());
+        let (targets, suppliers) = (consumer.targets(), Owners::new(cx, consumer.run));
+        let finder =
+            Finder { cx, consumer, exported: &exported, targets, owners: &owners, suppliers };
+        let is_wanted = |name| is_wanted((consumer.config.path, name));
+        all.extend(finder.undefined(is_wanted));
+        all.extend(finder.unloaded().into_iter().filter(|lack| is_wanted(lack.entry.text)));
     }
+    let mut real = Vec::new();
     // Links that one line makes for many targets are alike, so a few of them decide for all.
-    let mut tries: FxHashMap<_, (usize, bool)> = FxHashMap::default();
-    all.retain(|lack| {
-        let (count, was_possible) = tries
-            .entry((lack.entry.text, discriminant(&lack.source), last_site(cx, lack.entry.origin)))
-            .or_default();
-        *count += 1;
-        let is_possible = if *count > MAX_TRIES {
-            *was_possible
-        } else {
-            cx.possible(plausible(cx, lack.entry.when))
-        };
-        *was_possible |= is_possible;
-        is_possible
-    });
-    all
+    let line = |lack: &Lack<'a>| {
+        (lack.entry.text, discriminant(&lack.source), last_site(cx, lack.entry.origin))
+    };
+    for mut alike in grouped(all, line) {
+        let rest = alike.split_off(alike.len().min(MAX_TRIES));
+        let tried = plausible_ones(cx, alike, |lack| lack.entry.when);
+        if !tried.is_empty() {
+            real.extend(tried.into_iter().chain(rest));
+        }
+    }
+    real
 }
 
 /// Lacks of one package that have the same key, in the order of their first members.
@@ -154,6 +163,10 @@ struct Finder<'a, 'c> {
     consumer: Consumer<'a>,
     exported: &'c [Exported<'a>],
     targets: Vec<&'a Target>,
+    /// Of the producer's searches.
+    owners: &'c Owners<'a>,
+    /// Of the config's.
+    suppliers: Owners<'a>,
 }
 
 impl<'a> Finder<'a, '_> {
@@ -169,7 +182,7 @@ impl<'a> Finder<'a, '_> {
         self.cx.store.entries(target.property(self.cx.store, LINKS), View::Install)
     }
 
-    fn undefined(&self) -> Vec<Lack<'a>> {
+    fn undefined(&self, is_wanted: impl Fn(Text) -> bool) -> Vec<Lack<'a>> {
         let (cx, store, run) = (self.cx, self.cx.store, self.consumer.run);
         let works = self.consumer.works(cx);
         let mut verdicts = FxHashMap::default();
@@ -177,7 +190,7 @@ impl<'a> Finder<'a, '_> {
         for &target in self.targets.iter().filter(|target| target.is_library()) {
             let offered = store.logic.all([works, target.when, !target.is(store, Kind::Module)]);
             for entry in self.links(target) {
-                if entry.wrapping.optional || !is_name(cx, entry.text) {
+                if entry.wrapping.optional || !is_wanted(entry.text) || !is_name(cx, entry.text) {
                     continue;
                 }
                 let needed = store.and(offered, entry.when);
@@ -231,8 +244,12 @@ impl<'a> Finder<'a, '_> {
             sources.push((helper, rest));
         } else if name.contains("::") {
             // Without a search that could have made it, the producer's own build fails first.
-            let opaque = cx.project.searches.iter().filter(|search| is_opaque(cx, search));
-            let found = opaque.map(|search| search.found).chain([entry.wrapping.one_view.into()]);
+            let found = self
+                .owners
+                .opaque
+                .iter()
+                .map(|search| search.found)
+                .chain([entry.wrapping.one_view.into()]);
             sources.push((Source::Unknown, store.and(rest, store.logic.any(found))));
         }
         sources.retain(|source| !source.1.is_false());
@@ -258,11 +275,10 @@ impl<'a> Finder<'a, '_> {
     fn owners(&self, target: Text, when: Cond, may_guess: bool) -> Vec<(&'a Search, Cond)> {
         let (cx, store) = (self.cx, self.cx.store);
         let name = store.str(target);
-        let searches =
-            || cx.project.searches.iter().filter(|it| !store.logic.disjoint(it.when, when));
-        let mut found: Vec<_> = searches().filter(|search| owns(cx, search, target)).collect();
+        let runs = |search: &&Search| !store.logic.disjoint(search.when, when);
+        let mut found: Vec<_> = self.owners.of(cx, target).into_iter().filter(runs).collect();
         if found.is_empty() && may_guess && name.contains("::") {
-            found = searches().filter(|search| is_opaque(cx, search)).collect();
+            found = self.owners.opaque.iter().copied().filter(runs).collect();
             if found.iter().any(|search| search.package != found[0].package) {
                 return Vec::new();
             }
@@ -296,24 +312,16 @@ impl<'a> Finder<'a, '_> {
             Source::Package(search) => Some(search),
             _ => None,
         };
-        let (mut supplied, mut doubt) = (Cond::FALSE, Cond::FALSE);
-        for search in self.consumer.run.searches.iter().filter(|it| it.answer == Answer::Unseen) {
-            let repeats = producer.is_some_and(|it| {
-                (it.by == Searcher::PkgConfig) == (search.by == Searcher::PkgConfig)
-                    && store.str(it.package).eq_ignore_ascii_case(store.str(search.package))
-            });
-            if repeats || owns(cx, search, name) {
-                let asked = producer.map_or(Cond::TRUE, |it| self.asks_for(search, it, name));
-                supplied = store.or(supplied, store.and(search.when, asked));
-            }
-            if is_opaque(cx, search) || !store.is_known(search.package) {
-                doubt = store.or(doubt, search.when);
-            }
+        let repeats = producer.map_or_else(Vec::new, |it| self.suppliers.like(cx, it));
+        let (mut supplied, doubt) = (Cond::FALSE, self.suppliers.anything);
+        for search in self.suppliers.of(cx, name).into_iter().chain(repeats) {
+            let asked = producer.map_or(Cond::TRUE, |it| self.asks_for(search, it, name));
+            supplied = store.or(supplied, store.and(search.when, asked));
         }
         // What could not be read may set the variables that guard the config's search.
         let is_guarded =
             |it: &Search| producer.is_some_and(|producer| producer.package == it.package);
-        if self.consumer.run.searches.iter().any(is_guarded) {
+        if !cx.project.blind.is_false() && self.consumer.run.searches.iter().any(is_guarded) {
             supplied = store.or(supplied, store.and(cx.project.blind, doubt));
         }
         match source {
@@ -351,11 +359,17 @@ impl<'a> Finder<'a, '_> {
     /// The targets of other exports that a targets file checks for, and misses.
     fn unloaded(&self) -> Vec<Lack<'a>> {
         let (cx, store) = (self.cx, self.cx.store);
+        // A config that its own dependency searches for is meant to be reached through that.
+        let answer = Answer::Config(self.consumer.config.path);
+        let searches_this =
+            |other: Consumer| other.run.searches.iter().any(|it| it.answer == answer);
         let mut missed = Vec::new();
         for problem in &self.consumer.run.problems {
             let ProblemKind::UnloadedTarget(name) = problem.kind else { continue };
             let mut owners = self.exported.iter();
             let owner = owners.find(|it| it.installed_name(cx) == store.str(name));
+            let owner = owner
+                .filter(|&&it| !other_package(cx, self.consumer, it).is_some_and(searches_this));
             missed.extend(owner.map(|&it| (name, problem.when, Source::Unloaded(it))));
         }
         // A real targets file leaves their names in its reason for failing.

@@ -1,7 +1,10 @@
 //! Which package a link item belongs to.
 
+use std::collections::BTreeSet;
+
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Answer, Build, Origin, Search, Searcher, Site, Text};
+use cmakelint_model::{Answer, Build, Cond, Origin, Search, Searcher, Site, Text};
+use rustc_hash::FxHashMap;
 
 use super::written::last_site;
 use crate::Context;
@@ -15,12 +18,67 @@ pub fn is_name(cx: &Context, item: Text) -> bool {
         && !matches!(text, "debug" | "optimized" | "general")
 }
 
+/// A run's searches for unseen packages, by the targets that these may have.
+pub struct Owners<'a> {
+    by_letters: FxHashMap<String, Vec<&'a Search>>,
+    /// Those that CMake's modules or the tables answer. They may bring other packages' targets.
+    known: Vec<&'a Search>,
+    pub opaque: Vec<&'a Search>,
+    /// Where one runs that may define any target.
+    pub anything: Cond,
+}
+
+impl<'a> Owners<'a> {
+    pub fn new(cx: &Context, run: &'a Build) -> Self {
+        let store = cx.store;
+        let unseen = || run.searches.iter().filter(|it| it.answer == Answer::Unseen);
+        let mut by_letters: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for search in unseen() {
+            by_letters.entry(letters(store.str(search.package))).or_default().push(search);
+        }
+        let open = unseen().filter(|it| is_opaque(cx, it) || !store.is_known(it.package));
+        Self {
+            by_letters,
+            known: unseen()
+                .filter(|it| knowledge::package(store.str(it.package)).is_some())
+                .collect(),
+            opaque: unseen().filter(|it| is_opaque(cx, it)).collect(),
+            anything: store.logic.any(open.map(|it| it.when)),
+        }
+    }
+
+    /// The searches whose packages have a target, going by their names.
+    pub fn of(&self, cx: &Context, target: Text) -> Vec<&'a Search> {
+        let name = cx.store.str(target);
+        let keys: BTreeSet<String> = name.split("::").chain([name]).map(letters).collect();
+        let named = keys.iter().filter_map(|key| self.by_letters.get(key)).flatten();
+        named.chain(&self.known).copied().filter(|search| owns(cx, search, target)).collect()
+    }
+
+    /// The searches for the same package as another.
+    pub fn like(&self, cx: &Context, other: &Search) -> Vec<&'a Search> {
+        let package = cx.store.str(other.package);
+        let is_same = |it: &&Search| {
+            (it.by == Searcher::PkgConfig) == (other.by == Searcher::PkgConfig)
+                && cx.store.str(it.package).eq_ignore_ascii_case(package)
+        };
+        self.by_letters
+            .get(&letters(package))
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(is_same)
+            .collect()
+    }
+}
+
+/// A name without its case, its punctuation and its version.
+fn letters(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphabetic).map(|it| it.to_ascii_lowercase()).collect()
+}
+
 /// Whether an unseen package has a target, going by their names.
 pub fn owns(cx: &Context, search: &Search, target: Text) -> bool {
-    let letters = |text: &str| -> String {
-        let letters = text.chars().filter(char::is_ascii_alphabetic);
-        letters.map(|letter| letter.to_ascii_lowercase()).collect()
-    };
     let resembles = || {
         let (package, name) = (letters(cx.store.str(search.package)), cx.store.str(target));
         name.split("::").chain([name]).any(|part| letters(part) == package)

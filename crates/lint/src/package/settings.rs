@@ -1,28 +1,66 @@
 //! The settings that a finding may rest on, and the guards that fixes write for them.
 
 use cmakelint_edit::snippets::{Place, Speller};
-use cmakelint_model::{Cond, Input, Subject, Test, Text};
+use cmakelint_model::{Cond, Input, Outcome, Subject, Test, Text};
 
+use super::prefix;
 use crate::Context;
 
 /// `when`, but only where the options, the platform, what the producer finds and the components
-/// that a consumer asks for bring it about.
+/// that a consumer asks for bring it about. It asks the solver, and comes last: the result has the
+/// right nearest setting, but need not leave out the settings that are further away.
 pub fn plausible(cx: &Context, when: Cond) -> Cond {
+    let Some(setting) = cx.nearest(when) else { return Cond::FALSE };
+    let is_free = |input: Input| {
+        !is_pinned(cx, input)
+            && !matches!((input.about.subject, input.test), (Subject::Cache(_), Test::Set))
+    };
+    match setting.changes.iter().filter_map(|change| cx.store.input(change.0)).all(is_free) {
+        true => when,
+        false => pinned(cx, when),
+    }
+}
+
+pub fn is_plausible(cx: &Context, when: Cond) -> bool {
+    cx.possible(plausible(cx, when))
+}
+
+/// The items whose conditions are plausible. Most are not, and one question rules out many.
+pub fn plausible_ones<T>(cx: &Context, mut items: Vec<T>, when: impl Fn(&T) -> Cond) -> Vec<T> {
+    let any = cx.store.logic.any(items.iter().map(&when));
+    // The union may hold for certain where no single one does, but not the other way round.
+    if items.len() > 2 && cx.model.solver.any(&cx.store.logic, any) == Outcome::Impossible {
+        items.clear();
+    }
+    items.retain(|item| is_plausible(cx, when(item)));
+    items
+}
+
+/// Whether no finding may rest on a change of an input.
+fn is_pinned(cx: &Context, Input { about, .. }: Input) -> bool {
+    match about.subject {
+        Subject::Unknown(_) => false,
+        Subject::Consumer(name) => !cx.store.str(name).starts_with("component "),
+        Subject::Cache(_) | Subject::Toolchain(_) => false,
+        Subject::Undeclared(_) | Subject::Machine(_) | Subject::PackageTarget(_) => true,
+        Subject::PackageVariable { .. } if prefix::of(cx).is_some() => true,
+        _ => !about.derivation.is_empty(),
+    }
+}
+
+fn pinned(cx: &Context, when: Cond) -> Cond {
     let (store, logic) = (cx.store, &cx.store.logic);
     let (mut pins, mut prefix) = (Cond::TRUE, None);
     let inputs: Vec<_> =
         logic.support(when).into_iter().filter_map(|it| Some((it, store.input(it)?))).collect();
-    for &(atom, Input { about, test }) in &inputs {
-        let is_pinned = match about.subject {
+    for &(atom, input @ Input { about, test }) in &inputs {
+        match (about.subject, test) {
             // Whoever ships a package chooses where it goes.
-            Subject::Cache(name)
-                if test == Test::Set && store.str(name) == "CMAKE_INSTALL_PREFIX" =>
-            {
+            (Subject::Cache(name), Test::Set) if store.str(name) == "CMAKE_INSTALL_PREFIX" => {
                 prefix = Some(atom);
-                false
             }
             // A choice among values is changed to another of them.
-            Subject::Cache(_) if test == Test::Set => {
+            (Subject::Cache(_), Test::Set) => {
                 let is_free = |it: &(_, Input)| {
                     it.1.about == about && matches!(it.1.test, Test::Other { .. })
                 };
@@ -33,15 +71,9 @@ pub fn plausible(cx: &Context, when: Cond) -> Cond {
                     let chosen = logic.any(others.map(|it| it.1));
                     pins = logic.and(pins, logic.or(logic.at_default(atom), chosen));
                 }
-                false
             }
-            Subject::Cache(_) | Subject::Toolchain(_) | Subject::Unknown(_) => false,
-            Subject::Consumer(name) => !store.str(name).starts_with("component "),
-            Subject::Undeclared(_) | Subject::Machine(_) | Subject::PackageTarget(_) => true,
-            _ => !about.derivation.is_empty(),
-        };
-        if is_pinned {
-            pins = logic.and(pins, logic.at_default(atom));
+            _ if is_pinned(cx, input) => pins = logic.and(pins, logic.at_default(atom)),
+            _ => {}
         }
     }
     let shipped = |prefix| logic.substitute(when, &|atom| (atom == prefix).then_some(true));

@@ -8,12 +8,12 @@ use cmakelint_model::{
     below,
 };
 
-use crate::package::consumer::{Consumer, consumers, is_own};
+use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::PATH_PROPERTIES;
 use crate::package::found::FoundPath;
 use crate::package::installs::renderings;
 use crate::package::paths::{from_list_directory, strip_prefix, tree_of};
-use crate::package::settings::plausible;
+use crate::package::settings::{plausible};
 use crate::package::written::{Written, command_at};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -112,8 +112,7 @@ fn uses<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<(Item, Use<'a>)> {
             false => file,
         }
     };
-    let mut uses: Vec<_> =
-        consumer.loaded(cx).map(|&file| (as_written(file), Use::Loaded)).collect();
+    let mut uses: Vec<_> = consumer.loaded().map(|&file| (as_written(file), Use::Loaded)).collect();
     for problem in consumer.problems(cx) {
         if let ProblemKind::MissingFile { path, .. } = problem.kind {
             uses.push((
@@ -124,11 +123,10 @@ fn uses<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<(Item, Use<'a>)> {
     }
     let mut add = |items: &[Item], when, used| {
         let holed: Vec<Item> = items.iter().copied().filter(|it| it.text.has_holes()).collect();
-        let own = store.whole(&holed).into_iter().filter(|it| is_own(cx, it.origin));
+        let own = store.whole(&holed).into_iter().filter(|it| cx.store.is_own(it.origin));
         uses.extend(own.map(|it| (it.with_when(store.and(it.when, when)), used)));
     };
-    for target in
-        consumer.targets(cx).into_iter().filter(|it| it.provenance == Provenance::Imported)
+    for target in consumer.targets().into_iter().filter(|it| it.provenance == Provenance::Imported)
     {
         for (property, value) in target.properties.iter() {
             let property = store.str(property);
@@ -189,7 +187,7 @@ fn now_at(cx: &Context, path: &str) -> Option<String> {
 
 fn judge<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, used: Use) -> Option<Report> {
     let (store, text) = (cx.store, cx.store.str(item.text));
-    let when = plausible(cx, store.and(item.when, consumer.config.when));
+    let when = store.and(item.when, consumer.config.when);
     let path = store.show(item.text);
     let start = match used {
         Use::Loaded => format!("the config loads `{path}`"),
@@ -240,7 +238,8 @@ fn judge<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, used: Use) ->
             "dependencies",
         )
     };
-    cx.possible(when).then(|| report.cause(format!("{} {cause}", consumer.name)))
+    let when = plausible(cx, when);
+    cx.possible(when).then(|| Report { when, ..report }.cause(format!("{} {cause}", consumer.name)))
 }
 
 fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) -> Option<Fix> {

@@ -6,8 +6,8 @@ use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge::is_documented_variable;
 use cmakelint_model::{Cond, Item, Subject, Test, Value};
 
-use crate::package::consumer::{Consumer, consumers, is_own};
-use crate::package::settings::plausible;
+use crate::package::consumer::{Consumer, consumers};
+use crate::package::settings::{plausible};
 use crate::package::written::{command_at, last_site};
 use crate::package::{fix, listed};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -59,7 +59,7 @@ fn check(cx: &mut Context) {
         let mut lost = Vec::new();
         for (name, value) in variables {
             let kept = kept(cx, name, value);
-            for item in value.items().iter().filter(|it| is_own(cx, it.origin)) {
+            for item in value.items().iter().filter(|it| cx.store.is_own(it.origin)) {
                 let when = store.logic.all([
                     item.when,
                     !kept,

@@ -6,10 +6,10 @@ use cmakelint_model::path::{normalize, parent};
 use cmakelint_model::{Cond, Item, Problem, ProblemKind, Store, Text};
 
 use super::missing_init::is_from_init;
-use crate::package::consumer::{Configured, Consumer, consumers, is_own};
+use crate::package::consumer::{Configured, Consumer, consumers};
 use crate::package::installs::{InstallRule, rule_of};
 use crate::package::paths::{from_list_directory, in_prefix, strip_prefix};
-use crate::package::settings::{plausible, speller};
+use crate::package::settings::{is_plausible, plausible, speller};
 use crate::package::template::code_of;
 use crate::package::written::{last_command, last_site};
 use crate::package::{fix, prefix};
@@ -71,8 +71,8 @@ fn check_templates<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
             else {
                 continue;
             };
-            let when = plausible(cx, store.and(file.when, declared.when));
-            if made == real || !file.names_init(cx) || !cx.possible(when) {
+            let when = store.and(file.when, declared.when);
+            if made == real || !file.names_init(cx) || !is_plausible(cx, when) {
                 continue;
             }
             let (severity, consequence) = match (made.0 != real.0, uses_prefix(cx, file)) {
@@ -93,7 +93,7 @@ fn check_templates<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
                 spell(declared.text),
                 spell(rule.destination)
             );
-            let report = Report::new(severity, when, message)
+            let report = Report::new(severity, plausible(cx, when), message)
                 .note(last_site(cx, rule.destination_origin), "it is installed here")
                 .help("give `INSTALL_DESTINATION` the destination of the install rule")
                 .fix(repair(cx, file));
@@ -156,7 +156,8 @@ fn wrong_prefix<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<Item> {
     let is_stop = |it: &&Problem| matches!(it.kind, ProblemKind::Fatal(text) if cx.store.str(text).starts_with("File or directory"));
     let stop = consumer.problems(cx).into_iter().find(is_stop)?;
     let (_, value) = consumer.variables(cx).find(|it| it.0 == "PACKAGE_PREFIX_DIR")?;
-    let is_wrong = |it: &&Item| is_own(cx, it.origin) && normalize(cx.store.str(it.text)) != root;
+    let is_wrong =
+        |it: &&Item| cx.store.is_own(it.origin) && normalize(cx.store.str(it.text)) != root;
     Some(value.items().iter().find(is_wrong)?.with_when(stop.when))
 }
 

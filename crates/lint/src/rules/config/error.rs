@@ -9,11 +9,11 @@ use cmakelint_model::{Answer, Cond, Problem, ProblemKind, Site, Subject};
 use super::absolute_path::is_baked;
 use super::destination_mismatch::misplaced;
 use super::missing_init::INIT_COMMANDS;
-use crate::package::consumer::{Consumer, consumers, is_own};
+use crate::package::consumer::{Consumer, consumers};
 use crate::package::insertion::include_macro;
 use crate::package::installs::exports_nothing;
 use crate::package::paths::from_list_directory;
-use crate::package::settings::plausible;
+use crate::package::settings::{plausible, plausible_ones};
 use crate::package::written::{Written, command_at, last_command, last_site};
 use crate::package::{fix, prefix};
 use crate::rules::export::missing_file::missing_files;
@@ -58,18 +58,14 @@ fn check(cx: &mut Context) {
     for consumer in consumers(cx) {
         // What goes wrong after the first fault may only follow from it.
         let mut earlier = explained(cx, consumer);
-        let count =
-            consumer.run.problems.iter().rposition(|it| is_mine(cx, it)).map_or(0, |at| at + 1);
-        for problem in &consumer.run.problems[..count] {
-            let when = cx.store.logic.all([problem.when, consumer.config.when, !earlier]);
+        let mut first = Vec::new();
+        for problem in &consumer.run.problems {
+            let site = last_site(cx, problem.origin).filter(|_| is_mine(cx, problem));
+            let when = || cx.store.logic.all([problem.when, consumer.config.when, !earlier]);
+            first.extend(site.map(|site| (problem, site, when())));
             earlier = cx.store.or(earlier, problem.when);
-            let Some(site) = last_site(cx, problem.origin).filter(|_| is_mine(cx, problem)) else {
-                continue;
-            };
-            let when = plausible(cx, when);
-            if !cx.possible(when) {
-                continue;
-            }
+        }
+        for (problem, site, when) in plausible_ones(cx, first, |it| it.2) {
             let message = format!(
                 "`find_package({})` fails in the config: {}",
                 consumer.name,
@@ -77,7 +73,11 @@ fn check(cx: &mut Context) {
             );
             let (help, fix) = remedy(cx, consumer, problem, site);
             cx.report(
-                Report::error(when, message).at_site(site).help(help).fix(fix).cause(consumer.name),
+                Report::error(plausible(cx, when), message)
+                    .at_site(site)
+                    .help(help)
+                    .fix(fix)
+                    .cause(consumer.name),
             );
         }
         check_version(cx, consumer);
@@ -122,7 +122,7 @@ fn is_mine(cx: &Context, problem: &Problem) -> bool {
         }
         _ => true,
     };
-    is_mine && is_own(cx, problem.origin)
+    is_mine && cx.store.is_own(problem.origin)
 }
 
 /// Whether the innermost test around a problem is about what was built or installed.

@@ -4,8 +4,8 @@ use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{Cond, ProblemKind, Site};
 
-use crate::package::consumer::{Configured, Consumer, consumers, is_own};
-use crate::package::settings::plausible;
+use crate::package::consumer::{Configured, Consumer, consumers};
+use crate::package::settings::{is_plausible, plausible};
 use crate::package::written::{command_at, last_site};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -113,14 +113,14 @@ fn needs<'a>(cx: &Context<'a>, consumer: Consumer<'a>, files: &[Configured<'a>])
             run.problems.iter().filter(|it| it.kind == ProblemKind::UnknownCommand(reached.name));
         let fails = store.logic.any(unknown.map(|it| it.when));
         let is_defined = has_init
-            || run.functions.iter().any(|it| it.name == reached.name && is_own(cx, it.origin));
+            || run.functions.iter().any(|it| it.name == reached.name && cx.store.is_own(it.origin));
         let Some(command) =
             CommandEditor::at(store, reached.site).filter(|_| sources.contains(&reached.site.file))
         else {
             continue;
         };
         let site = Site { span: command.syntax().name, ..reached.site };
-        let is_fatal = cx.possible(plausible(cx, fails));
+        let is_fatal = is_plausible(cx, fails);
         if is_fatal || !is_defined && run.blind.is_false() {
             let when = store.and(consumer.config.when, if is_fatal { fails } else { reached.when });
             needs.push(Need { what: store.str(reached.name), site, when, is_fatal });

@@ -7,7 +7,7 @@ use cmakelint_syntax::Keyword;
 
 use super::error::describe;
 use crate::package::consumer::{Consumer, consumers};
-use crate::package::settings::plausible;
+use crate::package::settings::{plausible, plausible_ones};
 use crate::package::written::{command_at, last_command, last_site};
 use crate::package::{fix, listed};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -49,11 +49,11 @@ fn check(cx: &mut Context) {
             continue;
         }
         let (name, works, sources) = (consumer.name, consumer.works(cx), consumer.sources(cx));
-        for problem in &consumer.package.second_problems {
-            let Some(site) = last_site(cx, problem.origin).filter(|it| sources.contains(&it.file))
-            else {
-                continue;
-            };
+        let problems = consumer.package.second_problems.iter().filter_map(|problem| {
+            let site = last_site(cx, problem.origin).filter(|it| sources.contains(&it.file))?;
+            Some((problem, site, store.and(problem.when, works)))
+        });
+        for (problem, site, when) in plausible_ones(cx, problems.collect(), |it| it.2) {
             let fault = match &problem.kind {
                 ProblemKind::DuplicateTarget { name, .. } => {
                     format!("makes the target `{}` again", store.show(*name))
@@ -61,7 +61,7 @@ fn check(cx: &mut Context) {
                 _ => format!("stops: {}", describe(cx, problem)),
             };
             let report = Report::warning(
-                plausible(cx, store.and(problem.when, works)),
+                plausible(cx, when),
                 format!("a second `find_package({name})` fails, since the config {fault}"),
             )
             .at_site(site)

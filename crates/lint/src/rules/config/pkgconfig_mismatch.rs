@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::package::consumer::Configured;
 use crate::package::exported::LINKS;
 use crate::package::pc_file::{Line, PcFile, pc_files};
-use crate::package::settings::plausible;
+use crate::package::settings::{is_plausible, plausible};
 use crate::package::written::last_site;
 use crate::package::{fix, listed, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -393,7 +393,7 @@ fn report_lacking(
         |atom| store.input(atom).is_some_and(|it| matches!(it.about.subject, Subject::Usage(_)));
     lacking.retain(|(_, it)| {
         !store.logic.support(it.when).into_iter().any(varies)
-            && cx.possible(plausible(cx, store.and(when, it.when)))
+            && is_plausible(cx, store.and(when, it.when))
     });
     let is_static = target.is(store, Kind::Static);
     let words = listed(lacking.iter().map(|it| &it.0));

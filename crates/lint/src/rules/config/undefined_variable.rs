@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::missing_init::is_from_init;
 use crate::package::consumer::{Configured, Consumer, consumers};
 use crate::package::links::lacks;
-use crate::package::settings::plausible;
+use crate::package::settings::{is_plausible, plausible};
 use crate::package::template::code_of;
 use crate::package::written::{Written, command_at, last_command, last_site};
 use crate::package::{fix, listed};
@@ -67,7 +67,7 @@ fn check(cx: &mut Context) {
             reads.retain(|read| !lacking.iter().any(|package| guards_search(cx, read, package)));
         }
         blanks.append(&mut reads);
-        blanks.retain(|it| cx.possible(plausible(cx, it.when)));
+        blanks.retain(|it| is_plausible(cx, it.when));
         let names = listed(blanks.iter().map(|it| it.name));
         for blank in &blanks {
             let name = blank.name;
@@ -163,6 +163,7 @@ fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<
     let mut reads = Vec::new();
     let mut add = |name: Text, site: Site, when| {
         if sources.contains(&site.file)
+            && !cx.is_vendored(site)
             && is_producers(name)
             && !is_offered(cx, site, store.str(name))
         {

@@ -62,18 +62,22 @@ fn check(cx: &mut Context) {
             if !search.is_demanded() || !is_outside || !store.is_known(search.package) {
                 continue;
             }
-            let demanded = store.logic.all([search.when, consumer.works(cx), !cx.project.blind]);
             let built = found_by_build(cx, search);
-            if !cx.possible(by_switches(cx, store.and(demanded, !built))) {
+            if !cx.possible(store.logic.all([search.when, !built, !cx.project.blind])) {
                 continue;
             }
+            let demanded = store.logic.all([search.when, consumer.works(cx), !cx.project.blind]);
             let used = store.or(built, used_by_package(cx, consumer, search));
+            let when = by_switches(cx, store.and(demanded, !used));
+            if !cx.possible(when) {
+                continue;
+            }
             let package = store.show(search.package);
             let message = format!(
                 "the config demands {package}, which this build does not use: consumers that lack it do not find {}",
                 consumer.name
             );
-            let report = Report::warning(by_switches(cx, store.and(demanded, !used)), message)
+            let report = Report::warning(when, message)
                 .at(search.origin, &package)
                 .help("search for it only under the options that use it")
                 .fix(repair(cx, search, used, demanded));
@@ -91,7 +95,7 @@ fn check(cx: &mut Context) {
 fn by_switches(cx: &Context, when: Cond) -> Cond {
     let is_path =
         |name| cx.store.is_found_path(Subject::PackageVariable { package: name, variable: name });
-    cx.with_defaults(plausible(cx, when), |it| matches!(it, Subject::Cache(name) if is_path(name)))
+    plausible(cx, cx.with_defaults(when, |it| matches!(it, Subject::Cache(name) if is_path(name))))
 }
 
 /// Where the build finds the same package, or one that brings it or that it serves.

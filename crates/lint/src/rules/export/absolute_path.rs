@@ -17,7 +17,7 @@ use crate::package::found::{FoundPath, first_use};
 use crate::package::headers::need_foreign_headers;
 use crate::package::links::MAX_TRIES;
 use crate::package::paths::tree_of;
-use crate::package::settings::plausible;
+use crate::package::settings::{is_plausible, plausible};
 use crate::package::template::create;
 use crate::package::written::{Written, last_command, last_site};
 use crate::package::{fix, prefix};
@@ -181,7 +181,7 @@ fn check_destinations(cx: &mut Context, all: &[Exported]) {
         let is_sure = store.or(install.destination.has_holes().into(), !cx.project.blind);
         let when =
             store.logic.all([install.when, is_sure, store.logic.any(concerned.map(|it| it.when))]);
-        if !cx.possible(plausible(cx, when)) {
+        if !is_plausible(cx, when) {
             continue;
         }
         let message = format!(

@@ -5,7 +5,7 @@ use cmakelint_model::{Cond, Entry, Kind, Text, View};
 use rustc_hash::FxHashMap;
 
 use crate::package::exported::{Exported, INCLUDES, LINKS, OPTIONS, exported};
-use crate::package::settings::plausible;
+use crate::package::settings::{is_plausible, plausible};
 use crate::package::written::{Written, last_site};
 use crate::package::{fix, listed, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -116,7 +116,7 @@ fn check(cx: &mut Context) {
             let imposed = linked.get(&user.target.name).copied().unwrap_or(Cond::FALSE);
             leaks.iter_mut().for_each(|it| it.0.when = store.and(it.0.when, imposed));
         }
-        leaks.retain(|it| cx.possible(plausible(cx, it.0.when)));
+        leaks.retain(|it| is_plausible(cx, it.0.when));
         for &(entry, leak) in &leaks {
             let alike: Vec<Entry> = leaks.iter().filter(|it| it.1 == leak).map(|it| it.0).collect();
             let flags = listed([entry].iter().chain(&alike).map(|it| store.show(it.text)));

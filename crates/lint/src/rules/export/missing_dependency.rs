@@ -6,14 +6,14 @@ use std::path::Path;
 use cmakelint_edit::snippets::{self, Script};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Answer, Search, Searcher};
+use cmakelint_model::{Answer, Package, Search, Searcher, Subject};
 
 use super::uninstalled_module::shipped_module;
 use super::unresolved_link::make_again;
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::insertion::Insertion;
 use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks, other_package};
-use crate::package::settings::plausible;
+use crate::package::settings::{plausible};
 use crate::package::written::{last_command, last_site};
 use crate::package::{fix, prefix};
 use crate::rules::config::undefined_variable::unsubstituted_guard;
@@ -66,14 +66,23 @@ include(${CMAKE_CURRENT_LIST_DIR}/OakTargets.cmake)
 fn check(cx: &mut Context) {
     let mine: Vec<Lack> =
         lacks(cx).into_iter().filter(|lack| dependency(cx, lack).is_some()).collect();
+    let mut groups = Vec::new();
     for group in grouped(mine, |lack| dependency(cx, lack)) {
         let Some(package) = dependency(cx, &group[0]) else { continue };
         let fix = repair(cx, &group, &package);
+        groups.push((cause(cx, &group[0]), group, package, fix));
+    }
+    for (cause, group, package, _) in &groups {
+        let fixes = groups.iter().filter(|other| other.0 == *cause).map(|other| other.3.clone());
+        let fix = fixes.flatten().reduce(together);
         for lack in group.iter().take(MAX_TRIES) {
             let searches = lack.consumer.searches(cx);
             let search = searches.iter().find(|it| cx.store.str(it.package) == package);
             let fault = match (search, lack.source) {
                 (None, Source::Helper(_)) => "nothing in the config makes that target".into(),
+                (None, _) if lack.name.starts_with("PkgConfig::") => {
+                    "the config does not ask pkg-config for it".into()
+                }
                 (None, _) => format!("the config does not find {package}"),
                 (_, Source::Unloaded(_) | Source::Sibling) => {
                     format!(
@@ -92,7 +101,7 @@ fn check(cx: &mut Context) {
                 .help(format!(
                     "find {package} in the config, with `find_dependency`, wherever it is linked"
                 ));
-            cx.report(report.cause(format!("{} {package}", lack.consumer.name)).fix(fix.clone()));
+            cx.report(report.cause(cause).fix(fix.clone()));
         }
     }
     for consumer in consumers(cx) {
@@ -100,12 +109,33 @@ fn check(cx: &mut Context) {
     }
 }
 
+/// The packages that one target lacks under one setting make one finding.
+fn cause(cx: &Context, lack: &Lack) -> String {
+    let setting = cx.nearest(plausible(cx, lack.entry.when)).map(|it| it.changes);
+    format!("{} {} {setting:?}", lack.consumer.name, cx.store.str(lack.target.name))
+}
+
+fn together(first: Fix, second: Fix) -> Fix {
+    let safety = first.safety.max(second.safety);
+    fix("Find the dependencies in the config", safety, [first.edits, second.edits].concat())
+}
+
 /// The package that a lack is for want of, if it is this rule's.
 pub fn dependency<'a>(cx: &Context<'a>, lack: &Lack<'a>) -> Option<String> {
     let namespace = lack.name.split_once("::").map(|(namespace, _)| namespace);
     let by_name = || {
-        let known = knowledge::package_providing(lack.name).map(|known| known.name);
-        Some(known.or(namespace)?.to_owned())
+        let makes = |it: &&Package| {
+            it.own.targets.iter().any(|&at| it.run.targets[at].name == lack.entry.text)
+        };
+        let installed = cx.model.packages.iter().find(makes).map(|it| cx.store.str(it.name));
+        let known = || knowledge::package_providing(lack.name).map(|known| known.name);
+        Some(
+            installed
+                .filter(|&it| it != lack.consumer.name)
+                .or_else(known)
+                .or(namespace)?
+                .to_owned(),
+        )
     };
     match lack.source {
         Source::Unloaded(exported) => Some(other_package(cx, lack.consumer, exported)?.name.into()),
@@ -142,7 +172,9 @@ fn report_absent<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
     };
     let Some(search) = consumer.run.searches.iter().rfind(is_absent) else { return };
     let (name, package) = (consumer.name, cx.store.show(search.package));
+    // A component that is not installed is rightly not found.
     let when = cx.store.and(search.when, !consumer.package.found);
+    let when = cx.with_defaults(when, |subject| matches!(subject, Subject::Consumer(_)));
     let message =
         format!("{name} needs {package}, which was not found: `find_package({name})` fails");
     let report = Report::error(plausible(cx, when), message)
@@ -328,5 +360,19 @@ mod tests {
             LOAD",
         );
         assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn what_one_target_lacks_at_once_is_one_finding() {
+        let project = package(
+            "find_package(ZLIB REQUIRED)
+            find_package(Threads REQUIRED)
+            target_link_libraries(oak PUBLIC ZLIB::ZLIB) # here
+            target_link_libraries(oak PUBLIC Threads::Threads)",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+        let both = "find_dependency(ZLIB)\nfind_dependency(Threads)";
+        assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", both);
     }
 }

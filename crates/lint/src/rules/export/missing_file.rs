@@ -8,7 +8,7 @@ use cmakelint_model::{Entry, Target, View, below};
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::{INCLUDES, LINKS};
 use crate::package::paths::from_list_directory;
-use crate::package::settings::plausible;
+use crate::package::settings::{is_plausible, plausible};
 use crate::package::written::Written;
 use crate::package::{fix, listed, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -79,7 +79,7 @@ fn check(cx: &mut Context) {
 pub fn missing_files<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Missing<'a>> {
     let store = cx.store;
     let mut missing = Vec::new();
-    for target in prefix::of(cx).map_or(Vec::new(), |_| consumer.targets(cx)) {
+    for target in prefix::of(cx).map_or(Vec::new(), |_| consumer.targets()) {
         for (property, value) in target.properties.iter() {
             let property = store.str(property);
             let is_file = ["IMPORTED_LOCATION", "IMPORTED_IMPLIB", "IMPORTED_OBJECTS"]
@@ -100,7 +100,7 @@ pub fn missing_files<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Missin
                     && !prefix::exists(cx, path)
                 {
                     let entry = Entry { when: store.and(entry.when, target.when), ..entry };
-                    missing.extend(cx.possible(plausible(cx, entry.when)).then_some(Missing {
+                    missing.extend(is_plausible(cx, entry.when).then_some(Missing {
                         target,
                         property,
                         entry,

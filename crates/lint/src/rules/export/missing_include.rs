@@ -12,7 +12,7 @@ use crate::package::headers::{Header, Root, first_header, headers, installed_roo
 use crate::package::insertion::Insertion;
 use crate::package::installs::InstallRule;
 use crate::package::paths::{from_list_directory, in_prefix, strip_prefix, tree_of};
-use crate::package::settings::{plausible, speller};
+use crate::package::settings::{is_plausible, plausible, speller};
 use crate::package::written::{Written, last_site, runs_before};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -103,8 +103,8 @@ fn check_directories<'a>(
         };
         let installed =
             store.or(made.get(&directory).copied().unwrap_or(Cond::FALSE), copied(cx, &directory));
-        let when = plausible(cx, store.logic.all([entry.when, !installed, !unknown]));
-        if !cx.possible(when) {
+        let when = store.logic.all([entry.when, !installed, !unknown]);
+        if !is_plausible(cx, when) {
             continue;
         }
         broken = store.or(broken, when);
@@ -112,7 +112,7 @@ fn check_directories<'a>(
             "the exported target `{}` names the include directory `{directory}`, which nothing installs: consumers fail to configure",
             store.show(user.target.name)
         );
-        let report = Report::error(when, message)
+        let report = Report::error(plausible(cx, when), message)
             .at(entry.origin, "INSTALL_INTERFACE")
             .help("install headers there, or correct the directory")
             .fix(repair_directory(cx, user, entry, !installed.is_false(), unreached));
@@ -349,7 +349,7 @@ fn check_prefix(cx: &mut Context) {
     let nested = join(&top, "include");
     let has_code = |kind: &(Kind, Cond)| matches!(kind.0, Kind::Static | Kind::Shared);
     for consumer in consumers(cx) {
-        let targets = consumer.targets(cx);
+        let targets = consumer.targets();
         let Some(&library) = targets.iter().find(|it| it.kinds.iter().any(has_code)) else {
             continue;
         };

@@ -14,7 +14,7 @@ use crate::package::fix;
 use crate::package::insertion::Insertion;
 use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks};
 use crate::package::paths::from_list_directory;
-use crate::package::settings::plausible;
+use crate::package::settings::{plausible};
 use crate::package::written::{Written, at_name, command_at, last_command};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -228,7 +228,7 @@ fn repair_config<'a>(cx: &Context<'a>, group: &[Lack<'a>]) -> Option<Fix> {
     let mut script = Script::default();
     script.line(format!("include(\"{}\")", from_list_directory(insertion.directory, &path)));
     let (mut edits, safety) = insertion.before(cx, anywhere(cx, group), &script)?;
-    let late = lack.consumer.loaded(cx).filter(|it| store.settled(it.text) == path);
+    let late = lack.consumer.loaded().filter(|it| store.settled(it.text) == path);
     let late = late.filter_map(|it| last_command(cx, it.origin));
     let is_plain = |it: &CommandEditor| it.is("include") && it.syntax().parent.is_none();
     // The guard covers only the settings that need it first, so the late one goes only without one.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::exported;
 use crate::package::insertion::Insertion;
-use crate::package::settings::plausible;
+use crate::package::settings::{plausible, plausible_ones};
 use crate::package::{fix, listed};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -58,7 +58,7 @@ fn check(cx: &mut Context) {
         installed_names.entry(it.target.name).or_default().push(store.text(&it.installed_name(cx)));
     }
     for consumer in consumers(cx) {
-        let (works, own) = (consumer.works(cx), consumer.targets(cx));
+        let (works, own) = (consumer.works(cx), consumer.targets());
         let mut mismatches = Vec::new();
         for alias in cx.project.aliases.iter().filter(|it| store.str(it.name).contains("::")) {
             let names = installed_names.get(&alias.target).map_or(&[][..], Vec::as_slice);
@@ -71,10 +71,10 @@ fn check(cx: &mut Context) {
             let lacking =
                 store.logic.all([works, alias.when, !consumer.run.has_target(store, alias.name)]);
             for &target in own.iter().filter(|target| names.contains(&target.name)) {
-                let when = plausible(cx, store.and(lacking, target.when));
-                mismatches.extend(cx.possible(when).then_some(Mismatch { alias, target, when }));
+                mismatches.push(Mismatch { alias, target, when: store.and(lacking, target.when) });
             }
         }
+        let mismatches = plausible_ones(cx, mismatches, |it| it.when);
         let fix = add_names(cx, consumer, &mismatches);
         let all = listed(mismatches.iter().map(|it| store.show(it.alias.name)));
         for Mismatch { alias, target, when } in &mismatches {
@@ -86,7 +86,7 @@ fn check(cx: &mut Context) {
                 consumer.name
             );
             let local = alias_name.rsplit("::").next().unwrap_or_default();
-            let report = Report::warning(*when, message)
+            let report = Report::warning(plausible(cx, *when), message)
                 .at(alias.origin, local)
                 .help("make the export's `NAMESPACE` and the target's `EXPORT_NAME` give the alias, or add it in the config");
             cx.report(report.cause(consumer.name).fix(fix.clone()));

@@ -13,7 +13,7 @@ use crate::package::consumer::{Consumer, consumers};
 use crate::package::fix;
 use crate::package::insertion::install_module;
 use crate::package::paths::from_list_directory;
-use crate::package::settings::plausible;
+use crate::package::settings::{is_plausible, plausible};
 use crate::package::written::{last_command, last_site};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -66,18 +66,17 @@ fn check(cx: &mut Context) {
             let Some((module, used)) = needed_module(cx, consumer, search) else { continue };
             let when =
                 store.logic.all([search.when, used, consumer.config.when, !consumer.run.blind]);
-            if !cx.possible(plausible(cx, when)) {
+            if !is_plausible(cx, when) {
                 continue;
             }
             let (package, file) = (store.show(search.package), file_name(store.str(module)));
             let copies = cx.model.installed.iter().filter(|it| it.source == module);
             let absent = store.and(when, !store.logic.any(copies.map(|it| it.when)));
-            let (when, fault) =
-                match cx.possible(plausible(cx, absent)) && search.answer == Answer::Unseen {
-                    true => (absent, "is not installed"),
-                    false if may_be_on_path(cx, consumer) => continue,
-                    false => (when, "is not on the module path"),
-                };
+            let (when, fault) = match is_plausible(cx, absent) && search.answer == Answer::Unseen {
+                true => (absent, "is not installed"),
+                false if may_be_on_path(cx, consumer) => continue,
+                false => (when, "is not on the module path"),
+            };
             let message = format!(
                 "the config searches for {package}, but `{file}` {fault}: consumers do not find {}",
                 consumer.name

@@ -11,7 +11,7 @@ use crate::package::insertion::Insertion;
 use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks};
 use crate::package::ownership::is_name;
 use crate::package::paths::tree_of;
-use crate::package::settings::{plausible, speller};
+use crate::package::settings::{is_plausible, speller};
 use crate::package::written::{Written, last_site, runs_before};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Rule, Severity};
@@ -196,12 +196,10 @@ pub fn make_again<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) 
     let is_in_tree = |it: &Entry| {
         store.is_known(it.text)
             && tree_of(store.str(it.text)).is_some()
-            && cx.possible(plausible(cx, store.and(when, it.when)))
+            && is_plausible(cx, store.and(when, it.when))
     };
     let lacking = store.logic.any(group.iter().map(|lack| lack.entry.when));
-    if cx.possible(plausible(cx, store.and(lacking, !helper.when)))
-        || entries.iter().any(is_in_tree)
-    {
+    if is_plausible(cx, store.and(lacking, !helper.when)) || entries.iter().any(is_in_tree) {
         return None;
     }
     let insertion = Insertion::at(cx, lack.consumer, lack.target)?;
