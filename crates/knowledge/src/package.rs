@@ -40,6 +40,19 @@ impl Package {
     };
     pub(crate) const MODULE: Self = Self { has_module: true, ..Self::CONFIG };
 
+    /// The target that carries the paths in one of its variables.
+    pub fn target_for(&self, variable: &str) -> Option<&'static str> {
+        let stem = variable.split("_LIB").next()?.split("_INC").next()?;
+        let named = |name: &str| {
+            let is_named =
+                |it: &&&str| it.rsplit("::").next().is_some_and(|it| it.eq_ignore_ascii_case(name));
+            self.targets.iter().find(is_named)
+        };
+        let only = self.targets.first().filter(|_| self.targets.len() == 1);
+        // A GPU toolkit's headers and runtime, without its compiler, are its target for the host.
+        named(stem).or(only).or_else(|| named("host")).copied()
+    }
+
     /// Whether it makes a component's targets only if the search asks for that component.
     pub fn heeds_components(&self) -> bool {
         self.default_components != ["*"] || matches!(self.name, "MPI" | "OpenMP")

@@ -2,8 +2,8 @@
 
 use cmakelint_model::path::{file_name, parent};
 use cmakelint_model::{
-    Build, Cond, FileId, InstalledFile, Item, Package, Problem, Project, Rendering, Search, Site,
-    Substitution, Target, Template, Value,
+    Build, Cond, FileId, InstalledFile, Item, Package, Problem, ProblemKind, Project, Rendering,
+    Search, Site, Substitution, Target, Template, Value,
 };
 
 use super::installs::{claim, renderings, rule_of};
@@ -58,8 +58,14 @@ impl<'a> Consumer<'a> {
 
     /// Where the search succeeds, and all that it did is known.
     pub fn works(self, cx: &Context) -> Cond {
+        self.works_despite(cx, |_| false)
+    }
+
+    /// The same, were some problems mended.
+    pub fn works_despite(self, cx: &Context, is_mended: impl Fn(&ProblemKind) -> bool) -> Cond {
         let logic = &cx.store.logic;
-        let fails = logic.any(self.run.problems.iter().map(|problem| problem.when));
+        let problems = self.run.problems.iter().filter(|problem| !is_mended(&problem.kind));
+        let fails = logic.any(problems.map(|problem| problem.when));
         logic.all([self.config.when, self.package.found, !self.run.blind, !fails])
     }
 

@@ -7,7 +7,7 @@ use cmakelint_model::{
     Cond, Content, Generated, Install, Installed, InstalledFile, Rendering, Text,
 };
 
-use super::settings::{speller};
+use super::settings::speller;
 use super::written::{Written, last_command};
 use crate::{Context, Report};
 

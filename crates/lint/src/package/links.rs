@@ -184,7 +184,9 @@ impl<'a> Finder<'a, '_> {
 
     fn undefined(&self, is_wanted: impl Fn(Text) -> bool) -> Vec<Lack<'a>> {
         let (cx, store, run) = (self.cx, self.cx.store, self.consumer.run);
-        let works = self.consumer.works(cx);
+        // One lacking target does not hide another.
+        let works =
+            self.consumer.works_despite(cx, |it| matches!(it, ProblemKind::UnloadedTarget(_)));
         let mut verdicts = FxHashMap::default();
         let mut lacks = Vec::new();
         for &target in self.targets.iter().filter(|target| target.is_library()) {

@@ -13,7 +13,7 @@ use crate::package::exported::PATH_PROPERTIES;
 use crate::package::found::FoundPath;
 use crate::package::installs::renderings;
 use crate::package::paths::{from_list_directory, strip_prefix, tree_of};
-use crate::package::settings::{plausible};
+use crate::package::settings::plausible;
 use crate::package::written::{Written, command_at};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};

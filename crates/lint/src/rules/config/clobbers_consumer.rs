@@ -7,7 +7,7 @@ use cmakelint_knowledge::is_documented_variable;
 use cmakelint_model::{Cond, Item, Subject, Test, Value};
 
 use crate::package::consumer::{Consumer, consumers};
-use crate::package::settings::{plausible};
+use crate::package::settings::plausible;
 use crate::package::written::{command_at, last_site};
 use crate::package::{fix, listed};
 use crate::{Context, Group, Report, Rule, Severity};

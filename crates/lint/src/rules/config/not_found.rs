@@ -10,7 +10,7 @@ use super::missing_version::{add_version_file, version_names};
 use crate::package::consumer::{Configured, Consumer, consumers};
 use crate::package::installs::{InstallRule, rule_of};
 use crate::package::paths::from_list_directory;
-use crate::package::settings::{plausible};
+use crate::package::settings::plausible;
 use crate::package::template::{create, new_config};
 use crate::package::written::{Written, last_site};
 use crate::package::{fix, prefix};

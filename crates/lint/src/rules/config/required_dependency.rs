@@ -6,7 +6,7 @@ use cmakelint_model::{Item, Search, Searcher};
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::insertion::include_macro;
-use crate::package::settings::{plausible};
+use crate::package::settings::plausible;
 use crate::package::written::{Written, last_command};
 use crate::package::{fix, listed};
 use crate::{Context, Group, Report, Rule, Severity};

@@ -251,12 +251,7 @@ fn imported_target(cx: &Context, found: FoundPath) -> Option<String> {
     if search.by == Searcher::PkgConfig {
         return Some(format!("PkgConfig::{package}"));
     }
-    let targets = knowledge::package(package)?.targets;
-    let stem = found.variable.split("_LIB").next()?.split("_INC").next()?;
-    let is_named =
-        |it: &&&str| it.rsplit("::").next().is_some_and(|it| it.eq_ignore_ascii_case(stem));
-    let only = (targets.len() == 1).then(|| &targets[0]);
-    targets.iter().find(is_named).or(only).map(|&target| target.into())
+    knowledge::package(package)?.target_for(found.variable).map(str::to_owned)
 }
 
 /// Links a target, or the name of a system library, in place of a found file.

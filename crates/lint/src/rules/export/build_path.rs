@@ -10,7 +10,7 @@ use crate::package::exported::{Exported, INCLUDES, PATH_PROPERTIES, exported};
 use crate::package::fix;
 use crate::package::installs::{InstallRule, generated};
 use crate::package::paths::tree_of;
-use crate::package::settings::{plausible};
+use crate::package::settings::plausible;
 use crate::package::written::{Written, last_command, last_site};
 use crate::{Context, Group, Report, Rule, Severity};
 

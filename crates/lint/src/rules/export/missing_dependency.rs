@@ -9,11 +9,11 @@ use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Answer, Package, Search, Searcher, Subject};
 
 use super::uninstalled_module::shipped_module;
-use super::unresolved_link::make_again;
 use crate::package::consumer::{Consumer, consumers};
+use crate::package::helper::make_again;
 use crate::package::insertion::Insertion;
 use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks, other_package};
-use crate::package::settings::{plausible};
+use crate::package::settings::plausible;
 use crate::package::written::{last_command, last_site};
 use crate::package::{fix, prefix};
 use crate::rules::config::undefined_variable::unsubstituted_guard;

@@ -8,13 +8,14 @@ use cmakelint_model::{CallKind, Cond, Entry, Installed, Kind, Provenance, Target
 use rustc_hash::FxHashMap;
 
 use super::missing_dependency::{dependency, unloaded_file};
-use super::unresolved_link::{make_again, rename};
+use super::unresolved_link::rename;
 use crate::package::exported::{Exported, LINKS, exported};
 use crate::package::fix;
+use crate::package::helper::make_again;
 use crate::package::insertion::Insertion;
 use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks};
 use crate::package::paths::from_list_directory;
-use crate::package::settings::{plausible};
+use crate::package::settings::plausible;
 use crate::package::written::{Written, at_name, command_at, last_command};
 use crate::{Context, Group, Report, Rule, Severity};
 

@@ -8,7 +8,7 @@ use cmakelint_model::{Cond, ExportSet, Installed, Member, ProblemKind, Text};
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::fix;
 use crate::package::installs::{InstallRule, export_rules};
-use crate::package::settings::{plausible};
+use crate::package::settings::plausible;
 use crate::package::template::code_of;
 use crate::package::written::{Written, last_site};
 use crate::{Context, Group, Report, Rule, Severity};

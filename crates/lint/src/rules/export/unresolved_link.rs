@@ -1,18 +1,17 @@
 //! A bare link name that is a target only in the producer's build.
 
-use cmakelint_edit::snippets::{self, Place, Script};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Entry, Kind, Site, Target, Value, View};
+use cmakelint_model::{Cond, Site, Target, View};
 
 use super::missing_dependency::find_in_config;
-use crate::package::exported::{Exported, LINKS, is_not_found};
-use crate::package::insertion::Insertion;
+use crate::package::exported::{Exported, LINKS};
+use crate::package::helper::{make_again, requirements};
+
 use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks};
 use crate::package::ownership::is_name;
-use crate::package::paths::tree_of;
-use crate::package::settings::{is_plausible, speller};
-use crate::package::written::{Written, last_site, runs_before};
+
+use crate::package::written::{Written, last_site};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Rule, Severity};
 
@@ -32,7 +31,8 @@ plain libraries such as `m`. A name that is an imported or interface target unde
 counts as a target. In an install prefix, a name is fine if the linker would find it.
 
 The fix keeps the usage requirements: it links what the helper stands for, lets the export rename
-the target, finds the package that makes it, or makes it again in the config.",
+the target, finds the package that makes it, or makes it again in the config. There, a dependency's
+own target takes the place of its paths, as `hip::host` does for HIP's.",
     bad: "\
 find_package(Threads REQUIRED)
 add_library(workers INTERFACE IMPORTED)
@@ -145,15 +145,6 @@ fn relink<'a>(cx: &Context<'a>, group: &[Lack<'a>], new: &str) -> Option<Vec<Edi
     group.iter().map(edit).collect()
 }
 
-/// The properties that a target passes on to its users.
-fn requirements<'a>(cx: &Context<'a>, helper: &'a Target) -> Vec<(&'a str, &'a Value)> {
-    let properties = helper.properties.iter().map(|(name, value)| (cx.store.str(name), value));
-    let is_passed_on = |name: &str| {
-        name.starts_with("INTERFACE_") || name.starts_with("IMPORTED_") && name != "IMPORTED_GLOBAL"
-    };
-    properties.filter(|(name, value)| is_passed_on(name) && !value.items().is_empty()).collect()
-}
-
 /// Links the one target that the helper only forwards to.
 fn link_directly<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) -> Option<Fix> {
     let store = cx.store;
@@ -183,75 +174,6 @@ fn link_directly<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) -
     };
     let edits = relink(cx, group, real).filter(|_| group.iter().all(in_scope))?;
     Some(fix(format!("Link `{real}` in place of `{}`", group[0].name), Safety::Safe, edits))
-}
-
-pub fn make_again<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) -> Option<Fix> {
-    let (store, lack, when) = (cx.store, group[0], anywhere(cx, group));
-    let requirements = requirements(cx, helper);
-    let entries = requirements.iter().flat_map(|it| store.entries(it.1.items(), View::Install));
-    let entries: Vec<_> = entries
-        .filter(|it| !store.logic.disjoint(it.when, when) && !is_not_found(cx, it))
-        .collect();
-    let when = store.and(when, helper.when);
-    let is_in_tree = |it: &Entry| {
-        store.is_known(it.text)
-            && tree_of(store.str(it.text)).is_some()
-            && is_plausible(cx, store.and(when, it.when))
-    };
-    let lacking = store.logic.any(group.iter().map(|lack| lack.entry.when));
-    if is_plausible(cx, store.and(lacking, !helper.when)) || entries.iter().any(is_in_tree) {
-        return None;
-    }
-    let insertion = Insertion::at(cx, lack.consumer, lack.target)?;
-    let is_fixed =
-        entries.iter().all(|it| !it.text.has_holes() && store.logic.implies(when, it.when));
-    let (script, mut edits) = match is_fixed {
-        true => (speller(cx, Place::Template).recreate(helper, when).script, Vec::new()),
-        false => copy_properties(cx, lack, helper, &requirements)?,
-    };
-    edits.extend(insertion.before(cx, when, &script)?.0);
-    // A consumer that works around the defect may make a target of this name after its search.
-    Some(fix(format!("Make `{}` again in the config", lack.name), Safety::Unsafe, edits))
-}
-
-/// A script that makes the helper with the values that it has in the build, and the edit that
-/// hands those to the template.
-fn copy_properties<'a>(
-    cx: &Context<'a>,
-    lack: Lack<'a>,
-    helper: &Target,
-    requirements: &[(&str, &Value)],
-) -> Option<(Script, Vec<Edit>)> {
-    let (name, file) = (lack.name, Insertion::at(cx, lack.consumer, lack.target)?.file(cx)?);
-    let is_edited = |id| cx.store.file(id).path == file.path;
-    let templates = lack.consumer.configured(cx);
-    let configured = templates.iter().find(|it| it.template.file.is_some_and(is_edited))?;
-    let (made, used) =
-        (cx.written(helper.origin, name)?, last_site(cx, configured.template.command)?);
-    let directory = cx.project.installs[configured.file.install?].directory;
-    if !runs_before(cx, made.site, used) || !cx.project.sees(directory, helper) {
-        return None;
-    }
-    let variable = |property: &str| format!("{}_{property}", snippets::identifier(name));
-    let (mut reads, mut script) = (Script::default(), Script::default());
-    reads.block("if", &format!("TARGET {name}"), |reads| {
-        for (property, _) in requirements {
-            reads.command(
-                "get_property",
-                [variable(property), format!("TARGET {name} PROPERTY {property}")],
-            );
-        }
-    });
-    script.block("if", &format!("NOT TARGET {name}"), |script| {
-        let is_interface = helper.kinds.iter().all(|kind| kind.0 == Kind::Interface);
-        let kind = if is_interface { "INTERFACE" } else { "UNKNOWN" };
-        let values = requirements.iter().map(|it| format!("{} \"@{}@\"", it.0, variable(it.0)));
-        script.line(format!("add_library({name} {kind} IMPORTED)")).command(
-            "set_target_properties",
-            [format!("{name} PROPERTIES")].into_iter().chain(values),
-        );
-    });
-    Some((script, vec![configured.command(cx)?.insert_before(reads.to_string())]))
 }
 
 /// In a targets file, puts the likeliest target in the name's place, or else takes the name out.
@@ -361,6 +283,44 @@ mod tests {
             else()
               add_library(runtime INTERFACE IMPORTED)
             endif()
+            target_link_libraries(oak PUBLIC runtime) # here",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_dependencys_target_stands_in_for_its_paths() {
+        let project = package(
+            "list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR})
+            find_package(HIP REQUIRED)
+            add_library(runtime INTERFACE IMPORTED)
+            target_include_directories(runtime SYSTEM INTERFACE ${HIP_ROOT_DIR}/include)
+            target_compile_definitions(runtime INTERFACE ON_GPU)
+            target_link_libraries(oak PUBLIC runtime) # here",
+            "LOAD
+            #--- FindHIP.cmake
+            find_path(HIP_ROOT_DIR hipconfig REQUIRED)
+            set(HIP_FOUND TRUE)",
+        );
+        assert_marked(&RULE, &project);
+        let made = "find_dependency(hip CONFIG PATHS \"@HIP_ROOT_DIR@\")
+if(NOT TARGET runtime)
+  add_library(runtime INTERFACE IMPORTED)
+  set_target_properties(runtime PROPERTIES
+    INTERFACE_LINK_LIBRARIES hip::host
+    INTERFACE_COMPILE_DEFINITIONS ON_GPU)";
+        assert_fix(&RULE, &project, Safety::Unsafe, "OakConfig.cmake.in", made);
+    }
+
+    #[test]
+    fn an_unloaded_set_hides_no_other_lack() {
+        let project = package(
+            "add_library(bark bark.c)
+            install(TARGETS bark EXPORT Bark)
+            install(EXPORT Bark DESTINATION ${config_dir})
+            add_library(runtime INTERFACE IMPORTED)
+            target_link_libraries(oak PUBLIC bark)
             target_link_libraries(oak PUBLIC runtime) # here",
             "LOAD",
         );
