@@ -32,6 +32,27 @@ fn the_patch_does_what_the_fix_does() {
 }
 
 #[test]
+fn any_number_of_fixes_takes_a_few_analyses() {
+    let each = |text: &str| (0..40).map(|n| text.replace('#', &n.to_string())).collect::<String>();
+    let links = each("find_package(P# REQUIRED)\ntarget_link_libraries(demo PUBLIC P#::p)\n");
+    for code in [
+        each("target_compile_options(demo PRIVATE -DA#)\n"),
+        format!("target_compile_options(demo PRIVATE{})", each(" -DA#")),
+        format!("target_compile_options(demo PRIVATE\n{})", each("  -DA#\n")),
+        each("if(ENV{A#})\nendif()\n"),
+        links,
+    ] {
+        let tree =
+            Scratch::new(&PACKAGE.replace("#--- src/demo.c", &format!("{code}\n#--- src/demo.c")));
+        let log = tree.run(&["--fix", "--unsafe-fixes", "-v"]).stderr;
+        assert!((2..=4).contains(&log.matches("evaluated").count()), "{code}{log}");
+        assert_eq!(tree.found(&[]), [UNKNOWN_COMMAND], "{code}{log}");
+        assert_eq!(tree.read("cmake/DemoConfig.cmake.in").matches("Macro)").count(), 1);
+        assert!(!tree.read("src/CMakeLists.txt").contains("PRIVATE)"));
+    }
+}
+
+#[test]
 fn keeps_mark_line_ends_and_encoding() {
     let tree = Scratch::new(DEFINITION);
     let saved = |text: String| {

@@ -8,7 +8,7 @@ use cmakelint_edit::{Edit, Safety};
 use cmakelint_lint::Finding;
 use cmakelint_model::{Files, Model, ReadError};
 
-use super::batch::{Proposal, compatible};
+use super::batch::{Crowding, Proposal, compatible};
 use super::graph;
 use super::intent::Intent;
 use super::judge::{Judge, Objection};
@@ -82,7 +82,8 @@ impl Fixer<'_> {
             if caused.is_empty() {
                 break;
             }
-            let further = compatible(caused.iter().map(|it| it.0), self.safety, Some(&after.seen));
+            let further =
+                compatible(caused.iter().map(|it| it.0), self.safety, Crowding::Additions);
             let author = |index: usize| {
                 caused.iter().find(|it| ptr::eq(it.0, further[index].findings[0]))?.1
             };

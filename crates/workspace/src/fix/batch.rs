@@ -8,14 +8,12 @@ use cmakelint_lint::Finding;
 use cmakelint_syntax::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Seen;
-
 /// One fix, and the findings that offer it.
 #[derive(Clone)]
 pub struct Proposal<'a> {
     pub findings: Vec<&'a Finding>,
     pub edits: Vec<Edit>,
-    /// Whether it touches another's text, and so may be wrong only in that company.
+    /// Whether its edits touch another's.
     pub is_crowded: bool,
 }
 
@@ -30,41 +28,67 @@ pub fn with_repeats(finding: &Finding) -> impl Iterator<Item = &Finding> {
     std::iter::once(finding).chain(finding.repeats.iter().filter(is_local))
 }
 
-/// The fixes up to `safety` whose edits do not even touch, since each may have been written without
-/// knowing of the other.
-///
-/// That takes a round for each fix of one place. With the files to `crowd` them in, the others come
-/// along if they do not overlap. The last that takes text from a command is still left for later,
-/// as only it can see that the command is then empty.
+/// How far fixes of one place may share a batch, although each was written without knowing of the
+/// others. To keep them apart takes a round for each.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Crowding {
+    /// Their edits do not even touch.
+    None,
+    /// They may add at one place, unless they add the same command, such as an `include`.
+    Additions,
+    /// Their edits do not overlap. The last that takes text from a command is still left for later,
+    /// as only it can see that the command is then empty.
+    All,
+}
+
+/// The fixes up to `safety` that can be applied together.
 pub fn compatible<'a>(
     findings: impl Iterator<Item = &'a Finding>,
     safety: Safety,
-    crowd: Option<&Seen>,
+    crowding: Crowding,
 ) -> Vec<Proposal<'a>> {
     let mut taken = Taken::default();
-    let (mut batch, waiting): (Vec<_>, Vec<_>) =
+    let (mut batch, mut waiting): (Vec<_>, Vec<_>) =
         proposals(findings, safety).into_iter().partition(|it| taken.take(&it.edits, true));
-    let Some(seen) = crowd else { return batch };
-
-    taken = Taken::default();
-    for proposal in &mut batch {
-        proposal.edits.iter_mut().for_each(|edit| trim(edit, seen));
-        taken.take(&proposal.edits, false);
-    }
-    let mut emptied = FxHashSet::default();
-    let is_last = |proposal: &Proposal<'a>| {
-        let place = &proposal.findings[0].location;
-        proposal.edits.iter().any(|edit| edit.span.start < edit.span.end)
-            && emptied.insert((&place.path, place.source.tree().command_at(place.span.start)))
-    };
-    let last: Vec<bool> = waiting.iter().rev().map(is_last).collect();
-    for (mut proposal, is_last) in waiting.into_iter().zip(last.into_iter().rev()) {
-        proposal.edits.iter_mut().for_each(|edit| trim(edit, seen));
-        if !is_last && taken.take(&proposal.edits, false) {
-            batch.push(Proposal { is_crowded: true, ..proposal });
+    match crowding {
+        Crowding::None => return batch,
+        Crowding::Additions => {
+            let mut added: FxHashSet<_> = batch.iter().flat_map(Proposal::additions).collect();
+            waiting.retain(|it| !it.replaces() && it.additions().all(|line| added.insert(line)));
+        }
+        Crowding::All => {
+            let mut commands = FxHashSet::default();
+            waiting.reverse();
+            waiting.retain(|it| {
+                let place = &it.findings[0].location;
+                let command = place.source.tree().command_at(place.span.start);
+                !it.replaces() || !commands.insert((&place.path, command))
+            });
+            waiting.reverse();
         }
     }
+    waiting.retain(|proposal| taken.take(&proposal.edits, false));
+    batch.extend(waiting.into_iter().map(|it| Proposal { is_crowded: true, ..it }));
     batch
+}
+
+impl Proposal<'_> {
+    pub fn replaces(&self) -> bool {
+        self.edits.iter().any(|edit| edit.span.start < edit.span.end)
+    }
+
+    /// The lines that it writes and that are no part of a block's frame, each with its file.
+    fn additions(&self) -> impl Iterator<Item = (PathBuf, Vec<u8>)> {
+        self.edits.iter().flat_map(|edit| {
+            let lines = edit.text.split(|&byte| byte == b'\n');
+            let lines = lines.map(|line| line.trim_ascii().to_ascii_lowercase());
+            let is_frame =
+                |line: &[u8]| [&b"if"[..], b"else", b"end"].iter().any(|it| line.starts_with(it));
+            lines
+                .filter(move |it| !it.is_empty() && !is_frame(it))
+                .map(|it| (edit.path.clone(), it))
+        })
+    }
 }
 
 fn proposals<'a>(findings: impl Iterator<Item = &'a Finding>, safety: Safety) -> Vec<Proposal<'a>> {
@@ -79,18 +103,6 @@ fn proposals<'a>(findings: impl Iterator<Item = &'a Finding>, safety: Safety) ->
         proposals[index].findings.push(finding);
     }
     proposals
-}
-
-/// Narrows an edit that only takes text away to that text, as with one flag of a string.
-fn trim(edit: &mut Edit, seen: &Seen) {
-    let Some(Ok(source)) = seen.get(&edit.path) else { return };
-    let Some(old) = source.bytes.get(edit.span.range()) else { return };
-    let same = old.iter().zip(&edit.text).take_while(|(old, new)| old == new).count();
-    if old[same..].ends_with(&edit.text[same..]) {
-        let Span { start, end } = edit.span;
-        edit.span = Span { start: start + same as u32, end: end - (edit.text.len() - same) as u32 };
-        edit.text.clear();
-    }
 }
 
 /// The end of each edit so far, by its file and start.

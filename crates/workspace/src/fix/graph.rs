@@ -1,13 +1,15 @@
 //! Compares the target graphs before and after a batch of fixes, under every setting.
 //!
-//! A fix is meant to change what the commands that it edits give. Beyond that, no fix may remove a
-//! target, leave a flag that it moves short of where it was, or lose what a link carried. A safe
-//! fix may take nothing at all from a build that works.
+//! A fix is meant to change what the commands that it edits give. Beyond that, no fix may take a
+//! target from the build or from consumers, leave a flag that it moves short of where it was, or
+//! lose what a link carried. A safe fix may take nothing at all from a build that works.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use cmakelint_edit::Safety;
-use cmakelint_model::{Cond, Model, ProblemKind, Provenance, Subject, Target, Test};
+use cmakelint_model::{
+    Cond, Input, Item, Model, Opaque, ProblemKind, Provenance, Subject, Target, Test,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::intent::Intent;
@@ -54,6 +56,7 @@ pub fn objections(old: &Model, new: &Model, intent: &Intent, safety: Safety) -> 
         objections: Vec::new(),
     };
     comparison.compare_members();
+    comparison.compare_consumers();
     let names: Vec<String> = comparison.old_targets.keys().cloned().collect();
     let differences: Vec<_> = names.iter().flat_map(|name| comparison.differences(name)).collect();
     let moved = moved(&differences);
@@ -72,17 +75,35 @@ fn targets(model: &Model) -> Targets<'_> {
     targets
 }
 
-/// Each target that is built and each member of an export set, with where it is there.
-fn members(Model { store, project, .. }: &Model) -> BTreeMap<String, Vec<Cond>> {
-    let built = project.targets.iter().filter(|target| !target.is_imported());
-    let exported = project.exports.iter().flat_map(|set| &set.members);
-    let built = built.map(|target| ("the target", target.name, target.when));
+/// Each target that is built and each member of an export set.
+fn members(Model { store, project, .. }: &Model) -> BTreeMap<String, Vec<Item>> {
     let mut members: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (what, name, when) in built.chain(exported.map(|it| ("the export of", it.target, it.when)))
-    {
-        members.entry(format!("{what} `{}`", store.show(name))).or_default().push(when);
+    let mut add = |what, item: Item| {
+        members.entry(format!("{what} `{}`", store.show(item.text))).or_default().push(item);
+    };
+    for it in project.targets.iter().filter(|target| !target.is_imported()) {
+        add("the target", Item { text: it.name, when: it.when, origin: it.origin });
+    }
+    for it in project.exports.iter().flat_map(|set| &set.members) {
+        add("the export of", Item { text: it.target, when: it.when, origin: it.origin });
     }
     members
+}
+
+/// Where `find_package` gives each exported target without an error, by its name without namespace.
+fn delivered(model: &Model) -> BTreeMap<&str, Cond> {
+    let (store, mut delivered) = (&model.store, BTreeMap::new());
+    for package in &model.packages {
+        let fails = store.logic.any(package.run.problems.iter().map(|problem| problem.when));
+        let works = store.logic.all([model.installed[package.config].when, package.found, !fails]);
+        let targets = package.run.targets.iter();
+        for target in targets.filter(|it| matches!(it.provenance, Provenance::Exported(_))) {
+            let name = store.str(target.name).rsplit(':').next().unwrap_or_default();
+            let when = delivered.entry(name).or_insert(Cond::FALSE);
+            *when = store.or(*when, store.and(works, target.when));
+        }
+    }
+    delivered
 }
 
 /// The words that one property gained and another lost.
@@ -101,18 +122,35 @@ fn moved<'d>(differences: &'d [Difference]) -> FxHashSet<&'d str> {
 
 impl<'a> Comparison<'a> {
     fn compare_members(&mut self) {
-        let new = members(self.new);
+        let (store, new) = (&self.new.store, members(self.new));
         for (member, old) in members(self.old) {
             let reason = format!("it would remove {member}");
             let Some(new) = new.get(&member) else {
-                self.objections.push(Objection { reason, culprit: None });
+                let culprit = old.iter().find_map(|&item| self.intent.author(self.old, item));
+                self.objections.push(Objection { reason, culprit });
                 continue;
             };
-            let old: Vec<_> = old.into_iter().map(|it| self.translation.condition(it)).collect();
-            if old != *new {
-                let [old, new] = [&old, new].map(|it| self.new.store.logic.any(it.iter().copied()));
-                self.object_if_safe(self.new.store.and(old, !new), || reason);
+            if !self.translation.is_same(&old, new) {
+                let old = store.logic.any(old.iter().map(|it| self.translation.condition(it.when)));
+                let new = store.logic.any(new.iter().map(|item| item.when));
+                self.object_if_safe(store.and(old, !new), || reason);
             }
+        }
+    }
+
+    fn compare_consumers(&mut self) {
+        let (store, new) = (&self.new.store, delivered(self.new));
+        for (name, old) in delivered(self.old) {
+            let new = new.get(name).copied().unwrap_or(Cond::FALSE);
+            let lost = store.and(self.translation.condition(old), !new);
+            // A fix may well have the config demand a dependency, so consumers are taken to have all.
+            let lost = self.at_defaults(lost, |Input { about, .. }| {
+                !matches!(about.subject, Subject::Cache(_) | Subject::Toolchain(_))
+            });
+            let name = self.old.store.show(self.old.store.text(name));
+            self.object_if_working(lost, || {
+                format!("`find_package` would no longer give `{name}`")
+            });
         }
     }
 
@@ -156,7 +194,7 @@ impl<'a> Comparison<'a> {
                     continue;
                 }
                 let reason = || format!("{who} would lose `{word}`");
-                match self.intent.author(self.old, usage.entry) {
+                match self.intent.author(self.old, usage.entry.item()) {
                     culprit if moved.contains(&**word) => self.object(lost, culprit, reason),
                     Some(author) if usage.property == LINKS => {
                         self.judge_cut_link(difference, word, *usage, lost, author);
@@ -227,7 +265,14 @@ impl<'a> Comparison<'a> {
 
     /// Objects to a change that only a safe fix may not make.
     fn object_if_safe(&mut self, when: Cond, reason: impl FnOnce() -> String) {
-        if self.safety == Safety::Unsafe || when.is_false() {
+        if self.safety == Safety::Safe {
+            self.object_if_working(when, reason);
+        }
+    }
+
+    /// Objects to a change in a build that worked.
+    fn object_if_working(&mut self, when: Cond, reason: impl FnOnce() -> String) {
+        if when.is_false() {
             return;
         }
         let store = &self.new.store;
@@ -237,17 +282,20 @@ impl<'a> Comparison<'a> {
             !store.logic.any(errors.map(|error| self.translation.condition(error.when)))
         });
         // A fix that lets the user give a value is meant to change the builds that give one.
-        let is_offered = |atom: &_| {
-            store.input(*atom).is_some_and(|input| {
-                let subject = input.about.subject;
-                let is_value = !matches!(input.test, Test::True { .. })
-                    || matches!(subject, Subject::Environment(_));
-                is_value && subject.variable().is_some_and(|it| self.intent.writes(store.str(it)))
-            })
-        };
-        let offered = store.logic.support(when).into_iter().filter(is_offered);
-        let not_given = store.logic.all(offered.map(|atom| store.logic.at_default(atom)));
-        self.object(store.logic.all([when, worked, not_given]), None, reason);
+        let when = self.at_defaults(when, |Input { about: Opaque { subject, .. }, test }| {
+            let is_switch = matches!(test, Test::True { .. });
+            (!is_switch || matches!(subject, Subject::Environment(_)))
+                && subject.variable().is_some_and(|name| self.intent.writes(store.str(name)))
+        });
+        self.object(store.and(when, worked), None, reason);
+    }
+
+    /// Where `when` holds with the inputs that `is_fixed` picks at their defaults.
+    fn at_defaults(&self, when: Cond, is_fixed: impl Fn(Input) -> bool) -> Cond {
+        let store = &self.new.store;
+        let atoms = store.logic.support(when).into_iter();
+        let fixed = atoms.filter(|&atom| store.input(atom).is_some_and(&is_fixed));
+        store.and(when, store.logic.all(fixed.map(|atom| store.logic.at_default(atom))))
     }
 
     /// Objects if a setting that the project accepts has `when` for certain.

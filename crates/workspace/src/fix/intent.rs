@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use cmakelint_model::{CallKind, Entry, Model, Site, Source};
+use cmakelint_model::{CallKind, Item, Model, Site, Source};
 use cmakelint_syntax::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -44,13 +44,13 @@ impl<'a> Intent<'a> {
         Self { batch, authors, written }
     }
 
-    /// The proposal that is meant to change an entry, which passed through one of its commands.
-    pub fn author(&self, Model { store, .. }: &Model, entry: Entry) -> Option<usize> {
+    /// The proposal that is meant to change an item, which passed through one of its commands.
+    pub fn author(&self, Model { store, .. }: &Model, item: Item) -> Option<usize> {
         let author = |site: Site| {
             let (command, _) = store.command_at(site)?;
             self.authors.get(&(store.file(site.file).path.as_path(), command.span.start)).copied()
         };
-        let trail = store.trail(entry.origin, &store.show(entry.text));
+        let trail = store.trail(item.origin, &store.show(item.text));
         let calls = trail.iter().flat_map(|step| store.stack(step.call));
         let calls = calls.filter(|call| call.kind == CallKind::Command).map(|call| call.site);
         trail.iter().map(|step| step.site).chain(calls).find_map(author)

@@ -81,11 +81,17 @@ impl<'a> Judge<'a, '_> {
     }
 
     /// The new findings that the batch caused, rather than uncovered: those in the text that it
-    /// wrote, and errors in a project where it mended none.
+    /// wrote, and errors that none of those that it mended can have hidden.
     pub fn caused(&self) -> Vec<(&'a Finding, Author)> {
         let growth = self.growth();
-        let mut mended = self.batch.iter().flat_map(|proposal| &proposal.findings);
-        let mends_error = mended.all(|finding| finding.severity == Severity::Error);
+        let mended = || self.batch.iter().flat_map(|proposal| &proposal.findings);
+        let mends_errors = mended().all(|finding| finding.severity == Severity::Error);
+        let nearest = mended().map(|finding| finding.distance).min().unwrap_or_default();
+        let was_hidden = |it: &Finding| {
+            let is_reworded =
+                |(other, growth): (&Complaint, &isize)| *growth < 0 && other.0 == it.rule.name;
+            mends_errors && (nearest <= it.distance || growth.iter().any(is_reworded))
+        };
         let is_new = |finding: &&Finding| {
             finding.rule.group == Group::Default
                 && finding.rule.check.is_some()
@@ -93,7 +99,7 @@ impl<'a> Judge<'a, '_> {
         };
         let caused = |finding: &'a Finding| {
             let is_grave = *finding.rule == syntax_error::RULE
-                || finding.severity == Severity::Error && !mends_error;
+                || finding.severity == Severity::Error && !was_hidden(finding);
             let noted = || finding.related.iter().find_map(|it| self.written.author(&it.location));
             let author = self.written.author(&finding.location);
             Some((finding, author.or_else(|| is_grave.then(|| noted().flatten()))?))

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Analysis, Checked, Error, FileChange, Job, ParseCache, Report, Run, rules};
 use attempt::{Edited, Failure, Fixer, State};
-use batch::Proposal;
+use batch::{Crowding, Proposal};
 use judge::{Identity, Objection};
 
 /// Fixes that replace the same text take a round each; no real project comes near this.
@@ -81,8 +81,13 @@ fn fix_with(fixer: Fixer, wanted: Wanted, analysis: Option<Analysis>) -> Result<
             Some(analysis) => State::new(files, analysis),
             None => fixer.examine(files)?,
         };
-        Rounds { fixer, fixed: Vec::new(), rejected: FxHashMap::default(), may_crowd: true }
-            .run(state, &wanted)
+        Rounds {
+            fixer,
+            fixed: Vec::new(),
+            rejected: FxHashMap::default(),
+            most_crowding: Crowding::All,
+        }
+        .run(state, &wanted)
     })?;
     fixed.report.findings.retain(|finding| job.settings.enables(finding.rule));
     Ok(fixed)
@@ -92,22 +97,23 @@ struct Rounds<'a> {
     fixer: Fixer<'a>,
     fixed: Vec<Finding>,
     rejected: FxHashMap<Identity, String>,
-    may_crowd: bool,
+    most_crowding: Crowding,
 }
 
 impl Rounds<'_> {
     fn run(mut self, mut state: State, wanted: Wanted) -> Result<Fixed, Error> {
         // What was rejected before other fixes were made gets the chance that a second run would give.
         let mut is_outdated = false;
-        for _ in 0..MAX_ROUNDS {
+        for round in 0..MAX_ROUNDS {
             let had_rejections = !self.rejected.is_empty();
             let is_due = |it: &&Finding| {
                 it.fix.is_some() && wanted(it) && !self.rejected.contains_key(&Identity::of(it))
             };
             let due = state.report.findings.iter().flat_map(batch::with_repeats).filter(is_due);
-            // The first fix of a place goes alone, and brings what all need, such as an `include`.
-            let crowd = Some(&state.seen).filter(|_| self.may_crowd && !self.fixed.is_empty());
-            let batch = batch::compatible(due, self.fixer.safety, crowd);
+            // The first round brings what many fixes of one place need.
+            let crowding = if round == 0 { Crowding::Additions } else { Crowding::All };
+            let crowding = crowding.min(self.most_crowding);
+            let batch = batch::compatible(due, self.fixer.safety, crowding);
             if batch.is_empty() {
                 if !std::mem::take(&mut is_outdated) {
                     break;
@@ -144,9 +150,13 @@ impl Rounds<'_> {
                 reasons.entry(culprit).or_insert(reason);
             }
         }
-        let is_suspect = |index| reasons.is_empty() || reasons.contains_key(&index);
-        if batch.iter().enumerate().any(|(index, it)| it.is_crowded && is_suspect(index)) {
-            self.may_crowd = false;
+        // What replaces text in a crowd may be wrong only there.
+        let is_suspect = |(index, it): (usize, &Proposal)| {
+            it.is_crowded && (reasons.is_empty() || it.replaces() && reasons.contains_key(&index))
+        };
+        if batch.iter().enumerate().any(is_suspect) {
+            self.most_crowding =
+                if reasons.is_empty() { Crowding::None } else { Crowding::Additions };
             return batch.retain(|proposal| !proposal.is_crowded);
         }
         if reasons.is_empty() {

@@ -150,6 +150,18 @@ install(EXPORT demoConfig DESTINATION lib/cmake/demo)
     assert!(!inlined.as_ref().is_err_and(|reason| reason.contains("lose")), "{inlined:?}");
 }
 
+#[test]
+fn consumers_must_still_get_each_target() {
+    let project = format!(
+        "{PROJECT}install(TARGETS demo EXPORT set)\ninstall(EXPORT set DESTINATION lib/cmake/demo)
+        file(WRITE ${{CMAKE_BINARY_DIR}}/demoConfig.cmake [[include(${{CMAKE_CURRENT_LIST_DIR}}/set.cmake)]])
+        install(FILES ${{CMAKE_BINARY_DIR}}/demoConfig.cmake DESTINATION lib/cmake/demo)"
+    );
+    let result =
+        attempt_on(&project, Safety::Unsafe, &[MEND, ("[[include", "[[return()\ninclude")]);
+    assert_eq!(result, Err("`find_package` would no longer give `demo`".into()));
+}
+
 /// Each command's name and arguments, but for what CMake ignores.
 fn meaning(text: &[u8]) -> Vec<(Vec<u8>, Vec<&[u8]>)> {
     let tree = parse(text, Dialect::Listfile);
