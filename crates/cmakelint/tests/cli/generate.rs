@@ -43,7 +43,8 @@ fn check_and_diff_show_drift_and_write_nothing() {
     let drift = project.run(&["generate", "--diff"]);
     assert!(drift.status == 1 && drift.stdout.contains("+find_dependency(ZLIB)"), "{drift:#?}");
     assert!(!project.read(CONFIG).contains("ZLIB"));
-    project.run(&["generate"]).assert_says(0, "taken to be zlib");
+    project.run(&["generate"]).assert_says(0, "wrote cmake/wren.pc.in");
+    assert!(project.read("cmake/wren.pc.in").contains("Requires: zlib"));
     assert_eq!(project.read("CMakeLists.txt").matches("include(").count(), 1);
 }
 

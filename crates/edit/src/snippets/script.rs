@@ -65,6 +65,16 @@ impl Script {
         self.line(format!("end{keyword}()"));
     }
 
+    /// Adds another script, inside `if(guard)` if there is a guard and anything to guard.
+    pub fn append_guarded(&mut self, guard: Option<&str>, other: &Script) -> &mut Self {
+        if !other.is_empty() {
+            self.guarded(guard, |script| {
+                script.append(other);
+            });
+        }
+        self
+    }
+
     /// Adds the body, inside `if(guard)` if there is a guard.
     pub fn guarded(&mut self, guard: Option<&str>, body: impl FnOnce(&mut Self)) {
         match guard {

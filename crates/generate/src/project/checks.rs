@@ -1,9 +1,11 @@
 //! Conditions that the generated code can test while the project is configured.
 
 use std::collections::BTreeSet;
+use std::hash::Hash;
 
 use cmakelint_edit::snippets::{Script, escape, identifier};
 use cmakelint_model::{Cond, Entry, Store};
+use indexmap::IndexMap;
 
 use super::context::Context;
 
@@ -35,7 +37,7 @@ impl Check {
         Self { when: store.and(self.when, other.when), terms: terms.collect() }
     }
 
-    pub fn widen(&mut self, store: &Store, other: &Self) {
+    fn widen(&mut self, store: &Store, other: &Self) {
         let covers = |wide: &Vec<String>, narrow: &Vec<String>| {
             wide.iter().all(|test| narrow.contains(test))
         };
@@ -61,16 +63,35 @@ impl Check {
     }
 }
 
-/// Adds a check to that of an equal key, or else adds the key.
-pub(super) fn widen_entry<K: PartialEq>(
-    store: &Store,
-    entries: &mut Vec<(K, Check)>,
-    key: K,
-    check: Check,
-) {
-    match entries.iter_mut().find(|entry| entry.0 == key) {
-        Some(entry) => entry.1.widen(store, &check),
-        None => entries.push((key, check)),
+/// Things in the order of their first mention, each with where it is needed.
+pub(super) struct Checks<K>(IndexMap<K, Check>);
+
+impl<K> Default for Checks<K> {
+    fn default() -> Self {
+        Self(IndexMap::new())
+    }
+}
+
+impl<K: Hash + Eq> Checks<K> {
+    /// Makes a thing needed where `check` holds, too.
+    pub fn widen(&mut self, store: &Store, key: K, check: &Check) {
+        let known = self.0.entry(key).and_modify(|known| known.widen(store, check));
+        known.or_insert_with(|| check.clone());
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&K, &Check)> {
+        self.0.iter()
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &K> {
+        self.0.keys()
+    }
+
+    pub fn sort(&mut self)
+    where
+        K: Ord,
+    {
+        self.0.sort_keys();
     }
 }
 
@@ -109,6 +130,11 @@ impl Context<'_> {
         test.map(|test| Check::new(when, test))
     }
 
+    /// A check by the project's variables. If they do not tell, one that always holds.
+    pub fn check_or_always(&self, when: Cond, care: Cond) -> Check {
+        self.check(when, care, || None).unwrap_or_else(Check::always)
+    }
+
     /// Where a property of a target has an entry, which the generated code knows as `written`.
     pub fn has_entry(&self, owner: Owner, property: &str, entry: &Entry, written: &str) -> Check {
         let simple = self.store.logic.given(entry.when, owner.when);
@@ -141,16 +167,15 @@ impl Context<'_> {
             "{target}_{}",
             property.trim_start_matches("INTERFACE_").to_lowercase()
         ));
-        let mut probes = self.probes.borrow_mut();
-        if !probes.iter().any(|probe| probe.0 == variable) {
+        self.probes.borrow_mut().entry(variable.clone()).or_insert_with(|| {
             let mut script = Script::default();
             let guard = self.is_possible(!when).then(|| format!("TARGET {target}"));
             script.guarded(guard.as_deref(), |script| {
                 script
                     .line(format!("get_property({variable} TARGET {target} PROPERTY {property})"));
             });
-            probes.push((variable.clone(), script));
-        }
+            script
+        });
         variable
     }
 

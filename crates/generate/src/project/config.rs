@@ -6,21 +6,29 @@ use cmakelint_edit::snippets::{
     interface_target, is_name, version_file_name, write_version_file,
 };
 use cmakelint_knowledge::is_searched_directory;
-use cmakelint_model::{Cond, Content, Installed, Item, Kind, Text};
+use cmakelint_model::{Cond, Content, Installed, Kind, Text};
+use indexmap::IndexMap;
 
 use super::checks::Check;
 use super::context::Context;
 use super::dependencies::Dependencies;
-use super::headers::destination_code;
+use super::existing::Export;
 use super::library::Library;
 use super::names::Names;
-use crate::{Compatibility, GeneratedFile, Question};
+use crate::{GeneratedFile, Question};
 
 pub(super) struct Config<'a, 'b> {
     pub context: &'b Context<'a>,
     pub libraries: &'b [Library<'a>],
     pub names: &'b Names,
     pub dependencies: &'b Dependencies<'a, 'b>,
+}
+
+/// An export set, the name of its targets file, and the project's rule that installs that.
+struct TargetsFile<'a> {
+    set: String,
+    file: String,
+    export: Option<Export<'a>>,
 }
 
 impl Config<'_, '_> {
@@ -32,47 +40,18 @@ impl Config<'_, '_> {
         let place = format!("${{{variable}}}");
         let mut rules = Script::default();
         let mut loads = Script::default();
-        for (set, file) in self.targets_files() {
-            match context
-                .existing
-                .sets
-                .iter()
-                .find(|known| context.store.str(known.set.name) == set)
-                .and_then(|set| set.export)
-            {
-                None => {
-                    let renamed = if file == format!("{set}.cmake") {
-                        String::new()
-                    } else {
-                        argument(&file)
-                    };
-                    rules.append(&install_export(
-                        &argument(&set),
-                        &self.names.namespace,
-                        &renamed,
-                        &place,
-                    ));
-                    loads.append(&include_beside(&file));
-                }
-                Some(export)
-                    if destination_code(context, context.store.str(export.install.destination))
-                        == destination =>
-                {
-                    loads.append(&include_beside(&file));
-                }
-                Some(export) => {
-                    let directory = context
-                        .template
-                        .quoted_content(context.store.str(export.install.destination))
-                        .unwrap_or_default();
-                    let root = if directory.starts_with(['/', '$']) {
-                        String::new()
-                    } else {
-                        format!("${{_{}}}/", context.own("prefix"))
-                    };
-                    loads.line(format!("include(\"{root}{directory}/{}\")", escape(&file)));
-                }
+        for TargetsFile { set, file, export } in self.targets_files() {
+            if export.is_none() {
+                let is_usual = file == format!("{set}.cmake");
+                let renamed = if is_usual { String::new() } else { argument(&file) };
+                let namespace = &self.names.namespace;
+                rules.append(&install_export(&argument(&set), namespace, &renamed, &place));
             }
+            let directory = export.map(|export| context.store.str(export.install.destination));
+            match directory.filter(|other| context.destination_code(other) != destination) {
+                None => loads.append(&include_beside(&file)),
+                Some(other) => loads.line(self.include_from(other, &file)),
+            };
         }
 
         let config = context
@@ -117,36 +96,34 @@ impl Config<'_, '_> {
             }
             script.command("set", [&variable, &destination]).append(&rules);
         }
-        script.blank().append(&self.package_info()?);
         Ok(script)
     }
 
-    /// Each export set, and the name of its targets file.
-    fn targets_files(&self) -> Vec<(String, String)> {
+    /// Loads a file from another directory of the prefix than the config's.
+    fn include_from(&self, directory: &str, file: &str) -> String {
+        let directory = self.context.template.quoted_content(directory).unwrap_or_default();
+        let root = match directory.starts_with(['/', '$']) {
+            true => String::new(),
+            false => format!("${{_{}}}/", self.context.own("prefix")),
+        };
+        format!("include(\"{root}{directory}/{}\")", escape(file))
+    }
+
+    fn targets_files(&self) -> Vec<TargetsFile<'_>> {
         let context = self.context;
-        let mut files: Vec<_> = context
-            .existing
-            .sets
-            .iter()
-            .map(|set| {
-                let name = context.store.str(set.set.name);
-                (
-                    name.to_owned(),
-                    set.export.map_or(format!("{name}.cmake"), |export| export.file.into()),
-                )
-            })
-            .collect();
-        if files.is_empty() {
-            files.push((context.export_set(), format!("{}.cmake", context.export_set())));
+        let sets = context.existing.sets.iter();
+        let mut sets: Vec<_> =
+            sets.map(|set| (context.store.str(set.set.name).to_owned(), set.export)).collect();
+        if sets.is_empty() {
+            sets.push((context.export_set(), None));
         }
         // A config of the project's may already load a targets file that nothing installs.
-        if let [(_, file)] = &mut files[..]
-            && context.existing.sets.first().is_none_or(|set| set.export.is_none())
-            && let Some(awaited) = context.awaited_file()
-        {
-            *file = awaited;
-        }
-        files
+        let awaited = context.awaited_file().filter(|_| sets.len() == 1);
+        let describe = |(set, export): (String, Option<_>)| {
+            let given = export.map(|export: Export| export.file.into()).or(awaited.clone());
+            TargetsFile { file: given.unwrap_or(format!("{set}.cmake")), set, export }
+        };
+        sets.into_iter().map(describe).collect()
     }
 
     /// Beside the project's config or export, if `find_package` looks there.
@@ -164,7 +141,7 @@ impl Config<'_, '_> {
         let existing =
             context.existing.config.as_ref().map(|config| config.install.destination).or(searched);
         existing.map_or(config_destination(&context.name), |place| {
-            destination_code(context, context.store.str(place))
+            context.destination_code(context.store.str(place))
         })
     }
 
@@ -176,7 +153,7 @@ impl Config<'_, '_> {
             dependencies.line("# A dependency's config may overwrite PACKAGE_PREFIX_DIR.");
             dependencies.line(format!("set({prefix} \"${{PACKAGE_PREFIX_DIR}}\")")).blank();
         }
-        let mut flags = Flags { context, rules, known: Vec::new() };
+        let mut flags = Flags { context, rules, known: IndexMap::new() };
         let mut runs: Vec<(Option<String>, Script)> = Vec::new();
         for step in self.dependencies.steps() {
             let guard = flags.guard(&step.label, &step.check);
@@ -188,14 +165,11 @@ impl Config<'_, '_> {
             }
         }
         for (guard, steps) in runs {
-            dependencies.guarded(guard.as_deref(), |script| {
-                script.append(&steps);
-            });
+            dependencies.append_guarded(guard.as_deref(), &steps);
         }
-        for ((synonym, exported), check) in &self.names.synonyms {
-            targets.guarded(flags.guard(exported, check).as_deref(), |script| {
-                script.append(&interface_target(synonym, "LINK_LIBRARIES", exported));
-            });
+        for ((synonym, exported), check) in self.names.synonyms.iter() {
+            let target = interface_target(synonym, "LINK_LIBRARIES", exported);
+            targets.append_guarded(flags.guard(exported, check).as_deref(), &target);
         }
         targets.append(&self.components()?);
         Ok(config_template(&context.name, &dependencies, &targets))
@@ -241,64 +215,11 @@ impl Config<'_, '_> {
     }
 
     fn compatibility(&self) -> String {
-        let context = self.context;
-        let keyword = match context.settings.compatibility {
-            Compatibility::AnyNewer => "AnyNewerVersion",
-            Compatibility::SameMajor => "SameMajorVersion",
-            Compatibility::Exact => "ExactVersion",
-            Compatibility::SameMinor => {
-                context.need((3, 11));
-                "SameMinorVersion"
-            }
-        };
-        let has_binaries = self
-            .libraries
-            .iter()
-            .any(|library| library.has_file() || !library.may_be(Kind::Interface));
-        format!(
-            "{keyword}{}",
-            if has_binaries || context.minimum < (3, 14) { "" } else { " ARCH_INDEPENDENT" }
-        )
-    }
-
-    fn package_info(&self) -> Result<Script, Question> {
-        let (context, name) = (self.context, &self.context.name);
-        let mut script = Script::default();
-        if !context.settings.cps {
-            return Ok(script);
-        }
-        if let Some(dependency) = self.dependencies.beyond_cps() {
-            context.note(format!(
-                "no CPS file is installed, as CMake cannot name {dependency} in one"
-            ));
-            return Ok(script);
-        }
-        if self.names.namespace != format!("{name}::") {
-            context.note(format!(
-                "a CPS file puts every target in {name}::, so its names differ from the config's"
-            ));
-        }
-        let version = context.version()?.unwrap_or("${PROJECT_VERSION}".into());
-        let oldest = match context.settings.compatibility {
-            Compatibility::AnyNewer => Some("^.*$\" \"0"),
-            Compatibility::SameMajor => Some("^([0-9]+).*$\" \"\\\\1"),
-            Compatibility::SameMinor => Some("^([0-9]+[.][0-9]+).*$\" \"\\\\1"),
-            Compatibility::Exact => None,
-        };
-        script.block("if", "NOT CMAKE_VERSION VERSION_LESS 4.3", |script| {
-            let mut groups = vec![
-                format!("PACKAGE_INFO {name} EXPORT {}", argument(&context.export_set())),
-                format!("VERSION \"{version}\""),
-            ];
-            if let Some(rewrite) = oldest {
-                let variable = context.own("oldest_version");
-                script
-                    .line(format!("string(REGEX REPLACE \"{rewrite}\" {variable} \"{version}\")"));
-                groups.push(format!("COMPAT_VERSION ${{{variable}}}"));
-            }
-            script.command("install", groups);
-        });
-        Ok(script)
+        let is_header_only =
+            |library: &Library| !library.has_file() && library.may_be(Kind::Interface);
+        let is_portable =
+            self.context.minimum >= (3, 14) && self.libraries.iter().all(is_header_only);
+        self.context.compatibility().to_owned() + if is_portable { " ARCH_INDEPENDENT" } else { "" }
     }
 }
 
@@ -307,7 +228,7 @@ struct Flags<'a, 'b> {
     context: &'b Context<'a>,
     rules: &'b mut Script,
     /// Each test, and the variable that holds its result.
-    known: Vec<(String, String)>,
+    known: IndexMap<String, String>,
 }
 
 impl Flags<'_, '_> {
@@ -318,17 +239,17 @@ impl Flags<'_, '_> {
         if context.switches(check.when, care).is_some() {
             return context.template.guard(context.store.logic.given(check.when, care));
         }
-        if !self.known.iter().any(|known| known.0 == test) {
+        if !self.known.contains_key(&test) {
             let mut variable = context.own(&format!("needs_{}", identifier(label)));
-            while self.known.iter().any(|known| known.1 == variable) {
+            while self.known.values().any(|taken| *taken == variable) {
                 variable.push('_');
             }
             self.rules.line(format!("set({variable} OFF)")).block("if", &test, |script| {
                 script.line(format!("set({variable} ON)"));
             });
-            self.known.push((test.clone(), variable));
+            self.known.insert(test.clone(), variable);
         }
-        self.known.iter().find(|known| known.0 == test).map(|known| format!("@{}@", known.1))
+        Some(format!("@{}@", self.known[&test]))
     }
 }
 
@@ -365,44 +286,5 @@ impl Context<'_> {
         names
             .find(|name| is_name(name) && name.ends_with(".cmake") && !is_installed(name))
             .map(String::from)
-    }
-
-    /// The version, as it stands between quotes in a listfile. `None` for the project's.
-    pub fn version(&self) -> Result<Option<String>, Question> {
-        if let Some(version) = &self.settings.version {
-            let is_fit = |c: char| c.is_ascii_alphanumeric() || "${}_.+~-".contains(c);
-            if version.is_empty() || !version.chars().all(is_fit) {
-                return Err(Question(format!(
-                    "`{version}` is neither a version nor a reference to one"
-                )));
-            }
-            return Ok(Some(version.clone()));
-        }
-        let is_given = |items: &[Item]| items.iter().any(|item| !item.text.is_empty());
-        let project = self.build.projects.iter().rfind(|project| project.directory.0 == 0);
-        if project.is_some_and(|project| is_given(&project.version)) {
-            return Ok(None);
-        }
-        let stems = [&self.name, self.project_name(), "PACKAGE", "PROJECT"]
-            .map(|stem| identifier(stem).to_lowercase().replace('_', ""));
-        let variables = &self.build.directories[0].variables;
-        let variable = stems.iter().find_map(|stem| {
-            let is_named = |name: Text| {
-                self.store.str(name).to_lowercase().replace(['_', '-'], "")
-                    == format!("{stem}version")
-            };
-            variables.iter().find(|(name, value)| is_named(*name) && is_given(value.items()))
-        });
-        let ask = || {
-            Question(
-                "what is the package's version? Give project() one, or set `version` in [package]"
-                    .into(),
-            )
-        };
-        let variable = self.store.str(variable.ok_or_else(ask)?.0);
-        self.note(format!(
-            "project() has no version, so {variable} is taken for it (see `version`)"
-        ));
-        Ok(Some(format!("${{{variable}}}")))
     }
 }

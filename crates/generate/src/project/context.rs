@@ -7,13 +7,15 @@ use std::sync::Arc;
 use cmakelint_edit::snippets::{Place, Script, Speller, argument, identifier};
 use cmakelint_knowledge::Version;
 use cmakelint_model::{
-    Atom, BUILD_ROOT, Build, Cond, FileKind, Files, GapKind, Model, Outcome, SOURCE_ROOT, Setting,
-    Source, Store, Subject, Test, below,
+    Atom, BUILD_ROOT, Build, Cond, FileKind, Files, GapKind, INSTALL_DIRS, Model, Outcome,
+    SOURCE_ROOT, Setting, Source, Store, Subject, Test, below, install_dir_hole,
 };
-
 use cmakelint_syntax::Dialect;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
 
 use super::existing::Existing;
+use super::names::Aliases;
 use crate::{PackageSettings, Question};
 
 pub(super) struct Context<'a> {
@@ -24,6 +26,7 @@ pub(super) struct Context<'a> {
     pub listfile: Speller<'a>,
     pub template: Speller<'a>,
     pub existing: Existing<'a>,
+    pub aliases: Aliases<'a>,
     /// The package's name.
     pub name: String,
     /// The model's path of the top directory.
@@ -32,10 +35,11 @@ pub(super) struct Context<'a> {
     pub directory: &'static str,
     pub minimum: Version,
     /// The variables that checks read, each with the code that sets it.
-    pub probes: RefCell<Vec<(String, Script)>>,
+    pub probes: RefCell<IndexMap<String, Script>>,
     files: &'a dyn Files,
     needed: Cell<Version>,
-    notes: RefCell<Vec<String>>,
+    notes: RefCell<IndexSet<String>>,
+    possible: RefCell<FxHashMap<Cond, bool>>,
 }
 
 impl<'a> Context<'a> {
@@ -83,6 +87,8 @@ impl<'a> Context<'a> {
             files,
             needed: Cell::default(),
             notes: RefCell::default(),
+            possible: RefCell::default(),
+            aliases: Aliases::of(build),
         };
         let entries = context.list(context.source);
         let has = |wanted| {
@@ -103,14 +109,11 @@ impl<'a> Context<'a> {
     }
 
     pub fn note(&self, note: String) {
-        let mut notes = self.notes.borrow_mut();
-        if !notes.contains(&note) {
-            notes.push(note);
-        }
+        self.notes.borrow_mut().insert(note);
     }
 
     pub fn into_notes(self) -> Vec<String> {
-        self.notes.into_inner()
+        self.notes.into_inner().into_iter().collect()
     }
 
     /// Records that the generated code uses what came with this release.
@@ -127,6 +130,18 @@ impl<'a> Context<'a> {
         identifier(&format!("{}_{suffix}", self.name))
     }
 
+    /// The definitions of those helpers that `code` uses. Each has a suffix for [`Self::own`], and
+    /// its code calls it `package_<suffix>`.
+    pub fn helpers(&self, helpers: &[(&str, &str)], code: &Script) -> Script {
+        let (code, mut script) = (code.to_string(), Script::default());
+        for (suffix, definition) in helpers.iter().filter(|it| code.contains(&self.own(it.0))) {
+            script
+                .line(definition.replace(&format!("package_{suffix}"), &self.own(suffix)))
+                .blank();
+        }
+        script
+    }
+
     /// Whether `when` may hold in a setting that the project accepts.
     pub fn is_possible(&self, when: Cond) -> bool {
         if when.is_constant() || !self.listfile.is_small(when) {
@@ -137,8 +152,10 @@ impl<'a> Context<'a> {
                 .input(atom)
                 .is_some_and(|input| matches!(input.about.subject, Subject::Unknown(_)))
         };
-        let when = self.store.logic.exists(when, &unknown);
-        self.model.solver.solve(&self.store.logic, when) != Outcome::Impossible
+        *self.possible.borrow_mut().entry(when).or_insert_with(|| {
+            let when = self.store.logic.exists(when, &unknown);
+            self.model.solver.solve(&self.store.logic, when) != Outcome::Impossible
+        })
     }
 
     pub fn holds_by_default(&self, when: Cond) -> bool {
@@ -193,6 +210,18 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// A directory of the prefix as an argument of `install`.
+    pub fn destination_code(&self, destination: &str) -> String {
+        let code = self.listfile.argument(self.store.text(destination)).unwrap_or_default();
+        if destination.is_empty() {
+            ".".into()
+        } else if code.contains([' ', '\\', '#', '(', ')', ';']) {
+            code
+        } else {
+            code.trim_matches('"').into()
+        }
+    }
+
     /// A path as a message names it.
     pub fn show_path(&self, path: &str) -> String {
         match below(path, self.source) {
@@ -200,6 +229,12 @@ impl<'a> Context<'a> {
             relative => self.store.show(self.store.text(relative.unwrap_or(path))).into(),
         }
     }
+}
+
+/// The model's text for `CMAKE_INSTALL_<name>`.
+pub(super) fn install_directory(name: &str) -> String {
+    let index = INSTALL_DIRS.iter().position(|directory| directory.0 == name);
+    index.map(install_dir_hole).into_iter().collect()
 }
 
 /// Whether a text names something in the source or the build tree.

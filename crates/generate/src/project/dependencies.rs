@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cmakelint_edit::snippets::{
-    Repetition, Script, find_dependency, install_files, interface_target, is_name,
+    Repetition, Script, argument, find_dependency, install_files, interface_target, is_name,
 };
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::path::{join, parent};
 use cmakelint_model::{Answer, Cond, Entry, Search, Searcher, Subject, Target, Text, View, below};
 
-use super::checks::{Check, Owner, widen_entry};
+use super::checks::{Check, Checks, Owner};
 use super::context::Context;
 use super::interface::Carrier;
 use super::library::{Library, entries};
@@ -19,7 +19,7 @@ use crate::Question;
 const MODULE_DIRECTORY: &str = "modules";
 
 /// In the order in which a config deals with them. Indices are into the build's lists.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Need {
     Search(usize),
     /// A package that the project builds or downloads, and so never searches for.
@@ -32,7 +32,7 @@ enum Need {
 
 pub(super) struct Dependencies<'a, 'b> {
     context: &'b Context<'a>,
-    needs: Vec<(Need, Check)>,
+    needs: Checks<Need>,
     /// The other packages' targets that consumers link.
     linked: BTreeSet<Text>,
     /// The helpers that are being followed, which may link each other.
@@ -53,8 +53,12 @@ impl<'a, 'b> Dependencies<'a, 'b> {
         libraries: &[Library],
         carriers: &[Carrier],
     ) -> Result<Self, Question> {
-        let mut this =
-            Self { context, needs: Vec::new(), linked: BTreeSet::new(), following: Vec::new() };
+        let mut this = Self {
+            context,
+            needs: Checks::default(),
+            linked: BTreeSet::new(),
+            following: Vec::new(),
+        };
         for library in libraries {
             let entries = library.entries(context, INTERFACE_LINKS, View::Install);
             this.follow(library.owner(), entries, &library.check)?;
@@ -69,12 +73,12 @@ impl<'a, 'b> Dependencies<'a, 'b> {
                 &carrier.check,
             );
         }
-        this.needs.sort_by(|left, right| left.0.cmp(&right.0));
+        this.needs.sort();
         Ok(this)
     }
 
     fn add(&mut self, need: Need, check: &Check) {
-        widen_entry(self.context.store, &mut self.needs, need, check.clone());
+        self.needs.widen(self.context.store, need, check);
     }
 
     fn add_search(&mut self, search: &Search, check: &Check) {
@@ -210,7 +214,7 @@ impl<'a, 'b> Dependencies<'a, 'b> {
     /// A dependency that a CPS file cannot name, as it is no target in the namespace of a package.
     pub fn beyond_cps(&self) -> Option<String> {
         let (store, build) = (self.context.store, self.context.build);
-        let made = self.needs.iter().find_map(|(need, _)| match need {
+        let made = self.needs.keys().find_map(|need| match need {
             Need::Helper(index) => Some(build.targets[*index].name),
             Need::Carrier(.., value) => Some(*value),
             _ => None,
@@ -227,7 +231,7 @@ impl<'a, 'b> Dependencies<'a, 'b> {
 
     pub fn steps(&self) -> Vec<Step> {
         let (context, store) = (self.context, self.context.store);
-        let step = |(need, check): &(Need, Check)| {
+        let step = |(need, check): (&Need, &Check)| {
             let (label, script) = match need {
                 Need::Search(index) => {
                     let search = &context.build.searches[*index];
@@ -288,18 +292,44 @@ impl<'a, 'b> Dependencies<'a, 'b> {
         let directory = format!("${{CMAKE_CURRENT_LIST_DIR}}/{MODULE_DIRECTORY}");
         let module_directory =
             matches!(search.answer, Answer::Module(_)).then_some(directory.as_str());
-        context.template.search(
-            &context.name,
-            search,
-            care,
-            Repetition { spare_components: &spare, module_directory },
-        )
+        let how = Repetition { spare_components: &spare, module_directory };
+        let mut script = self.preferences(search);
+        script.append(&context.template.search(&context.name, search, care, how));
+        script
+    }
+
+    /// Variables such as `Boost_USE_STATIC_LIBS`, by which the project chose a package's variant.
+    /// A consumer's own choice stands.
+    fn preferences(&self, search: &Search) -> Script {
+        let (build, store) = (self.context.build, self.context.store);
+        let prefixes = ["USE", "PREFER"]
+            .map(|verb| format!("{}_{verb}_", store.str(search.package).to_uppercase()));
+        let directories = build.ancestors(search.directory).map(|id| build.directory(id));
+        let mut chosen = BTreeMap::new();
+        for (name, value) in directories.flat_map(|directory| directory.variables.iter()) {
+            let name = store.str(name);
+            if let [item] = value.items()
+                && prefixes.iter().any(|prefix| name.to_uppercase().starts_with(prefix))
+                && is_name(name)
+                && !item.text.has_holes()
+                && store.logic.implies(search.when, item.when)
+            {
+                chosen.entry(name).or_insert(argument(store.str(item.text)));
+            }
+        }
+        let mut script = Script::default();
+        for (name, value) in chosen {
+            script.block("if", &format!("NOT DEFINED {name}"), |script| {
+                script.command("set", [name, &value]);
+            });
+        }
+        script
     }
 
     /// Installs the project's own Find modules, and the files that they load, beside the config.
     pub fn install_modules(&self, config_destination: &str) -> Script {
         let (context, store) = (self.context, self.context.store);
-        let modules = self.needs.iter().filter_map(|(need, _)| match need {
+        let modules = self.needs.keys().filter_map(|need| match need {
             Need::Search(index) => match context.build.searches[*index].answer {
                 Answer::Module(path) => Some(path),
                 _ => None,

@@ -4,6 +4,7 @@ use cmakelint_knowledge::config_package;
 use cmakelint_model::{
     Build, Cond, DirectoryId, ExportSet, Install, Installed, Setting, Store, Text,
 };
+use rustc_hash::FxHashMap;
 
 pub(super) struct Existing<'a> {
     /// The package's own rules, without those of the packages nested in it.
@@ -11,7 +12,10 @@ pub(super) struct Existing<'a> {
     pub config: Option<Config<'a>>,
     pub sets: Vec<Set<'a>>,
     /// The targets that nested projects export, each with the package that they are in.
-    pub nested: Vec<(Text, &'a str)>,
+    nested: FxHashMap<Text, &'a str>,
+    /// For each exported target, its place in `sets`.
+    members: FxHashMap<Text, usize>,
+    binaries: FxHashMap<Text, Vec<&'a Install>>,
 }
 
 pub(super) struct Config<'a> {
@@ -58,7 +62,7 @@ impl<'a> Existing<'a> {
         let is_own =
             |directory| !build.directory(directory).vendored && nested_config(directory).is_none();
 
-        let (mut sets, mut nested) = (Vec::new(), Vec::new());
+        let (mut sets, mut nested) = (Vec::new(), FxHashMap::default());
         for set in &build.exports {
             let export = installs.iter().find_map(|install| match install.what {
                 Installed::Export { set: name, file, namespace } if name == set.name => {
@@ -81,24 +85,36 @@ impl<'a> Existing<'a> {
         sets.sort_by_key(|set| !set.export.is_some_and(|export| is_usual(export.install)));
         installs.retain(|install| is_own(install.directory));
         let config = installs.iter().find_map(|install| config(store, install));
-        Self { installs, config, sets, nested }
+        let (mut members, mut binaries) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
+        for (index, set) in sets.iter().enumerate().rev() {
+            members.extend(set.set.members.iter().map(|member| (member.target, index)));
+        }
+        for &install in &installs {
+            if let Installed::Target(name) = install.what {
+                binaries.entry(name).or_default().push(install);
+            }
+        }
+        Self { installs, config, sets, nested, members, binaries }
     }
 
     /// The export set that a target is in.
     pub fn set_of(&self, target: Text) -> Option<&Set<'a>> {
-        self.sets.iter().find(|set| set.set.members.iter().any(|member| member.target == target))
+        self.sets.get(*self.members.get(&target)?)
     }
 
     pub fn nested_package(&self, target: Text) -> Option<&'a str> {
-        self.nested.iter().find(|nested| nested.0 == target).map(|nested| nested.1)
+        self.nested.get(&target).copied()
+    }
+
+    /// Whether the target's export rule gives it include directories.
+    pub fn exports_includes(&self, target: Text) -> bool {
+        let mut members = self.set_of(target).into_iter().flat_map(|set| &set.set.members);
+        members.any(|member| member.target == target && !member.includes.is_empty())
     }
 
     /// The rules that install a target's binary.
     pub fn binaries(&self, target: Text) -> impl Iterator<Item = &'a Install> {
-        let installs = self.installs.iter().copied();
-        installs.filter(
-            move |install| matches!(install.what, Installed::Target(name) if name == target),
-        )
+        self.binaries.get(&target).into_iter().flatten().copied()
     }
 
     /// The names of the single files that are installed.

@@ -7,11 +7,11 @@ use cmakelint_model::{Cond, Entry, Hole, Kind, Subject, Text, View};
 
 use super::checks::Check;
 use super::context::{Context, is_in_tree};
-use super::headers::{Headers, INTERFACE_INCLUDES, destination_code};
+use super::headers::{Headers, INTERFACE_INCLUDES};
+use super::helpers::loaded_libraries;
 use super::library::Library;
 use super::links::INTERFACE_LINKS;
 use super::names::Names;
-use super::selection::loaded_libraries;
 
 /// The properties of an export that must not lead into the source or build tree.
 const PATH_PROPERTIES: [&str; 6] = [
@@ -21,6 +21,12 @@ const PATH_PROPERTIES: [&str; 6] = [
     "INTERFACE_LINK_DEPENDS",
     "INTERFACE_PRECOMPILE_HEADERS",
     "INTERFACE_SOURCES",
+];
+
+const HELPERS: [(&str, &str); 3] = [
+    ("origin", include_str!("cmake/origin.cmake")),
+    ("keep_to_build", include_str!("cmake/keep_to_build.cmake")),
+    ("export_instead", include_str!("cmake/export_instead.cmake")),
 ];
 
 /// A target that the config makes, to give consumers their own copy of what the producer found.
@@ -52,31 +58,23 @@ impl<'a, 'b> Interfaces<'a, 'b> {
             if let Some(name) = names.renamed.get(&library.id) {
                 set(&mut script, library, "PROPERTY EXPORT_NAME", name);
             }
-            let destinations = headers.destinations.get(&library.id).map_or(&[][..], Vec::as_slice);
-            this.confine_paths(library, destinations, &mut script);
+            let destinations =
+                Vec::from_iter(headers.destinations.get(&library.id).into_iter().flatten());
+            this.confine_paths(library, &destinations, &mut script);
             // A config that is not ours would not make the carriers.
             if context.existing.config.is_none() {
                 this.carry_links(library, &mut script);
             }
             this.find_siblings(library, &mut script);
-            if !script.is_empty() {
-                changes.guarded(context.guard(&library.check, Cond::TRUE).as_deref(), |changes| {
-                    changes.append(&script);
-                });
-            }
+            changes.append_guarded(context.guard(&library.check, Cond::TRUE).as_deref(), &script);
         }
-        let used = changes.to_string();
-        for (name, definition) in helpers(context) {
-            if used.contains(&name) {
-                this.script.line(definition).blank();
-            }
-        }
+        this.script = context.helpers(&HELPERS, &changes);
         this.script.append(&context.take_probes(&changes)).append(&changes);
         this
     }
 
     /// Keeps paths of this machine to the build, and gives consumers theirs.
-    fn confine_paths(&mut self, library: &Library, destinations: &[String], script: &mut Script) {
+    fn confine_paths(&mut self, library: &Library, destinations: &[&String], script: &mut Script) {
         let (context, store) = (self.context, self.context.store);
         let is_exported = context.existing.set_of(library.id).is_some();
         for property in PATH_PROPERTIES {
@@ -94,7 +92,7 @@ impl<'a, 'b> Interfaces<'a, 'b> {
                 is_in_tree(text)
                     || is_found
                     || is_relative
-                    || is_stale && !destinations.iter().any(|place| place == text)
+                    || is_stale && !destinations.iter().any(|place| *place == text)
             };
             let is_confined = entries.iter().any(is_local);
             if is_confined {
@@ -108,12 +106,12 @@ impl<'a, 'b> Interfaces<'a, 'b> {
             if property == INTERFACE_INCLUDES
                 && is_exported
                 && (is_confined || entries.is_empty())
-                && !has_member_includes(context, library)
+                && !context.existing.exports_includes(library.id)
             {
                 for place in destinations {
                     let value = format!(
                         "\"$<INSTALL_INTERFACE:{}>\"",
-                        destination_code(context, place).trim_matches('"')
+                        context.destination_code(place).trim_matches('"')
                     );
                     set(script, library, &format!("APPEND PROPERTY {property}"), &value);
                 }
@@ -239,11 +237,6 @@ fn set(script: &mut Script, library: &Library, how: &str, value: &str) {
     script.command("set_property", [&format!("TARGET {} {how}", library.name), value]);
 }
 
-fn has_member_includes(context: &Context, library: &Library) -> bool {
-    let mut members = context.existing.sets.iter().flat_map(|set| &set.set.members);
-    members.any(|member| member.target == library.id && !member.includes.is_empty())
-}
-
 fn carrier_name(context: &Context, value: Text) -> String {
     format!("{}::found::{}", context.name, identifier(&context.store.show(value)))
 }
@@ -260,8 +253,7 @@ fn fetch_variables(context: &Context, value: Text) -> Script {
             let directory = context.build.directory(search.directory);
             let path = context.path_code(context.store.str(directory.source)).unwrap_or_default();
             let variable = argument(context.store.str(variable));
-            let entered =
-                context.check(directory.when, Cond::TRUE, || None).unwrap_or_else(Check::always);
+            let entered = context.check_or_always(directory.when, Cond::TRUE);
             script.guarded(context.guard(&entered, Cond::TRUE).as_deref(), |script| {
                 script.line(format!(
                     "get_directory_property({variable} DIRECTORY {path} DEFINITION {variable})"
@@ -288,16 +280,4 @@ impl<'a> Context<'a> {
             .filter(|name| !name.has_holes())
             .map(|name| self.store.str(name))
     }
-}
-
-/// What the changes may use, by name and definition.
-fn helpers(context: &Context) -> [(String, String); 3] {
-    [
-        ("origin", include_str!("cmake/origin.cmake")),
-        ("keep_to_build", include_str!("cmake/keep_to_build.cmake")),
-        ("export_instead", include_str!("cmake/export_instead.cmake")),
-    ]
-    .map(|(name, code)| {
-        (context.own(name), code.replace(&format!("package_{name}"), &context.own(name)))
-    })
 }

@@ -33,7 +33,7 @@ impl<'a> Library<'a> {
         let mut check = Check::always();
         if context.is_possible(!when) {
             let mut test = format!("TARGET {name}");
-            if build.aliases.iter().any(|alias| alias.name == id) {
+            if context.aliases.names.contains(&id) {
                 test += &format!(" AND NOT {}", context.probe(name, "ALIASED_TARGET", when));
             }
             let may_be_found = build

@@ -67,14 +67,15 @@ impl<'a> Context<'a> {
         }
         meanings.retain(|meaning| !meaning.1.is_false());
         if meanings.is_empty() || self.is_possible(rest) {
-            let alias =
-                self.build.aliases.iter().find(|alias| {
-                    alias.name == entry.text && !store.logic.disjoint(alias.when, rest)
-                });
+            let aliases = self.aliases.names.contains(&entry.text).then_some(&self.build.aliases);
+            let alias = aliases
+                .into_iter()
+                .flatten()
+                .find(|alias| alias.name == entry.text && !store.logic.disjoint(alias.when, rest));
             let name = alias.map_or(entry.text, |alias| alias.target);
             match self.provider(name, rest) {
                 Some(search) => meanings.push((Meaning::Foreign(name, Some(search)), rest)),
-                None if !meanings.is_empty() => {}
+                None if !meanings.is_empty() || entry.wrapping.optional => {}
                 None if store.str(name).contains("::") => {
                     meanings.push((Meaning::Foreign(name, None), rest))
                 }
@@ -103,25 +104,24 @@ impl<'a> Context<'a> {
             return self.search_among(when, |search| package(search) == chosen);
         }
         let (namespace, last) = name.split_once("::").unwrap_or(("", name));
-        let is_named = |search: &Search, name: &str| {
-            search.by != Searcher::PkgConfig && package(search).eq_ignore_ascii_case(name)
+        let is_named = |search: &Search| {
+            package(search).eq_ignore_ascii_case(namespace)
+                && search.by != Searcher::PkgConfig
+                && namespace != "PkgConfig"
         };
-        let by_namespace = self
-            .search_among(when, |search| namespace != "PkgConfig" && is_named(search, namespace));
-        by_namespace
+        let asks_for_it = |search: &Search| {
+            let mut components = search.components.iter();
+            components.any(|component| store.str(component.text).eq_ignore_ascii_case(last))
+        };
+        let resembles = |search: &Search| {
+            is_named_after(last, package(search), namespace.is_empty())
+                && !search.is_transparent(store)
+                && !knowledge::is_system_library(name)
+        };
+        self.search_among(when, |search| is_named(search) && asks_for_it(search))
+            .or_else(|| self.search_among(when, is_named))
             .or_else(|| self.search_among(when, |search| search.provides(store, target)))
-            .or_else(|| {
-                let last = last.trim_end_matches(|c: char| c.is_ascii_digit());
-                let stem = |search: &Search| {
-                    package(search).trim_end_matches(|c: char| c.is_ascii_digit())
-                };
-                let may_give = |search: &Search| {
-                    !search.is_transparent(store) && !knowledge::is_system_library(name)
-                };
-                self.search_among(when, |search| {
-                    may_give(search) && stem(search).eq_ignore_ascii_case(last)
-                })
-            })
+            .or_else(|| self.search_among(when, resembles))
     }
 
     /// The best of the wanted searches that run where `when` holds: one that always does, or else
@@ -163,4 +163,13 @@ impl<'a> Context<'a> {
             .map(|site| self.store.file(site.file).model_path)
             .collect()
     }
+}
+
+/// Whether a target is `foo` or `foo2` for the package `Foo`, or, with `may_be_part`, `foo_core`.
+fn is_named_after(target: &str, package: &str, may_be_part: bool) -> bool {
+    let package = package.trim_end_matches(|c: char| c.is_ascii_digit());
+    let Some((start, rest)) = target.split_at_checked(package.len()) else { return false };
+    let rest = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    start.eq_ignore_ascii_case(package)
+        && (rest.is_empty() || may_be_part && rest.starts_with(['_', '-']))
 }

@@ -3,16 +3,17 @@
 use cmakelint_edit::snippets::{Script, argument, binary_destinations, install_targets};
 use cmakelint_model::path::join;
 use cmakelint_model::{Cond, Kind};
+use indexmap::IndexMap;
 
 use super::config::Config;
 use super::context::Context;
 use super::dependencies::Dependencies;
-use super::headers::{Headers, destination, destination_code, file_sets};
+use super::headers::{Headers, PublicHeaders, destination, file_sets};
 use super::interface::Interfaces;
 use super::library::Library;
 use super::names::Names;
-use super::pkg_config;
 use super::wiring::LISTFILE;
+use super::{cps, pkg_config};
 use crate::{GeneratedFile, Question};
 
 /// The listfile and its templates; nothing if the project lacks nothing.
@@ -31,6 +32,7 @@ pub(super) fn files<'a>(
     rules.append(&headers.script);
     for part in [
         config.write(&mut templates)?,
+        cps::write(context, &names, &dependencies)?,
         pkg_config::write(context, libraries, &headers, &mut templates)?,
     ] {
         rules.blank().append(&part);
@@ -88,7 +90,8 @@ fn preamble(context: &Context) -> Script {
 /// One rule for each group of targets that are installed alike.
 fn install_binaries(context: &Context, libraries: &[Library], headers: &Headers) -> Script {
     let mut script = Script::default();
-    let mut groups: Vec<(Option<String>, Vec<String>, Vec<&str>)> = Vec::new();
+    // By guard and clauses.
+    let mut groups: IndexMap<_, Vec<&str>> = IndexMap::new();
     for library in libraries.iter().filter(|library| context.existing.set_of(library.id).is_none())
     {
         if library.variants.iter().any(|target| target.directory.0 != 0) {
@@ -96,29 +99,21 @@ fn install_binaries(context: &Context, libraries: &[Library], headers: &Headers)
         }
         let guard = context.guard(&library.check, context.care());
         let clauses = clauses(context, library, headers, &mut script);
-        match groups.iter_mut().find(|group| group.0 == guard && group.1 == clauses) {
-            Some(group) => group.2.push(library.name),
-            None => groups.push((guard, clauses, vec![library.name])),
-        }
+        groups.entry((guard, clauses)).or_default().push(library.name);
     }
     let usual = binary_destinations(context.minimum);
-    let repeats =
-        groups.iter().filter(|group| !usual.is_empty() && group.1.starts_with(&usual)).count() > 1;
+    let repeats = !usual.is_empty()
+        && groups.keys().filter(|(_, clauses)| clauses.starts_with(&usual)).count() > 1;
     let variable = context.own("destinations");
     if repeats {
         script.command("set", [&variable].into_iter().chain(&usual));
     }
-    for (guard, mut clauses, names) in groups {
+    for ((guard, mut clauses), names) in groups {
         if repeats && clauses.starts_with(&usual) {
             clauses.splice(..usual.len(), [format!("${{{variable}}}")]);
         }
-        script.guarded(guard.as_deref(), |script| {
-            script.append(&install_targets(
-                &names.join(" "),
-                &argument(&context.export_set()),
-                &clauses,
-            ));
-        });
+        let rule = install_targets(&names.join(" "), &argument(&context.export_set()), &clauses);
+        script.append_guarded(guard.as_deref(), &rule);
     }
     script
 }
@@ -130,7 +125,7 @@ fn clauses(
     before: &mut Script,
 ) -> Vec<String> {
     let clause = |keyword: &str, place: &str| {
-        format!("{keyword} DESTINATION {}", destination_code(context, place))
+        format!("{keyword} DESTINATION {}", context.destination_code(place))
     };
     let is_interface = !library.has_file() && library.may_be(Kind::Interface);
     let mut clauses = if is_interface { Vec::new() } else { binary_destinations(context.minimum) };
@@ -148,11 +143,19 @@ fn clauses(
         );
     }
     let includes = destination(context, library);
-    clauses.extend(
-        headers
-            .public_header_place(context, library)
-            .map(|place| clause("PUBLIC_HEADER", &join(&includes, &place))),
-    );
+    match headers.public_headers(context, library) {
+        PublicHeaders::None => {}
+        PublicHeaders::Together(place) => {
+            clauses.push(clause("PUBLIC_HEADER", &join(&includes, &place)))
+        }
+        PublicHeaders::Apart => {
+            before.guarded(context.guard(&library.check, context.care()).as_deref(), |script| {
+                script.line("# CMake would install these headers side by side.");
+                script
+                    .line(format!("set_property(TARGET {} PROPERTY PUBLIC_HEADER)", library.name));
+            });
+        }
+    }
     let sets: Vec<_> = file_sets(context, library)
         .into_iter()
         .map(|set| clause(&format!("FILE_SET {}", argument(set)), &includes))
@@ -167,7 +170,7 @@ fn clauses(
         clauses.extend(sets);
     }
     let places = headers.destinations.get(&library.id).into_iter().flatten();
-    let places: Vec<_> = places.map(|place| destination_code(context, place)).collect();
+    let places: Vec<_> = places.map(|place| context.destination_code(place)).collect();
     clauses
         .extend((!places.is_empty()).then(|| format!("INCLUDES DESTINATION {}", places.join(" "))));
     clauses

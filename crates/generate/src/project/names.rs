@@ -1,10 +1,11 @@
 //! The names under which consumers get the targets.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use cmakelint_model::{Alias, Text, View};
+use cmakelint_model::{Alias, Build, Text, View};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checks::{Check, widen_entry};
+use super::checks::{Check, Checks};
 use super::context::Context;
 use super::library::Library;
 use super::links::{INTERFACE_LINKS, Meaning};
@@ -18,7 +19,7 @@ pub(super) struct Names {
     /// The `EXPORT_NAME` of the targets that need one.
     pub renamed: BTreeMap<Text, String>,
     /// The further names that the config makes, each with the exported name that it stands for.
-    pub synonyms: Vec<((String, String), Check)>,
+    pub synonyms: Checks<(String, String)>,
 }
 
 impl Names {
@@ -51,15 +52,20 @@ impl Names {
             namespace,
             exported: BTreeMap::new(),
             renamed: BTreeMap::new(),
-            synonyms: Vec::new(),
+            synonyms: Checks::default(),
         };
         for (library, wish) in libraries.iter().zip(&wishes) {
             let space =
                 wish.namespace.as_deref().or(installed.map(|export| export.namespace)).or(common);
             names.place(context, library, format!("{}{}", space.unwrap_or(&default), wish.name));
         }
-        for library in libraries {
-            names.add_synonyms(context, library);
+        let exported: BTreeSet<_> = names.exported.values().map(String::as_str).collect();
+        for (name, id, check) in libraries.iter().flat_map(|library| other_names(context, library))
+        {
+            let name = context.store.str(name);
+            if let Some(meant) = names.exported.get(&id).filter(|_| !exported.contains(name)) {
+                names.synonyms.widen(context.store, (name.into(), meant.clone()), &check);
+            }
         }
         let mut taken = BTreeMap::new();
         let is_new = |library: &&Library| context.existing.set_of(library.id).is_none();
@@ -102,46 +108,31 @@ impl Names {
         };
         self.exported.insert(library.id, exported);
     }
+}
 
-    fn add_synonyms(&mut self, context: &Context, library: &Library) {
-        let store = context.store;
-        let mut add = |name: Text, id: Text, check| {
-            let name = store.str(name);
-            if let Some(exported) = self.exported.get(&id)
-                && !self.exported.values().any(|exported| exported == name)
-            {
-                widen_entry(store, &mut self.synonyms, (name.into(), exported.clone()), check);
-            }
+/// The names by which consumers may refer to a target, or by which its export refers to others:
+/// each with the target that it means, and where it does.
+fn other_names(context: &Context, library: &Library) -> Vec<(Text, Text, Check)> {
+    let store = context.store;
+    let mut names = Vec::new();
+    for alias in aliases(context, library).filter(|_| library.is_public) {
+        let probe = || {
+            let variable = context.probe(store.str(alias.name), "ALIASED_TARGET", alias.when);
+            Some(format!("{variable} MATCHES \"^{}$\"", library.name))
         };
-        if library.is_public {
-            for alias in aliases(context, library) {
-                let probe = || {
-                    let variable =
-                        context.probe(store.str(alias.name), "ALIASED_TARGET", alias.when);
-                    Some(format!("{variable} MATCHES \"^{}$\"", library.name))
-                };
-                add(
-                    alias.name,
-                    library.id,
-                    library.check.and(
-                        store,
-                        &context
-                            .check(alias.when, library.when, probe)
-                            .unwrap_or_else(Check::always),
-                    ),
-                );
-            }
-        }
-        // An export leaves a name as it is written if it stands behind a condition.
-        for link in context.links(library.entries(context, INTERFACE_LINKS, View::Install)) {
-            if let Meaning::Built(id) = link.meaning
-                && link.entry.wrapping.conditional
-                && !link.entry.wrapping.target_name
-            {
-                add(link.entry.text, id, library.check.clone());
-            }
+        let is_alias = context.check(alias.when, library.when, probe).unwrap_or_else(Check::always);
+        names.push((alias.name, library.id, library.check.and(store, &is_alias)));
+    }
+    // An export leaves a name as it is written if it stands behind a condition.
+    for link in context.links(library.entries(context, INTERFACE_LINKS, View::Install)) {
+        if let Meaning::Built(id) = link.meaning
+            && link.entry.wrapping.conditional
+            && !link.entry.wrapping.target_name
+        {
+            names.push((link.entry.text, id, library.check.clone()));
         }
     }
+    names
 }
 
 /// The name that a target should have.
@@ -173,11 +164,30 @@ impl<'a> Wish<'a> {
     }
 }
 
-fn aliases<'a>(
+/// The aliases of a target that have a namespace.
+pub(super) fn aliases<'a>(
     context: &Context<'a>,
     library: &Library,
-) -> impl Iterator<Item = &'a Alias> + use<'a> {
-    let (store, id) = (context.store, library.id);
-    let is_qualified = move |name: Text| !name.has_holes() && store.str(name).contains("::");
-    context.build.aliases.iter().filter(move |alias| alias.target == id && is_qualified(alias.name))
+) -> impl Iterator<Item = &'a Alias> {
+    let store = context.store;
+    let all = context.aliases.by_target.get(&library.id).into_iter().flatten().copied();
+    all.filter(|alias| !alias.name.has_holes() && store.str(alias.name).contains("::"))
+}
+
+/// The project's aliases, for looking up.
+#[derive(Default)]
+pub(super) struct Aliases<'a> {
+    by_target: FxHashMap<Text, Vec<&'a Alias>>,
+    pub names: FxHashSet<Text>,
+}
+
+impl<'a> Aliases<'a> {
+    pub fn of(build: &'a Build) -> Self {
+        let mut this = Self::default();
+        for alias in &build.aliases {
+            this.by_target.entry(alias.target).or_default().push(alias);
+            this.names.insert(alias.name);
+        }
+        this
+    }
 }

@@ -1,8 +1,8 @@
 //! The `include()` that runs the generated rules.
 
 use cmakelint_edit::style::Style;
-use cmakelint_model::Origin;
 use cmakelint_model::path::join;
+use cmakelint_model::{Origin, Source};
 
 use super::context::Context;
 use super::library::Library;
@@ -15,7 +15,8 @@ pub fn listfiles() -> [String; 2] {
     ["cmake", "CMake"].map(|directory| join(directory, LISTFILE))
 }
 
-/// The top listfile with the `include()` at its end, unless it has one.
+/// The top listfile with the `include()` at its end, or before a `return()` that would skip it,
+/// unless it has one.
 pub(super) fn include(
     context: &Context,
     libraries: &[Library],
@@ -26,11 +27,11 @@ pub(super) fn include(
         let step = store.last_step(origin)?;
         Some(store.stack(step.call).last().map_or(step.site, |call| call.site).span.start)
     };
+    let made_at = |library: &Library| position(library.variants[0].origin);
     let generated = join(context.source, &path);
     if let Some(loaded) = context.build.loaded.iter().find(|file| store.str(file.text) == generated)
     {
-        let is_later =
-            |library: &&Library| position(library.variants[0].origin) > position(loaded.origin);
+        let is_later = |library: &&Library| made_at(library) > position(loaded.origin);
         return match libraries.iter().find(is_later) {
             Some(late) => Err(Question(format!(
                 "{} is made after include({path}); move that line to the end",
@@ -47,7 +48,41 @@ pub(super) fn include(
         return Ok(None);
     }
     let style = Style::of(&top.bytes, tree);
-    let gap = style.line_end.repeat(if top.bytes.ends_with(b"\n") { 1 } else { 2 });
     let line = style.render(format!("include({path})\n").as_bytes(), b"");
-    Ok(Some([&top.bytes, gap.as_bytes(), &line].concat()))
+    let last_made = libraries.iter().filter_map(made_at).max().unwrap_or(0);
+    Ok(Some(match early_end(context, &top, last_made) {
+        Some(at) => [&top.bytes[..at], &line, style.line_end.as_bytes(), &top.bytes[at..]].concat(),
+        None => {
+            let gap = style.line_end.repeat(if top.bytes.ends_with(b"\n") { 1 } else { 2 });
+            [&top.bytes, gap.as_bytes(), &line].concat()
+        }
+    }))
+}
+
+/// The start of the first block after `offset` in which the top listfile may return, above its comments.
+fn early_end(context: &Context, top: &Source, offset: u32) -> Option<usize> {
+    let (store, tree) = (context.store, top.tree());
+    let listfile = join(context.source, "CMakeLists.txt");
+    let returns = context.build.reached.iter().filter(|command| {
+        store.str(command.name) == "return"
+            && store.stack(command.call).is_empty()
+            && store.str(store.file(command.site.file).model_path) == listfile
+            && context.is_possible(command.when)
+    });
+    let starts = returns.filter_map(|command| {
+        let index = tree.command_at(command.site.span.start)?;
+        let outermost = tree.enclosing(index).last().unwrap_or(index);
+        let mut openers = tree.commands[..=outermost].iter();
+        Some(
+            openers
+                .rfind(|command| !command.keyword.is_branch() && command.parent.is_none())?
+                .span
+                .start,
+        )
+    });
+    let start = starts.filter(|&start| start > offset).min()? as usize;
+    let mut above = top.bytes[..start].split_inclusive(|&byte| byte == b'\n').rev().peekable();
+    let margin = above.next_if(|line| !line.ends_with(b"\n"));
+    let comments = above.take_while(|line| line.starts_with(b"# "));
+    Some(start - margin.into_iter().chain(comments).map(<[u8]>::len).sum::<usize>())
 }

@@ -1,18 +1,24 @@
-//! A `.pc` file for each library.
+//! The fields of one library's `.pc` file, and its template.
 
 use std::collections::BTreeMap;
 
-use cmakelint_edit::snippets::{Script, argument, escape, install_files, is_name};
+use cmakelint_edit::snippets::{Script, escape, identifier, is_name};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Answer, Entry, Kind, Search, Searcher, Subject, Target, Text, View};
+use cmakelint_model::path::extension;
+use cmakelint_model::{
+    Answer, Entry, Kind, Search, Searcher, Subject, Target, Text, View, Wrapping,
+};
 
-use super::checks::{Check, Owner, widen_entry};
-use super::context::{Context, is_in_tree};
-use super::headers::{Headers, install_directory};
-use super::library::Library;
-use super::links::{INTERFACE_LINKS, Link, Meaning};
-use super::pc_words::{append_words, for_template, prefixed, shell_word, spaced};
-use crate::{GeneratedFile, Question};
+use super::description;
+use super::words::{append_words, for_template, prefixed, shell_word, spaced};
+use crate::Question;
+use crate::project::checks::{Check, Checks, Owner};
+use crate::project::context::{Context, install_directory, is_in_tree};
+use crate::project::headers::Headers;
+use crate::project::library::Library;
+use crate::project::links::{INTERFACE_LINKS, Link, Meaning};
+
+const DEFINITIONS: &str = "INTERFACE_COMPILE_DEFINITIONS";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Field {
@@ -44,129 +50,57 @@ impl Field {
     }
 }
 
-/// Writes the templates, and returns the rules that install them.
-pub(super) fn write(
-    context: &Context,
-    libraries: &[Library],
-    headers: &Headers,
-    files: &mut Vec<GeneratedFile>,
-) -> Result<Script, Question> {
-    let mut script = Script::default();
-    if context.existing.file_names().any(|name| context.store.str(name).ends_with(".pc")) {
-        return Ok(script);
-    }
-    let modules = module_names(context, libraries)?;
-    let mut rules = Script::default();
-    for library in libraries {
-        let Some(module) = modules.get(&library.id) else { continue };
-        let mut file = PcFile {
-            context,
-            modules: &modules,
-            library,
-            fields: BTreeMap::new(),
-            following: Vec::new(),
-        };
-        let mut steps = Script::default();
-        file.add_own(headers, &mut steps);
-        library.variants.iter().for_each(|target| file.add_usage(target, &Check::always(), false));
-        let path = format!("{}/{module}.pc.in", context.directory);
-        let template = file.template(module, &mut steps)?;
-        let output = format!("{}/{module}.pc", context.own("pkgconfig"));
-        steps.command("configure_file", [&path, &output, "@ONLY"]);
-        steps.append(&install_files(
-            &[format!("${{CMAKE_CURRENT_BINARY_DIR}}/{output}")],
-            "${CMAKE_INSTALL_LIBDIR}/pkgconfig",
-        ));
-        rules.blank().guarded(context.guard(&library.check, context.care()).as_deref(), |rules| {
-            rules.append(&steps);
-        });
-        files.push(GeneratedFile::new(path, template));
-    }
-    if rules.is_empty() {
-        return Ok(script);
-    }
-    let link_name = context.own("link_name");
-    if rules.to_string().contains(&link_name) {
-        script
-            .line(include_str!("cmake/link_name.cmake").replace("package_link_name", &link_name))
-            .blank();
-    }
-    script.line(include_str!("cmake/pc_directories.cmake"));
-    if let Some(version) = context.version()? {
-        script.line(format!("set(pc_version \"{version}\")"));
-    }
-    if let Some(description) = description(context) {
-        script.command("set", ["pc_description", &argument(&description)]);
-    }
-    script.blank().append(&rules);
-    Ok(script)
-}
-
-/// One line in which pkg-config sees no comment, variable or continuation.
-fn description(context: &Context) -> Option<String> {
-    let project = context
-        .build
-        .projects
-        .first()
-        .map(|project| project.description)
-        .filter(|text| !text.has_holes());
-    let text =
-        context.settings.description.as_deref().or(project.map(|text| context.store.str(text)))?;
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let line = line.replace("\\#", "\\ #").replace('#', "\\#").replace("${", "$ {");
-    Some(if line.ends_with('\\') { line + " " } else { line }).filter(|line| !line.is_empty())
-}
-
-/// A module is named as its library's file is. Other targets' requirements are written in place.
-fn module_names(
-    context: &Context,
-    libraries: &[Library],
-) -> Result<BTreeMap<Text, String>, Question> {
-    let mut modules: BTreeMap<Text, String> = BTreeMap::new();
-    // A vendored copy must not pass for the package that it was taken from.
-    let has_module = |library: &&Library| match library.is_public {
-        true => library.has_file() || library.may_be(Kind::Interface),
-        false => library.has_file() && !library.home(context).vendored,
-    };
-    for library in libraries.iter().filter(has_module) {
-        let is_free = |name: &&str| is_name(name) && !modules.values().any(|taken| taken == name);
-        let usual =
-            context.listfile.by_default(&library.items(context, "OUTPUT_NAME"), library.when);
-        let by_file = usual.first().map(|&name| context.store.str(name)).filter(is_free);
-        let name = match context.settings.pkg_config_names.get(library.name) {
-            Some(chosen) if chosen.is_empty() => continue,
-            Some(chosen) => Question::unless_name(chosen, "a pkg-config name")?,
-            None => by_file.unwrap_or(library.name),
-        };
-        if !is_free(&name) {
-            return Err(Question(format!(
-                "two targets would have {name}.pc; set `pkg-config-names` in [package]"
-            )));
-        }
-        modules.insert(library.id, name.into());
-    }
-    Ok(modules)
-}
-
-struct PcFile<'a, 'b> {
+pub struct PcFile<'a, 'b> {
     context: &'b Context<'a>,
     modules: &'b BTreeMap<Text, String>,
+    headers: &'b Headers,
     library: &'b Library<'b>,
     /// The words of each field, as they stand between quotes in a listfile.
-    fields: BTreeMap<Field, Vec<(String, Check)>>,
+    fields: BTreeMap<Field, Checks<String>>,
+    /// The code that sets the variables in those words.
+    steps: Script,
+    /// The targets whose usage is being added, which may link each other.
     following: Vec<Text>,
 }
 
-impl PcFile<'_, '_> {
-    fn add(&mut self, field: Field, word: String, check: &Check) {
-        widen_entry(self.context.store, self.fields.entry(field).or_default(), word, check.clone());
+impl<'a, 'b> PcFile<'a, 'b> {
+    pub fn new(
+        context: &'b Context<'a>,
+        modules: &'b BTreeMap<Text, String>,
+        headers: &'b Headers,
+        library: &'b Library<'b>,
+    ) -> Self {
+        let (fields, steps, following) = Default::default();
+        let mut this = Self { context, modules, headers, library, fields, steps, following };
+        this.add_file();
+        library.variants.iter().for_each(|target| this.add_usage(target, &Check::always(), false));
+        this.add_cxx_runtime();
+        this
     }
 
-    fn add_own(&mut self, headers: &Headers, steps: &mut Script) {
+    fn add(&mut self, field: Field, word: String, check: &Check) {
+        self.fields.entry(field).or_default().widen(self.context.store, word, check);
+    }
+
+    /// Has a helper of the listfile work out a word, and returns the reference to it.
+    fn computed(&mut self, helper: &str, subject: &str, variable: &str) -> String {
+        self.steps.command(&self.context.own(helper), [subject, variable]);
+        format!("${{{variable}}}")
+    }
+
+    fn add_cxx_runtime(&mut self) {
         let (context, library) = (self.context, self.library);
-        for place in headers.destinations.get(&library.id).into_iter().flatten() {
-            self.add(Field::Cflags, format!("-I{}", prefixed(context, place)), &Check::always());
+        let sources = library.items(context, "SOURCES").into_iter();
+        let mut kinds = sources.filter_map(|source| extension(context.store.str(source.text)));
+        if library.may_be(Kind::Static) && kinds.any(|kind| ["cc", "cpp", "cxx"].contains(&kind)) {
+            let flag = self.computed("cxx_runtime", "", "pc_cxx_runtime");
+            self.add(Field::PrivateLibs, flag, &Check::always());
         }
+    }
+
+    /// Adds the library's own file.
+    fn add_file(&mut self) {
+        let (context, library) = (self.context, self.library);
         if !library.has_file() {
             return;
         }
@@ -178,13 +112,10 @@ impl PcFile<'_, '_> {
         let is_renamed = !library.items(context, "OUTPUT_NAME").is_empty();
         let name =
             if is_renamed { library.constant(context, "OUTPUT_NAME") } else { Some(library.name) };
-        let name = name.filter(|name| is_name(name) && !has_affix).map_or_else(
-            || {
-                steps.line(format!("{}({} pc_link_name)", context.own("link_name"), library.name));
-                "${pc_link_name}".into()
-            },
-            String::from,
-        );
+        let name = match name.filter(|name| is_name(name) && !has_affix) {
+            Some(name) => name.into(),
+            None => self.computed("link_name", library.name, "pc_link_name"),
+        };
         let directory =
             context.library_destination(library).map_or(install_directory("LIBDIR"), String::from);
         let interfaces =
@@ -215,17 +146,21 @@ impl PcFile<'_, '_> {
                 ..entry
             })
             .filter(|entry| !entry.when.is_false())
+            .collect::<Vec<_>>()
         };
-        let libs = if link_only { Field::PrivateLibs } else { Field::Libs };
-        let flags = [
-            ("INTERFACE_COMPILE_DEFINITIONS", Field::Cflags, "-D"),
-            ("INTERFACE_COMPILE_OPTIONS", Field::Cflags, ""),
-            ("INTERFACE_LINK_OPTIONS", libs, ""),
-        ];
-        for (property, field, prefix) in
-            flags.into_iter().filter(|flag| !link_only || flag.1 == libs)
-        {
-            for entry in plain(property) {
+        let libs = Field::for_link(link_only).1;
+        let mut flags = vec![("INTERFACE_LINK_OPTIONS", libs, "", plain("INTERFACE_LINK_OPTIONS"))];
+        if !link_only {
+            for place in self.headers.destinations.get(&target.name).into_iter().flatten() {
+                self.add(Field::Cflags, format!("-I{}", prefixed(context, place)), outer);
+            }
+            let definitions = self.add_computed_definitions(owner, plain(DEFINITIONS), outer);
+            let options = "INTERFACE_COMPILE_OPTIONS";
+            flags.push((DEFINITIONS, Field::Cflags, "-D", definitions));
+            flags.push((options, Field::Cflags, "", plain(options)));
+        }
+        for (property, field, prefix, entries) in flags {
+            for entry in entries {
                 let check = context.has_entry(owner, property, &entry, store.str(entry.text));
                 self.add_flag(field, prefix, entry.text, &outer.and(store, &check));
             }
@@ -235,10 +170,44 @@ impl PcFile<'_, '_> {
         {
             self.add_found(libs, location.text, outer);
         }
-        for link in context.links(plain(INTERFACE_LINKS).collect()) {
+        for link in context.links(plain(INTERFACE_LINKS)) {
             self.add_link(owner, &link, outer, link_only || link.entry.wrapping.link_only);
         }
         self.following.pop();
+    }
+
+    /// If a definition is computed from a setting, all are read off the target when the project is
+    /// configured. Returns the others.
+    fn add_computed_definitions(
+        &mut self,
+        owner: Owner,
+        mut all: Vec<Entry>,
+        check: &Check,
+    ) -> Vec<Entry> {
+        let context = self.context;
+        let is_bare = |entry: &Entry| entry.wrapping == Wrapping::default();
+        let texts = || all.iter().filter(|entry| is_bare(entry)).map(|entry| entry.text);
+        let is_computed = texts().any(|text| !context.store.is_known(text));
+        let is_portable = texts().all(|text| self.is_portable(text));
+        if let Some(target) = owner.name.filter(|_| is_computed && is_portable) {
+            let variable = identifier(&format!("pc_{target}_definitions"));
+            let mut step = Script::default();
+            step.command(&context.own("definitions"), [target, &variable]);
+            let exists = context.is_possible(!owner.when).then(|| format!("TARGET {target}"));
+            self.steps.append_guarded(exists.as_deref(), &step);
+            self.add(Field::Cflags, format!("${{{variable}}}"), check);
+            all.retain(|entry| !is_bare(entry));
+        }
+        all
+    }
+
+    /// Whether a flag means the same on a consumer's machine, and fits a line.
+    fn is_portable(&self, flag: Text) -> bool {
+        let text = self.context.store.str(flag);
+        !is_in_tree(text)
+            && !text.contains("$<")
+            && !text.contains(['\n', '\r'])
+            && !self.context.is_found(flag)
     }
 
     fn add_flag(&mut self, field: Field, prefix: &str, text: Text, check: &Check) {
@@ -250,11 +219,7 @@ impl PcFile<'_, '_> {
             _ if raw.starts_with("-framework ") => raw.into(),
             _ => shell_word(&format!("{prefix}{}", raw.strip_prefix(prefix).unwrap_or(raw))),
         };
-        let is_portable = !is_in_tree(raw)
-            && !raw.contains("$<")
-            && !raw.contains(['\n', '\r'])
-            && !context.is_found(text);
-        match context.listfile.quoted_content(&flag).filter(|_| is_portable) {
+        match context.listfile.quoted_content(&flag).filter(|_| self.is_portable(text)) {
             Some(word) => self.add(field, word, check),
             None => self.leave_out(&format!("`{}`", context.store.show(text))),
         }
@@ -347,11 +312,16 @@ impl PcFile<'_, '_> {
             if !link_only {
                 self.add(Field::Cflags, flags, check);
             }
-        } else if let Some(module) = assumed_module(package, target) {
+        } else if let Some(module) = knowledge::package(package).and_then(|known| known.pkg_config)
+        {
+            self.add(requires, module.into(), check);
+        } else if let Some(module) = guessed_module(package, target) {
             context.note(format!(
                 "the pkg-config name of {target} is taken to be {module} (see `pkg-config-names`)"
             ));
-            self.add(requires, module, check);
+            let word =
+                self.computed("if_known", &module, &identifier(&format!("pc_module_{module}")));
+            self.add(requires, word, check);
         } else {
             self.leave_out(&format!(
                 "{target}, whose pkg-config name is not known (see `pkg-config-names`)"
@@ -359,9 +329,9 @@ impl PcFile<'_, '_> {
         }
     }
 
-    /// The template. What depends on the setting is collected in variables by `steps`.
-    fn template(&self, module: &str, steps: &mut Script) -> Result<String, Question> {
-        let context = self.context;
+    /// The template, and the code that collects in variables what depends on the setting.
+    pub fn template(self, module: &str) -> Result<(String, Script), Question> {
+        let (context, mut steps) = (self.context, self.steps);
         let description = description(context)
             .map_or(format!("The {module} library"), |_| "@pc_description@".into());
         let version = context.version()?.map_or("@PROJECT_VERSION@", |_| "@pc_version@");
@@ -393,7 +363,7 @@ impl PcFile<'_, '_> {
             steps.append(&append_words(&variable, &runs));
             text += &format!("{line}\n");
         }
-        Ok(text)
+        Ok((text, steps))
     }
 }
 
@@ -412,12 +382,9 @@ fn pkg_config_search<'a>(context: &Context<'a>, search: &'a Search) -> Option<&'
     inner.find(|inner| context.running_files(inner.origin).contains(&module))
 }
 
-/// The known name, or else `foo` for `Foo::foo`.
-fn assumed_module(package: &str, target: &str) -> Option<String> {
-    match knowledge::package(package) {
-        Some(known) => known.pkg_config.map(String::from),
-        None => target
-            .eq_ignore_ascii_case(&format!("{package}::{package}"))
-            .then(|| package.to_lowercase()),
-    }
+/// `foo` for `Foo::foo`, if nothing is known of the package.
+fn guessed_module(package: &str, target: &str) -> Option<String> {
+    let is_namesake = target.eq_ignore_ascii_case(&format!("{package}::{package}"));
+    (is_namesake && is_name(package) && knowledge::package(package).is_none())
+        .then(|| package.to_lowercase())
 }

@@ -4,12 +4,11 @@ use cmakelint_edit::snippets::Script;
 use cmakelint_model::below;
 use cmakelint_model::path::join;
 
-use super::checks::mentions;
-use super::context::Context;
-use super::headers::install_directory;
+use crate::project::checks::mentions;
+use crate::project::context::{Context, install_directory};
 
 /// Appends each run of words under its guard. Flags that are each probed for share one loop.
-pub(super) fn append_words(variable: &str, runs: &[(Option<String>, String)]) -> Script {
+pub fn append_words(variable: &str, runs: &[(Option<String>, String)]) -> Script {
     let probed = |(guard, words): &(Option<String>, String)| {
         let (flag, name) = words.split_at_checked(" -l".len())?;
         let list = guard.as_ref()?.split(' ').next()?;
@@ -42,7 +41,7 @@ pub(super) fn append_words(variable: &str, runs: &[(Option<String>, String)]) ->
 }
 
 /// A word of a listfile as a template writes it, if that takes no more than new references.
-pub(super) fn for_template(word: &str) -> Option<String> {
+pub fn for_template(word: &str) -> Option<String> {
     let mut pieces = word.split("${");
     let mut text = pieces.next()?.to_owned();
     for piece in pieces {
@@ -55,7 +54,7 @@ pub(super) fn for_template(word: &str) -> Option<String> {
 }
 
 /// A directory of the prefix, by the variables of the `.pc` file.
-pub(super) fn prefixed(context: &Context, directory: &str) -> String {
+pub fn prefixed(context: &Context, directory: &str) -> String {
     let by_variable = [("INCLUDEDIR", "includedir"), ("LIBDIR", "libdir")].into_iter();
     let mut bases = by_variable.filter_map(|(name, variable)| {
         Some((variable, below(directory, &install_directory(name))?))
@@ -66,13 +65,13 @@ pub(super) fn prefixed(context: &Context, directory: &str) -> String {
 }
 
 /// Escapes what pkg-config's splitting into words, or its comments, would take away.
-pub(super) fn shell_word(word: &str) -> String {
+pub fn shell_word(word: &str) -> String {
     let escape = |c: char| " \t\"'\\#".contains(c).then_some('\\').into_iter().chain([c]);
     word.chars().flat_map(escape).collect()
 }
 
 /// `a>=1` as pkg-config wants it.
-pub(super) fn spaced(module: &str) -> String {
+pub fn spaced(module: &str) -> String {
     let is_operator = |c: char| "<>=".contains(c);
     let Some(start) = module.find(is_operator) else { return module.into() };
     let (name, rest) = module.split_at(start);

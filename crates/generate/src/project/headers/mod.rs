@@ -1,0 +1,139 @@
+//! Finds the public headers, and installs those that no rule of the project does.
+
+mod places;
+mod rules;
+mod tree;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cmakelint_edit::snippets::Script;
+use cmakelint_model::path::{ancestors, parent};
+use cmakelint_model::{BUILD_ROOT, Cond, Text, below};
+use indexmap::IndexSet;
+
+pub(super) use self::places::{destination, file_sets};
+use self::places::{directories, installed_at, is_in_file_set, public_headers};
+use super::checks::Checks;
+use super::context::Context;
+use super::library::Library;
+use crate::Question;
+
+pub(super) const INTERFACE_INCLUDES: &str = "INTERFACE_INCLUDE_DIRECTORIES";
+
+#[derive(Default)]
+pub(super) struct Headers {
+    pub script: Script,
+    /// Where each target's include directories are in the prefix.
+    pub destinations: BTreeMap<Text, IndexSet<String>>,
+    /// The include directories in the source and build trees, each with its place in the prefix
+    /// if the project installs headers from it.
+    directories: BTreeMap<String, Option<String>>,
+    /// Those that are yet to be installed.
+    pending: Checks<Root>,
+}
+
+/// An include directory, and its place in the prefix.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Root {
+    directory: String,
+    destination: String,
+}
+
+/// What becomes of a target's `PUBLIC_HEADER` files, which CMake installs side by side.
+pub(super) enum PublicHeaders {
+    None,
+    /// They belong in this subdirectory of the include directory.
+    Together(String),
+    /// They belong in several, so other rules install them.
+    Apart,
+}
+
+impl Headers {
+    pub fn find(context: &Context, libraries: &[Library]) -> Result<Self, Question> {
+        let mut this = Self::default();
+        for library in libraries.iter().filter(|library| library.has_api) {
+            this.add_directories(context, library);
+        }
+        if let Some(chosen) = &context.settings.headers {
+            for path in chosen {
+                this.script.append(&rules::chosen(context, path, &this.pending)?);
+            }
+            return Ok(this);
+        }
+        this.script = this.rules(context, libraries);
+        let has_file_sets = libraries.iter().any(|library| !file_sets(context, library).is_empty());
+        if this.script.is_empty() && !has_file_sets {
+            this.drop_empty_destinations(context);
+        }
+        Ok(this)
+    }
+
+    fn add_directories(&mut self, context: &Context, library: &Library) {
+        let own = self.destinations.entry(library.id).or_default();
+        let destination = destination(context, library);
+        for (directory, check) in directories(context, library) {
+            let known = self.directories.entry(directory.clone());
+            let place = known.or_insert_with(|| installed_at(context, &directory));
+            own.insert(place.as_ref().unwrap_or(&destination).clone());
+            if place.is_none() && !is_in_file_set(context, library, &directory) {
+                let root = Root { directory, destination: destination.clone() };
+                self.pending.widen(context.store, root, &check);
+            }
+        }
+    }
+
+    fn rules(&self, context: &Context, libraries: &[Library]) -> Script {
+        let mut declared = tree::Declared::new();
+        for library in libraries {
+            let is_placed = !matches!(self.public_headers(context, library), PublicHeaders::Apart);
+            declared.extend(public_headers(context, library).map(|header| (header, is_placed)));
+        }
+        let roots: BTreeSet<_> = self.pending.keys().map(|root| root.directory.as_str()).collect();
+        let written = rules::written_headers(context, libraries);
+        let mut script = Script::default();
+        for (root, check) in self.pending.iter() {
+            let rules = match below(&root.directory, BUILD_ROOT) {
+                Some(_) => rules::generated(context, root, &written, check.when),
+                None => tree::install(context, root, &roots, &declared),
+            };
+            script.append_guarded(context.guard(check, Cond::TRUE).as_deref(), &rules);
+        }
+        let installed = rules::installed_headers(context);
+        for (directory, place) in &self.directories {
+            if let Some(destination) = place.clone() {
+                let root = Root { directory: directory.clone(), destination };
+                script.append(&tree::complete(context, &root, &installed));
+            }
+        }
+        script
+    }
+
+    /// CMake refuses an imported target whose include directory is not there.
+    fn drop_empty_destinations(&mut self, context: &Context) {
+        let is_filled = |place: &str| {
+            let mut installs = context.existing.installs.iter();
+            installs.any(|install| below(context.store.str(install.destination), place).is_some())
+        };
+        let places: BTreeSet<_> = self.pending.keys().map(|root| &root.destination).collect();
+        let empty: BTreeSet<_> = places.into_iter().filter(|place| !is_filled(place)).collect();
+        for own in self.destinations.values_mut() {
+            own.retain(|place| !empty.contains(place));
+        }
+    }
+
+    pub fn public_headers(&self, context: &Context, library: &Library) -> PublicHeaders {
+        let place = |header: String| {
+            let mut above = ancestors(parent(&header));
+            let root = above.find(|directory| self.directories.contains_key(*directory))?;
+            below(parent(&header), root).map(String::from)
+        };
+        let places: Vec<_> = public_headers(context, library).map(place).collect();
+        match places.first() {
+            None => PublicHeaders::None,
+            Some(first) if places.contains(&None) || places.iter().all(|place| place == first) => {
+                PublicHeaders::Together(first.clone().unwrap_or_default())
+            }
+            Some(_) => PublicHeaders::Apart,
+        }
+    }
+}

@@ -1,0 +1,11 @@
+# The definitions that a target gives its users, but for those behind generator expressions.
+function(package_definitions target result)
+  get_property(definitions TARGET ${target} PROPERTY INTERFACE_COMPILE_DEFINITIONS)
+  string(GENEX_STRIP "${definitions}" definitions)
+  set(flags "")
+  foreach(definition IN LISTS definitions)
+    string(REGEX REPLACE "([ \"'#\\])" "\\\\\\1" definition "${definition}")
+    set(flags "${flags} -D${definition}")
+  endforeach()
+  set(${result} "${flags}" PARENT_SCOPE)
+endfunction()

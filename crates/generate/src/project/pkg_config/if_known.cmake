@@ -1,0 +1,11 @@
+# A module's name, unless pkg-config says that there is none: it would refuse the whole file.
+function(package_if_known module result)
+  set(${result} ${module} PARENT_SCOPE)
+  find_package(PkgConfig QUIET)
+  if(PKG_CONFIG_FOUND)
+    pkg_check_modules(package_if_known_${module} QUIET ${module})
+    if(NOT package_if_known_${module}_FOUND)
+      set(${result} "" PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()

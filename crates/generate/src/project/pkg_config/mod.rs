@@ -1,0 +1,113 @@
+//! A `.pc` file for each library.
+
+mod file;
+mod words;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cmakelint_edit::snippets::{Script, argument, install_files, is_name};
+use cmakelint_model::{Kind, Text};
+
+use self::file::PcFile;
+use super::context::Context;
+use super::headers::Headers;
+use super::library::Library;
+use crate::{GeneratedFile, Question};
+
+const HELPERS: [(&str, &str); 4] = [
+    ("if_known", include_str!("if_known.cmake")),
+    ("link_name", include_str!("link_name.cmake")),
+    ("definitions", include_str!("definitions.cmake")),
+    ("cxx_runtime", include_str!("cxx_runtime.cmake")),
+];
+
+/// Writes the templates, and returns the rules that install them.
+pub(super) fn write(
+    context: &Context,
+    libraries: &[Library],
+    headers: &Headers,
+    files: &mut Vec<GeneratedFile>,
+) -> Result<Script, Question> {
+    let mut script = Script::default();
+    if context.existing.file_names().any(|name| context.store.str(name).ends_with(".pc")) {
+        return Ok(script);
+    }
+    let modules = module_names(context, libraries)?;
+    let mut rules = Script::default();
+    for library in libraries {
+        let Some(module) = modules.get(&library.id) else { continue };
+        let (template, mut steps) =
+            PcFile::new(context, &modules, headers, library).template(module)?;
+        let path = format!("{}/{module}.pc.in", context.directory);
+        let output = format!("{}/{module}.pc", context.own("pkgconfig"));
+        steps.command("configure_file", [&path, &output, "@ONLY"]);
+        steps.append(&install_files(
+            &[format!("${{CMAKE_CURRENT_BINARY_DIR}}/{output}")],
+            "${CMAKE_INSTALL_LIBDIR}/pkgconfig",
+        ));
+        rules
+            .blank()
+            .append_guarded(context.guard(&library.check, context.care()).as_deref(), &steps);
+        files.push(GeneratedFile::new(path, template));
+    }
+    if rules.is_empty() {
+        return Ok(script);
+    }
+    script.append(&context.helpers(&HELPERS, &rules)).line(include_str!("directories.cmake"));
+    if let Some(version) = context.version()? {
+        script.line(format!("set(pc_version \"{version}\")"));
+    }
+    if let Some(description) = description(context) {
+        script.command("set", ["pc_description", &argument(&description)]);
+    }
+    script.blank().append(&rules);
+    Ok(script)
+}
+
+/// One line in which pkg-config sees no comment, variable or continuation.
+fn description(context: &Context) -> Option<String> {
+    let project = context
+        .build
+        .projects
+        .first()
+        .map(|project| project.description)
+        .filter(|text| !text.has_holes());
+    let text =
+        context.settings.description.as_deref().or(project.map(|text| context.store.str(text)))?;
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = line.replace("\\#", "\\ #").replace('#', "\\#").replace("${", "$ {");
+    Some(if line.ends_with('\\') { line + " " } else { line }).filter(|line| !line.is_empty())
+}
+
+/// A module is named as its library's file is. Other targets' requirements are written in place.
+fn module_names(
+    context: &Context,
+    libraries: &[Library],
+) -> Result<BTreeMap<Text, String>, Question> {
+    let mut modules: BTreeMap<Text, String> = BTreeMap::new();
+    let mut taken = BTreeSet::new();
+    // A vendored copy must not pass for the package that it was taken from.
+    let has_module = |library: &&Library| match library.is_public {
+        true => library.has_file() || library.may_be(Kind::Interface),
+        false => library.has_file() && !library.home(context).vendored,
+    };
+    for library in libraries.iter().filter(has_module) {
+        let is_free = |name: &&str| is_name(name) && !taken.contains(name);
+        let usual =
+            context.listfile.by_default(&library.items(context, "OUTPUT_NAME"), library.when);
+        let by_file = usual.first().map(|&name| context.store.str(name)).filter(is_free);
+        let name = match context.settings.pkg_config_names.get(library.name) {
+            Some(chosen) if chosen.is_empty() => continue,
+            Some(chosen) => Question::unless_name(chosen, "a pkg-config name")?,
+            None => by_file.unwrap_or(library.name),
+        };
+        if !is_free(&name) {
+            return Err(Question(format!(
+                "two targets would have {name}.pc; set `pkg-config-names` in [package]"
+            )));
+        }
+        taken.insert(name);
+        modules.insert(library.id, name.into());
+    }
+    Ok(modules)
+}

@@ -1,0 +1,5 @@
+int kite(void);
+#include <quartz.h>
+#ifndef KITE_QUARTZ
+#error
+#endif

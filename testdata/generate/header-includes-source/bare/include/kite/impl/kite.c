@@ -1,0 +1,1 @@
+static inline int kite(void) { return 7; }

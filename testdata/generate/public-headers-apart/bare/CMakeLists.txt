@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.21)
+project(Kite VERSION 1.2.0 LANGUAGES C)
+add_library(kite SHARED src/k.c)
+target_include_directories(kite PRIVATE src)
+set_target_properties(kite PROPERTIES PUBLIC_HEADER "src/kite/kite.h;src/kite/sub/deep.h")

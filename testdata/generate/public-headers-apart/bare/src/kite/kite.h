@@ -1,0 +1,2 @@
+#include "sub/deep.h"
+int kite(void);

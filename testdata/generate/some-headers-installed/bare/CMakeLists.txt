@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.21)
+project(Kite VERSION 1.2.0 LANGUAGES C)
+add_library(kite k.c)
+target_include_directories(kite PUBLIC include)
+configure_file(v.h.in include/kite/v.h)
+target_include_directories(kite PUBLIC ${PROJECT_BINARY_DIR}/include)
+install(FILES include/kite/kite.h DESTINATION include/kite)

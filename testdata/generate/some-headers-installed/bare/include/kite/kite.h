@@ -1,0 +1,3 @@
+int kite(void);
+#include <kite/v.h>
+#include <kite/more.h>

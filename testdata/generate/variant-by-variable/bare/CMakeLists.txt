@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.21)
+project(Kite VERSION 1.2.0 LANGUAGES C)
+set(QUARTZ_FLAVOUR fast)
+set(Flavoured_USE_STATIC_LIBS ON)
+find_package(Flavoured REQUIRED)
+add_library(kite k.c)
+target_include_directories(kite PUBLIC include)
+target_link_libraries(kite PUBLIC Flavoured::Flavoured)

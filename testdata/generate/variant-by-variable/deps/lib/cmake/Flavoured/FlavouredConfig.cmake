@@ -1,0 +1,6 @@
+get_filename_component(_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+if(NOT TARGET Flavoured::Flavoured)
+  add_library(Flavoured::Flavoured INTERFACE IMPORTED)
+  target_include_directories(Flavoured::Flavoured INTERFACE ${_prefix}/include)
+  target_compile_definitions(Flavoured::Flavoured INTERFACE FLAVOUR_STATIC=$<BOOL:${Flavoured_USE_STATIC_LIBS}>)
+endif()

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.21)
+project(Kite C)
+set(KITE_VERSION_MAJOR 1)
+set(KITE_VERSION_MINOR 2)
+set(KITE_VERSION_PATCH 0)
+add_library(kite k.c)
+target_include_directories(kite PUBLIC include)
