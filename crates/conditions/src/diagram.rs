@@ -123,6 +123,7 @@ pub enum Operation {
     NamedAnd,
     NamedGiven,
     Disjoint,
+    Pruned,
 }
 
 /// A remembered result. Operands are never both constant, so the empty entry matches nothing.
@@ -429,7 +430,7 @@ impl Diagram {
 }
 
 /// Bits that look random, and are the same in every run.
-pub(crate) fn noise(seed: u64) -> u64 {
+pub fn noise(seed: u64) -> u64 {
     [0x9E37_79B9_7F4A_7C15, 0xBF58_476D_1CE4_E5B9, 0x94D0_49BB_1331_11EB]
         .iter()
         .fold(seed.wrapping_add(1), |bits: u64, &odd| (bits ^ bits >> 31).wrapping_mul(odd))

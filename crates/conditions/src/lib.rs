@@ -2,14 +2,13 @@
 //!
 //! Conditions are nodes of a binary decision diagram. An operand that has grown large is
 //! replaced by its name: a fresh atom that is defined to equal it. So each operation is cheap and
-//! no meaning is lost. Tests for contradiction look through names within a budget, and the
-//! [`Solver`] does so fully.
+//! no meaning is lost. The quick tests for contradiction mostly take a name for an atom like any
+//! other, and the [`Solver`] looks through it.
 
 mod diagram;
 mod formula;
 mod import;
 mod logic;
-mod refute;
 mod search;
 mod solver;
 

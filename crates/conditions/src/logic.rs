@@ -6,7 +6,6 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagram::{Atom, Cond, Diagram, Operation, Prior};
-use crate::refute::Refuter;
 use crate::search::Search;
 
 /// An operand of more nodes than this gets a name, which keeps each operation cheap.
@@ -15,6 +14,9 @@ const MAX_WEIGHT: u32 = 40;
 const MAX_EXACT_WEIGHT: u32 = 1000;
 /// Steps for one operation on operands that are not named.
 const FUEL: u32 = 200;
+/// Steps of the search for showing that a branch is dead, and for all branches together.
+const PRUNING_STEPS: usize = 64;
+const PRUNING_STEPS_IN_ALL: usize = 10_000_000;
 
 /// Owns the conditions of one analysis.
 #[derive(Default)]
@@ -27,7 +29,6 @@ pub(crate) struct State {
     pub diagram: Diagram,
     /// The atom that stands for each condition that is not negated.
     names: FxHashMap<Cond, Cond>,
-    refuter: Refuter,
     pub search: Search,
     /// The atoms that each name depends on, once that was asked.
     supports: FxHashMap<Atom, FixedBitSet>,
@@ -99,6 +100,12 @@ impl Logic {
     /// Whether the two are seen never to hold together. Only the solver is sure of a no.
     pub fn disjoint(&self, f: Cond, g: Cond) -> bool {
         self.state.borrow_mut().disjoint(f, g)
+    }
+
+    /// `f`, or false if a short search shows that no setting has it.
+    #[inline]
+    pub fn pruned(&self, f: Cond) -> Cond {
+        if f.is_constant() { f } else { self.state.borrow_mut().pruned(f) }
     }
 
     /// Whether `f` is seen to imply `g`. Only the solver is sure of a no.
@@ -260,15 +267,27 @@ impl State {
             let named = [f, g].map(|side| self.known_name(side).unwrap_or(side));
             let refuted = match self.fueled(FUEL).disjoint(f, g) {
                 Some(exact) if exact || !(left.has_name() || right.has_name()) => exact,
-                _ => {
-                    [(named[0], g), (f, named[1])].into_iter().any(|pair| {
-                        pair != (f, g) && self.fueled(FUEL).disjoint(pair.0, pair.1) == Some(true)
-                    }) || self.refuter.refute(&self.diagram, f, g)
-                }
+                _ => [(named[0], g), (f, named[1])].into_iter().any(|pair| {
+                    pair != (f, g) && self.fueled(FUEL).disjoint(pair.0, pair.1) == Some(true)
+                }),
             };
             self.diagram.remember(Operation::Disjoint, f, g, refuted.into())
         });
         known.is_true()
+    }
+
+    fn pruned(&mut self, f: Cond) -> Cond {
+        let Self { diagram, search, .. } = self;
+        let sketch = diagram.sketch(f);
+        if sketch.samples != 0 || !sketch.has_name() || search.steps > PRUNING_STEPS_IN_ALL {
+            return f;
+        }
+        diagram.recall(Operation::Pruned, f, f).unwrap_or_else(|| {
+            search.begin();
+            let (goal, last_step) = (search.claim(diagram, f, false), search.steps + PRUNING_STEPS);
+            let is_dead = matches!(search.solve(diagram, &[goal], last_step), Ok(false));
+            diagram.remember(Operation::Pruned, f, f, if is_dead { Cond::FALSE } else { f })
+        })
     }
 
     fn given(&mut self, f: Cond, care: Cond) -> Cond {

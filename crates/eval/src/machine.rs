@@ -50,6 +50,7 @@ pub struct Machine<'a> {
     pub policies: Policies,
     pub in_vendored_code: bool,
     pub steps: usize,
+    next_check: usize,
     pub commands: usize,
     earlier_nodes: usize,
     /// Set by a limit, a cancellation or a script's error: nothing more runs.
@@ -80,12 +81,19 @@ pub struct Machine<'a> {
     pub callees: FxHashMap<Text, Vec<(Cond, Callee)>>,
     pub code: FxHashMap<Text, Rc<Code>>,
     pub regexes: FxHashMap<Text, Result<Rc<Regex>, String>>,
-    /// How many of `CMAKE_MATCH_<n>` any match has set.
-    pub match_groups: usize,
+    /// Whether a pattern matches a known text.
+    pub matched: FxHashMap<(Text, Text), bool>,
+    /// Each `CMAKE_MATCH_<n>` that any match has set.
+    pub match_names: Vec<Text>,
+    /// The variable that `cmake_parse_arguments` sets for a prefix and a keyword.
+    pub parsed_names: FxHashMap<(Text, Text), Text>,
     /// How often a condition has looked at text that is not known.
     pub blind_tests: usize,
     /// Cache entries that are declared after so many keep their defaults.
     pub open_entries: usize,
+    /// Empty lists whose memory is used again.
+    pub spare_lists: Vec<Vec<Item>>,
+    pub spare_text: String,
     pub problem_counts: FxHashMap<SiteId, usize>,
     /// Whether a program has run that may have written into the build tree.
     pub build_tree_is_open: bool,
@@ -122,6 +130,7 @@ impl<'a> Machine<'a> {
             policies: Policies::default(),
             in_vendored_code: false,
             steps: 0,
+            next_check: 0,
             commands: 0,
             earlier_nodes: store.logic.node_count(),
             halted: false,
@@ -142,10 +151,14 @@ impl<'a> Machine<'a> {
             callees: FxHashMap::default(),
             code: FxHashMap::default(),
             regexes: FxHashMap::default(),
-            match_groups: 0,
+            matched: FxHashMap::default(),
+            match_names: Vec::new(),
+            parsed_names: FxHashMap::default(),
             blind_tests: 0,
 
             open_entries: usize::MAX,
+            spare_lists: Vec::new(),
+            spare_text: String::new(),
             problem_counts: FxHashMap::default(),
             build_tree_is_open: false,
             generated: FxHashMap::default(),
@@ -254,6 +267,7 @@ impl<'a> Machine<'a> {
     /// Runs `body` where `when` holds too. A `return` in it holds on afterwards.
     pub fn under(&mut self, when: Cond, body: impl FnOnce(&mut Self)) {
         let (outer, inner) = (self.now, self.and_now(when));
+        let inner = if inner == outer { inner } else { self.store.logic.pruned(inner) };
         if !inner.is_false() {
             self.now = inner;
             body(self);
@@ -281,6 +295,15 @@ impl<'a> Machine<'a> {
     /// Whether the run may go on.
     #[inline]
     pub fn running(&mut self) -> bool {
+        if self.steps >= self.next_check {
+            self.check_limits();
+        }
+        !(self.halted || self.unwinding || self.now.is_false())
+    }
+
+    fn check_limits(&mut self) {
+        const STEPS_BETWEEN_CHECKS: usize = 32;
+        self.next_check = self.steps + STEPS_BETWEEN_CHECKS;
         if self.steps + limits::STEPS_PER_NODE * self.nodes() > limits::STEPS && !self.halted {
             self.limit(format!(
                 "the analysis passes the limit of {} million steps",
@@ -290,7 +313,6 @@ impl<'a> Machine<'a> {
         }
         self.halted |= self.is_entangled();
         self.halted |= self.request.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed));
-        !(self.halted || self.unwinding || self.now.is_false())
     }
 
     pub fn problem(&mut self, when: Cond, origin: Origin, kind: ProblemKind) {

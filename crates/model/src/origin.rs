@@ -29,9 +29,12 @@ impl CallId {
     pub const TOP: Self = Self(0);
 }
 
-/// The last step of a text's way.
+/// The last step of a text's way: a link, and in the low bits how many sites later it is. So the
+/// literal arguments of one call share a few links.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Origin(u32);
+
+const OFFSET_BITS: u32 = 5;
 
 impl Origin {
     pub const NONE: Self = Self(0);
@@ -73,13 +76,50 @@ struct Link {
 pub(crate) struct Origins {
     sites: Vec<Option<Site>>,
     calls: Vec<(SiteId, Text, CallKind, CallId)>,
-    links: Vec<Link>,
+    /// In chunks, since growing one list would touch twice the memory.
+    links: Vec<Vec<Link>>,
+    /// The latest link of a literal.
+    literal: (Link, Origin),
+}
+
+const CHUNK: usize = 1 << 10;
+
+impl Origins {
+    fn link(&self, origin: Origin) -> Link {
+        let index = (origin.0 >> OFFSET_BITS) as usize;
+        let link = self.links[index / CHUNK][index % CHUNK];
+        Link { site: SiteId(link.site.0 + origin.0 % (1 << OFFSET_BITS)), ..link }
+    }
+
+    fn add(&mut self, link: Link) -> Origin {
+        if self.links.last().is_none_or(|last| last.len() == CHUNK) {
+            self.links.push(Vec::with_capacity(CHUNK));
+        }
+        let chunk = self.links.len() - 1;
+        let index = chunk * CHUNK + self.links[chunk].len();
+        let Ok(origin) = u32::try_from(index << OFFSET_BITS) else { return link.from[0] };
+        self.links[chunk].push(link);
+        Origin(origin)
+    }
+
+    #[inline]
+    fn add_literal(&mut self, site: SiteId, call: CallId) -> Origin {
+        let (latest, origin) = self.literal;
+        let offset = site.0.wrapping_sub(latest.site.0);
+        if call == latest.call && offset < 1 << OFFSET_BITS {
+            return Origin(origin.0 + offset);
+        }
+        let link = Link { site, call, from: [Origin::NONE; 2] };
+        self.literal = (link, self.add(link));
+        self.literal.1
+    }
 }
 
 impl Default for Origins {
     fn default() -> Self {
         let top = (SiteId::NONE, Text::EMPTY, CallKind::File, CallId::TOP);
-        Self { sites: vec![None], calls: vec![top], links: vec![Link::default()] }
+        let literal = (Link::default(), Origin(1 << OFFSET_BITS));
+        Self { sites: vec![None], calls: vec![top], links: vec![vec![Link::default(); 2]], literal }
     }
 }
 
@@ -106,9 +146,11 @@ impl Store {
     /// The origin of what an argument yields, from the texts that it took in.
     #[inline]
     pub fn add_step(&self, site: SiteId, call: CallId, from: [Origin; 2]) -> Origin {
-        let links = &mut self.origins.borrow_mut().links;
-        links.push(Link { site, call, from });
-        Origin(links.len() as u32 - 1)
+        let origins = &mut self.origins.borrow_mut();
+        match from {
+            [Origin::NONE, Origin::NONE] => origins.add_literal(site, call),
+            _ => origins.add(Link { site, call, from }),
+        }
     }
 
     /// The origin of a text that is made of two. The first is the more telling.
@@ -122,7 +164,7 @@ impl Store {
 
     /// The origin of a text that came from `inner` and then went the way of `outer`'s last step.
     pub fn continue_origin(&self, inner: Origin, outer: Origin) -> Origin {
-        let Link { site, call, .. } = self.origins.borrow().links[outer.0 as usize];
+        let Link { site, call, .. } = self.origins.borrow().link(outer);
         match site {
             SiteId::NONE => self.join_origins(inner, outer),
             _ if inner == outer || inner == Origin::NONE => outer,
@@ -144,13 +186,13 @@ impl Store {
 
     /// Whether the text is an argument as it was written.
     pub fn is_literal(&self, origin: Origin) -> bool {
-        self.origins.borrow().links[origin.0 as usize].from == [Origin::NONE; 2]
+        self.origins.borrow().link(origin).from == [Origin::NONE; 2]
     }
 
     /// The place where the text was last used.
     pub fn last_step(&self, mut origin: Origin) -> Option<Step> {
         while origin != Origin::NONE {
-            let link = self.origins.borrow().links[origin.0 as usize];
+            let link = self.origins.borrow().link(origin);
             if let Some(step) = self.step(link) {
                 return Some(step);
             }
@@ -167,11 +209,11 @@ impl Store {
     /// made of many, and `needle` picks among them. If it is written nowhere, as when it is
     /// computed or empty, the way leads back along the first of each.
     pub fn trail(&self, origin: Origin, needle: &str) -> Vec<Step> {
-        let links = &self.origins.borrow().links;
+        let origins = self.origins.borrow();
         let mut successors = FxHashMap::from_iter([(origin, Origin::NONE)]);
         let (mut pending, mut written, mut first_end) = (vec![origin], None, None);
         while let Some(next) = pending.pop().filter(|_| successors.len() < MAX_VISITED) {
-            let link = links[next.0 as usize];
+            let link = origins.link(next);
             let writes = |site| !needle.is_empty() && self.site_text(site).contains(needle);
             if self.site(link.site).is_some_and(writes) {
                 // An earlier step on this way may have it too; other ways no longer matter.
@@ -192,7 +234,7 @@ impl Store {
         let next =
             |step: &Origin| successors.get(step).copied().filter(|&next| next != Origin::NONE);
         let way = std::iter::successors(Some(start), next);
-        let mut steps: Vec<_> = way.filter_map(|step| self.step(links[step.0 as usize])).collect();
+        let mut steps: Vec<_> = way.filter_map(|step| self.step(origins.link(step))).collect();
         steps.dedup();
         steps
     }

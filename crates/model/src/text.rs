@@ -64,9 +64,7 @@ pub(crate) struct Interner {
 impl Default for Interner {
     fn default() -> Self {
         let table = RefCell::new(HashTable::with_capacity(1024));
-        let interner = Self { strings: FrozenVec::new(), table };
-        interner.intern("");
-        interner
+        Self { strings: vec!["".into()].into(), table }
     }
 }
 
@@ -85,7 +83,7 @@ impl Interner {
     }
 
     pub fn get(&self, string: &str) -> Option<Text> {
-        self.find(string, short_hash(string))
+        if string.is_empty() { Some(Text::EMPTY) } else { self.find(string, short_hash(string)) }
     }
 
     fn find(&self, string: &str, hash: u32) -> Option<Text> {
@@ -94,6 +92,9 @@ impl Interner {
     }
 
     pub fn intern(&self, string: &str) -> Text {
+        if string.is_empty() {
+            return Text::EMPTY;
+        }
         let hash = short_hash(string);
         self.find(string, hash).unwrap_or_else(|| {
             let text = Text((self.strings.len() as u32) << FLAG_BITS | flags(string));

@@ -327,8 +327,11 @@ fn source_of(nodes: &[Node]) -> String {
 
 /// Whether `$<BOOL:>` and `if()` take a variable's value for false.
 pub fn is_off(text: &str) -> bool {
-    const OFF: [&str; 7] = ["", "0", "N", "NO", "OFF", "FALSE", "IGNORE"];
-    OFF.iter().any(|off| text.eq_ignore_ascii_case(off))
-        || text == "NOTFOUND"
-        || text.ends_with("-NOTFOUND")
+    let is = |word: &str| text.eq_ignore_ascii_case(word);
+    match text.len() {
+        0 => true,
+        1..=3 => is("0") || is("N") || is("NO") || is("OFF"),
+        4..=7 => is("FALSE") || is("IGNORE"),
+        _ => text == "NOTFOUND" || text.ends_with("-NOTFOUND"),
+    }
 }

@@ -1,6 +1,7 @@
 //! `cmake_parse_arguments`, on conditional arguments.
 
 use cmakelint_model::{Arity, Cond, Item, Origin, Stray, Text, Value};
+use smallvec::SmallVec;
 
 use crate::language::States;
 use crate::machine::Machine;
@@ -21,7 +22,7 @@ struct Keyword {
     /// Where it is a keyword at all.
     when: Cond,
     given: Cond,
-    values: Vec<Item>,
+    values: SmallVec<[Item; 2]>,
     missing: Cond,
 }
 
@@ -61,7 +62,7 @@ pub fn parse_arguments(machine: &mut Machine, args: &[Item]) {
         machine.flat(&rest)
     };
     machine.each(heads[fixed - 4].clone(), |machine, prefix| {
-        let mut keywords: Vec<Keyword> = Vec::new();
+        let mut keywords: Vec<Keyword> = Vec::with_capacity(16);
         for (arity, names) in
             [Arity::Flag, Arity::One, Arity::Many].into_iter().zip(&heads[fixed - 3..])
         {
@@ -70,7 +71,7 @@ pub fn parse_arguments(machine: &mut Machine, args: &[Item]) {
                 arity,
                 when: name.when,
                 given: Cond::FALSE,
-                values: Vec::new(),
+                values: SmallVec::new(),
                 missing: Cond::FALSE,
             };
             keywords.extend(machine.flat(names).into_iter().map(keyword));
@@ -176,11 +177,10 @@ fn write_results(
 ) {
     let store = machine.store;
     let keeps_empty = from_argv && machine.policies.get(DEFINES_EMPTY_VALUES) == Some(true);
-    let mut name = format!("{}_", machine.str(prefix));
-    let stem = name.len();
-    let mut write = |machine: &mut Machine, suffix: &str, value: Value| {
-        name.replace_range(stem.., suffix);
-        machine.write(prefix.with_text(store.text(&name)), value);
+    let write = |machine: &mut Machine, suffix: Text, value: Value| {
+        let join = || store.text(&[store.str(prefix.text), store.str(suffix)].join("_"));
+        let name = *machine.parsed_names.entry((prefix.text, suffix)).or_insert_with(join);
+        machine.write(prefix.with_text(name), value);
     };
     let listed = |items: &[Item]| {
         let mut value = lists::value_of(store, items);
@@ -199,12 +199,13 @@ fn write_results(
             }
             Arity::One => {
                 let filled = lists::any(store, value.items());
-                if keyword.values.iter().all(|item| item.text.is_simple()) {
+                if value.items().len() > 1
+                    && keyword.values.iter().all(|item| item.text.is_simple())
+                {
                     let mut distinct = Vec::new();
-                    value
-                        .items()
-                        .iter()
-                        .for_each(|&item| lists::add_alternative(store, &mut distinct, item));
+                    for &item in value.items() {
+                        lists::add_alternative(store, &mut distinct, item);
+                    }
                     value = Value::alternatives(filled, filled, distinct);
                 }
                 value.defined = if keeps_empty { keyword.given } else { filled };
@@ -216,9 +217,9 @@ fn write_results(
             &mut missing,
             Item { text: keyword.name, when: keyword.missing, origin: Origin::NONE },
         );
-        write(machine, store.str(keyword.name), value);
+        write(machine, keyword.name, value);
     }
     missing.sort_by_key(|item| store.str(item.text));
-    write(machine, "UNPARSED_ARGUMENTS", listed(&unparsed));
-    write(machine, "KEYWORDS_MISSING_VALUES", listed(&missing));
+    write(machine, store.text("UNPARSED_ARGUMENTS"), listed(&unparsed));
+    write(machine, store.text("KEYWORDS_MISSING_VALUES"), listed(&missing));
 }

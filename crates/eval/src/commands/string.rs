@@ -27,16 +27,6 @@ pub fn string(machine: &mut Machine, args: &[Item]) {
                 ),
             );
         }),
-        form @ ("TOUPPER" | "TOLOWER") if matches!(*args, [_, input, output] if [input, output].iter().all(|arg| arg.when.is_true() && !arg.text.has_holes())) =>
-        {
-            let change =
-                if form == "TOUPPER" { str::to_ascii_uppercase } else { str::to_ascii_lowercase };
-            let changed = Item::new(
-                machine.computed(&change(machine.str(args[1]))),
-                machine.step(args[1].origin),
-            );
-            machine.write(args[2], lists::value_of(store, &[changed]));
-        }
         "CONCAT" => write_joined(machine, args[1], &args[2..], ""),
         "JOIN" if args.len() > 2 => machine.each_case(args, 3, |machine, args| match args {
             [_, glue, output, items @ ..] => {

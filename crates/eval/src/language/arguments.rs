@@ -1,6 +1,7 @@
 //! Makes conditional arguments manageable: by cases for the leading ones, by keyword for the rest.
 
 use cmakelint_model::{Cond, Item, MAX_ALTERNATIVES, Store};
+use smallvec::{SmallVec, smallvec};
 
 use crate::machine::Machine;
 use crate::state::lists;
@@ -13,9 +14,14 @@ pub struct Keyed<'a> {
     pub entries: Vec<(&'static str, Item)>,
 }
 
+/// The C library is slow to compare two empty strings, which have no address.
+fn same(left: &str, right: &str) -> bool {
+    left.len() == right.len() && (left.is_empty() || left == right)
+}
+
 impl Keyed<'_> {
     pub fn values<'s>(&'s self, keyword: &'s str) -> impl Iterator<Item = Item> + 's {
-        self.entries.iter().filter(move |entry| entry.0 == keyword).map(|entry| entry.1)
+        self.entries.iter().filter(move |entry| same(entry.0, keyword)).map(|entry| entry.1)
     }
 
     pub fn all(&self, keyword: &str) -> Vec<Item> {
@@ -48,11 +54,11 @@ impl Keyed<'_> {
 }
 
 /// Which of several states a scan of conditional arguments is in, under each condition.
-pub struct States<State>(pub Vec<(Cond, State)>);
+pub struct States<State>(pub SmallVec<[(Cond, State); 2]>);
 
 impl<State: Copy + PartialEq> States<State> {
     pub fn new(state: State) -> Self {
-        Self(vec![(Cond::TRUE, state)])
+        Self(smallvec![(Cond::TRUE, state)])
     }
 
     /// Goes to the state that `next` gives, where `when` holds.
@@ -182,8 +188,12 @@ impl<'a> Machine<'a> {
         mut body: impl FnMut(&mut Self, Item),
     ) {
         for item in items {
-            for item in self.resolved(item) {
-                self.under(item.when, |this| body(this, item.with_when(Cond::TRUE)));
+            let mut run = |this: &mut Self, item: Item| {
+                this.under(item.when, |this| body(this, item.with_when(Cond::TRUE)))
+            };
+            match item.text.has_pieces() {
+                true => self.resolved(item).into_iter().for_each(|item| run(self, item)),
+                false => run(self, item),
             }
         }
     }

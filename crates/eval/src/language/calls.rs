@@ -8,9 +8,10 @@ use cmakelint_model::{
     CallKind, Cond, Function, GapKind, Item, Origin, ProblemKind, Site, Store, Text, Value,
 };
 use cmakelint_syntax::{Keyword, Span};
+use smallvec::SmallVec;
 
 use super::{Frame, Policies};
-use crate::code::Code;
+use crate::code::{Code, Instruction};
 use crate::commands::{self, Builtin};
 use crate::machine::Machine;
 use crate::state::lists;
@@ -50,6 +51,7 @@ pub struct Definition {
     /// The variables of a call that are costly to make, if its body names them.
     needs_numbered: bool,
     needs_location: bool,
+    reads_matches: bool,
     /// The condition of its innermost running call, and how many calls narrowed it to that.
     running: Cell<(Cond, usize)>,
 }
@@ -128,6 +130,7 @@ impl Machine<'_> {
                 enclosing: this.frame.macro_arguments.clone(),
                 needs_numbered: mentions("ARGV") || mentions("ARGC"),
                 needs_location: mentions("CMAKE_CURRENT_FUNCTION"),
+                reads_matches: code.reads_matches && mentions("CMAKE_MATCH"),
                 running: Cell::new((Cond::FALSE, 0)),
             };
             let lowered = this.text(&this.str(name).to_ascii_lowercase());
@@ -174,29 +177,20 @@ impl Machine<'_> {
         )
     }
 
-    pub(super) fn execute(&mut self, code: &Rc<Code>, index: usize) {
-        let instruction = code.instruction(self.store, index);
-        match instruction.builtin {
-            Some(builtin) if !self.callees.contains_key(&instruction.name) => {
-                self.run_builtin(builtin, code, index)
-            }
-            builtin => {
-                let args = self.expand(&instruction.args);
-                self.invoke(instruction.name, builtin, &args);
-            }
-        }
-    }
-
-    fn run_builtin(&mut self, builtin: Builtin, code: &Rc<Code>, index: usize) {
-        let written = &code.instruction(self.store, index).args;
+    pub(super) fn execute(&mut self, code: &Rc<Code>, index: usize, instruction: &Instruction) {
+        let builtin = instruction.builtin.filter(|_| !self.callees.contains_key(&instruction.name));
         match builtin {
-            Builtin::Inert if !self.is_thorough() => {}
-            Builtin::Raw(run, _) if run(self, code, index) => {}
-            _ => {
-                let args = self.expand(written);
-                self.call_builtin(builtin, &args);
-            }
+            Some(Builtin::Inert) if !self.is_thorough() => return,
+            Some(Builtin::Raw(run, _)) if run(self, code, index) => return,
+            _ => {}
         }
+        let mut args = self.expand(&instruction.args);
+        match builtin {
+            Some(builtin) => self.call_builtin(builtin, &args),
+            None => self.invoke(instruction.name, instruction.builtin, &args),
+        }
+        args.clear();
+        self.spare_lists.push(args);
     }
 
     fn call_builtin(&mut self, builtin: Builtin, args: &[Item]) {
@@ -216,7 +210,7 @@ impl Machine<'_> {
         let store = self.store;
         self.command = name;
         let mut undefined = Cond::TRUE;
-        let mut chosen = Vec::new();
+        let mut chosen = SmallVec::<[_; 1]>::new();
         for (when, callee) in self.callees.get(&name).into_iter().flatten().rev() {
             let when = self.given(*when);
             if !when.is_false() && !undefined.is_false() {
@@ -274,10 +268,12 @@ impl Machine<'_> {
         let (heads, rest) = lists::leading(store, args, definition.parameters.len());
         let enough = heads.last().map_or(Cond::TRUE, |last| self.given(lists::any(store, last)));
         // An unknown text may stand for several arguments.
-        if args.iter().all(|arg| store.opaques(arg.text).next().is_none()) {
+        if !enough.is_true() && args.iter().all(|arg| store.opaques(arg.text).next().is_none()) {
             self.under(!enough, Self::too_few_arguments);
         }
-        if let (Some(symbols), Some(site)) = (&mut self.symbols, store.site(self.site)) {
+        if let Some(symbols) = &mut self.symbols
+            && let Some(site) = store.site(self.site)
+        {
             let name = store
                 .command_at(site)
                 .map_or(site, |(command, _)| Site { span: command.name, ..site });
@@ -400,6 +396,7 @@ impl Machine<'_> {
 
     fn run_body(&mut self, definition: &Definition) {
         self.in_vendored_code = definition.vendored;
+        self.frame.reads_matches |= definition.reads_matches;
         self.run(&definition.code, definition.body.clone());
     }
 }

@@ -1,7 +1,9 @@
 //! Reduces the arguments of `if()` and `while()` to a condition, in CMake's order.
 
-use cmakelint_model::{Cond, Item, MAX_ALTERNATIVES, Origin};
+use cmakelint_model::{Cond, Item, MAX_ALTERNATIVES, ProblemKind};
+use smallvec::SmallVec;
 
+use super::operator::{Binary, Operator};
 use crate::code::Instruction;
 use crate::machine::Machine;
 
@@ -13,12 +15,15 @@ pub struct Word {
 
 #[derive(Clone, Copy)]
 enum Token {
-    Word(Word),
+    Word(Word, Option<Operator>),
     /// What a part came to.
     Result(Cond),
 }
 
-#[derive(Clone, Copy, PartialEq)]
+type Tokens = SmallVec<[Token; 8]>;
+
+/// Operators bind in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Level {
     Unary,
     Binary,
@@ -26,28 +31,55 @@ enum Level {
     Junction,
 }
 
-impl<'a> Machine<'a> {
+impl Token {
+    fn operator(&self) -> Option<Operator> {
+        match *self {
+            Self::Word(_, operator) => operator,
+            Self::Result(_) => None,
+        }
+    }
+
+    fn level(&self) -> Option<Level> {
+        match self.operator()? {
+            Operator::Open | Operator::Close => None,
+            Operator::Unary(_) => Some(Level::Unary),
+            Operator::Binary(_) => Some(Level::Binary),
+            Operator::Not => Some(Level::Not),
+            Operator::And | Operator::Or => Some(Level::Junction),
+        }
+    }
+
+    /// Where it is there.
+    fn when(&self) -> Cond {
+        match self {
+            Self::Word(word, _) => word.item.when,
+            Self::Result(_) => Cond::TRUE,
+        }
+    }
+}
+
+impl Machine<'_> {
     /// Where the condition holds, given the current one.
     pub fn condition(&mut self, instruction: &Instruction) -> Cond {
-        let (mut items, mut tokens) =
-            (Vec::with_capacity(4), Vec::with_capacity(instruction.args.len()));
+        let (mut items, mut tokens) = (self.spare_lists.pop().unwrap_or_default(), Tokens::new());
         for arg in &instruction.args {
             self.expand_arg(arg, &mut items);
-            tokens
-                .extend(items.drain(..).map(|item| Token::Word(Word { item, quoted: arg.quoted })));
+            for item in items.drain(..) {
+                let operator = if arg.quoted { None } else { Operator::named(self.str(item)) };
+                tokens.push(Token::Word(Word { item, quoted: arg.quoted }, operator));
+            }
         }
+        self.spare_lists.push(items);
         self.steps += tokens.len();
-        let holds = self.by_cases(tokens, &mut { MAX_ALTERNATIVES });
+        let holds = self.by_cases(&tokens, &mut { MAX_ALTERNATIVES });
         self.given(holds)
     }
 
     /// Splits on each argument that is there only under some settings.
-    fn by_cases(&mut self, tokens: Vec<Token>, budget: &mut usize) -> Cond {
-        let open = tokens.iter().find_map(|token| match token {
-            Token::Word(word) if !word.item.when.is_true() => Some(word.item.when),
-            _ => None,
-        });
-        let Some(test) = open else { return self.reduce(tokens) };
+    fn by_cases(&mut self, tokens: &[Token], budget: &mut usize) -> Cond {
+        let Some(test) = tokens.iter().map(Token::when).find(|when| !when.is_true()) else {
+            return self.reduce(tokens);
+        };
         let Some(left) = budget.checked_sub(1) else {
             self.blind_tests += 1;
             return self.store.unknown_condition();
@@ -56,64 +88,59 @@ impl<'a> Machine<'a> {
         let [then, otherwise] = [test, !test].map(|side| {
             let mut holds = Cond::FALSE;
             self.under(side, |this| {
-                let narrow = |token: &Token| match *token {
-                    Token::Word(word) => {
-                        let when = this.given(this.store.logic.given(word.item.when, side));
-                        (!when.is_false()).then_some(Token::Word(Word {
-                            item: word.item.with_when(when),
-                            ..word
-                        }))
+                let narrow = |mut token| {
+                    if let Token::Word(Word { item, .. }, _) = &mut token {
+                        item.when = this.given(this.store.logic.given(item.when, side));
                     }
-                    result => Some(result),
+                    Some(token).filter(|token| !token.when().is_false())
                 };
-                let narrowed = tokens.iter().filter_map(narrow).collect();
-                holds = this.by_cases(narrowed, budget);
+                let narrowed: Tokens = tokens.iter().copied().filter_map(narrow).collect();
+                holds = this.by_cases(&narrowed, budget);
             });
             holds
         });
         self.store.logic.select(test, then, otherwise)
     }
 
-    fn keyword(&self, token: Option<&Token>) -> &'a str {
-        match token {
-            Some(Token::Word(Word { item, quoted: false })) => self.str(*item),
-            _ => "",
-        }
-    }
-
-    fn reduce(&mut self, tokens: Vec<Token>) -> Cond {
-        if let [only] = tokens[..]
-            && self.keyword(Some(&only)) != "("
+    fn reduce(&mut self, tokens: &[Token]) -> Cond {
+        if let [only] = *tokens
+            && only.operator() != Some(Operator::Open)
         {
             return self.truth(only);
         }
-        let (mut flat, mut opened) = (Vec::with_capacity(tokens.len()), Vec::new());
-        for token in &tokens {
-            match self.keyword(Some(token)) {
-                "(" => opened.push(flat.len()),
-                ")" if !opened.is_empty() => {
-                    let inner = flat.split_off(opened.pop().unwrap_or(0));
-                    flat.push(Token::Result(self.reduce_flat(inner, &tokens)));
-                }
-                _ => flat.push(*token),
+        let (mut flat, mut opened) = (Tokens::new(), Vec::new());
+        for &token in tokens {
+            if token.operator() == Some(Operator::Open) {
+                opened.push(flat.len());
+            } else if let Some(start) = opened.pop_if(|_| token.operator() == Some(Operator::Close))
+            {
+                let holds = self.reduce_flat(&mut flat[start..], tokens);
+                flat.truncate(start);
+                flat.push(Token::Result(holds));
+            } else {
+                flat.push(token);
             }
         }
-        if opened.is_empty() { self.reduce_flat(flat, &tokens) } else { self.malformed(&tokens) }
+        if opened.is_empty() { self.reduce_flat(&mut flat, tokens) } else { self.malformed(tokens) }
     }
 
-    fn reduce_flat(&mut self, mut tokens: Vec<Token>, all: &[Token]) -> Cond {
-        for level in [Level::Unary, Level::Binary, Level::Not, Level::Junction] {
-            while tokens.len() > 1 && self.pass(&mut tokens, level) {}
+    fn reduce_flat(&mut self, mut tokens: &mut [Token], all: &[Token]) -> Cond {
+        let mut next = tokens.iter().filter_map(Token::level).min();
+        while let Some(level) = next {
+            let (before, after) = (tokens.len(), self.pass(tokens, level));
+            tokens = &mut tokens[..after];
+            let is_due = |other: &Level| *other > level || *other == level && after < before;
+            next = tokens.iter().filter_map(Token::level).filter(is_due).min();
         }
-        match tokens[..] {
+        match *tokens {
             [] => Cond::FALSE,
             [only] => self.truth(only),
             _ => self.malformed(all),
         }
     }
 
-    /// Reduces from left to right, and returns whether anything changed.
-    fn pass(&mut self, tokens: &mut Vec<Token>, level: Level) -> bool {
+    /// Reduces from left to right, and returns how many tokens are left.
+    fn pass(&mut self, tokens: &mut [Token], level: Level) -> usize {
         let (mut read, mut written) = (0, 0);
         while read < tokens.len() {
             let reduced = self.operation(&tokens[read..], level);
@@ -121,45 +148,36 @@ impl<'a> Machine<'a> {
             read += reduced.map_or(1, |(_, length)| length);
             written += 1;
         }
-        tokens.truncate(written);
-        written != read
+        written
     }
 
     /// The operation of this level that the tokens start with, and how many it takes.
     fn operation(&mut self, tokens: &[Token], level: Level) -> Option<(Cond, usize)> {
-        let (first, second) = (self.keyword(tokens.first()), self.keyword(tokens.get(1)));
-        match (level, tokens) {
-            (Level::Unary, &[_, operand, ..]) if !first.is_empty() => {
-                Some((self.unary(first, self.word(operand))?, 2))
+        const MATCHES: Option<Operator> = Some(Operator::Binary(Binary::Matches));
+        let [first, second, ref rest @ ..] = *tokens else { return None };
+        Some(match (level, first.operator(), second.operator(), rest) {
+            (Level::Unary, Some(Operator::Unary(operator)), ..) => {
+                (self.unary(operator, self.word(second)), 2)
             }
             // An empty expansion before `MATCHES` is allowed, and matches nothing.
-            (Level::Binary, [_, _, ..]) if first == "MATCHES" && second != "MATCHES" => {
-                Some((Cond::FALSE, 2))
+            (Level::Binary, MATCHES, next, _) if next != MATCHES => (Cond::FALSE, 2),
+            (Level::Binary, _, Some(Operator::Binary(operator)), &[third, ..]) => {
+                (self.binary(self.word(first), operator, self.word(third)), 3)
             }
-            (Level::Binary, &[left, _, right, ..])
-                if !second.is_empty() && !matches!(second, "AND" | "OR" | "NOT") =>
-            {
-                Some((self.binary(self.word(left), second, self.word(right))?, 3))
+            (Level::Not, Some(Operator::Not), ..) => (!self.truth(second), 2),
+            (Level::Junction, _, Some(Operator::And), &[third, ..]) => {
+                (self.store.and(self.truth(first), self.truth(third)), 3)
             }
-            (Level::Not, &[_, operand, ..]) if first == "NOT" => Some((!self.truth(operand), 2)),
-            (Level::Junction, &[left, _, right, ..]) if matches!(second, "AND" | "OR") => {
-                let (left, right) = (self.truth(left), self.truth(right));
-                Some((
-                    if second == "AND" {
-                        self.store.and(left, right)
-                    } else {
-                        self.store.or(left, right)
-                    },
-                    3,
-                ))
+            (Level::Junction, _, Some(Operator::Or), &[third, ..]) => {
+                (self.store.or(self.truth(first), self.truth(third)), 3)
             }
-            _ => None,
-        }
+            _ => return None,
+        })
     }
 
     fn word(&self, token: Token) -> Word {
         match token {
-            Token::Word(word) => word,
+            Token::Word(word, _) => word,
             Token::Result(holds) => {
                 Word { item: self.scalar(self.choice(holds, "1", "0")), quoted: true }
             }
@@ -168,32 +186,29 @@ impl<'a> Machine<'a> {
 
     fn truth(&mut self, token: Token) -> Cond {
         match token {
-            Token::Word(word) => self.word_truth(word),
+            Token::Word(word, _) => self.word_truth(word),
             Token::Result(holds) => holds,
         }
     }
 
+    #[cold]
     fn malformed(&mut self, tokens: &[Token]) -> Cond {
-        let words: Vec<Item> = tokens
-            .iter()
-            .map(|&token| self.word(token).item)
-            .map(|word| match self.resolved(word)[..] {
-                [only] => only,
-                _ => word,
-            })
-            .collect();
         const DIAGNOSES_WHILE: u16 = 130;
         if self.store.str(self.command) == "while"
             && self.policies.get(DIAGNOSES_WHILE) != Some(true)
         {
             return Cond::FALSE;
         }
-        if words.iter().all(|word| self.store.is_known(word.text)) {
-            let spelt: Vec<_> = words.iter().map(|word| self.store.show(word.text)).collect();
+        let settled = |word: Item| match self.resolved(word)[..] {
+            [only] => only.text,
+            _ => word.text,
+        };
+        let words: Vec<_> = tokens.iter().map(|&token| settled(self.word(token).item)).collect();
+        if words.iter().all(|&word| self.store.is_known(word)) {
+            let spelt: Vec<_> = words.iter().map(|&word| self.store.show(word)).collect();
             let reason =
                 format!("the condition expands to `{}`, which is malformed", spelt.join(" "));
-            let origin = self.step(Origin::NONE);
-            self.problem(Cond::TRUE, origin, cmakelint_model::ProblemKind::Refused(reason));
+            self.problem(Cond::TRUE, self.here(), ProblemKind::Refused(reason));
         }
         self.store.unknown_condition()
     }

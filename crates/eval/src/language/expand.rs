@@ -1,7 +1,7 @@
 //! Expands written arguments into conditional ones.
 
 use cmakelint_model::{
-    Cond, Hole, Item, MAX_ALTERNATIVES, Origin, ProblemKind, Site, Subject, Test, Text, Value,
+    Cond, Hole, Item, MAX_ALTERNATIVES, Origin, ProblemKind, Site, Subject, Test, Text, Value, path,
 };
 use cmakelint_syntax::Span;
 use cmakelint_syntax::references::Namespace;
@@ -9,7 +9,6 @@ use cmakelint_syntax::references::Namespace;
 use crate::code::{Arg, Code, Form, Part, Reference};
 use crate::limits::{self, FEW_ALTERNATIVES};
 use crate::machine::Machine;
-use crate::plain;
 use crate::state::{Use, lists};
 
 /// Items of a longer list keep their origins as they are, or passing it on would cost much memory.
@@ -21,7 +20,7 @@ const DIVIDERS: [&str; 8] =
 
 impl Machine<'_> {
     pub fn expand(&mut self, args: &[Arg]) -> Vec<Item> {
-        let mut items = Vec::with_capacity(args.len() + 2);
+        let mut items = self.spare_lists.pop().unwrap_or_default();
         for arg in args {
             self.expand_arg(arg, &mut items);
         }
@@ -74,7 +73,7 @@ impl Machine<'_> {
             }
         };
         let item = Item { origin: self.origin(arg, joined.origin), ..joined };
-        if arg.quoted || self.is_one_word(item.text) {
+        if arg.quoted || item.text.has_pieces() && self.is_one_word(item.text) {
             items.push(item)
         } else {
             self.push_unquoted(item, items)
@@ -101,14 +100,21 @@ impl Machine<'_> {
     fn is_one_word(&self, text: Text) -> bool {
         let is_word = |hole| !matches!(hole, Hole::Pieces(value) if value.single().is_none() || !self.are_words(value));
         let string = self.store.str(text);
-        text.has_pieces()
-            && string.bytes().any(|byte| byte.is_ascii())
+        string.bytes().any(|byte| byte.is_ascii())
             && !string.contains([';', '\\', '[', ']'])
             && self.store.holes(text).all(is_word)
     }
 
     /// A list as one text.
+    #[inline]
     pub fn scalar(&self, value: Value) -> Item {
+        match *value.items() {
+            [only] if only.when.is_true() => only,
+            _ => self.joined(value),
+        }
+    }
+
+    fn joined(&self, value: Value) -> Item {
         let mut there = lists::narrowed(self.store, value.items(), self.now);
         match (there.next(), there.next()) {
             (None, _) => Item::new(Text::EMPTY, Origin::NONE),
@@ -127,7 +133,7 @@ impl Machine<'_> {
     }
 
     fn concatenate(&mut self, parts: &[Part], arg: &Arg) -> Item {
-        let (mut text, mut origin) = (String::with_capacity(64), Origin::NONE);
+        let (mut text, mut origin) = (std::mem::take(&mut self.spare_text), Origin::NONE);
         for part in parts {
             let item = match part {
                 Part::Text(text) => Item::new(*text, Origin::NONE),
@@ -139,7 +145,10 @@ impl Machine<'_> {
             text.push_str(self.str(item));
             origin = self.store.join_origins(origin, item.origin);
         }
-        Item::new(self.computed(&text), origin)
+        let joined = self.computed(&text);
+        text.clear();
+        self.spare_text = text;
+        Item::new(joined, origin)
     }
 
     /// Adds the arguments that an unquoted text stands for.
@@ -364,7 +373,7 @@ impl Machine<'_> {
         let string = self.store.str(path);
         match string.chars().next().and_then(|first| self.store.hole(first)) {
             Some(Hole::Opaque(_) | Hole::Pieces(_)) => path,
-            _ => self.text(&plain::path::absolute(string, self.store.str(base))),
+            _ => self.text(&path::absolute(string, self.store.str(base))),
         }
     }
 }

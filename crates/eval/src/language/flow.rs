@@ -62,12 +62,12 @@ impl Machine<'_> {
     }
 
     pub fn run_all(&mut self, code: &Rc<Code>) {
+        self.frame.reads_matches |= code.reads_matches;
         self.run(code, 0..code.tree().commands.len());
     }
 
     pub fn run(&mut self, code: &Rc<Code>, range: Range<usize>) {
         let commands = &code.tree().commands;
-        self.frame.reads_matches |= code.reads_matches;
         let mut index = range.start;
         while index < range.end && self.running() {
             let command = &commands[index];
@@ -77,13 +77,13 @@ impl Machine<'_> {
                 _ if !command.complete => {
                     self.build.blind = self.store.or(self.build.blind, self.now)
                 }
-                Keyword::If => self.run_if(code, index),
+                Keyword::If => self.run_if(code, index, instruction),
                 Keyword::Foreach => self.run_foreach(code, instruction, body),
                 Keyword::While => self.run_while(code, instruction, body),
                 Keyword::Block => self.run_block(code, instruction, body),
                 Keyword::Function | Keyword::Macro => self.define(code, index),
                 Keyword::Placeholder => index = self.run_placeholder(code, index),
-                _ => self.execute(code, index),
+                _ => self.execute(code, index, instruction),
             }
             index = commands[index].block_end as usize;
             self.unwinding &= self.depth > self.directory_depth || self.frame.broken.is_some();
@@ -115,33 +115,38 @@ impl Machine<'_> {
         instruction
     }
 
-    fn run_if(&mut self, code: &Rc<Code>, index: usize) {
+    fn run_if(&mut self, code: &Rc<Code>, index: usize, first: &Instruction) {
         let (tree, store, entry) = (code.tree(), self.store, self.now);
         // Where no earlier branch is taken, and where a branch has left by `return` or its like.
         let (mut rest, mut untaken, mut left) = (entry, Cond::TRUE, Cond::FALSE);
-        for branch in tree.branches(index) {
+        let mut branches = tree.branches(index).peekable();
+        while let Some(branch) = branches.next() {
             self.now = rest;
             let test = match tree.commands[branch].keyword {
                 Keyword::Else => Cond::TRUE,
-                _ if branch == index => self.condition(code.instruction(store, branch)),
+                _ if branch == index => self.condition(first),
                 _ => {
                     let instruction = self.begin(code, branch);
                     self.condition(instruction)
                 }
             };
             let taken = store.and(rest, test);
-            if !taken.is_false() {
-                self.now = taken;
-                self.run(code, branch + 1..tree.commands[branch].body_end as usize);
-                if self.now != taken {
-                    let stayed = store.logic.given(self.now, taken);
-                    left = store.or(left, store.logic.all([untaken, test, !stayed]));
-                }
-                rest = if taken == rest { Cond::FALSE } else { store.and(rest, !test) };
-                if rest.is_false() {
-                    break;
-                }
-                untaken = store.and(untaken, !test);
+            let taken = if taken == entry { taken } else { store.logic.pruned(taken) };
+            if taken.is_false() {
+                continue;
+            }
+            self.now = taken;
+            self.run(code, branch + 1..tree.commands[branch].body_end as usize);
+            if self.now != taken {
+                let stayed = store.logic.given(self.now, taken);
+                left = store.or(left, store.logic.all([untaken, test, !stayed]));
+            }
+            if taken == rest || branches.peek().is_none() {
+                break;
+            }
+            (rest, untaken) = (store.and(rest, !test), store.and(untaken, !test));
+            if rest.is_false() {
+                break;
             }
         }
         self.now = store.and(entry, !left);

@@ -6,11 +6,14 @@
 use std::rc::Rc;
 
 use cmakelint_model::{Cond, Hole, Item, MAX_ALTERNATIVES, Origin, Text, Value};
+use smallvec::SmallVec;
 
 use crate::machine::Machine;
 use crate::plain::regex::Regex;
 use crate::plain::{self, Scope};
 use crate::state::{Use, lists};
+
+type Few<T> = SmallVec<[T; 8]>;
 
 /// One run of a builtin.
 struct Trial<'m, 'a> {
@@ -19,10 +22,10 @@ struct Trial<'m, 'a> {
     /// Cases that its reads have split off.
     others: Vec<Cond>,
     /// The arguments, then what it read.
-    inputs: Vec<Item>,
-    writes: Vec<(Text, Option<String>)>,
+    inputs: Few<Item>,
+    writes: SmallVec<[(Text, Option<Text>); 2]>,
     matches: Option<Vec<String>>,
-    regexes: Vec<Rc<Regex>>,
+    regexes: SmallVec<[Rc<Regex>; 1]>,
     overflowed: bool,
 }
 
@@ -64,7 +67,7 @@ fn treatment(command: &str, args: &[&str]) -> Treatment {
 }
 
 /// A variable, and its value or none under each case that set it.
-type Writes = Vec<(Text, Vec<(Cond, Value)>)>;
+type Writes = SmallVec<[(Text, SmallVec<[(Cond, Value); 1]>); 2]>;
 
 impl Machine<'_> {
     pub fn lift(&mut self, builtin: plain::Builtin, args: &[Item]) {
@@ -83,21 +86,32 @@ impl Machine<'_> {
 
     /// Returns false, having changed nothing, if there are more than `limit` cases.
     pub fn try_lift(&mut self, builtin: plain::Builtin, args: &[Item], limit: usize) -> bool {
-        let Some(cases) = self.cases(args, usize::MAX).filter(|cases| cases.len() <= limit) else {
-            return false;
-        };
+        if args.iter().all(|arg| arg.when.is_true() && !arg.text.has_pieces()) {
+            return self.lift_cases(builtin, args, &[(Cond::TRUE, args)], limit);
+        }
+        let cases = self.cases(args, usize::MAX).filter(|cases| cases.len() <= limit);
+        cases.is_some_and(|cases| self.lift_cases(builtin, args, &cases, limit))
+    }
+
+    fn lift_cases(
+        &mut self,
+        builtin: plain::Builtin,
+        args: &[Item],
+        cases: &[(Cond, impl AsRef<[Item]>)],
+        limit: usize,
+    ) -> bool {
         let (mut writes, mut refusals, mut runs) = (Writes::new(), Vec::new(), 0);
-        for (when, args) in &cases {
-            let mut pending = vec![*when];
+        for (when, args) in cases {
+            let (mut pending, args) = (Few::from_slice(&[*when]), args.as_ref());
             while let Some(when) = pending.pop() {
                 let mut trial = Trial {
                     machine: self,
                     when,
                     others: Vec::new(),
-                    inputs: args.clone(),
-                    writes: Vec::new(),
+                    inputs: args.into(),
+                    writes: SmallVec::new(),
                     matches: None,
-                    regexes: Vec::new(),
+                    regexes: SmallVec::new(),
                     overflowed: false,
                 };
                 let refusal = trial.run(builtin, args);
@@ -105,7 +119,7 @@ impl Machine<'_> {
                 if trial.overflowed || runs > limit {
                     return false;
                 }
-                pending.append(&mut trial.others);
+                pending.extend_from_slice(&trial.others);
                 refusals.extend(refusal.map(|reason| (trial.when, reason)));
                 trial.collect(&mut writes);
             }
@@ -131,63 +145,6 @@ impl Machine<'_> {
         }
         true
     }
-
-    pub fn regex(&mut self, pattern: &str) -> Result<Rc<Regex>, String> {
-        let compile = || Regex::new(pattern).map(Rc::new);
-        let regex = self.regexes.entry(self.store.text(pattern)).or_insert_with(compile).clone()?;
-        self.charge(&regex);
-        Ok(regex)
-    }
-
-    /// Counts a pattern's searches so far towards the limit on work.
-    fn charge(&mut self, regex: &Regex) {
-        const WORK_PER_STEP: usize = 64;
-        let work = regex.take_work();
-        self.steps += work / WORK_PER_STEP;
-        if work > Regex::MAX_WORK {
-            self.limit(format!(
-                "a regular expression passes the limit of {} steps",
-                Regex::MAX_WORK
-            ));
-        }
-    }
-
-    /// Sets `CMAKE_MATCH_<n>`, and clears those that an earlier match set.
-    pub fn set_matches(&mut self, groups: Vec<Value>) {
-        if !self.frame.reads_matches {
-            return;
-        }
-        for (name, value) in self.match_variables(groups) {
-            self.write_match(name, value);
-        }
-    }
-
-    fn match_variables(&mut self, mut groups: Vec<Value>) -> Vec<(Text, Value)> {
-        let store = self.store;
-        let mut count = self.plain_value("0");
-        for (index, group) in groups.iter().enumerate().skip(1) {
-            count = lists::merge(
-                store,
-                lists::any(store, group.items()),
-                &self.plain_value(&index.to_string()),
-                &count,
-            );
-        }
-        self.match_groups = self.match_groups.max(groups.len());
-        groups.resize(self.match_groups, Vec::new().into());
-        let name = |index| store.text(&format!("CMAKE_MATCH_{index}"));
-        let count = (self.match_groups > 0).then(|| (store.text("CMAKE_MATCH_COUNT"), count));
-        groups
-            .into_iter()
-            .enumerate()
-            .map(|(index, group)| (name(index), group))
-            // An empty group defines nothing; it only clears what an earlier match set.
-            .filter(|(name, group)| {
-                !group.items().is_empty() || !self.read_normal(*name).defined.is_false()
-            })
-            .chain(count)
-            .collect()
-    }
 }
 
 impl Trial<'_, '_> {
@@ -195,17 +152,17 @@ impl Trial<'_, '_> {
     fn run(&mut self, builtin: plain::Builtin, args: &[Item]) -> Option<String> {
         let store = self.machine.store;
         let command = store.str(self.machine.command);
-        let raw: Vec<&str> = args.iter().map(|arg| store.str(arg.text)).collect();
+        let raw: Few<&str> = args.iter().map(|arg| store.str(arg.text)).collect();
         let treatment = treatment(command, &raw);
         let carries = treatment == Treatment::Carries
             && !matches!(raw[..], ["REPLACE" | "TOUPPER", ..])
             || command == "get_filename_component";
-        let settled: Vec<_> = args
-            .iter()
-            .map(|arg| if carries { store.str(arg.text).into() } else { store.settled(arg.text) })
-            .collect();
-        let words: Vec<&str> = settled.iter().map(|word| &**word).collect();
-        let refusal = builtin(&words, self).err();
+        let refusal = if carries || !args.iter().any(|arg| arg.text.has_holes()) {
+            builtin(&raw, self).err()
+        } else {
+            let settled: Few<_> = args.iter().map(|arg| store.settled(arg.text)).collect();
+            builtin(&settled.iter().map(|word| &**word).collect::<Few<_>>(), self).err()
+        };
         self.regexes.iter().for_each(|regex| self.machine.charge(regex));
         let open: Vec<Text> = self
             .inputs
@@ -239,10 +196,11 @@ impl Trial<'_, '_> {
                 || matches!(*arg, "EXT" | "FILENAME" | "STEM" | "EXTENSION" | "RELATIVE_PATH")
         });
         let keeps = treatment != Treatment::Measures && command != "string" && !is_name;
-        let hole = store.str(store.opaque(machine.derived(open, &args.concat(), keeps)));
+        let result = store.opaque(machine.derived(open, &args.concat(), keeps));
+        let hole = store.str(result);
         self.writes = plain::outputs(command, args)
             .into_iter()
-            .map(|name| (store.text(name), Some(hole.into())))
+            .map(|name| (store.text(name), Some(result)))
             .collect();
         self.matches = self.matches.as_ref().map(|_| vec![hole.into(); 4]);
         // A search may fail, and is taken to by default.
@@ -257,7 +215,7 @@ impl Trial<'_, '_> {
         };
         let found = machine.blind_test(open[0], &format!("contains \"{}\"", args[2]), false);
         let either = store.piece(machine.choice(found, hole, nothing));
-        self.writes.iter_mut().for_each(|write| write.1 = Some(store.str(either).into()));
+        self.writes.iter_mut().for_each(|write| write.1 = Some(either));
     }
 
     fn collect(self, all: &mut Writes) {
@@ -268,10 +226,11 @@ impl Trial<'_, '_> {
             .chain(inputs.last())
             .fold(Origin::NONE, |all, input| store.join_origins(all, input.origin));
         let origin = machine.step(from);
-        let value = |machine: &mut Machine, text: &str| {
-            let mut value = lists::value_of(store, &[Item::new(machine.computed(text), origin)]);
+        let is_list = store.str(machine.command) == "list";
+        let value = |text| {
+            let mut value = lists::value_of(store, &[Item::new(text, origin)]);
             // What only moved within a list keeps its own origin.
-            if inputs.len() * value.items().len() < 4096 && store.str(machine.command) == "list" {
+            if is_list && inputs.len() * value.items().len() < 4096 {
                 for item in value.items_mut() {
                     item.origin = inputs
                         .iter()
@@ -281,17 +240,19 @@ impl Trial<'_, '_> {
             }
             value
         };
-        let groups =
-            matches.map(|groups| groups.iter().map(|group| value(machine, group)).collect());
-        let mut results = groups.map_or_else(Vec::new, |groups| machine.match_variables(groups));
-        for (name, text) in writes {
-            results.retain(|result| result.0 != name);
-            results.push((name, text.map_or(Value::UNDEFINED, |text| value(machine, &text))));
+        let mut add = |name, value| match all.iter_mut().find(|known| known.0 == name) {
+            Some(known) => known.1.push((when, value)),
+            None => all.push((name, [(when, value)].into())),
+        };
+        let is_last = |name, from: usize| writes[from..].iter().all(|write| write.0 != name);
+        if let Some(groups) = matches {
+            let groups = groups.iter().map(|group| value(machine.computed(group))).collect();
+            let variables = machine.match_variables(groups).into_iter();
+            variables.filter(|it| is_last(it.0, 0)).for_each(|(name, value)| add(name, value));
         }
-        for (name, value) in results {
-            match all.iter_mut().find(|known| known.0 == name) {
-                Some(known) => known.1.push((when, value)),
-                None => all.push((name, vec![(when, value)])),
+        for (index, &(name, text)) in writes.iter().enumerate() {
+            if is_last(name, index + 1) {
+                add(name, text.map_or(Value::UNDEFINED, value));
             }
         }
     }
@@ -310,7 +271,7 @@ impl Scope for Trial<'_, '_> {
         let store = self.machine.store;
         let name = store.text(name);
         if let Some((_, written)) = self.writes.iter().rfind(|write| write.0 == name) {
-            return written.clone();
+            return written.map(|text| store.str(text).into());
         }
         let value = self.machine.read(name, Use::Expansion);
         if let Some(&named) = self.inputs.iter().find(|input| input.text == name) {
@@ -340,7 +301,7 @@ impl Scope for Trial<'_, '_> {
     }
 
     fn set(&mut self, name: &str, value: String) {
-        self.writes.push((self.machine.text(name), Some(value)));
+        self.writes.push((self.machine.text(name), Some(self.machine.computed(&value))));
     }
 
     fn unset(&mut self, name: &str) {
@@ -389,8 +350,10 @@ impl Scope for Trial<'_, '_> {
             let name = self.machine.text(&format!("CMAKE_MATCH_{index}"));
             if !old.is_empty() || self.writes.iter().any(|write| write.0 == name) {
                 self.writes.retain(|write| write.0 != name);
-                self.writes
-                    .push((name, Some(groups.get(index).copied().unwrap_or_default().into())));
+                self.writes.push((
+                    name,
+                    Some(self.machine.text(groups.get(index).copied().unwrap_or_default())),
+                ));
             }
         }
     }

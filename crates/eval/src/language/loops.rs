@@ -146,7 +146,7 @@ impl Machine<'_> {
             names.iter().map(|name| self.replace(name.text, Value::UNDEFINED)).collect();
         let mut state = self.start_loop();
         for (when, values) in rounds {
-            self.now = self.store.and(state.alive, when);
+            self.now = self.store.logic.pruned(self.store.and(state.alive, when));
             if self.now.is_false() {
                 continue;
             }

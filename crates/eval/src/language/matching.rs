@@ -1,14 +1,25 @@
-//! `MATCHES`, on conditional and on opaque text.
+//! Regular expressions on conditional and on opaque text, and the variables that a match sets.
+
+use std::rc::Rc;
 
 use cmakelint_model::{Cond, Hole, Item, MAX_ALTERNATIVES, Subject, Text, Value};
 
 use crate::machine::Machine;
+use crate::plain::regex::Regex;
 use crate::state::lists;
 
 impl Machine<'_> {
     pub(super) fn matches(&mut self, text: Item, pattern: Item) -> Cond {
-        if !(self.frame.reads_matches || text.text.has_pieces() || pattern.text.has_pieces()) {
-            return self.match_plain(text.text, pattern).0;
+        if !(text.text.has_pieces() || pattern.text.has_pieces()) {
+            let (matched, captured) = self.match_plain(text.text, pattern);
+            let group = |capture: Text| match capture.is_empty() {
+                true => Vec::new().into(),
+                false => {
+                    self.one_of(vec![Item { text: capture, when: matched, origin: text.origin }])
+                }
+            };
+            self.set_matches(captured.into_iter().map(group).collect());
+            return matched;
         }
         let Some(texts) = self.store.alternatives(text, self.now, MAX_ALTERNATIVES) else {
             return self.matches_some_word(text, pattern);
@@ -59,6 +70,11 @@ impl Machine<'_> {
     /// Where a text without pieces matches, and what it captures there.
     pub fn match_plain(&mut self, text: Text, pattern: Item) -> (Cond, Vec<Text>) {
         let store = self.store;
+        if let Some(&known) = self.matched.get(&(pattern.text, text))
+            && !(known && self.frame.reads_matches)
+        {
+            return (known.into(), Vec::new());
+        }
         let source = store.settled(pattern.text);
         let regex = match self.regex(&source) {
             Ok(regex) if store.is_known(pattern.text) => regex,
@@ -80,6 +96,9 @@ impl Machine<'_> {
             matches!(first, Some(Hole::Opaque(opaque)) if store.is_found_path(opaque.subject));
         let captures =
             regex.captures(&string).filter(|_| !matches!(sole, Some(Hole::Opaque(_))) || is_path);
+        if store.is_known(text) {
+            self.matched.insert((pattern.text, text), captures.is_some());
+        }
         if let Some(captures) = captures {
             let wanted = captures.into_iter().filter(|_| self.frame.reads_matches);
             return (Cond::TRUE, wanted.map(|capture| store.text(capture)).collect());
@@ -133,5 +152,60 @@ impl Machine<'_> {
             store.opaque(self.derived(&[text, pattern.text], &group.to_string(), false))
         };
         (holds, (0..=source.matches('(').count().min(9)).map(capture).collect())
+    }
+
+    pub fn regex(&mut self, pattern: &str) -> Result<Rc<Regex>, String> {
+        let compile = || Regex::new(pattern).map(Rc::new);
+        let regex = self.regexes.entry(self.store.text(pattern)).or_insert_with(compile).clone()?;
+        self.charge(&regex);
+        Ok(regex)
+    }
+
+    /// Counts a pattern's searches so far towards the limit on work.
+    pub(super) fn charge(&mut self, regex: &Regex) {
+        const WORK_PER_STEP: usize = 64;
+        let work = regex.take_work();
+        self.steps += work / WORK_PER_STEP;
+        if work > Regex::MAX_WORK {
+            self.limit(format!(
+                "a regular expression passes the limit of {} steps",
+                Regex::MAX_WORK
+            ));
+        }
+    }
+
+    /// Sets `CMAKE_MATCH_<n>`, and clears those that an earlier match set.
+    pub fn set_matches(&mut self, groups: Vec<Value>) {
+        if !self.frame.reads_matches {
+            return;
+        }
+        for (name, value) in self.match_variables(groups) {
+            self.write_match(name, value);
+        }
+    }
+
+    pub(super) fn match_variables(&mut self, mut groups: Vec<Value>) -> Vec<(Text, Value)> {
+        let store = self.store;
+        while self.match_names.len() < groups.len() {
+            self.match_names.push(store.text(&format!("CMAKE_MATCH_{}", self.match_names.len())));
+        }
+        if self.match_names.is_empty() {
+            return Vec::new();
+        }
+        let mut count = self.plain_value("0");
+        for (index, group) in groups.iter().enumerate().skip(1) {
+            let is_filled = lists::any(store, group.items());
+            if !is_filled.is_false() {
+                count =
+                    lists::merge(store, is_filled, &self.plain_value(&index.to_string()), &count);
+            }
+        }
+        groups.resize(self.match_names.len(), Vec::new().into());
+        let named = self.match_names.iter().copied().zip(groups);
+        named
+            // An empty group defines nothing; it only clears what an earlier match set.
+            .filter(|(name, group)| !group.items().is_empty() || self.scopes.may_have_items(*name))
+            .chain([(store.text("CMAKE_MATCH_COUNT"), count)])
+            .collect()
     }
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod calls;
+mod compare;
 mod condition;
 mod expand;
 mod flow;
@@ -9,6 +10,7 @@ mod lift;
 mod loops;
 mod matching;
 mod opaque;
+mod operator;
 mod policies;
 mod predicates;
 

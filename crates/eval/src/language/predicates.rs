@@ -1,18 +1,17 @@
 //! The tests that conditions are made of, on conditional and on opaque text.
 
-use std::cmp::Ordering;
-
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Cond, FileKind, Hole, Item, Origin, Subject, Test, Text, Value, is_off};
 
 use super::condition::Word;
+use super::operator::{Binary, Unary};
 use crate::machine::{Machine, POSITIVE};
-use crate::plain::{self, truth};
+use crate::plain::truth;
 use crate::state::{Use, lists};
 
 impl Machine<'_> {
     /// Where `test` holds for the alternative of the item that is there.
-    fn any_alternative(
+    pub(super) fn any_alternative(
         &mut self,
         item: Item,
         mut test: impl FnMut(&mut Self, Item) -> Cond,
@@ -108,6 +107,9 @@ impl Machine<'_> {
 
     fn text_truth(&mut self, text: Text) -> Cond {
         let store = self.store;
+        if !text.has_holes() {
+            return (!is_off(store.str(text))).into();
+        }
         if text.has_pieces() {
             let item = Item::new(text, Origin::NONE);
             return match self.few_alternatives(item) {
@@ -167,33 +169,28 @@ impl Machine<'_> {
         self.scalar(all)
     }
 
-    pub(super) fn unary(&mut self, operator: &str, operand: Word) -> Option<Cond> {
-        let test: fn(&mut Self, Item) -> Cond = match operator {
-            "DEFINED" => Self::is_defined,
-            "TARGET" => Self::target_exists,
-            "EXISTS" | "IS_READABLE" | "IS_WRITABLE" | "IS_EXECUTABLE" => {
-                |this, path| this.exists(path.text, None)
+    pub(super) fn unary(&mut self, operator: Unary, operand: Word) -> Cond {
+        self.any_alternative(operand.item, |this, item| match operator {
+            Unary::Defined => this.is_defined(item),
+            Unary::Target => this.target_exists(item),
+            Unary::Exists => this.exists(item.text, None),
+            Unary::IsDirectory => this.exists(item.text, Some(FileKind::Directory)),
+            Unary::IsSymlink => Cond::FALSE,
+            Unary::IsAbsolute => this.is_absolute(item),
+            Unary::Policy => {
+                let digits = this.str(item).strip_prefix("CMP").filter(|digits| digits.len() == 4);
+                digits
+                    .and_then(|digits| knowledge::policy_version(digits.parse().ok()?))
+                    .is_some()
+                    .into()
             }
-            "IS_DIRECTORY" => |this, path| this.exists(path.text, Some(FileKind::Directory)),
-            "IS_SYMLINK" => |_, _| Cond::FALSE,
-            "IS_ABSOLUTE" => Self::is_absolute,
-            "POLICY" => |this, name| {
-                let number = this
-                    .str(name)
-                    .strip_prefix("CMP")
-                    .filter(|digits| digits.len() == 4)
-                    .and_then(|digits| digits.parse().ok());
-                number.and_then(knowledge::policy_version).is_some().into()
-            },
-            "COMMAND" => |this, name| {
-                let name = this.text(&this.str(name).to_ascii_lowercase());
+            Unary::Command => {
+                let name = this.text(&this.str(item).to_ascii_lowercase());
                 this.store.or(this.has_command(name), this.package_command(this.store.str(name)))
-            },
-            "TEST" if self.transcript.is_some() => |_, _| Cond::FALSE,
-            "TEST" => |this, _| this.store.unknown_condition(),
-            _ => return None,
-        };
-        Some(self.any_alternative(operand.item, test))
+            }
+            Unary::Test if this.transcript.is_some() => Cond::FALSE,
+            Unary::Test => this.store.unknown_condition(),
+        })
     }
 
     fn is_defined(&mut self, name: Item) -> Cond {
@@ -216,150 +213,39 @@ impl Machine<'_> {
             Some(Hole::Opaque(opaque)) => {
                 self.blind_test(self.store.opaque(opaque), "IS_ABSOLUTE", false)
             }
-            _ => plain::path::is_absolute(self.str(path)).into(),
+            _ => cmakelint_model::path::is_absolute(self.str(path)).into(),
         }
     }
 
-    pub(super) fn binary(&mut self, left: Word, operator: &str, right: Word) -> Option<Cond> {
-        let (order, relation) = match operator {
-            "MATCHES" => {
+    pub(super) fn binary(&mut self, left: Word, operator: Binary, right: Word) -> Cond {
+        match operator {
+            Binary::IsNewerThan => Cond::TRUE,
+            Binary::Matches => {
                 let text = self.operand(left, Use::Test);
-                return Some(self.matches(text, right.item));
+                self.matches(text, right.item)
             }
-            "IN_LIST" => {
+            Binary::InList => {
                 let wanted = self.operand(left, Use::Test);
-                return Some(self.any_alternative(right.item, |this, name| {
+                self.any_alternative(right.item, |this, name| {
                     let list = this.operand_value(right, name, Use::Test);
-                    let mut items: Vec<Item> = this
-                        .narrowed(list.items())
-                        .into_iter()
-                        .map(|item| this.unescaped(item))
-                        .collect();
-                    if items.is_empty() && wanted.text.is_empty() {
-                        // Here an empty list has one element, the empty string.
-                        items.push(wanted.with_when(this.given(list.defined)));
-                    }
-                    this.contains(&items, wanted)
-                }));
-            }
-            "IS_NEWER_THAN" => return Some(Cond::TRUE),
-            "PATH_EQUAL" => (Order::Path, "EQUAL"),
-            _ => match (operator.strip_prefix("STR"), operator.strip_prefix("VERSION_")) {
-                (Some(relation), _) => (Order::Text, relation),
-                (_, Some(relation)) => (Order::Version, relation),
-                _ => (Order::Number, operator),
-            },
-        };
-        let (wanted, negated) = match relation {
-            "EQUAL" => (Ordering::Equal, false),
-            "LESS" => (Ordering::Less, false),
-            "GREATER" => (Ordering::Greater, false),
-            "LESS_EQUAL" => (Ordering::Greater, true),
-            "GREATER_EQUAL" => (Ordering::Less, true),
-            _ => return None,
-        };
-        let (left, right) = (self.operand(left, Use::Test), self.operand(right, Use::Passive));
-        if (order, wanted) == (Order::Text, Ordering::Equal)
-            && (left.text.is_empty() || right.text.is_empty())
-        {
-            return Some(self.is_empty(left.text.max(right.text)));
-        }
-        Some(self.any_alternative(left, |this, left| {
-            this.any_alternative(right, |this, right| {
-                this.compare(left.text, right.text, order, (wanted, negated))
-            })
-        }))
-    }
-
-    fn is_empty(&mut self, text: Text) -> Cond {
-        match self.store.sole_hole(text) {
-            // Two empty items make a semicolon.
-            Some(Hole::Pieces(value)) if value.items().iter().any(|item| item.text.is_empty()) => {
-                self.any_alternative(Item::new(text, Origin::NONE), |this, item| {
-                    !this.not_empty(item.text)
+                    this.is_in_list(wanted, &list)
                 })
             }
-            _ => !self.not_empty(text),
+            Binary::Compare(comparison) => {
+                let (left, right) =
+                    (self.operand(left, Use::Test), self.operand(right, Use::Passive));
+                self.compare(left, comparison, right)
+            }
         }
     }
 
-    /// Where a list has an item.
-    pub fn contains(&mut self, list: &[Item], wanted: Item) -> Cond {
-        self.any_alternative(wanted, |this, wanted| {
-            this.any_of(list, |this, item| {
-                this.any_alternative(item.with_when(Cond::TRUE), |this, item| {
-                    this.texts_equal(item.text, wanted.text)
-                })
-            })
-        })
+    fn is_in_list(&mut self, wanted: Item, list: &Value) -> Cond {
+        let there = lists::narrowed(self.store, list.items(), self.now);
+        let mut items: Vec<Item> = there.map(|item| self.unescaped(item)).collect();
+        if items.is_empty() && wanted.text.is_empty() {
+            // Here an empty list has one element, the empty string.
+            items.push(wanted.with_when(self.given(list.defined)));
+        }
+        self.contains(&items, wanted)
     }
-
-    fn compare(
-        &mut self,
-        left: Text,
-        right: Text,
-        order: Order,
-        (wanted, negated): (Ordering, bool),
-    ) -> Cond {
-        let store = self.store;
-        let (a, b) = (store.settled(left), store.settled(right));
-        let known = store.is_known(left) && store.is_known(right);
-        let is_positive =
-            |text| store.opaques(text).any(|hole| hole.subject == Subject::Unknown(POSITIVE));
-        let found = match order {
-            Order::Text if wanted == Ordering::Equal => return self.texts_equal(left, right),
-            Order::Number if is_positive(left) && b.parse().is_ok_and(|bound: i32| bound <= 0) => {
-                Some(Ordering::Greater)
-            }
-            Order::Number | Order::Path if wanted == Ordering::Equal && !known => {
-                return self.texts_equal(left, right);
-            }
-            _ if left == right && !known => Some(Ordering::Equal),
-            _ if !known => {
-                // What is not known is taken to be large, or recent.
-                let (open, other, wanted) = if store.is_known(left) {
-                    (right, a, wanted.reverse())
-                } else {
-                    (left, b, wanted)
-                };
-                let test = format!(
-                    "{}{} {other}",
-                    if order == Order::Version { "VERSION_" } else { "" },
-                    format!("{wanted:?}").to_uppercase()
-                );
-                return self.blind_test(open, &test, wanted == Ordering::Greater).equals(!negated);
-            }
-            Order::Text => Some(a.cmp(&b)),
-            Order::Path => Some(
-                a.split('/')
-                    .filter(|part| !part.is_empty())
-                    .cmp(b.split('/').filter(|part| !part.is_empty()))
-                    .then(a.ends_with('/').cmp(&b.ends_with('/'))),
-            ),
-            Order::Version => Some(plain::version::compare(&a, &b)),
-            Order::Number => {
-                leading_number(&a).zip(leading_number(&b)).and_then(|(a, b)| a.partial_cmp(&b))
-            }
-        };
-        found.is_some_and(|found| (found == wanted) != negated).into()
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Order {
-    Text,
-    Path,
-    Version,
-    Number,
-}
-
-/// The number that a text starts with, as C's `sscanf` reads it.
-fn leading_number(text: &str) -> Option<f64> {
-    const MAX_LENGTH: usize = 64;
-    let text = text.trim_start();
-    if let Some(digits) = text.strip_prefix("0x").or(text.strip_prefix("0X")) {
-        let end = digits.find(|c: char| !c.is_ascii_hexdigit()).unwrap_or(digits.len());
-        return Some(u128::from_str_radix(&digits[..end], 16).map_or(0.0, |number| number as f64));
-    }
-    (1..=text.len().min(MAX_LENGTH)).rev().find_map(|end| text.get(..end)?.parse().ok())
 }

@@ -6,7 +6,8 @@ use super::is_space;
 
 /// Whether `text` is one of the words for true.
 pub fn is_on(text: &str) -> bool {
-    ["1", "ON", "Y", "YES", "TRUE"].iter().any(|word| word.eq_ignore_ascii_case(text))
+    text.len() <= 4
+        && ["1", "ON", "Y", "YES", "TRUE"].iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
 /// The truth of `text` if `if()` takes it as a constant, and not as a variable's name.
@@ -24,6 +25,10 @@ pub fn constant(text: &str) -> Option<bool> {
 fn number(text: &str) -> Option<f64> {
     let text = text.trim_start_matches(is_space);
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    // Of words, only `inf`, `infinity` and `nan` are numbers.
+    if unsigned.starts_with(|first: char| first > '9') && !matches!(unsigned.len(), 3 | 8) {
+        return None;
+    }
     match unsigned.strip_prefix("0x").or_else(|| unsigned.strip_prefix("0X")) {
         Some(digits) => u128::from_str_radix(digits, 16).ok().map(|number| number as f64),
         None => text.parse().ok(),

@@ -114,19 +114,19 @@ impl Machine<'_> {
                 vec![Item { text: store.unknown(), when: open, origin: Origin::NONE }],
             ));
         }
-        let settable = string.starts_with(|c: char| c.is_ascii_alphabetic())
+        let settable = usage == Use::Test
+            && string.starts_with(|c: char| c.is_ascii_alphabetic())
             && string.contains(|c: char| c.is_ascii_uppercase())
             && string.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
             && !string.starts_with("ARG")
             && !string.starts_with("CMAKE_MATCH_")
             && (string.starts_with("CMAKE_") || !knowledge::is_documented_variable(string));
-        match usage {
-            Use::Test if settable && self.is_consumer() => Some(input(Subject::Consumer(name))),
-            Use::Test
-                if settable
-                    && !self.request.defaults
-                    && !self.in_vendored_code
-                    && !is_internal(string) =>
+        match () {
+            _ if settable && self.is_consumer() => Some(input(Subject::Consumer(name))),
+            _ if settable
+                && !self.request.defaults
+                && !self.in_vendored_code
+                && !is_internal(string) =>
             {
                 Some(input(Subject::Undeclared(name)))
             }

@@ -39,6 +39,11 @@ impl Layers {
         }
     }
 
+    pub fn may_have_items(&self) -> bool {
+        let values = self.over.iter().map(|layer| &layer.1);
+        values.chain([&self.base]).any(|value| !value.items().is_empty())
+    }
+
     pub fn write(&mut self, store: &Store, entry: Cond, now: Cond, value: Value) {
         const MAX_LAYERS: usize = 64;
         if now == entry {

@@ -395,6 +395,9 @@ pub fn leading(store: &Store, items: &[Item], count: usize) -> (Vec<Vec<Item>>, 
     let mut heads = vec![Vec::new(); count];
     let certain = items.iter().take(count).take_while(|item| item.when.is_true()).count();
     heads.iter_mut().zip(&items[..certain]).for_each(|(head, &item)| head.push(item));
+    if certain == count && items.iter().all(|item| item.when.is_true()) {
+        return (heads, items[count..].to_vec());
+    }
     // Where exactly so many items came before. The last stands for `count` and more.
     let mut before = vec![Cond::FALSE; count + 1];
     before[certain] = Cond::TRUE;

@@ -18,6 +18,17 @@ pub struct Variable {
     pub read_by: [bool; 2],
 }
 
+impl Variable {
+    /// Whether only the project's own assignments give it a value, after so many searches.
+    pub fn is_plain(&self, searches: usize) -> bool {
+        let is_unset =
+            |(value, as_of): &(Value, usize)| value.defined.is_false() && *as_of >= searches;
+        self.assigned.is_some()
+            && self.cache.is_none()
+            && self.ambient.as_ref().is_some_and(is_unset)
+    }
+}
+
 pub struct Scopes {
     /// By the name's index, the variable's index plus one.
     slots: Vec<u32>,
@@ -73,6 +84,11 @@ impl Scopes {
             Some((depth, layers)) => layers.read(store, self.scopes[*depth].0, now).clone(),
             None => Value::UNDEFINED,
         }
+    }
+
+    /// False only if the normal variable is empty or unset under every setting.
+    pub fn may_have_items(&mut self, name: Text) -> bool {
+        self.variable(name).bindings.last().is_some_and(|(_, layers)| layers.may_have_items())
     }
 
     /// The binding of the scope at `depth`. A new one starts from what the scope sees, unless

@@ -19,7 +19,11 @@ impl Machine<'_> {
         if defined.is_true() {
             return normal;
         }
-        self.scopes.variable(name).read_by[usize::from(self.in_vendored_code)] = true;
+        let variable = self.scopes.variable(name);
+        variable.read_by[usize::from(self.in_vendored_code)] = true;
+        if variable.is_plain(self.build.searches.len()) && self.producer.is_none() {
+            return normal;
+        }
         let cached = self.read_cache(name);
         let in_cache = self.given(cached.defined);
         let outer = match in_cache {

@@ -8,7 +8,7 @@ pub const MAX_GROUPS: usize = 32;
 const MAX_PATTERN: usize = 1 << 16;
 
 /// A set of characters, by their first bytes.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Set([u64; 4]);
 
 impl Set {
@@ -17,6 +17,13 @@ impl Set {
     #[inline]
     pub fn contains(&self, byte: u8) -> bool {
         self.0[usize::from(byte >> 6)] >> (byte & 63) & 1 != 0
+    }
+
+    /// Its member, if it has just one.
+    pub fn sole(&self) -> Option<u8> {
+        let word = self.0.iter().position(|&word| word != 0)?;
+        let count: u32 = self.0.iter().map(|word| word.count_ones()).sum();
+        (count == 1).then(|| (64 * word as u32 + self.0[word].trailing_zeros()) as u8)
     }
 
     fn insert(&mut self, byte: u8) {
@@ -43,7 +50,7 @@ pub enum Step {
     AtEnd,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Program {
     pub steps: Vec<Step>,
     pub sets: Vec<Set>,
@@ -52,6 +59,8 @@ pub struct Program {
     pub first: Set,
     /// Whether a match can begin only where `^` holds.
     pub is_anchored: bool,
+    /// The longest text that every match has in it.
+    pub required: Vec<u8>,
 }
 
 impl Program {
@@ -60,15 +69,36 @@ impl Program {
             return Err("it is too long");
         }
         let steps = Vec::with_capacity(pattern.len() + 2);
-        let program =
-            Self { steps, sets: Vec::new(), groups: 0, first: Set::default(), is_anchored: true };
+        let program = Self { steps, is_anchored: true, ..Self::default() };
         let mut compiler = Compiler { input: pattern.chars().peekable(), program };
         compiler.group()?;
         if compiler.input.next().is_some() {
             return Err("a `)` closes nothing");
         }
         compiler.program.find_beginnings();
+        compiler.program.find_required();
         Ok(compiler.program)
+    }
+
+    fn find_required(&mut self) {
+        // Steps before `skipped_to` may be jumped over.
+        let (mut run, mut skipped_to) = (Vec::new(), 0);
+        for (at, step) in self.steps.iter().enumerate() {
+            match *step {
+                Step::Byte(byte) if at >= skipped_to => run.push(byte),
+                _ if run.len() > self.required.len() => self.required = std::mem::take(&mut run),
+                _ => run.clear(),
+            }
+            if let Step::Fork(_, distance) | Step::Jump(distance) = *step {
+                skipped_to = skipped_to.max(at.wrapping_add_signed(distance as isize));
+            }
+        }
+    }
+
+    /// Whether it starts with `.*`, so that a search need not try again further on.
+    pub fn skips_anything(&self) -> bool {
+        matches!(self.steps[..], [Step::Mark(0), Step::Fork(1, 3), Step::OneOf(set), Step::Fork(-1, 1), ..]
+            if self.sets[set] == Set::ALL)
     }
 
     fn find_beginnings(&mut self) {

@@ -108,6 +108,15 @@ mod tests {
     }
 
     #[test]
+    fn text_that_a_match_may_lack_is_not_demanded() {
+        let long = format!("{}xz", "-".repeat(64));
+        for pattern in ["x(long)?z", "long|xz", "(long)*xz", ".*x(y|long)*z", ".*long|z$"] {
+            assert!(Regex::new(pattern).unwrap().is_match(&long), "{pattern}");
+        }
+        assert!(!Regex::new(".*x(long)+z").unwrap().is_match(&long));
+    }
+
+    #[test]
     fn work_grows_with_the_text_and_no_faster() {
         let regex = Regex::new("(a+|aa)+.*b").unwrap();
         assert!(!regex.is_match(&"a".repeat(100_000)));

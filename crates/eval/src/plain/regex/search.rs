@@ -53,19 +53,33 @@ impl<'p, 't> Search<'p, 't> {
 
     /// Looks for a match from `start` on. Unless it `may_be_empty`, it must end after `start`.
     pub fn find(&mut self, start: usize, may_be_empty: bool) -> bool {
-        let (bytes, first) = (self.text.as_bytes(), &self.program.first);
+        /// In a shorter text, trying is as quick as looking ahead.
+        const LONG: usize = 32;
+        let (bytes, program) = (self.text.as_bytes(), self.program);
+        let rest = &bytes[start..];
+        if rest.len() > LONG
+            && !program.is_anchored
+            && memchr::memmem::find(rest, &program.required).is_none()
+        {
+            return false;
+        }
         let least_end = start + usize::from(!may_be_empty);
         self.marks = [0; 2 * MAX_GROUPS];
         self.stack.clear();
         self.tried = Vec::new();
         self.patience = self.steps + 256 + 4 * self.words_to_note();
-        let mut at = start;
+        let (mut at, sole) = (start, program.first.sole());
+        let tries_once = program.is_anchored || program.skips_anything();
         while !self.attempt(at, least_end) {
-            if self.program.is_anchored || at == bytes.len() || self.steps > Regex::MAX_WORK {
+            if tries_once || at == bytes.len() || self.steps > Regex::MAX_WORK {
                 return false;
             }
-            let begins = |&byte: &u8| first.contains(byte) && !is_continuation(byte);
-            at = bytes[at + 1..].iter().position(begins).map_or(bytes.len(), |skip| at + 1 + skip);
+            let begins = |&byte: &u8| program.first.contains(byte) && !is_continuation(byte);
+            let skip = match sole {
+                Some(byte) => memchr::memchr(byte, &bytes[at + 1..]),
+                None => bytes[at + 1..].iter().position(begins),
+            };
+            at = skip.map_or(bytes.len(), |skip| at + 1 + skip);
         }
         true
     }
