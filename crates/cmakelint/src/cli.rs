@@ -22,6 +22,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Check a project, files of one, or an install prefix (the default)
     Check(Box<check::Args>),

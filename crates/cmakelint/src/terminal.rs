@@ -25,17 +25,17 @@ fn write(mut stdout: impl Write, bytes: &[u8]) -> io::Result<()> {
 
 /// Writes a remark on standard error.
 pub fn note(message: &str) {
-    remark(format_args!("{}", printable_lines(message)));
+    remark(&(printable_lines(message) + "\n"));
 }
 
 pub fn error(message: &str) {
     let style = Style::new().bold().fg_color(Some(AnsiColor::BrightRed.into()));
-    remark(format_args!("{style}error{style:#}: {}", printable_lines(message)));
+    remark(&format!("{style}error{style:#}: {}\n", printable_lines(message)));
 }
 
-fn remark(line: std::fmt::Arguments) {
+fn remark(line: &str) {
     // With standard error closed there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{line}");
+    let _ = anstream::stderr().write_all(line.as_bytes());
 }
 
 /// Spells out the characters that would move a terminal's cursor, recolour it or reorder its text,

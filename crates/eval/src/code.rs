@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
 use cmakelint_model::{FileId, Origin, Segment, Site, SiteId, Source, Store, Text};
-use cmakelint_syntax::references::{self, Namespace, Piece};
+use cmakelint_syntax::references::{self, Name, Namespace, Piece};
 use cmakelint_syntax::{
     Argument, Command, Dialect, ErrorKind, FIRST_HOLE, Listfile, Quoting, Span, starts_hole,
 };
@@ -228,10 +228,10 @@ fn lower_pieces(store: &Store, pieces: Vec<Piece>, offset: u32) -> Vec<Part> {
         Piece::Text(text) => Part::Text(store.text(&text)),
         Piece::Reference(reference) => {
             let end = offset + reference.span.end - 1;
-            let (name, length) = match reference.literal_name() {
-                Some(name) => (Ok(store.text(name)), name.len() as u32),
-                None => (
-                    Err(lower_pieces(store, reference.name, offset)),
+            let (name, length) = match reference.name {
+                Name::Literal(name) => (Ok(store.text(name)), name.len() as u32),
+                Name::Computed(pieces) => (
+                    Err(lower_pieces(store, pieces, offset)),
                     reference.span.end - reference.span.start - 3,
                 ),
             };

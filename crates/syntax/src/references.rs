@@ -1,7 +1,9 @@
 //! Escapes and variable references inside an argument.
 
+use std::borrow::Cow;
+
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take_till1, take_while1};
+use nom::bytes::complete::{tag, take_while1};
 use nom::character::complete::char;
 use nom::combinator::value;
 use nom::{IResult, Parser};
@@ -9,28 +11,25 @@ use nom::{IResult, Parser};
 use crate::{ErrorKind, FIRST_HOLE, MAX_NESTING, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Piece {
+pub enum Piece<'a> {
     /// With escapes resolved, but for `\;`, which only list splitting resolves.
-    Text(String),
-    Reference(Reference),
+    Text(Cow<'a, str>),
+    Reference(Reference<'a>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Reference {
+pub struct Reference<'a> {
     pub namespace: Namespace,
-    pub name: Vec<Piece>,
+    pub name: Name<'a>,
     /// From `$` to `}`, in the text that was parsed.
     pub span: Span,
 }
 
-impl Reference {
-    /// The name, unless references are part of it.
-    pub fn literal_name(&self) -> Option<&str> {
-        match self.name.as_slice() {
-            [Piece::Text(name)] => Some(name),
-            _ => None,
-        }
-    }
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Name<'a> {
+    Literal(&'a str),
+    /// One with references or escapes in it.
+    Computed(Vec<Piece<'a>>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,77 +40,77 @@ pub enum Namespace {
 }
 
 /// Parses the content of a quoted or unquoted argument.
-pub fn parse(text: &str) -> Result<Vec<Piece>, ErrorKind> {
+pub fn parse(text: &str) -> Result<Vec<Piece<'_>>, ErrorKind> {
     let mut open: Vec<(Vec<Piece>, Namespace, usize)> = Vec::new();
     let mut pieces = Vec::new();
     let mut rest = text;
     while !rest.is_empty() {
-        let inside = !open.is_empty();
-        if let Ok((after, namespace)) = opener(rest) {
-            if open.len() == MAX_NESTING {
+        let offset = |rest: &str| text.len() - rest.len();
+        let reference = |namespace, name, start, after| {
+            Piece::Reference(Reference { namespace, name, span: Span::new(start, offset(after)) })
+        };
+        rest = if rest.starts_with('$')
+            && let Ok((inside, namespace)) = opener(rest)
+        {
+            if let Ok((after, (name, _))) = (name, char('}')).parse(inside) {
+                pieces.push(reference(namespace, Name::Literal(name), offset(rest), after));
+                after
+            } else if open.len() < MAX_NESTING {
+                open.push((std::mem::take(&mut pieces), namespace, offset(rest)));
+                inside
+            } else {
                 return Err(ErrorKind::TooDeep);
             }
-            open.push((std::mem::take(&mut pieces), namespace, text.len() - rest.len()));
-            rest = after;
         } else if let Some(after) = rest.strip_prefix('}')
             && let Some((outer, namespace, start)) = open.pop()
         {
-            let name = std::mem::replace(&mut pieces, outer);
-            let span = Span::new(start, text.len() - after.len());
-            pieces.push(Piece::Reference(Reference { namespace, name, span }));
-            rest = after;
+            let name = Name::Computed(std::mem::replace(&mut pieces, outer));
+            pieces.push(reference(namespace, name, start, after));
+            after
         } else {
-            let (after, literal) = literal(rest, inside)?;
+            let (after, literal) = literal(rest, !open.is_empty())?;
             match pieces.last_mut() {
-                Some(Piece::Text(text)) => text.push_str(literal),
-                _ => pieces.push(Piece::Text(literal.to_owned())),
+                Some(Piece::Text(text)) => text.to_mut().push_str(literal),
+                _ => pieces.push(Piece::Text(literal.into())),
             }
-            rest = after;
-        }
+            after
+        };
     }
     if open.is_empty() { Ok(pieces) } else { Err(ErrorKind::UnclosedReference) }
 }
 
-/// Every reference in `pieces`, nested ones too.
-pub fn all(pieces: &[Piece]) -> Vec<&Reference> {
-    let references = pieces.iter().filter_map(|piece| match piece {
-        Piece::Reference(reference) => Some(reference),
-        Piece::Text(_) => None,
-    });
-    references.flat_map(|outer| std::iter::once(outer).chain(all(&outer.name))).collect()
-}
-
+#[inline]
 pub(crate) fn opener(input: &str) -> IResult<&str, Namespace, ()> {
     alt((
-        value(Namespace::Variable, tag("${")),
+        value(Namespace::Variable, (char('$'), char('{'))),
         value(Namespace::Environment, tag("$ENV{")),
         value(Namespace::Cache, tag("$CACHE{")),
     ))
     .parse(input)
 }
 
+#[inline]
 pub(crate) fn name(input: &str) -> IResult<&str, &str, ()> {
-    let allowed = |c: char| c.is_ascii_alphanumeric() || "/_.+-".contains(c) || c >= FIRST_HOLE;
-    take_while1(allowed)(input)
+    take_while1(
+        |c| matches!(c, 'A'..='Z' | '_' | 'a'..='z' | '0'..='9' | '/' | '.' | '+' | '-' | FIRST_HOLE..),
+    )(input)
 }
 
 /// The next run of literal text. `inside` is true within a reference's braces.
 fn literal(input: &str, inside: bool) -> Result<(&str, &str), ErrorKind> {
-    if let Some(escaped) = input.strip_prefix('\\') {
-        return escape(escaped, inside);
-    }
-    if let Some(rest) = input.strip_prefix("\r\n") {
-        return Ok((rest, "\n"));
-    }
-    if (char('$'), name, char('{')).parse(input).is_ok() {
-        return Err(ErrorKind::BadReference);
-    }
-    let run = if inside {
-        alt((name, tag("$"), tag("\n"))).parse(input)
-    } else {
-        alt((take_till1(|c| matches!(c, '$' | '\\' | '\r')), tag("$"), tag("\r"))).parse(input)
+    let length = match input.as_bytes() {
+        [b'\\', ..] => return escape(&input[1..], inside),
+        [b'\r', b'\n', ..] => return Ok((&input[2..], "\n")),
+        [b'$', ..] if (name, char('{')).parse(&input[1..]).is_ok() => {
+            return Err(ErrorKind::BadReference);
+        }
+        [b'$', ..] => 1,
+        [b'\n', ..] if inside => 1,
+        _ if inside => return name(input).map_err(|_| ErrorKind::BadReference),
+        [b'\r', ..] => 1,
+        bytes => memchr::memchr3(b'$', b'\\', b'\r', bytes).unwrap_or(bytes.len()),
     };
-    run.map_err(|_| ErrorKind::BadReference)
+    Ok((&input[length..], &input[..length]))
 }
 
 fn escape(input: &str, inside: bool) -> Result<(&str, &str), ErrorKind> {
@@ -143,13 +142,12 @@ mod tests {
 
     #[test]
     fn nests_references() {
-        let pieces = parse("x${a_$ENV{B}}").unwrap();
-        let found = all(&pieces);
-        assert_eq!((found[0].span, found[0].literal_name()), (Span::new(1, 13), None));
-        assert_eq!(
-            (found[1].namespace, found[1].literal_name()),
-            (Namespace::Environment, Some("B"))
-        );
+        let reference =
+            |namespace, name, span| Piece::Reference(Reference { namespace, name, span });
+        let inner = reference(Namespace::Environment, Name::Literal("B"), Span::new(5, 12));
+        let name = Name::Computed(vec![Piece::Text("a_".into()), inner]);
+        let outer = reference(Namespace::Variable, name, Span::new(1, 13));
+        assert_eq!(parse("x${a_$ENV{B}}"), Ok(vec![Piece::Text("x".into()), outer]));
     }
 
     #[test]

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
+use bstr::ByteSlice;
+
 use crate::{MAX_ERRORS, MAX_NESTING, MAX_PARTS};
 
 /// A range of bytes in a file.
@@ -28,7 +30,7 @@ impl Span {
 
     /// The text that the span covers in `source`.
     pub fn text(self, source: &[u8]) -> Cow<'_, str> {
-        String::from_utf8_lossy(&source[self.range()])
+        source[self.range()].to_str_lossy()
     }
 }
 

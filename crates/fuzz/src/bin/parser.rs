@@ -15,8 +15,10 @@ libfuzzer_sys::fuzz_target!(|source: &[u8]| {
         }
     }
     for line in text.lines() {
-        for reference in references::all(&references::parse(line).unwrap_or_default()) {
-            assert!(line[reference.span.range()].ends_with('}'));
+        for piece in references::parse(line).unwrap_or_default() {
+            if let references::Piece::Reference(reference) = piece {
+                assert!(line[reference.span.range()].ends_with('}'));
+            }
         }
         let spelt = genex::parse(line).into_iter().map(|node| match node {
             genex::Node::Text(text) => text,

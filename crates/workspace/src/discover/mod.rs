@@ -57,11 +57,15 @@ pub fn directory(scope: &Scope) -> &Path {
 
 /// The root of a scope in `directory`: its repository, or else the working directory if it lies
 /// there, or else the directory itself.
-pub(crate) fn root_for<'a>(directory: &'a Path, cwd: &'a Path) -> &'a Path {
+pub(crate) fn root_for<'a>(
+    directory: &'a Path,
+    repository: Option<&'a Path>,
+    cwd: &'a Path,
+) -> &'a Path {
     let holds = |root: &&Path| {
         *root == directory || directory.starts_with(root) && paths::is_inside(directory, root)
     };
-    repository(directory).into_iter().chain([cwd]).find(holds).unwrap_or(directory)
+    repository.into_iter().chain([cwd]).find(holds).unwrap_or(directory)
 }
 
 /// The project that a directory is the top of, or else the one that it is part of.
@@ -75,47 +79,40 @@ pub fn project(directory: &Path, cwd: &Path) -> Result<Scope, Error> {
 
 /// The projects that may reach a directory, the likeliest first.
 pub(crate) fn for_directory(directory: &Path, cwd: &Path) -> Vec<Scope> {
-    if stands_alone(directory) {
-        vec![project_at(directory, cwd)]
-    } else {
-        enclosing(directory, cwd)
+    let scopes = enclosing(directory, cwd);
+    let has_others = scopes.iter().any(|scope| subject(scope) != directory);
+    if has_others && stands_alone(directory) {
+        let root = root_for(directory, repository(directory), cwd).into();
+        return vec![Scope::Project { root, directory: directory.into() }];
     }
-}
-
-/// The scopes that may reach a file: the projects around it from the outermost in, and last the
-/// file alone. The first whose analysis reads the file is the right one.
-pub fn for_file(file: &Path, cwd: &Path) -> Vec<Scope> {
-    let mut scopes = enclosing(paths::parent(file), cwd);
-    scopes.push(Scope::File { root: root_for(paths::parent(file), cwd).into(), file: file.into() });
     scopes
 }
 
 /// The projects in a directory and above it, outermost first.
-fn enclosing(directory: &Path, cwd: &Path) -> Vec<Scope> {
+pub(crate) fn enclosing(directory: &Path, cwd: &Path) -> Vec<Scope> {
     let repository = repository(directory);
     let mut tops: Vec<&Path> = Vec::new();
     let mut skipped = 0;
     for up in directory.ancestors() {
         // Where no repository marks the edge, the search ends at the first likely project.
-        let is_near = || {
-            skipped <= MAX_SKIPPED
-                && up.parent().is_some()
-                && !tops.last().is_some_and(|top| stands_alone(top))
-        };
-        if !repository.map_or_else(|| up.starts_with(cwd) || is_near(), |top| up.starts_with(top)) {
+        let is_beyond = !up.starts_with(repository.unwrap_or(cwd));
+        if is_beyond && (repository.is_some() || skipped > MAX_SKIPPED || up.parent().is_none()) {
             break;
         }
         let has_listfile = up.join(LISTFILE).exists();
+        if is_beyond && has_listfile && tops.last().is_some_and(|top| stands_alone(top)) {
+            break;
+        }
         tops.extend(has_listfile.then_some(up));
         skipped = if has_listfile { 0 } else { skipped + 1 };
     }
     let outermost = tops.pop();
     let inner = tops.into_iter().rev().filter(|top| calls(top, &["project"]));
-    outermost.into_iter().chain(inner).map(|top| project_at(top, cwd)).collect()
-}
-
-fn project_at(directory: &Path, cwd: &Path) -> Scope {
-    Scope::Project { root: root_for(directory, cwd).into(), directory: directory.into() }
+    let project = |top: &Path| Scope::Project {
+        root: root_for(top, repository, cwd).into(),
+        directory: top.into(),
+    };
+    outermost.into_iter().chain(inner).map(project).collect()
 }
 
 /// Whether a directory's listfile is written to be the top of a project.

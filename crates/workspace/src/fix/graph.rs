@@ -16,6 +16,7 @@ use super::intent::Intent;
 use super::judge::Objection;
 use super::translate::Translation;
 use super::words::{Audience, LINKS, Use, Words};
+use super::written::Author;
 
 /// One target's words for one audience, in the properties that differ.
 struct Difference<'a> {
@@ -36,7 +37,7 @@ struct Comparison<'a> {
     translation: Translation<'a>,
     /// Where the project configured without an error before. Worked out on first use.
     worked: Option<Cond>,
-    asked: FxHashSet<(Cond, Option<usize>)>,
+    asked: FxHashSet<(Cond, Author)>,
     objections: Vec<Objection>,
 }
 
@@ -91,7 +92,7 @@ fn members(Model { store, project, .. }: &Model) -> BTreeMap<String, Vec<Item>> 
 }
 
 /// Where `find_package` gives each exported target without an error, by its name without namespace.
-fn delivered(model: &Model) -> BTreeMap<&str, Cond> {
+fn delivered(model: &Model) -> BTreeMap<&str, Item> {
     let (store, mut delivered) = (&model.store, BTreeMap::new());
     for package in &model.packages {
         let fails = store.logic.any(package.run.problems.iter().map(|problem| problem.when));
@@ -99,7 +100,8 @@ fn delivered(model: &Model) -> BTreeMap<&str, Cond> {
         let targets = package.run.targets.iter();
         for target in targets.filter(|it| matches!(it.provenance, Provenance::Exported(_))) {
             let name = store.str(target.name).rsplit(':').next().unwrap_or_default();
-            let when = delivered.entry(name).or_insert(Cond::FALSE);
+            let never = Item { text: target.name, when: Cond::FALSE, origin: target.origin };
+            let Item { when, .. } = delivered.entry(name).or_insert(never);
             *when = store.or(*when, store.and(works, target.when));
         }
     }
@@ -141,14 +143,15 @@ impl<'a> Comparison<'a> {
     fn compare_consumers(&mut self) {
         let (store, new) = (&self.new.store, delivered(self.new));
         for (name, old) in delivered(self.old) {
-            let new = new.get(name).copied().unwrap_or(Cond::FALSE);
-            let lost = store.and(self.translation.condition(old), !new);
+            let new = new.get(name).map_or(Cond::FALSE, |item| item.when);
+            let lost = store.and(self.translation.condition(old.when), !new);
             // A fix may well have the config demand a dependency, so consumers are taken to have all.
             let lost = self.at_defaults(lost, |Input { about, .. }| {
                 !matches!(about.subject, Subject::Cache(_) | Subject::Toolchain(_))
             });
-            let name = self.old.store.show(self.old.store.text(name));
-            self.object_if_working(lost, || {
+            let name = self.old.store.show(old.text);
+            let culprit = self.intent.author_on_way(self.old, old.origin);
+            self.object_if_working(lost, culprit, || {
                 format!("`find_package` would no longer give `{name}`")
             });
         }
@@ -266,12 +269,12 @@ impl<'a> Comparison<'a> {
     /// Objects to a change that only a safe fix may not make.
     fn object_if_safe(&mut self, when: Cond, reason: impl FnOnce() -> String) {
         if self.safety == Safety::Safe {
-            self.object_if_working(when, reason);
+            self.object_if_working(when, None, reason);
         }
     }
 
     /// Objects to a change in a build that worked.
-    fn object_if_working(&mut self, when: Cond, reason: impl FnOnce() -> String) {
+    fn object_if_working(&mut self, when: Cond, culprit: Author, reason: impl FnOnce() -> String) {
         if when.is_false() {
             return;
         }
@@ -287,7 +290,7 @@ impl<'a> Comparison<'a> {
             (!is_switch || matches!(subject, Subject::Environment(_)))
                 && subject.variable().is_some_and(|name| self.intent.writes(store.str(name)))
         });
-        self.object(store.and(when, worked), None, reason);
+        self.object(store.and(when, worked), culprit, reason);
     }
 
     /// Where `when` holds with the inputs that `is_fixed` picks at their defaults.
@@ -299,7 +302,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// Objects if a setting that the project accepts has `when` for certain.
-    fn object(&mut self, when: Cond, culprit: Option<usize>, reason: impl FnOnce() -> String) {
+    fn object(&mut self, when: Cond, culprit: Author, reason: impl FnOnce() -> String) {
         let Model { store, solver, .. } = self.new;
         let is_blamed = self.objections.iter().any(|objection| objection.culprit == culprit);
         if when.is_false() || is_blamed || !self.asked.insert((when, culprit)) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use cmakelint_model::{CallKind, Item, Model, Site, Source};
+use cmakelint_model::{CallKind, Item, Model, Origin, Site, Source, Store};
 use cmakelint_syntax::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -46,14 +46,21 @@ impl<'a> Intent<'a> {
 
     /// The proposal that is meant to change an item, which passed through one of its commands.
     pub fn author(&self, Model { store, .. }: &Model, item: Item) -> Option<usize> {
-        let author = |site: Site| {
-            let (command, _) = store.command_at(site)?;
-            self.authors.get(&(store.file(site.file).path.as_path(), command.span.start)).copied()
-        };
         let trail = store.trail(item.origin, &store.show(item.text));
         let calls = trail.iter().flat_map(|step| store.stack(step.call));
         let calls = calls.filter(|call| call.kind == CallKind::Command).map(|call| call.site);
-        trail.iter().map(|step| step.site).chain(calls).find_map(author)
+        trail.iter().map(|step| step.site).chain(calls).find_map(|site| self.author_at(store, site))
+    }
+
+    /// The proposal that edits a command on the way to where something was made.
+    pub fn author_on_way(&self, Model { store, .. }: &Model, origin: Origin) -> Option<usize> {
+        let calls = store.stack(store.last_step(origin)?.call);
+        calls.into_iter().find_map(|call| self.author_at(store, call.site))
+    }
+
+    fn author_at(&self, store: &Store, site: Site) -> Option<usize> {
+        let (command, _) = store.command_at(site)?;
+        self.authors.get(&(store.file(site.file).path.as_path(), command.span.start)).copied()
     }
 
     /// Whether a proposal's findings speak of a flag or a library.

@@ -128,6 +128,7 @@ impl Rounds<'_> {
 
     /// The state after those of a batch that hold up.
     fn round(&mut self, state: &State, mut batch: Vec<Proposal>) -> Result<Option<State>, Error> {
+        batch.sort_by_key(|proposal| proposal.findings[0].severity);
         while !batch.is_empty() {
             match self.fixer.attempt(state, &batch) {
                 Ok(next) => {
@@ -150,6 +151,12 @@ impl Rounds<'_> {
                 reasons.entry(culprit).or_insert(reason);
             }
         }
+        let errors =
+            batch.iter().take_while(|it| it.findings[0].severity == Severity::Error).count();
+        if reasons.is_empty() && (1..batch.len()).contains(&errors) {
+            // Fixes of errors may uncover other errors, so they do best by themselves.
+            return batch.truncate(errors);
+        }
         // What replaces text in a crowd may be wrong only there.
         let is_suspect = |(index, it): (usize, &Proposal)| {
             it.is_crowded && (reasons.is_empty() || it.replaces() && reasons.contains_key(&index))
@@ -160,10 +167,7 @@ impl Rounds<'_> {
             return batch.retain(|proposal| !proposal.is_crowded);
         }
         if reasons.is_empty() {
-            // Fixes of errors may uncover other errors, so they do best by themselves.
-            let errors = batch.iter().take_while(|it| it.findings[0].severity == Severity::Error);
-            let errors = Some(errors.count()).filter(|count| (1..batch.len()).contains(count));
-            return batch.truncate(errors.unwrap_or(batch.len() / 2));
+            return batch.truncate(batch.len() / 2);
         }
         for (index, proposal) in std::mem::take(batch).into_iter().enumerate() {
             match reasons.get(&index) {

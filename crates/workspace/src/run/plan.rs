@@ -43,12 +43,15 @@ pub struct Planner<'a> {
     pub analyst: &'a mut dyn Analyst,
     /// By directory.
     pub places: FxHashMap<OsString, Place>,
+    /// Each directory's root, and the projects around it from the outermost in.
+    surroundings: FxHashMap<PathBuf, (PathBuf, Vec<Scope>)>,
     plan: Plan,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(run: &'a Run, analyst: &'a mut dyn Analyst) -> Self {
-        Self { run, analyst, places: FxHashMap::default(), plan: Plan::default() }
+        let (places, surroundings, plan) = Default::default();
+        Self { run, analyst, places, surroundings, plan }
     }
 
     pub fn plan(&mut self, paths: &[PathBuf]) -> Result<Plan, Error> {
@@ -83,7 +86,7 @@ impl<'a> Planner<'a> {
             Some(above) if is_like_parent() => above.clone(),
             _ => Place {
                 settings: Arc::new(self.analyst.settings(directory, flags)?),
-                root: discover::root_for(directory, cwd).into(),
+                root: discover::root_for(directory, discover::repository(directory), cwd).into(),
             },
         };
         Ok(self.places.entry(directory.into()).or_insert(place).settings.clone())
@@ -178,10 +181,15 @@ impl<'a> Planner<'a> {
     }
 
     fn want(&mut self, file: &Path, focus: &Path) {
-        let mut scopes = discover::for_file(file, &self.run.cwd);
+        let (directory, cwd) = (paths::parent(file), &self.run.cwd);
+        let (root, projects) = self.surroundings.entry(directory.into()).or_insert_with(|| {
+            let root = discover::root_for(directory, discover::repository(directory), cwd);
+            (root.into(), discover::enclosing(directory, cwd))
+        });
         // A template means nothing until a project fills it in.
-        scopes.pop_if(|_| discover::is_template(file) || paths::name(file).ends_with(".pc"));
-        scopes.reverse();
+        let is_template = discover::is_template(file) || paths::name(file).ends_with(".pc");
+        let alone = (!is_template).then(|| Scope::File { root: root.clone(), file: file.into() });
+        let scopes = alone.into_iter().chain(projects.iter().rev().cloned()).collect();
         self.plan.wanted.push(Wanted { file: file.into(), focus: focus.into(), scopes });
     }
 
