@@ -1,37 +1,24 @@
 //! Findings for people, in the manner of rustc.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use cmakelint_edit::Safety;
-use cmakelint_lint::{Finding, Severity};
+use cmakelint_lint::{Finding, Location, Severity};
 use cmakelint_syntax::Span;
 
-use super::Results;
+use super::{MAX_MESSAGE, Results, shorten};
 use crate::terminal::printable;
 
 pub fn renderer(colour: bool) -> Renderer {
     if colour { Renderer::styled() } else { Renderer::plain() }
 }
 
-pub fn finding(results: &Results, finding: &Finding, renderer: &Renderer) -> String {
-    let location = &finding.location;
-    let lines = results.lines(location);
-    // Of a place with several lines, the first says where it is.
-    let line = lines.around(location.span.start);
-    let [start, end] =
-        [location.span.start, location.span.end].map(|at| at.clamp(line.start, line.end));
-    let text =
-        |start, end| printable(&Span { start, end }.text(&location.source.bytes)).into_owned();
-    let (before, marked) = (text(line.start, start), text(start, end));
-    let source = printable(&format!("{before}{marked}{}", text(end, line.end))).into_owned();
-    let [start, end] = [before.len(), before.len() + marked.len()]
-        .map(|at| (0..=at).rfind(|&at| source.is_char_boundary(at)).unwrap_or(0));
-    let snippet = Snippet::source(source)
-        .line_start(lines.number(line.start))
-        .path(printable(&results.file(&location.path)).into_owned())
-        .annotation(AnnotationKind::Primary.span(start..end));
+/// The renderer trims a long line around the mark, but not the mark itself.
+const MAX_MARKED: u32 = 200;
 
+pub fn finding(results: &Results, finding: &Finding, renderer: &Renderer) -> String {
+    let shown = |text: &str| printable(&shorten(text, MAX_MESSAGE)).into_owned();
     let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let title = level.primary_title(printable(&finding.message)).id(finding.rule.name);
+    let title = level.primary_title(shown(&finding.message)).id(finding.rule.name);
     let notes = finding
         .related
         .iter()
@@ -43,8 +30,29 @@ pub fn finding(results: &Results, finding: &Finding, renderer: &Renderer) -> Str
             let flags = if fix.safety == Safety::Safe { "--fix" } else { "--fix --unsafe-fixes" };
             (Level::HELP.with_name("fix"), format!("{} ({flags})", fix.title))
         }));
-    let remarks = remarks.map(|(level, text)| level.message(printable(&text).into_owned()));
+    let remarks = remarks.map(|(level, text)| level.message(shown(&text)));
+    let snippet = snippet(results, &finding.location);
     renderer.render(&[Group::with_title(title).element(snippet).elements(remarks)]) + "\n\n"
+}
+
+/// Of a place with several lines, the first says where it is.
+fn snippet<'a>(results: &Results, location: &Location) -> Snippet<'a, Annotation<'a>> {
+    let lines = results.lines(location);
+    let line = lines.around(location.span.start);
+    let start = location.span.start.clamp(line.start, line.end);
+    let end = location.span.end.clamp(start, line.end.min(start + MAX_MARKED));
+    let up_to = |end| {
+        let text = Span { start: line.start, end }.text(&location.source.bytes);
+        printable(&text).into_owned()
+    };
+    let source = up_to(line.end.min(end + MAX_MARKED));
+    let [start, end] = [start, end].map(|at| up_to(at).len());
+    let [start, end] =
+        [start, end].map(|at| (0..=at).rfind(|&at| source.is_char_boundary(at)).unwrap_or(0));
+    Snippet::source(source)
+        .line_start(lines.number(line.start))
+        .path(printable(&results.file(&location.path)).into_owned())
+        .annotation(AnnotationKind::Primary.span(start..end))
 }
 
 /// In words, then as flags to paste.

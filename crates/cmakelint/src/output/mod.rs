@@ -19,6 +19,9 @@ use rustc_hash::FxHashMap;
 use crate::terminal::{self, printable};
 pub use summary::counted;
 
+/// Messages quote the project, whose words may be of any length. JSON has them whole.
+const MAX_MESSAGE: usize = 1000;
+
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
 pub enum Format {
     /// With the source, the chain, the settings and the remedy
@@ -137,7 +140,10 @@ impl<'a> Results<'a> {
             .iter()
             .map(|note| format!("{}: {}", self.spelt(&note.location), note.message));
         let lines = std::iter::once(sentence(finding)).chain(help).chain(notes);
-        lines.map(|line| printable(&line).into_owned()).collect::<Vec<_>>().join("\n")
+        lines
+            .map(|line| printable(&shorten(&line, 2 * MAX_MESSAGE)).into_owned())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
 
@@ -163,11 +169,12 @@ fn line_start(file: &str) -> String {
 
 /// The message with the settings under which it happens.
 fn sentence(finding: &Finding) -> String {
+    let message = shorten(&finding.message, MAX_MESSAGE);
     if finding.when.is_empty() {
-        return finding.message.clone();
+        return message;
     }
     let flags: Vec<_> = finding.when.iter().map(|change| change.flag.as_str()).collect();
-    format!("{} (when: {})", finding.message, flags.join(", "))
+    format!("{message} (when: {})", flags.join(", "))
 }
 
 pub fn severity_name(severity: Severity) -> &'static str {
@@ -181,5 +188,15 @@ fn safety_name(safety: Safety) -> &'static str {
     match safety {
         Safety::Safe => "safe",
         Safety::Unsafe => "unsafe",
+    }
+}
+
+/// Cuts `text` between words.
+pub fn shorten(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => {
+            format!("{}…", text[..end].rsplit_once(' ').map_or(&text[..end], |(words, _)| words))
+        }
+        None => text.to_owned(),
     }
 }

@@ -7,7 +7,7 @@ use cmakelint_workspace::Report;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::Results;
+use super::{MAX_MESSAGE, Results, shorten};
 use crate::terminal::{self, printable};
 
 /// A missing submodule leaves many commands unknown, and the first few tell the story.
@@ -55,7 +55,7 @@ impl Results<'_> {
                 .location
                 .as_ref()
                 .map_or_else(String::new, |location| self.spelt(location) + ": ");
-            let message = format!("{place}{}", printable(&gap.message));
+            let message = format!("{place}{}", printable(&shorten(&gap.message, MAX_MESSAGE)));
             match gap.kind {
                 GapKind::Limit => terminal::error(&message),
                 _ => terminal::note(&format!("note: {message}")),

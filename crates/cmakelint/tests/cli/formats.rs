@@ -95,3 +95,21 @@ fn a_projects_text_stays_text() {
         assert!(format != "junit" || !stdout.contains("<&"), "{stdout}");
     }
 }
+
+#[test]
+fn a_very_long_line_gives_a_short_report() {
+    let long = "X".repeat(100_000);
+    let project = Scratch::new(&format!(
+        "cmake_minimum_required(VERSION 3.20)\nproject(a C)\nadd_library(a a.c)\n\
+         target_compile_options(a PRIVATE -W{long} -D{long} -W{long})\n#--- a.c\n"
+    ));
+    for format in ["human", "concise", "github"] {
+        let report = project.run(&["--format", format]).stdout;
+        assert!(
+            report.contains("definition-in-options") && report.len() < 5000,
+            "{}",
+            report.len()
+        );
+        assert!(report.contains("100037"), "the column is lost: {report}");
+    }
+}

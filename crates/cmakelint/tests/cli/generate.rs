@@ -100,10 +100,11 @@ fn what_nothing_decides_is_a_question() {
 }
 
 #[test]
-fn cps_is_written_only_where_cmake_can_name_the_dependencies() {
+fn cps_is_written_only_where_it_can_have_the_configs_names() {
     for (dependency, is_written) in [
         ("find_package(ZLIB)\ntarget_link_libraries(wren PUBLIC ZLIB::ZLIB)", true),
         ("add_library(made INTERFACE IMPORTED)\ntarget_link_libraries(wren PUBLIC made)", false),
+        ("add_library(birds::wren ALIAS wren)", false),
     ] {
         let project = Scratch::new(&BARE.replacen("#---", &format!("{dependency}\n#---"), 1));
         project.run(&["generate", "--cps"]).assert_says(0, "wrote");

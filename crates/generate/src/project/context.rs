@@ -241,3 +241,14 @@ pub(super) fn install_directory(name: &str) -> String {
 pub(super) fn is_in_tree(text: &str) -> bool {
     text.contains(SOURCE_ROOT) || text.contains(BUILD_ROOT)
 }
+
+/// Names for a note, which a long list would swamp.
+pub(super) fn listed(mut names: impl Iterator<Item: AsRef<str>>) -> String {
+    const MAX_SHOWN: usize = 12;
+    let shown: Vec<_> =
+        names.by_ref().take(MAX_SHOWN).map(|name| name.as_ref().to_owned()).collect();
+    match names.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

@@ -22,10 +22,12 @@ pub(super) fn write(
         context.note(format!("no CPS file is installed, as CMake cannot name {dependency} in one"));
         return Ok(script);
     }
-    if names.namespace != format!("{name}::") {
+    // A new CMake prefers the CPS file, so both must give the same names.
+    if names.namespace != format!("{name}::") || names.synonyms.keys().next().is_some() {
         context.note(format!(
-            "a CPS file puts every target in {name}::, so its names differ from the config's"
+            "no CPS file is installed, as it would give each target one name, in {name}::"
         ));
+        return Ok(script);
     }
     let version = context.version()?.unwrap_or("${PROJECT_VERSION}".into());
     // The pattern and the replacement that turn the version into the oldest that it satisfies.

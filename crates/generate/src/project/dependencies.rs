@@ -11,6 +11,7 @@ use cmakelint_model::{Answer, Cond, Entry, Search, Searcher, Subject, Target, Te
 
 use super::checks::{Check, Checks, Owner};
 use super::context::Context;
+use super::conventions::letters;
 use super::interface::Carrier;
 use super::library::{Library, entries};
 use super::links::{INTERFACE_LINKS, Link, Meaning};
@@ -191,7 +192,7 @@ impl<'a, 'b> Dependencies<'a, 'b> {
             .map(|search| store.str(search.package))
             .collect();
         let resembles = |package: &&str| {
-            let (package, namespace) = (package.to_lowercase(), namespace.to_lowercase());
+            let (package, namespace) = (letters(package), letters(namespace));
             package.contains(&namespace) || namespace.contains(&package)
         };
         let alike: BTreeSet<_> = all.iter().copied().filter(resembles).collect();

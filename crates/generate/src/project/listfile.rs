@@ -6,7 +6,7 @@ use cmakelint_model::{Cond, Kind};
 use indexmap::IndexMap;
 
 use super::config::Config;
-use super::context::Context;
+use super::context::{Context, listed};
 use super::dependencies::Dependencies;
 use super::headers::{Headers, PublicHeaders, destination, file_sets};
 use super::interface::Interfaces;
@@ -44,11 +44,7 @@ pub(super) fn files<'a>(
         .iter()
         .filter(|library| library.is_public)
         .map(|library| names.exported[&library.id].as_str());
-    context.note(format!(
-        "find_package({}) gives {}",
-        context.name,
-        public.collect::<Vec<_>>().join(", ")
-    ));
+    context.note(format!("find_package({}) gives {}", context.name, listed(public)));
 
     let mut script = preamble(context);
     for part in [&interfaces.script, &context.take_probes(&rules), &rules] {

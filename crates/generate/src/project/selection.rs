@@ -8,7 +8,7 @@ use cmakelint_model::path::parent;
 use cmakelint_model::{DirectoryId, Kind, Subject, Text, View, below, is_off};
 use indexmap::IndexSet;
 
-use super::context::{Context, is_in_tree};
+use super::context::{Context, is_in_tree, listed};
 use super::conventions::{is_auxiliary, is_include_directory};
 use super::headers::INTERFACE_INCLUDES;
 use super::helpers::add_helpers;
@@ -81,12 +81,9 @@ fn by_convention<'a>(context: &Context<'a>) -> Vec<Library<'a>> {
         auxiliary.extend(public.extract_if(.., |library| uses.serves_programs(context, library)));
     }
     if !auxiliary.is_empty() {
-        let names: Vec<_> =
-            auxiliary.iter().map(|library| context.store.show(library.id)).collect();
-        context.note(format!(
-            "taken for tests, examples or their helpers (see `targets`): {}",
-            names.join(", ")
-        ));
+        let names = listed(auxiliary.iter().map(|library| context.store.show(library.id)));
+        context
+            .note(format!("taken for tests, examples or their helpers (see `targets`): {names}"));
     }
     let is_tool =
         |program: &Library| is_aliased(context, program) && !is_for_developers(context, program);
@@ -100,6 +97,12 @@ fn is_aliased(context: &Context, library: &Library) -> bool {
 
 fn is_installed(context: &Context, library: &Library) -> bool {
     context.existing.binaries(library.id).next().is_some()
+}
+
+/// The public include directories in the source and build trees.
+fn own_includes<'a>(context: &Context<'a>, library: &Library) -> impl Iterator<Item = &'a str> {
+    let entries = library.entries(context, INTERFACE_INCLUDES, View::Build).into_iter();
+    entries.map(|entry| context.store.str(entry.text)).filter(|path| is_in_tree(path))
 }
 
 /// The targets that the project's other targets link.
@@ -130,9 +133,7 @@ impl Uses {
     }
 
     fn is_public(&self, context: &Context, library: &Library) -> bool {
-        let includes = library.entries(context, INTERFACE_INCLUDES, View::Build);
-        let includes = includes.iter().map(|entry| context.store.str(entry.text));
-        let mut includes = includes.filter(|path| is_in_tree(path));
+        let mut includes = own_includes(context, library);
         let is_aliased = is_aliased(context, library);
         let is_used = self.by_libraries.contains(&library.id);
         if library.has_file() {
@@ -156,7 +157,7 @@ impl Uses {
     fn serves_programs(&self, context: &Context, library: &Library) -> bool {
         let is_marked = is_aliased(context, library)
             || library.name.to_lowercase().contains(&context.project_name().to_lowercase())
-            || !library.items(context, INTERFACE_INCLUDES).is_empty()
+            || own_includes(context, library).next().is_some()
             || is_installed(context, library);
         !is_marked
             && self.by_programs.contains(&library.id)

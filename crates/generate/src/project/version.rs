@@ -1,9 +1,9 @@
 //! The package's version, and which requested versions it satisfies.
 
-use cmakelint_edit::snippets::identifier;
 use cmakelint_model::{Item, Text};
 
 use super::context::Context;
+use super::conventions::letters;
 use crate::{Compatibility, Question};
 
 impl Context<'_> {
@@ -21,7 +21,8 @@ impl Context<'_> {
         if project.is_some_and(|project| is_given(&project.version)) {
             return Ok(None);
         }
-        let stems = [&self.name, self.project_name(), "PACKAGE", "PROJECT", ""];
+        let first_word = self.project_name().split(['-', '_', ' ']).next().unwrap_or_default();
+        let stems = [&self.name, self.project_name(), first_word, "PACKAGE", "PROJECT", ""];
         let version = stems.iter().find_map(|stem| self.version_in_variables(stem));
         let version = version.ok_or_else(|| {
             let advice = "Give project() one, or set `version` in [package]";
@@ -35,7 +36,6 @@ impl Context<'_> {
 
     /// A reference to `<stem>_VERSION`, or to its parts such as `<stem>_VERSION_MAJOR`.
     fn version_in_variables(&self, stem: &str) -> Option<String> {
-        let letters = |name: &str| identifier(name).to_lowercase().replace('_', "");
         let reference = |suffix: &str| {
             let wanted = letters(stem) + suffix;
             let is_named = |name: Text| letters(self.store.str(name)) == wanted;

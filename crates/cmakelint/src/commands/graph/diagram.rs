@@ -3,58 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::data::{Edge, Graph, Visibility};
-use super::text::shorten;
+use crate::output::shorten;
 use crate::terminal::printable;
 
 /// A longer condition would crowd out the graph.
 const MAX_LABEL: usize = 40;
-
-/// Leaves out what the project's libraries do not link, and each link that the others imply.
-pub fn declutter(graph: &mut Graph, keep_programs: bool) {
-    let libraries = graph.targets.iter().filter(|(_, node)| node.is_own_library);
-    let libraries: Vec<_> = libraries.map(|(name, _)| name.clone()).collect();
-    if !keep_programs && !libraries.is_empty() {
-        graph.narrow(libraries);
-    }
-    let links = graph
-        .targets
-        .iter()
-        .flat_map(|(from, node)| node.edges.keys().map(move |to| (from.clone(), to.clone())));
-    for (from, to) in links.collect::<Vec<_>>() {
-        if is_implied(graph, &from, &to)
-            && let Some(node) = graph.targets.get_mut(&from)
-        {
-            node.edges.remove(&to);
-        }
-    }
-}
-
-/// Whether `from` gets `to` through another link too, just as visibly.
-fn is_implied(graph: &Graph, from: &str, to: &str) -> bool {
-    let edges = |name: &str| graph.targets.get(name).into_iter().flat_map(|node| &node.edges);
-    let direct = &graph.targets[from].edges[to];
-    let holds_too = |edge: &Edge| edge.when.is_none() || edge.when == direct.when;
-    let stands_in = |edge: &Edge| {
-        holds_too(edge)
-            && (edge.visibility == Visibility::Public || edge.visibility == direct.visibility)
-    };
-    let mut pending: Vec<_> = edges(from)
-        .filter(|(name, edge)| *name != to && stands_in(edge))
-        .map(|(name, _)| name.as_str())
-        .collect();
-    let mut seen = BTreeSet::from([from]);
-    while let Some(name) = pending.pop() {
-        if name == to {
-            return true;
-        }
-        if seen.insert(name) {
-            let passed_on = edges(name)
-                .filter(|(_, edge)| holds_too(edge) && edge.visibility != Visibility::Private);
-            pending.extend(passed_on.map(|(name, _)| name.as_str()));
-        }
-    }
-    false
-}
 
 #[derive(Clone, Copy)]
 enum Role {

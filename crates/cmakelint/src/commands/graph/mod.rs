@@ -2,6 +2,7 @@
 
 mod conditions;
 mod data;
+mod declutter;
 mod diagram;
 mod options;
 mod text;
@@ -91,7 +92,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         terminal::note("the project has no targets");
     }
     if is_picture && !args.all {
-        diagram::declutter(&mut graph, !args.target.is_empty());
+        declutter::declutter(&mut graph, !args.target.is_empty());
     }
     print(
         args.format,

@@ -1,6 +1,7 @@
 //! The graph as text for a terminal.
 
 use super::data::Graph;
+use crate::output::shorten;
 
 const MAX_CONDITION: usize = 120;
 
@@ -44,14 +45,4 @@ pub fn lines(graph: &Graph) -> Vec<String> {
 
 pub fn suffix(when: &Option<String>) -> String {
     when.as_ref().map_or(String::new(), |when| format!("  if {}", shorten(when, MAX_CONDITION)))
-}
-
-/// Cuts `text` between words.
-pub fn shorten(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
-        Some((end, _)) => {
-            format!("{}…", text[..end].rsplit_once(' ').map_or(&text[..end], |(words, _)| words))
-        }
-        None => text.to_owned(),
-    }
 }
