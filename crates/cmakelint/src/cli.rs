@@ -17,7 +17,7 @@ pub struct Cli {
     check: check::Args,
 
     /// Log what is being done on standard error; repeat for more
-    #[arg(short, long, global = true, action = ArgAction::Count)]
+    #[arg(short, long, global = true, action = ArgAction::Count, help_heading = "Logging")]
     pub verbose: u8,
 }
 
@@ -61,6 +61,21 @@ impl Cli {
             Command::Explain(args) => explain::run(args),
             Command::Completions(args) => completions::run(args, Self::command()),
             Command::Man => man::run(Self::command()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Arguments are added late, and a comment on their struct would then replace the summary.
+    #[test]
+    fn each_command_keeps_its_summary() {
+        for command in Cli::command().get_subcommands() {
+            let mut built = command.clone();
+            built.build();
+            assert_eq!(built.get_about(), command.get_about());
         }
     }
 }

@@ -58,8 +58,13 @@ pub fn has_colour() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
+/// A line that starts with `::` would be a command to GitHub's runner.
 fn printable_lines(text: &str) -> String {
-    text.lines().map(printable).collect::<Vec<_>>().join("\n")
+    let spell = |line: &str| {
+        let mark = if line.trim_start().starts_with("::") { "\\" } else { "" };
+        format!("{mark}{}", printable(line))
+    };
+    text.lines().map(spell).collect::<Vec<_>>().join("\n")
 }
 
 pub fn log_at(verbosity: u8) {

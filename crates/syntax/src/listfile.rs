@@ -84,7 +84,9 @@ impl<'a> Reader<'a> {
             return self.placeholder(rest);
         }
         let Some((rest, word)) = plain else {
-            self.reject_line(ErrorKind::ExpectedCommand);
+            let is_invisible = |c: &char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}');
+            let first = bstr::decode_utf8(self.rest).0.filter(is_invisible);
+            self.reject_line(first.map_or(ErrorKind::ExpectedCommand, ErrorKind::Invisible));
             return false;
         };
         if !skip_blanks(rest).starts_with(b"(") {
@@ -92,7 +94,9 @@ impl<'a> Reader<'a> {
             return false;
         }
         let name = self.advance(rest);
-        if !fresh_line {
+        if !fresh_line && self.source[..name.start as usize].ends_with(b"\r") {
+            self.file.add_error(name, ErrorKind::LoneCarriageReturn);
+        } else if !fresh_line {
             self.file.add_error(name, ErrorKind::ExpectedNewline);
         }
         self.command(name, blocks::keyword(word));
@@ -280,6 +284,8 @@ mod tests {
     #[test]
     fn takes_files_as_people_save_them() {
         assert_eq!(errors(b"\xEF\xBB\xBFIF (A) # caf\xE9\r\nEndIf()\r\n"), []);
+        assert_eq!(errors(b"a()\rb()"), [ErrorKind::LoneCarriageReturn]);
+        assert_eq!(errors("\u{a0}a()".as_bytes()), [ErrorKind::Invisible('\u{a0}')]);
         assert_eq!(errors(b"\xFF\xFEa\0(\0)\0"), [ErrorKind::WideEncoding]);
     }
 

@@ -158,6 +158,9 @@ pub struct Error {
 pub enum ErrorKind {
     WideEncoding,
     ExpectedCommand,
+    /// Where a command should start, a character that does not show as what it is.
+    Invisible(char),
+    LoneCarriageReturn,
     ExpectedParenthesis,
     ExpectedNewline,
     UnclosedCommand,
@@ -183,6 +186,11 @@ impl fmt::Display for ErrorKind {
                 "the file is saved as UTF-16 or UTF-32, and CMake reads only UTF-8"
             }
             Self::ExpectedCommand => "expected a command",
+            Self::Invisible(character) => {
+                let code = u32::from(*character);
+                return write!(f, "expected a command, not the invisible character U+{code:04X}");
+            }
+            Self::LoneCarriageReturn => "CMake does not take a carriage return alone for a line's end",
             Self::ExpectedParenthesis => "expected `(` after the command's name",
             Self::ExpectedNewline => "a command must start on a line of its own",
             Self::UnclosedCommand => "the command has no closing `)`",

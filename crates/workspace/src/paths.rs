@@ -26,6 +26,12 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
+/// The path without the symlinks below `root`, as far as they stay there.
+pub fn resolve_within(path: &Path, root: &Path) -> PathBuf {
+    let (Ok(real), Ok(real_root)) = (resolve(path), resolve(root)) else { return path.into() };
+    real.strip_prefix(real_root).map_or_else(|_| path.into(), |inner| root.join(inner))
+}
+
 /// The way from `base` to `path`, both absolute.
 pub fn relative(path: &Path, base: &Path) -> PathBuf {
     match pathdiff::diff_paths(path, base) {

@@ -63,6 +63,6 @@ pub fn text(path: &Path) -> Result<String, Error> {
 }
 
 /// Fails if a path that the project chose leads out of `root`.
-pub(crate) fn confine(path: &Path, root: &Path) -> Result<(), Error> {
+pub fn confine(path: &Path, root: &Path) -> Result<(), Error> {
     if paths::is_inside(path, root) { Ok(()) } else { Err(Error::file(path, outside())) }
 }

@@ -47,9 +47,12 @@ pub fn write_changes(root: &Path, changes: &[FileChange]) -> Result<(), WriteErr
     let failed = |change: &FileChange, error| WriteError::Io(change.path.clone(), error);
     let mut staged = Vec::new();
     for (change, destination) in changes.iter().zip(&destinations) {
-        staged.push(stage(destination, &change.new).map_err(|error| failed(change, error))?);
+        let file = stage(destination, &change.new).map_err(|error| failed(change, error))?;
+        staged.push((change, destination, file));
     }
-    for ((change, destination), file) in changes.iter().zip(&destinations).zip(staged) {
+    // New files go first, so that no file ever names one that is not there yet.
+    staged.sort_by_key(|(change, ..)| change.old.is_some());
+    for (change, destination, file) in staged {
         file.persist(destination).map_err(|error| failed(change, error.error))?;
     }
     Ok(())
@@ -67,6 +70,9 @@ fn destination(root: &Path, change: &FileChange) -> Result<PathBuf, WriteError> 
         Ok(metadata) if !metadata.is_file() => return Err(WriteError::Changed(path())),
         Ok(metadata) if metadata.permissions().readonly() => {
             return Err(WriteError::ReadOnly(path()));
+        }
+        Ok(metadata) if Some(metadata.len() as usize) != change.old.as_ref().map(Vec::len) => {
+            return Err(WriteError::Changed(path()));
         }
         Ok(_) => Some(fs::read(&real).map_err(failed)?),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,

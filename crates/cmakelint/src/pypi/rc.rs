@@ -3,7 +3,9 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use cmakelint_workspace::{Error, read};
+use cmakelint_workspace::{Error, discover, read};
+
+const NAME: &str = ".cmakelintrc";
 
 #[derive(Default)]
 pub struct Rc(String);
@@ -16,11 +18,15 @@ impl Rc {
             Some(path) => vec![path.into()],
             None => usual_places(),
         };
-        candidates
-            .iter()
-            .find(|path| path.is_file())
-            .map(|path| read::text(path).map(Self))
-            .transpose()
+        let Some(path) = candidates.iter().find(|path| path.is_file()) else { return Ok(None) };
+        if named.is_none() && path == Path::new(NAME) {
+            // The project's own file may be a link to anything.
+            let cwd = env::current_dir().unwrap_or_default();
+            if env::home_dir().as_ref() != Some(&cwd) {
+                read::confine(path, discover::repository(&cwd).unwrap_or(&cwd))?;
+            }
+        }
+        read::text(path).map(|text| Some(Self(text)))
     }
 
     /// The last value of a key.
@@ -39,9 +45,9 @@ fn usual_places() -> Vec<PathBuf> {
         .map(PathBuf::from)
         .or_else(|| Some(home.as_ref()?.join(".config")));
     let places = [
-        Some(".cmakelintrc".into()),
+        Some(NAME.into()),
         config.map(|config| config.join("cmakelintrc")),
-        home.map(|home| home.join(".cmakelintrc")),
+        home.map(|home| home.join(NAME)),
     ];
     places.into_iter().flatten().collect()
 }

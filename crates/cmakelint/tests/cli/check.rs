@@ -33,8 +33,13 @@ fn the_order_of_the_paths_does_not_matter_and_the_project_is_analysed_once() {
     let mut paths = vec!["src/CMakeLists.txt", "cmake/Extra.cmake", "CMakeLists.txt", "cmake"];
     let first = tree.run(&[&paths[..], &["-v"]].concat());
     assert_eq!(first.stderr.matches("evaluated").count(), 1, "{first:#?}");
-    paths.reverse();
-    assert_eq!(tree.run(&paths).stdout, first.stdout);
+    for _ in 0..paths.len() {
+        paths.rotate_left(1);
+        for _ in 0..2 {
+            paths.reverse();
+            assert_eq!(tree.run(&paths).stdout, first.stdout);
+        }
+    }
 }
 
 #[test]

@@ -9,12 +9,15 @@ mod fixing;
 mod formats;
 mod generate;
 mod graph;
+#[cfg(target_os = "linux")]
+mod hostile;
 mod live;
 mod prefix;
 mod pypi;
 #[cfg(unix)]
 mod safety;
 mod samples;
+mod saved;
 mod scratch;
 mod settings;
 mod verify;

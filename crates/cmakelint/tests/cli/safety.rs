@@ -1,8 +1,7 @@
-//! A stranger's repository can neither reach outside itself nor stall the tool.
+//! A stranger's repository cannot reach outside itself, and no file is ever half written.
 
-use std::fs::{self, File};
+use std::fs;
 use std::os::unix::fs::symlink;
-use std::process::Command;
 
 use crate::samples::{DEFINITION, HEAD};
 use crate::scratch::{Outcome, Scratch};
@@ -82,58 +81,44 @@ fn the_settings_cannot_lead_outside() {
 }
 
 #[test]
-fn a_file_that_cannot_be_read_is_named_and_the_rest_is_checked() {
-    type Maker = fn(&Scratch);
-    let makers: [(Maker, &str); 4] = [
-        (
-            |tree| {
-                assert!(
-                    Command::new("mkfifo").arg(tree.path("odd.cmake")).status().unwrap().success()
-                )
-            },
-            "not a regular file",
-        ),
-        (
-            |tree| File::create(tree.path("odd.cmake")).unwrap().set_len(1 << 30).unwrap(),
-            "limit of 16 MiB",
-        ),
-        (|tree| symlink("/dev/zero", tree.path("odd.cmake")).unwrap(), "outside the repository"),
-        (|tree| symlink("odd.cmake", tree.path("odd.cmake")).unwrap(), "symbolic links"),
-    ];
-    for (make, reason) in makers {
-        let tree = Scratch::new(&format!("{HEAD}if(ENV{{CI}})\nendif()\ninclude(odd.cmake)\n"));
-        make(&tree);
-        assert_eq!(tree.found(&[]), ["CMakeLists.txt:3 constant-condition"], "{reason}");
-        tree.run(&["--ignore", "constant-condition"]).assert_says(1, reason);
-        tree.run(&["--select", "syntax-error"]).assert_says(1, reason);
-    }
-}
-
-#[test]
-fn an_ignore_file_that_is_a_device_is_passed_over() {
-    let tree = Scratch::new("#--- a.cmake\nendif()\n");
-    symlink("/dev/zero", tree.path(".gitignore")).unwrap();
-    assert_eq!(tree.found(&[]), ["a.cmake:1 syntax-error"]);
-}
-
-#[test]
-fn a_file_of_noise_gives_a_report_of_bounded_size() {
-    let outcome = Scratch::new(&"no command\n".repeat(5000)).run(&[]);
-    outcome.assert_says(1, "100 errors");
-    assert!(outcome.stdout.contains("the limit is 100 syntax errors"));
-}
-
-#[test]
-fn a_full_disk_leaves_the_file_as_it_was() {
+fn style_settings_and_presets_cannot_lead_outside() {
     let tree = Scratch::new(DEFINITION);
-    let before = tree.read("CMakeLists.txt");
-    let mut command = Command::new("sh");
-    command.args([
-        "-c",
-        "trap '' XFSZ; ulimit -f 0; exec \"$0\" --fix",
-        env!("CARGO_BIN_EXE_cmakelint"),
-    ]);
-    Outcome::of(command.current_dir(tree.path(""))).assert_says(2, "cannot write");
-    assert_eq!(tree.read("CMakeLists.txt"), before);
-    assert_eq!(fs::read_dir(tree.path("")).unwrap().count(), 2);
+    tree.write("../secret", format!("filter={SECRET}"));
+    tree.write("CMakePresets.json", r#"{"version": 4, "include": ["../secret"]}"#);
+    tree.run(&["--preset", "any"]).assert_says(2, "outside the repository");
+    symlink("../secret", tree.path(".cmakelintrc")).unwrap();
+    tree.run(&[]).assert_says(32, "outside the repository");
+}
+
+#[test]
+fn a_projects_text_is_no_command_on_standard_error() {
+    let tree = Scratch::new(DEFINITION);
+    tree.write("cmakelint.toml", r#""\n ::error::\u001b[2J##[error]" = 1"#);
+    let Outcome { stderr, .. } = tree.run(&[]);
+    assert!(stderr.contains("::error::") && !stderr.contains('\x1b') && !stderr.contains("##["));
+    assert!(!stderr.lines().any(|line| line.trim_start().starts_with("::")), "{stderr}");
+}
+
+/// Past the limit on a file's size, a write fails as on a full disk, or else kills the process.
+#[test]
+fn a_full_disk_or_a_kill_leaves_each_file_as_it_was() {
+    let bare = DEFINITION.replace("project(demo", "project(demo VERSION 1.0 LANGUAGES");
+    for (project, arguments) in [(DEFINITION, "--fix"), (&bare, "generate")] {
+        for (trap, is_killed) in [("trap '' XFSZ", false), ("ulimit -c 0", true)] {
+            let tree = Scratch::new(project);
+            let before = format!("{}# {}\n", tree.read("CMakeLists.txt"), "padding ".repeat(9000));
+            tree.write("CMakeLists.txt", &before);
+            let mut command = tree.in_shell(&format!("{trap}; ulimit -f 32"), &[arguments]);
+            if is_killed {
+                assert_eq!(command.output().unwrap().status.code(), None);
+            } else {
+                Outcome::of(&mut command).assert_says(2, "cannot write");
+                let entries = walkdir::WalkDir::new(tree.path("")).into_iter().flatten();
+                assert_eq!(entries.filter(|entry| entry.path().is_file()).count(), 2);
+            }
+            assert_eq!(tree.read("CMakeLists.txt"), before);
+            assert_eq!(tree.run(&[arguments]).status, 0);
+            assert_ne!(tree.read("CMakeLists.txt"), before);
+        }
+    }
 }

@@ -45,7 +45,22 @@ impl Scratch {
 
     /// The binary in the tree, away from the user's own configuration.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_cmakelint"));
+        self.at_home(Command::new(env!("CARGO_BIN_EXE_cmakelint")), arguments)
+    }
+
+    /// The same, after a shell has run `setup`.
+    #[cfg(unix)]
+    pub fn in_shell(&self, setup: &str, arguments: &[&str]) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args([
+            "-c",
+            &format!("{setup}; exec \"$0\" \"$@\""),
+            env!("CARGO_BIN_EXE_cmakelint"),
+        ]);
+        self.at_home(shell, arguments)
+    }
+
+    fn at_home(&self, mut command: Command, arguments: &[&str]) -> Command {
         command.args(arguments).current_dir(self.path("")).env("HOME", self.0.path());
         command.env_remove("XDG_CONFIG_DIR").env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command

@@ -48,10 +48,11 @@ pub fn print(
     let mut tally = Tally::default();
     let mut base = run.cwd.clone();
     for checked in results.iter_mut().filter(|checked| has_fixes(checked, safety)) {
-        let fixed = run.fix(checked, safety, &[], analyst.take(checked))?;
-        for FileChange { path, new, .. } in &fixed.changes {
+        let mut fixed = run.fix(checked, safety, &[], analyst.take(checked))?;
+        for FileChange { path, new, .. } in &mut fixed.changes {
             run.overlay.insert(path.clone(), source(path, new.clone()));
-            // The patch tools refuse a path that leads upwards.
+            // The patch tools refuse a path that leads through a link, or upwards.
+            *path = paths::resolve_within(path, discover::root(&checked.scope));
             if !path.starts_with(&base) {
                 base = discover::root(&checked.scope).to_owned();
             }

@@ -31,7 +31,7 @@ pub struct Args {
     pypi: pypi::Args,
 }
 
-/// The flags that PyPI's cmakelint does not have.
+// The flags that PyPI's cmakelint does not have.
 #[derive(clap::Args, Default, PartialEq)]
 struct Options {
     /// How to print the findings [default: human]
