@@ -6,26 +6,33 @@ import re
 import shutil
 import subprocess
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from .measure import Cost, best_time, peak_memory, wait_until_idle
 
+# A process that has not given the awaited answers by then is ended, which fails the benchmark.
+MAX_SECONDS = 300
+
 
 @contextmanager
 def started(words: list, directory: Path) -> Iterator[subprocess.Popen]:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(words, cwd=directory, **pipes) as process:
+        watchdog = threading.Timer(MAX_SECONDS, process.kill)
+        watchdog.start()
         try:
             yield process
         finally:
+            watchdog.cancel()
             process.kill()
 
 
 def defect(mark: str) -> str:
-    """A line whose finding names `mark`, and takes an analysis of the project."""
-    return f"\nadd_compile_options(-D{mark})\n"
+    """Code whose finding names `mark`, and takes an analysis of the project."""
+    return f"\nif({mark}-NOTFOUND)\nendif()\n"
 
 
 def daemon(program: Path, project: Path, runs: int) -> Cost:

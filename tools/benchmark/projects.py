@@ -58,12 +58,14 @@ def options(size: int) -> Files:
         lines += [f'option(WITH_{index} "Feature {index}" OFF)', f"if(WITH_{index})"]
         lines.append(f"  list(APPEND definitions HAS_{index})")
         if index % 10 == 0:
+            # Digits at the end of a package's name would be its version.
+            package = "Dep" + str(index).translate(str.maketrans("0123456789", "abcdefghij"))
             lines += [
-                f"  find_package(Dep{index} REQUIRED)",
-                f"  big_library(feature{index} LINKS core Dep{index}::Dep{index})",
+                f"  find_package({package} REQUIRED)",
+                f"  big_library(feature{index} LINKS core {package}::{package})",
                 f"  target_compile_options(feature{index} PRIVATE -DFEATURE{index})",
             ]
-            config += [f"if(@WITH_{index}@)", f"  find_dependency(Dep{index})", "endif()"]
+            config += [f"if(@WITH_{index}@)", f"  find_dependency({package})", "endif()"]
         lines.append("endif()")
     lines.append("target_compile_definitions(core PUBLIC ${definitions})")
     return {"CMakeLists.txt": lines, "BigConfig.cmake.in": config}
