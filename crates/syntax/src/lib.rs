@@ -4,6 +4,7 @@
 //! what a command means, beyond which ones open and close blocks.
 
 mod blocks;
+mod encoding;
 pub mod genex;
 mod listfile;
 pub mod references;
@@ -11,6 +12,7 @@ pub mod template;
 mod tokens;
 mod tree;
 
+pub use encoding::{BYTE_ORDER_MARK, is_wide, text_start};
 pub use listfile::parse;
 pub use tree::{Argument, Command, Dialect, Error, ErrorKind, Keyword, Listfile, Quoting, Span};
 

@@ -2,18 +2,15 @@
 
 use crate::tokens::{self, skip_blanks, skip_line};
 use crate::tree::{Argument, Command, Dialect, Error, ErrorKind, Keyword, Listfile, Quoting, Span};
-use crate::{MAX_NESTING, MAX_PARTS, blocks};
-
-const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
-const WIDE_MARKS: [&[u8]; 3] = [b"\xFF\xFE", b"\xFE\xFF", b"\0\0\xFE\xFF"];
+use crate::{MAX_NESTING, MAX_PARTS, blocks, is_wide, text_start};
 
 pub fn parse(source: &[u8], dialect: Dialect) -> Listfile {
-    let rest = source.strip_prefix(UTF8_MARK).unwrap_or(source);
+    let rest = &source[text_start(source)..];
     let mut reader = Reader { source, rest, dialect, file: Listfile::default() };
     // Typical densities, which spare most regrowth.
     reader.file.commands.reserve(source.len() / 64);
     reader.file.arguments.reserve(source.len() / 24);
-    if WIDE_MARKS.iter().any(|mark| source.starts_with(mark)) {
+    if is_wide(source) {
         reader.file.add_error(Span::default(), ErrorKind::WideEncoding);
     } else {
         reader.statements();

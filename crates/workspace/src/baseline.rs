@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use cmakelint_lint::{Finding, Group, Location};
-use cmakelint_syntax::Span;
+use cmakelint_syntax::{BYTE_ORDER_MARK, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::{Checked, Error, FileChange, discover, paths, read};
@@ -71,8 +71,9 @@ impl Fingerprint {
             parts.splice(..0, head.filter(|part| part.end <= span.start));
         }
         let text: Vec<_> = parts.iter().map(|part| part.text(bytes)).collect();
-        let words =
-            text.iter().flat_map(|part| part.trim_start_matches('\u{feff}').split_whitespace());
+        let words = text
+            .iter()
+            .flat_map(|part| part.trim_start_matches(BYTE_ORDER_MARK).split_whitespace());
         Self {
             file: paths::with_slashes(&paths::relative(path, base)),
             rule: finding.rule.name.into(),

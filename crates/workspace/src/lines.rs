@@ -1,6 +1,6 @@
 //! From byte offsets to lines and columns.
 
-use cmakelint_syntax::Span;
+use cmakelint_syntax::{Span, text_start};
 
 /// Both from 1; the column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,9 +17,8 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        let first = if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
         let later = memchr::memchr_iter(b'\n', text).map(|end| end + 1);
-        Self { text, starts: std::iter::once(first).chain(later).collect() }
+        Self { text, starts: std::iter::once(text_start(text)).chain(later).collect() }
     }
 
     pub fn number(&self, offset: u32) -> usize {
@@ -28,8 +27,9 @@ impl<'a> Lines<'a> {
 
     pub fn position(&self, offset: u32) -> Position {
         let line = self.number(offset);
-        let before = self.text.get(self.starts[line - 1]..offset as usize).unwrap_or_default();
-        Position { line, column: String::from_utf8_lossy(before).chars().count() + 1 }
+        let start = self.starts[line - 1];
+        let before = Span::new(start, (offset as usize).clamp(start, self.text.len()));
+        Position { line, column: before.text(self.text).chars().count() + 1 }
     }
 
     /// A line without its end. `None` past the last.

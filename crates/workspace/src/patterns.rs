@@ -38,10 +38,9 @@ impl Patterns {
 /// cannot read or a file that is too large.
 pub fn gitignore(directory: &Path) -> Option<Gitignore> {
     let path = directory.join(".gitignore");
-    let metadata = path.symlink_metadata().ok().filter(|it| it.len() <= MAX_FILE_SIZE as u64)?;
-    let bytes = read::known(&path, &metadata).ok()?;
+    path.symlink_metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_FILE_SIZE as u64)?;
     let mut builder = GitignoreBuilder::new(directory);
-    for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+    for line in read::text(&path).ok()?.lines() {
         builder.add_line(None, line).ok();
     }
     builder.build().ok()

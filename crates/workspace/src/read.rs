@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use cmakelint_model::ReadError;
+use cmakelint_syntax::{is_wide, text_start};
 
 use crate::{Error, paths};
 
@@ -56,10 +57,10 @@ pub(crate) fn outside() -> ReadError {
 /// The text of one of the tool's own files, without its byte order mark.
 pub fn text(path: &Path) -> Result<String, Error> {
     let bytes = bytes(path).map_err(|error| Error::file(path, error))?;
-    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+    if is_wide(&bytes) {
         return Err(Error::file(path, "the file is UTF-16; save it as UTF-8"));
     }
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+    Ok(String::from_utf8_lossy(&bytes[text_start(&bytes)..]).into())
 }
 
 /// Fails if a path that the project chose leads out of `root`.

@@ -38,7 +38,7 @@ impl Installations {
             Some(root) => root,
             None => return false,
         };
-        let is_wanted = |path: &Path| is_package_file(path) || paths::name(path) == LISTFILE;
+        let is_wanted = |path: &Path| is_entry_point(path) || paths::name(path) == LISTFILE;
         let (projects, mut files): (Vec<_>, Vec<_>) = walk::files(directory, false, is_wanted)
             .into_iter()
             .partition(|file| paths::name(file) == LISTFILE);
@@ -126,7 +126,8 @@ fn lower_name(path: &Path) -> String {
     paths::name(path).to_ascii_lowercase()
 }
 
-fn is_package_file(path: &Path) -> bool {
+/// Whether a check of a package can start from the file.
+fn is_entry_point(path: &Path) -> bool {
     is_config(path) || is_export(path) || is_pkg_config(path)
 }
 

@@ -49,7 +49,7 @@ pub fn compatible<'a>(
 ) -> Vec<Proposal<'a>> {
     let mut taken = Taken::default();
     let (mut batch, mut waiting): (Vec<_>, Vec<_>) =
-        proposals(findings, safety).into_iter().partition(|it| taken.take(&it.edits, true));
+        proposals(findings, safety).into_iter().partition(|it| taken.take(&it.edits, 1));
     match crowding {
         Crowding::None => return batch,
         Crowding::Additions => {
@@ -67,7 +67,7 @@ pub fn compatible<'a>(
             waiting.reverse();
         }
     }
-    waiting.retain(|proposal| taken.take(&proposal.edits, false));
+    waiting.retain(|proposal| taken.take(&proposal.edits, 0));
     batch.extend(waiting.into_iter().map(|it| Proposal { is_crowded: true, ..it }));
     batch
 }
@@ -110,12 +110,12 @@ fn proposals<'a>(findings: impl Iterator<Item = &'a Finding>, safety: Safety) ->
 struct Taken(FxHashMap<PathBuf, BTreeMap<u32, u32>>);
 
 impl Taken {
-    /// Takes the edits if all are free, which with `apart` means that they touch no other.
-    fn take(&mut self, edits: &[Edit], apart: bool) -> bool {
+    /// Takes the edits if each is at least `margin` bytes from every other.
+    fn take(&mut self, edits: &[Edit], margin: u32) -> bool {
         let is_free = |Edit { path, span, .. }: &Edit| {
-            let limit = span.end + u32::from(apart);
+            let limit = span.end + margin;
             let before = self.0.get(path).and_then(|ends| ends.range(..limit).next_back());
-            before.is_none_or(|(_, &end)| end + u32::from(apart) <= span.start)
+            before.is_none_or(|(_, &end)| end + margin <= span.start)
         };
         if !edits.iter().all(is_free) {
             return false;

@@ -178,6 +178,22 @@ fn meaning(text: &[u8]) -> Vec<(Vec<u8>, Vec<&[u8]>)> {
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
     #[test]
+    fn moving_flags_leaves_a_file_that_parses_and_settles(
+        arguments in r#"((( |\t|\r?\n *| # c\)\n| #\[\[c\]\] )(-DA|-DB=1|"-DC"|-g|-I/d|PRIVATE|PUBLIC|\$<\$<CONFIG:e>:-DE>|\[\[-DF\]\]))){1,6}( |\n| # c\n)?\)( # c)?(\r?\n)?"#
+    ) {
+        let text = format!("project(p C)\nadd_library(p p.c)\ntarget_compile_options(p PRIVATE{arguments}");
+        let fix_all = |text: &[u8]| {
+            with_project(text, &Flags::default(), |job, _| fix(job, Safety::Unsafe, &|_| true).unwrap())
+        };
+        let first = fix_all(text.as_bytes());
+        let new = first.changes.first().map_or(text.as_bytes(), |change| &change.new);
+        let comments = |text: &[u8]| parse(text, Dialect::Listfile).comments.len();
+        prop_assert_eq!(parse(new, Dialect::Listfile).errors, []);
+        prop_assert_eq!(comments(new), comments(text.as_bytes()), "{}", String::from_utf8_lossy(new));
+        prop_assert_eq!(fix_all(new).changes, []);
+    }
+
+    #[test]
     fn style_fixes_keep_the_meaning_and_settle(
         text in r#"([ \t]{0,3}(set|SET|Set)[ \t]?\(([ \t\r\n]{1,3}|[ \t](a|a\\ |\\\t|"[ \t\n]{0,3}"|\[\[[ \t\n]{0,3}\]\]|\( ?a ?\)|#[ \t]?\n|#\[\[ \]\] )){0,5}\)[ \t]?\r?\n|If \(ab\)\nENDIF\( ab\)\n){1,4}"#
     ) {

@@ -4,6 +4,7 @@ mod checked;
 mod plan;
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use cmakelint_model::Scope;
@@ -100,13 +101,14 @@ impl Run {
             results.iter().flat_map(|checked| checked.report.files.iter().cloned()).collect();
         let (places, texts) =
             (&planner.places, texts.iter().filter(|file| !reached.contains(*file)));
-        results.extend(parallel::map(&texts.collect::<Vec<_>>(), |&file| {
+        let scanned = parallel::map(&texts.collect::<Vec<_>>(), |&file| {
             let place = &places[paths::parent(file).as_os_str()];
             let scope = Scope::File { root: place.root.clone(), file: file.clone() };
-            let (report, _) = scan(self.job(&scope, &place.settings));
-            Checked::scanned(scope, place.settings.clone(), report)
-        }));
-        Ok(results)
+            let scan = AssertUnwindSafe(|| scan(self.job(&scope, &place.settings)));
+            let (report, _) = catch_unwind(scan).map_err(|_| Error::Panic(file.clone()))?;
+            Ok(Checked::scanned(scope, place.settings.clone(), report))
+        });
+        results.into_iter().map(Ok).chain(scanned).collect()
     }
 
     pub(crate) fn job<'a>(&'a self, scope: &'a Scope, settings: &'a Settings) -> Job<'a> {

@@ -11,13 +11,21 @@ use cmakelint_workspace::{
 use crate::output::counted;
 use crate::{diff, terminal};
 
-/// Writes the fixes, and returns whether every file could be written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fixing {
+    Done,
+    /// A patch is still to be applied.
+    Printed,
+    /// A file could not be written.
+    Blocked,
+}
+
 pub fn write(
     run: &Run,
     results: &mut [Checked],
     safety: Safety,
     analyst: &mut OneShot,
-) -> anyhow::Result<bool> {
+) -> anyhow::Result<Fixing> {
     let mut tally = Tally::default();
     let mut frozen = Vec::new();
     for checked in results.iter_mut().filter(|checked| has_fixes(checked, safety)) {
@@ -35,16 +43,16 @@ pub fn write(
         tally.add(fixed, checked, &run.cwd);
     }
     tally.note("Fixed");
-    Ok(frozen.is_empty())
+    Ok(if frozen.is_empty() { Fixing::Done } else { Fixing::Blocked })
 }
 
-/// Prints the fixes as one patch, and returns whether there are any.
+/// Prints the fixes as one patch.
 pub fn print(
     run: &mut Run,
     results: &mut [Checked],
     safety: Safety,
     analyst: &mut OneShot,
-) -> anyhow::Result<bool> {
+) -> anyhow::Result<Fixing> {
     let mut tally = Tally::default();
     let mut base = run.cwd.clone();
     for checked in results.iter_mut().filter(|checked| has_fixes(checked, safety)) {
@@ -66,7 +74,7 @@ pub fn print(
     }
     let changes: Vec<_> = tally.changes.into_values().collect();
     diff::print(&changes, &base)?;
-    Ok(!changes.is_empty())
+    Ok(if changes.is_empty() { Fixing::Done } else { Fixing::Printed })
 }
 
 fn has_fixes(checked: &Checked, safety: Safety) -> bool {

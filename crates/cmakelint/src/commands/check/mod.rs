@@ -1,8 +1,8 @@
 //! `cmakelint [PATH...]`: checks projects, files of them, or install prefixes.
 
+mod baseline;
 mod fixing;
 
-use std::collections::BTreeMap;
 use std::io;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
@@ -12,12 +12,13 @@ use anyhow::Context;
 use cmakelint_edit::Safety;
 use cmakelint_model::GapKind;
 use cmakelint_workspace::baseline::Update;
-use cmakelint_workspace::{Checked, Flags, OneShot, Run, discover, paths, read, write_changes};
+use cmakelint_workspace::{Checked, Flags, OneShot, Run, paths, read};
 
 use crate::input_args::InputArgs;
 use crate::output::{Format, Results, counted};
 use crate::rule_args::RuleArgs;
 use crate::{COULD_NOT_RUN, pypi, terminal};
+use fixing::Fixing;
 
 #[derive(clap::Args, Default, PartialEq)]
 pub struct Args {
@@ -91,40 +92,21 @@ pub fn run(Args { paths, options, pypi }: Args) -> anyhow::Result<ExitCode> {
         return pypi::run(&paths, settings);
     }
 
-    let flags = Flags {
-        style: pypi.map(|settings| settings.style),
-        new_baseline: options.write_baseline,
-        ..options.rules.clone().flags(options.inputs.clone())?
-    };
-    let mut run = Run {
-        prefix_path: options
-            .prefix_path
-            .iter()
-            .map(|path| directory(path))
-            .collect::<Result<_, _>>()?,
-        destdir: options.destdir.as_deref().map(directory).transpose()?,
-        cwd,
-        flags,
-        ..Run::default()
-    };
+    let mut run = options.prepare(cwd, pypi)?;
     let paths = targets(paths, options.stdin_filename.as_deref(), &mut run)?;
     let analyst = &mut *ManuallyDrop::<OneShot>::default();
     let mut checked = run.check(&paths, analyst)?;
 
     let safety = if options.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
-    let (mut patched, mut written) = (false, true);
-    if options.diff {
-        patched = fixing::print(&mut run, &mut checked, safety, analyst)?;
-    } else if options.fix {
-        written = fixing::write(&run, &mut checked, safety, analyst)?;
-    }
+    let fixing = match options {
+        Options { diff: true, .. } => fixing::print(&mut run, &mut checked, safety, analyst)?,
+        Options { fix: true, .. } => fixing::write(&run, &mut checked, safety, analyst)?,
+        _ => Fixing::Done,
+    };
     if options.write_baseline {
-        update_baselines(&checked, Update::Accept, &run.cwd)?;
-        checked
-            .iter_mut()
-            .for_each(|checked| checked.report.baselined.append(&mut checked.report.findings));
+        baseline::update(&mut checked, Update::Accept, &run.cwd)?;
     } else if options.prune_baseline {
-        update_baselines(&checked, Update::Prune, &run.cwd)?;
+        baseline::update(&mut checked, Update::Prune, &run.cwd)?;
     }
 
     let results = Results::new(checked.iter().map(|checked| &checked.report), &run.cwd);
@@ -132,23 +114,44 @@ pub fn run(Args { paths, options, pypi }: Args) -> anyhow::Result<ExitCode> {
     if !options.diff {
         results.print(format)?;
     }
-    match pypi.filter(|_| format == Format::Pypi) {
+    note_totals(&results, pypi.filter(|_| format == Format::Pypi), fixing);
+    Ok(match fixing {
+        Fixing::Blocked => ExitCode::from(COULD_NOT_RUN),
+        Fixing::Done if !checked.iter().any(fails) => ExitCode::SUCCESS,
+        Fixing::Done | Fixing::Printed => ExitCode::FAILURE,
+    })
+}
+
+impl Options {
+    fn prepare(&self, cwd: PathBuf, pypi: Option<pypi::Settings>) -> anyhow::Result<Run> {
+        let flags = Flags {
+            style: pypi.map(|settings| settings.style),
+            new_baseline: self.write_baseline,
+            ..self.rules.clone().flags(self.inputs.clone())?
+        };
+        let prefix_path = self.prefix_path.iter().map(|path| directory(path));
+        Ok(Run {
+            prefix_path: prefix_path.collect::<Result<_, _>>()?,
+            destdir: self.destdir.as_deref().map(directory).transpose()?,
+            cwd,
+            flags,
+            ..Run::default()
+        })
+    }
+}
+
+fn note_totals(results: &Results, pypi: Option<pypi::Settings>, fixing: Fixing) {
+    match pypi {
         Some(settings) => {
             results.note_gaps();
             settings.note_total(results.findings.len());
         }
-        None if patched => {
+        None if fixing == Fixing::Printed => {
             results.note_gaps();
             terminal::note(&format!("It leaves {}.", counted(results.findings.len(), "finding")));
         }
         None => results.note_summary(),
     }
-    let status = match patched || checked.iter().any(fails) {
-        _ if !written => ExitCode::from(COULD_NOT_RUN),
-        true => ExitCode::FAILURE,
-        false => ExitCode::SUCCESS,
-    };
-    Ok(status)
 }
 
 fn fails(Checked { report, settings, .. }: &Checked) -> bool {
@@ -178,28 +181,4 @@ fn targets(
         paths.push(run.destdir.clone().unwrap_or_else(|| run.cwd.clone()));
     }
     paths.iter().map(|path| Ok(paths::absolute(&run.cwd.join(path))?)).collect()
-}
-
-fn update_baselines(checked: &[Checked], update: Update, cwd: &Path) -> anyhow::Result<()> {
-    let mut by_file: BTreeMap<&Path, Vec<&Checked>> = BTreeMap::new();
-    for checked in checked {
-        by_file.entry(&checked.settings.baseline.path).or_default().push(checked);
-    }
-    for (path, run) in
-        by_file.into_iter().filter(|(path, _)| update == Update::Accept || path.exists())
-    {
-        let (change, count) = run[0].settings.baseline.updated(&run, update)?;
-        // A link that the project put in the baseline's place must not lead the write elsewhere.
-        let root = discover::root(&run[0].scope);
-        write_changes(
-            if path.starts_with(root) { root } else { path.parent().unwrap_or(root) },
-            &[change],
-        )?;
-        terminal::note(&format!(
-            "{} accepts {}.",
-            paths::relative(path, cwd).display(),
-            counted(count, "finding")
-        ));
-    }
-    Ok(())
 }

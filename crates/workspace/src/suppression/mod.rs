@@ -1,9 +1,10 @@
 //! Comments that silence findings: `# cmakelint: ignore[RULES] reason`, and `ignore-file`.
 
+mod edits;
+
 use std::path::Path;
 use std::sync::Arc;
 
-use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_lint::{Finding, Group, Location, Rule, Severity};
 use cmakelint_model::Source;
 use cmakelint_syntax::Span;
@@ -11,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::rules::{self, Selector};
 use crate::{Lines, Settings};
+pub use edits::comment_for;
 
 pub static RULE: Rule = Rule {
     name: "unused-suppression",
@@ -33,7 +35,7 @@ project(demo NONE)
     check: None,
 };
 
-const MARKER: &str = "cmakelint:";
+pub(crate) const MARKER: &str = "cmakelint:";
 
 /// Each finding is held against each comment of its files, so those past this many are not read.
 const MAX_PER_FILE: usize = 1000;
@@ -81,7 +83,7 @@ impl<'a> Suppressions<'a> {
                 Err(problem) => Some(Finding::new(&RULE, suppression.comment, problem.clone())),
                 Ok(_) if suppression.used || !complete || !rules::all().all(ran) => None,
                 Ok(_) => Some(Finding {
-                    fix: Some(removal(&suppression.comment)),
+                    fix: Some(edits::removal(&suppression.comment)),
                     ..Finding::new(
                         &RULE,
                         suppression.comment,
@@ -146,30 +148,4 @@ fn reach(comment: Span, source: &Source, lines: &Lines) -> Span {
         }
         _ => line,
     }
-}
-
-fn removal(Location { path, span, source }: &Location) -> Fix {
-    let lines = Lines::new(&source.bytes);
-    let line = lines.around(span.start);
-    let code = source.bytes[line.start as usize..span.start as usize].trim_ascii_end();
-    let span = match (code.len() as u32, lines.span(lines.number(span.start) + 1)) {
-        (0, Some(next)) => Span { start: line.start, end: next.start },
-        (length, _) => Span { start: line.start + length, end: span.end },
-    };
-    let edits = vec![Edit { path: path.clone(), span, text: Vec::new() }];
-    Fix { title: "Remove the comment".into(), safety: Safety::Safe, edits }
-}
-
-/// The edit that silences a finding, with a comment above its command.
-pub fn comment_for(finding: &Finding) -> Edit {
-    let Location { path, span, source } = &finding.location;
-    let command =
-        source.tree().command_at(span.start).map(|index| source.tree().commands[index].span);
-    let line = Lines::new(&source.bytes).around(command.unwrap_or(*span).start);
-    let margin = source.bytes[line.range()].iter().take_while(|byte| matches!(byte, b' ' | b'\t'));
-    let is_crlf = memchr::memmem::find(&source.bytes, b"\r\n").is_some();
-    let comment =
-        format!("# {MARKER} ignore[{}]{}", finding.rule.name, if is_crlf { "\r\n" } else { "\n" });
-    let text = margin.copied().chain(comment.bytes()).collect();
-    Edit { path: path.clone(), span: Span { start: line.start, end: line.start }, text }
 }
