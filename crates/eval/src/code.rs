@@ -1,8 +1,10 @@
 //! Commands made ready to run: names interned, builtins looked up, arguments parsed.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use cmakelint_model::{FileId, Origin, Segment, Site, SiteId, Source, Store, Text};
 use cmakelint_syntax::references::{self, Name, Namespace, Piece};
 use cmakelint_syntax::{
@@ -182,11 +184,17 @@ impl Code {
 }
 
 /// A project's own characters must not pass for holes.
-pub fn without_holes(text: std::borrow::Cow<'_, str>) -> std::borrow::Cow<'_, str> {
+pub fn without_holes(text: Cow<'_, str>) -> Cow<'_, str> {
     match !text.is_ascii() && text.bytes().any(starts_hole) {
         true => text.replace(|character| character >= FIRST_HOLE, "\u{FFFD}").into(),
         false => text,
     }
+}
+
+/// A file's content as CMake reads it.
+pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    let text = without_holes(bytes.to_str_lossy());
+    if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text }
 }
 
 impl Instruction {
@@ -204,7 +212,7 @@ impl Form {
         if cmakelint_syntax::genex::is_too_deep(text) {
             return Self::Invalid(ErrorKind::TooDeep);
         }
-        if !text.bytes().any(|byte| matches!(byte, b'{' | b'\\' | b'\r')) {
+        if memchr::memchr3(b'{', b'\\', b'\r', text.as_bytes()).is_none() {
             return Self::Constant(store.text(text));
         }
         let mut parts = match references::parse(text) {

@@ -8,14 +8,17 @@ pub const ROUNDS: usize = 100_000;
 pub const TEXT_BYTES: usize = 16 << 20;
 /// Items of one list, or arguments of one command.
 pub const ITEMS: usize = 1 << 20;
-/// Steps in all. Commands, arguments, new text and the nodes of conditions count.
+/// Steps in all. Commands, arguments, text and the size of the model count.
 pub const STEPS: usize = 24_000_000;
 /// Steps of one `while`.
 pub const WHILE_STEPS: usize = 8_000_000;
 /// How often a directory may be added within itself.
 pub const REENTRIES: usize = 2;
 pub const STEPS_PER_NODE: usize = 3;
+pub const STEPS_PER_FACT: usize = 64;
+pub const STEPS_PER_FILE: usize = 200;
 pub const BYTES_PER_STEP: usize = 16;
+pub const BYTES_READ_PER_STEP: usize = 64;
 /// Directory entries that one glob visits.
 pub const GLOB_ENTRIES: usize = 200_000;
 

@@ -89,6 +89,8 @@ pub struct Machine<'a> {
     pub parsed_names: FxHashMap<(Text, Text), Text>,
     /// How often a condition has looked at text that is not known.
     pub blind_tests: usize,
+    /// How often a command has failed wherever it ran.
+    pub failures: usize,
     /// Cache entries that are declared after so many keep their defaults.
     pub open_entries: usize,
     /// Empty lists whose memory is used again.
@@ -155,6 +157,7 @@ impl<'a> Machine<'a> {
             match_names: Vec::new(),
             parsed_names: FxHashMap::default(),
             blind_tests: 0,
+            failures: 0,
 
             open_entries: usize::MAX,
             spare_lists: Vec::new(),
@@ -304,7 +307,7 @@ impl<'a> Machine<'a> {
     fn check_limits(&mut self) {
         const STEPS_BETWEEN_CHECKS: usize = 32;
         self.next_check = self.steps + STEPS_BETWEEN_CHECKS;
-        if self.steps + limits::STEPS_PER_NODE * self.nodes() > limits::STEPS && !self.halted {
+        if self.steps + self.steps_of_memory() > limits::STEPS && !self.halted {
             self.limit(format!(
                 "the analysis passes the limit of {} million steps",
                 limits::STEPS / 1_000_000
@@ -315,11 +318,22 @@ impl<'a> Machine<'a> {
         self.halted |= self.request.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed));
     }
 
+    /// What the model's size counts for.
+    fn steps_of_memory(&self) -> usize {
+        let Build { targets, installs, cache, generated, directories, loaded, .. } = &self.build;
+        let facts = targets.len() + installs.len() + cache.len() + generated.len();
+        limits::STEPS_PER_NODE * self.nodes()
+            + limits::STEPS_PER_FACT * facts
+            + limits::STEPS_PER_FILE * (directories.len() + loaded.len())
+            + self.store.size_of_origins() / (2 * limits::BYTES_PER_STEP)
+    }
+
     pub fn problem(&mut self, when: Cond, origin: Origin, kind: ProblemKind) {
         let when = self.and_now(when);
         if when.is_false() {
             return;
         }
+        self.failures += usize::from(when == self.now);
         if let Some(transcript) = &mut self.transcript {
             transcript.error.get_or_insert_with(|| format!("{kind:?}"));
             self.halted = true;

@@ -66,11 +66,19 @@ const LAST_POLICIES: &[(u16, Version)] = &[
 /// Whether CMake or its manual gives `name` a meaning. Names that start with a project's or a
 /// package's own, such as `<PackageName>_ROOT`, do not count.
 pub fn is_documented_variable(name: &str) -> bool {
+    const PREFIX: &str = "CMAKE_";
+    // One letter from each end rules out most patterns.
+    let agree = |ours: Option<&u8>, theirs: Option<&u8>| {
+        ours == theirs || matches!(ours, Some(b'<' | b'>'))
+    };
+    let may_fit = |pattern: &str| {
+        !pattern.starts_with('<')
+            && agree(pattern.as_bytes().last(), name.as_bytes().last())
+            && agree(pattern.as_bytes().get(PREFIX.len()), name.as_bytes().get(PREFIX.len()))
+    };
     VARIABLES.binary_search(&name).is_ok()
-        || name.starts_with("CMAKE_")
-            && VARIABLE_PATTERNS
-                .iter()
-                .any(|pattern| !pattern.starts_with('<') && fits(pattern, name))
+        || name.starts_with(PREFIX)
+            && VARIABLE_PATTERNS.iter().any(|pattern| may_fit(pattern) && fits(pattern, name))
 }
 
 fn fits(pattern: &str, name: &str) -> bool {
@@ -86,9 +94,12 @@ fn fits(pattern: &str, name: &str) -> bool {
         "n" | "NNNN" => text.bytes().all(|byte| byte.is_ascii_digit()),
         _ => true,
     };
-    (1..=name.len())
-        .filter_map(|length| name.split_at_checked(length))
-        .any(|(head, tail)| fills(head) && fits(rest, tail))
+    if !rest.contains('<') {
+        return name.strip_suffix(rest).is_some_and(|head| !head.is_empty() && fills(head));
+    }
+    (1..=name.len()).filter_map(|length| name.split_at_checked(length)).any(|(head, tail)| {
+        tail.bytes().next() == rest.bytes().next() && fills(head) && fits(rest, tail)
+    })
 }
 
 /// The documented variables, some with placeholders such as `<LANG>`.

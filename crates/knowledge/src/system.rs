@@ -5,23 +5,31 @@ pub const GPU_SDK_ROOTS: &[&str] =
     &["/opt/cuda", "/opt/intel/oneapi", "/opt/nvidia/hpc_sdk", "/opt/rocm", "/usr/local/cuda"];
 
 /// Libraries of the C library, the compilers' runtimes and the Unix-like systems.
-const UNIX: &str = "android anl asan atomic be bsd c c++ c++abi c++experimental c++fs crypt devstat \
-    dl execinfo gcc gcc_eh gcc_s gcov gfortran gomp iconv iomp5 kstat kvm log m mvec network nsl \
-    objc omp perfstat posix4 pthread quadmath resolv rt sendfile socket ssp stdc++ stdc++exp \
-    stdc++fs supc++ tsan ubsan unwind util xnet";
+#[rustfmt::skip]
+const UNIX: &[&str] = &[
+    "android", "anl", "asan", "atomic", "be", "bsd", "c", "c++", "c++abi", "c++experimental",
+    "c++fs", "crypt", "devstat", "dl", "execinfo", "gcc", "gcc_eh", "gcc_s", "gcov", "gfortran",
+    "gomp", "iconv", "iomp5", "kstat", "kvm", "log", "m", "mvec", "network", "nsl", "objc", "omp",
+    "perfstat", "posix4", "pthread", "quadmath", "resolv", "rt", "sendfile", "socket", "ssp",
+    "stdc++", "stdc++exp", "stdc++fs", "supc++", "tsan", "ubsan", "unwind", "util", "xnet",
+];
 
-const WINDOWS: &str = "advapi32 bcrypt cfgmgr32 comctl32 comdlg32 crypt32 d3d11 d3d12 d3d9 dbghelp \
-    dinput8 dnsapi dwmapi dxgi dxguid gdi32 glu32 imagehlp imm32 iphlpapi kernel32 mincore mingw32 \
-    mingwex msvcrt mswsock ncrypt netapi32 normaliz ntdll ole32 oleaut32 opengl32 pdh powrprof \
-    psapi rpcrt4 secur32 setupapi shell32 shlwapi synchronization user32 userenv uuid uxtheme \
-    version winhttp wininet winmm winspool wldap32 ws2 ws2_32 wsock32";
+#[rustfmt::skip]
+const WINDOWS: &[&str] = &[
+    "advapi32", "bcrypt", "cfgmgr32", "comctl32", "comdlg32", "crypt32", "d3d11", "d3d12", "d3d9",
+    "dbghelp", "dinput8", "dnsapi", "dwmapi", "dxgi", "dxguid", "gdi32", "glu32", "imagehlp",
+    "imm32", "iphlpapi", "kernel32", "mincore", "mingw32", "mingwex", "msvcrt", "mswsock", "ncrypt",
+    "netapi32", "normaliz", "ntdll", "ole32", "oleaut32", "opengl32", "pdh", "powrprof", "psapi",
+    "rpcrt4", "secur32", "setupapi", "shell32", "shlwapi", "synchronization", "user32", "userenv",
+    "uuid", "uxtheme", "version", "winhttp", "wininet", "winmm", "winspool", "wldap32", "ws2",
+    "ws2_32", "wsock32",
+];
 
 /// Whether the linker finds `name` on the platforms that have it, with nothing installed.
 pub fn is_system_library(name: &str) -> bool {
     // Windows ignores case, and its libraries are often written with their extension.
     let stem = name.strip_suffix(".lib").unwrap_or(name);
-    UNIX.split(' ').any(|library| library == name)
-        || WINDOWS.split(' ').any(|library| library.eq_ignore_ascii_case(stem))
+    UNIX.contains(&name) || WINDOWS.iter().any(|library| library.eq_ignore_ascii_case(stem))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use cmakelint_syntax::FIRST_HOLE;
+use cmakelint_syntax::{FIRST_HOLE, starts_hole};
 
 use crate::{Store, Subject, Text, Value};
 
@@ -21,6 +21,8 @@ pub const CMAKE_ROOT: &str = "/\u{10FF04}";
 pub const CONSUMER_ROOT: &str = "/\u{10FF05}";
 
 const FIRST_OPAQUE: u32 = 0xC0000;
+/// Opaque holes end here, so that a first byte tells them from the roots.
+const END_OF_OPAQUES: u32 = 0x100000;
 const FIRST_ROOT: u32 = 0x10FF00;
 const FIRST_INSTALL_DIR: u32 = 0x10FF10;
 const ROOT_LABELS: [&str; 6] =
@@ -79,8 +81,12 @@ pub fn below<'a>(path: &'a str, root: &str) -> Option<&'a str> {
 }
 
 impl Store {
+    #[inline]
     pub fn hole(&self, character: char) -> Option<Hole<'_>> {
-        let code = u32::from(character);
+        if character < FIRST_HOLE { None } else { self.hole_at(character.into()) }
+    }
+
+    fn hole_at(&self, code: u32) -> Option<Hole<'_>> {
         if let Some(index) = code.checked_sub(FIRST_INSTALL_DIR) {
             let &(name, default) = INSTALL_DIRS.get(index as usize)?;
             Some(Hole::InstallDir { name, default })
@@ -98,26 +104,32 @@ impl Store {
     /// The holes of a text, not those within its pieces.
     pub fn holes(&self, text: Text) -> impl Iterator<Item = Hole<'_>> {
         let string = if text.has_holes() { self.str(text) } else { "" };
-        string.chars().filter_map(|character| self.hole(character))
+        let bytes = string.bytes().enumerate();
+        bytes
+            .filter(|&(_, byte)| starts_hole(byte))
+            .filter_map(|(at, _)| self.hole(string[at..].chars().next()?))
     }
 
     /// The opaque holes of a text, not those within its pieces.
     pub fn opaques(&self, text: Text) -> impl Iterator<Item = Opaque> {
-        self.holes(text).filter_map(|hole| match hole {
-            Hole::Opaque(opaque) => Some(opaque),
-            _ => None,
-        })
+        self.holes(if text.has_opaques() { text } else { Text::EMPTY }).filter_map(
+            |hole| match hole {
+                Hole::Opaque(opaque) => Some(opaque),
+                _ => None,
+            },
+        )
     }
 
     /// Whether a text has neither pieces nor opaque holes.
+    #[inline]
     pub fn is_known(&self, text: Text) -> bool {
-        !text.has_pieces() && self.opaques(text).next().is_none()
+        !text.has_pieces() && !text.has_opaques()
     }
 
     /// The hole, if the text is nothing else.
+    #[inline]
     pub fn sole_hole(&self, text: Text) -> Option<Hole<'_>> {
-        let string = if text.has_holes() { self.str(text) } else { "" };
-        self.hole(string.parse().ok()?)
+        text.has_holes().then(|| self.hole(self.str(text).parse().ok()?))?
     }
 
     pub fn opaque(&self, opaque: impl Into<Opaque>) -> Text {
@@ -127,7 +139,8 @@ impl Store {
             return text;
         }
         // When the characters run out, the first one, a plain unknown, stands for all the rest.
-        let code = Some(FIRST_OPAQUE + table.list.len() as u32).filter(|&code| code < FIRST_ROOT);
+        let code =
+            Some(FIRST_OPAQUE + table.list.len() as u32).filter(|&code| code < END_OF_OPAQUES);
         table.list.extend(code.map(|_| opaque));
         let text = self.character(code.unwrap_or(FIRST_OPAQUE));
         table.texts.insert(opaque, text);
@@ -177,7 +190,9 @@ impl Store {
     /// The text with each GNUInstallDirs directory at its default.
     pub fn settled(&self, text: Text) -> Cow<'_, str> {
         let string = self.str(text);
-        if !text.has_holes() || string.chars().all(|c| u32::from(c) < FIRST_INSTALL_DIR) {
+        if !text.has_holes()
+            || !self.holes(text).any(|hole| matches!(hole, Hole::InstallDir { .. }))
+        {
             return string.into();
         }
         let mut settled = String::with_capacity(string.len());

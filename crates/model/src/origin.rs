@@ -85,6 +85,10 @@ pub(crate) struct Origins {
 const CHUNK: usize = 1 << 10;
 
 impl Origins {
+    pub fn size(&self) -> usize {
+        self.links.len() * CHUNK * size_of::<Link>() + 2 * size_of_val(&self.calls[..])
+    }
+
     fn link(&self, origin: Origin) -> Link {
         let index = (origin.0 >> OFFSET_BITS) as usize;
         let link = self.links[index / CHUNK][index % CHUNK];

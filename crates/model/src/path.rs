@@ -47,6 +47,10 @@ pub fn names(path: &str) -> Vec<&str> {
 
 /// `path` without `.`, needless `..` and repeated or trailing slashes. `.` becomes empty.
 pub fn normalize(path: &str) -> String {
+    let is_odd = |pair: &[u8]| matches!(pair, b"//" | b"/.");
+    if !(path.starts_with('.') || path.ends_with('/') || path.as_bytes().windows(2).any(is_odd)) {
+        return path.into();
+    }
     [if path.starts_with('/') { "/" } else { "" }, &names(path).join("/")].concat()
 }
 

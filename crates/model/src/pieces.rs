@@ -9,6 +9,7 @@ const MAX_STEPS: usize = 20_000;
 
 /// Conditions rule out many combinations, but rarely so many as this factor.
 const HOPELESS: usize = 24;
+const HOLE_BYTES: usize = cmakelint_syntax::FIRST_HOLE.len_utf8();
 
 #[derive(Clone)]
 struct Draft {
@@ -77,33 +78,40 @@ impl Store {
     }
 
     fn split_words(&self, item: Item, words: &mut Vec<Item>, steps: &mut usize) {
+        let (text, string) = (item.text, self.str(item.text));
+        if text.is_simple() && !text.has_spaces() {
+            return self.add_word(item, words, steps);
+        }
+        // A piece that brings its own space starts a word, as in `string(APPEND flags " -O2")`.
         let spaced = |character| {
             matches!(self.hole(character), Some(Hole::Pieces(value))
             if value.items().iter().all(|item| self.starts_with_space(item.text)))
         };
-        for run in self.str(item.text).split([' ', '\t', '\n', ';']) {
-            // A piece that brings its own space starts a word, as in `string(APPEND flags " -O2")`.
-            let starts =
-                run.char_indices().filter(|&(at, c)| at > 0 && spaced(c)).map(|(at, _)| at);
-            let bounds: Vec<usize> = [0].into_iter().chain(starts).chain([run.len()]).collect();
-            for word in bounds.windows(2).map(|pair| &run[pair[0]..pair[1]]) {
-                *steps += 1;
-                let word = item.with_text(self.text(word));
-                match self.sole_hole(word.text) {
-                    _ if word.text.is_empty() || word.when.is_false() || *steps > MAX_STEPS => {}
-                    Some(Hole::Pieces(value)) => {
-                        for &inner in value.items() {
-                            self.split_words(self.within(inner, word), words, steps);
-                        }
-                    }
-                    _ if word.text.has_pieces() => {
-                        for alternative in self.resolved(word) {
-                            self.split_words(alternative, words, steps);
-                        }
-                    }
-                    _ => words.push(word),
+        let mut start = 0;
+        for (at, character) in string.char_indices().chain([(string.len(), ' ')]) {
+            let separates = matches!(character, ' ' | '\t' | '\n' | ';');
+            if separates || !character.is_ascii() && spaced(character) {
+                self.add_word(item.with_text(self.text(&string[start..at])), words, steps);
+                start = at + usize::from(separates);
+            }
+        }
+    }
+
+    fn add_word(&self, word: Item, words: &mut Vec<Item>, steps: &mut usize) {
+        *steps += 1;
+        match self.sole_hole(word.text) {
+            _ if word.text.is_empty() || word.when.is_false() || *steps > MAX_STEPS => {}
+            Some(Hole::Pieces(value)) => {
+                for &inner in value.items() {
+                    self.split_words(self.within(inner, word), words, steps);
                 }
             }
+            _ if word.text.has_pieces() => {
+                for alternative in self.resolved(word) {
+                    self.split_words(alternative, words, steps);
+                }
+            }
+            _ => words.push(word),
         }
     }
 
@@ -124,8 +132,18 @@ impl Enumeration<'_> {
         let outer_started = draft.started;
         let mut drafts = vec![Draft { started: false, ..draft }];
         for item in items {
+            if self.steps > MAX_STEPS + items.len() {
+                return None;
+            }
             let when = logic.given(item.when, self.care);
             if when.is_false() {
+                continue;
+            }
+            if when.is_true() && !item.text.has_pieces() {
+                self.steps += drafts.len() * (1 + self.store.str(item.text).len() / 256);
+                drafts
+                    .iter_mut()
+                    .for_each(|draft| self.begin(draft, item).push_str(self.store.str(item.text)));
                 continue;
             }
             let mut next = Vec::with_capacity(drafts.len() + 1);
@@ -141,19 +159,25 @@ impl Enumeration<'_> {
                     next.push(Draft { when: without, ..draft.clone() });
                     draft.when = with;
                 }
-                if std::mem::replace(&mut draft.started, true) {
-                    draft.text.push(';');
-                }
-                draft.origin = self.store.join_origins(draft.origin, item.origin);
+                self.begin(&mut draft, item);
                 self.text(draft, item.text, &mut next)?;
             }
             drafts = next;
-            if drafts.len() > self.limit || self.steps > MAX_STEPS + items.len() {
+            if drafts.len() > self.limit {
                 return None;
             }
         }
         drafts.iter_mut().for_each(|draft| draft.started = outer_started);
         Some(drafts)
+    }
+
+    /// The draft's text, ready for that of a list's next item.
+    fn begin<'d>(&self, draft: &'d mut Draft, item: &Item) -> &'d mut String {
+        if std::mem::replace(&mut draft.started, true) {
+            draft.text.push(';');
+        }
+        draft.origin = self.store.join_origins(draft.origin, item.origin);
+        &mut draft.text
     }
 
     /// The same for items that exclude each other.
@@ -191,19 +215,24 @@ impl Enumeration<'_> {
             return Some(());
         }
         let mut drafts = vec![draft];
-        for character in string.chars() {
-            if let Some(Hole::Pieces(value)) = self.store.hole(character) {
-                let mut next = Vec::new();
-                for draft in drafts {
-                    match value.single() {
-                        Some(filled) => self.choice(draft, value.items(), filled, &mut next)?,
-                        None => next.append(&mut self.list(draft, value.items())?),
-                    }
+        let store = self.store;
+        let piece = |character| match store.hole(character) {
+            Some(Hole::Pieces(value)) => Some(value),
+            _ => None,
+        };
+        for run in string.split_inclusive(|c: char| !c.is_ascii() && piece(c).is_some()) {
+            let value = run.chars().next_back().and_then(piece);
+            let plain = if value.is_some() { &run[..run.len() - HOLE_BYTES] } else { run };
+            drafts.iter_mut().for_each(|draft| draft.text.push_str(plain));
+            let Some(value) = value else { continue };
+            let mut next = Vec::new();
+            for draft in drafts {
+                match value.single() {
+                    Some(filled) => self.choice(draft, value.items(), filled, &mut next)?,
+                    None => next.append(&mut self.list(draft, value.items())?),
                 }
-                drafts = Some(next).filter(|next| next.len() <= self.limit)?;
-            } else {
-                drafts.iter_mut().for_each(|draft| draft.text.push(character));
             }
+            drafts = Some(next).filter(|next| next.len() <= self.limit)?;
         }
         done.append(&mut drafts);
         Some(())

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::input::Domain;
 use crate::origin::Origins;
 use crate::text::Interner;
-use crate::{Atom, Cond, Input, Opaque, SourceFile, Text, Value};
+use crate::{Atom, Cond, Entry, Input, Opaque, SourceFile, Text, Value, View};
 
 pub struct Store {
     pub logic: Logic,
@@ -19,6 +19,8 @@ pub struct Store {
     pub(crate) opaques: RefCell<Opaques>,
     pub(crate) inputs: RefCell<Inputs>,
     pub(crate) domains: RefCell<FxHashMap<Opaque, Domain>>,
+    /// What each text with a generator expression stands for.
+    pub(crate) expressions: RefCell<FxHashMap<(Text, View), Vec<Entry>>>,
     pub(crate) origins: RefCell<Origins>,
     pub(crate) files: FrozenVec<Box<SourceFile>>,
 }
@@ -45,6 +47,7 @@ impl Default for Store {
             opaques: RefCell::default(),
             inputs: RefCell::default(),
             domains: RefCell::default(),
+            expressions: RefCell::default(),
             origins: RefCell::default(),
             files: FrozenVec::new(),
         };
@@ -68,6 +71,11 @@ impl Store {
     #[inline]
     pub fn str(&self, text: Text) -> &str {
         self.texts.resolve(text)
+    }
+
+    /// The bytes that origins take, roughly.
+    pub fn size_of_origins(&self) -> usize {
+        self.origins.borrow().size()
     }
 
     #[inline]

@@ -17,10 +17,14 @@ const HOLES: u32 = 1;
 const PIECES: u32 = 2;
 const LIST_SYNTAX: u32 = 4;
 const SUBSTITUTES: u32 = 8;
-const FLAG_BITS: u32 = 4;
+const ANGLES: u32 = 16;
+const SPACES: u32 = 32;
+const OPAQUES: u32 = 64;
+const FLAG_BITS: u32 = 7;
 
-/// The first byte of each character that stands for conditional items.
-pub(crate) const PIECE_BYTES: std::ops::RangeInclusive<u8> = 0xF1..=0xF2;
+/// The first bytes of the characters that stand for conditional items, and for opaque text.
+const LAST_PIECE_BYTE: u8 = 0xF2;
+const OPAQUE_BYTE: u8 = 0xF3;
 
 impl Text {
     pub const EMPTY: Self = Self(0);
@@ -44,9 +48,24 @@ impl Text {
         self.0 & PIECES != 0
     }
 
+    /// Whether it has an opaque hole outside its pieces.
+    pub fn has_opaques(self) -> bool {
+        self.0 & OPAQUES != 0
+    }
+
     /// Whether it is one list element, the same under all settings.
     pub fn is_simple(self) -> bool {
         self.0 & (PIECES | LIST_SYNTAX) == 0
+    }
+
+    /// Whether it has `<` or `>`, as each part of a generator expression does.
+    pub fn has_angles(self) -> bool {
+        self.0 & ANGLES != 0
+    }
+
+    /// Whether it has a space, a tab or a line end.
+    pub fn has_spaces(self) -> bool {
+        self.0 & SPACES != 0
     }
 
     /// Whether it has `${`, `$ENV{` or a backslash, which a second expansion would change.
@@ -63,7 +82,7 @@ pub(crate) struct Interner {
 
 impl Default for Interner {
     fn default() -> Self {
-        let table = RefCell::new(HashTable::with_capacity(1024));
+        let table = RefCell::new(HashTable::with_capacity(1700));
         Self { strings: vec!["".into()].into(), table }
     }
 }
@@ -114,7 +133,10 @@ fn flags(string: &str) -> u32 {
                 b';' | b'[' | b']' => LIST_SYNTAX,
                 b'\\' => LIST_SYNTAX | SUBSTITUTES,
                 b'{' => SUBSTITUTES,
-                lead if starts_hole(lead) && lead <= *PIECE_BYTES.end() => HOLES | PIECES,
+                b'<' | b'>' => ANGLES,
+                b' ' | b'\t' | b'\n' => SPACES,
+                lead if starts_hole(lead) && lead <= LAST_PIECE_BYTE => HOLES | PIECES,
+                OPAQUE_BYTE => HOLES | OPAQUES,
                 lead if starts_hole(lead) => HOLES,
                 _ => 0,
             } as u8;

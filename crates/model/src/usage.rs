@@ -4,7 +4,7 @@ use cmakelint_syntax::genex::{self, Expression, Node};
 
 use crate::{Cond, Hole, Item, Origin, PACKAGE_ROOT, Store, Subject, Test, Text, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum View {
     Build,
     Install,
@@ -48,7 +48,7 @@ impl Store {
     pub fn entries(&self, items: &[Item], view: View) -> Vec<Entry> {
         let mut reader =
             Reader { store: self, view, entries: Vec::with_capacity(items.len()), steps: 0 };
-        reader.items(items, Wrapping::default());
+        reader.items(items);
         reader.entries
     }
 
@@ -62,17 +62,23 @@ impl Store {
     /// its condition and origin.
     pub fn grouped(&self, items: &[Item]) -> Vec<Item> {
         let mut groups = Vec::with_capacity(items.len());
-        let mut rest = items;
+        // Each expression that is never closed costs a look at all the rest.
+        let (mut rest, mut budget) = (items, 16 * items.len());
         while let Some((&first, after)) = rest.split_first() {
-            let mut depth = genex::depth_after(self.str(first.text), 0);
+            let depth_after = |item: &Item, depth| match item.text.has_angles() {
+                true => genex::depth_after(self.str(item.text), depth),
+                false => depth,
+            };
+            let mut depth = depth_after(&first, 0);
+            let reach = if depth > 0 { after.len().min(budget) } else { 0 };
             let closes = |item: &Item| {
                 if !self.logic.disjoint(item.when, first.when) {
-                    depth = genex::depth_after(self.str(item.text), depth);
+                    depth = depth_after(item, depth);
                 }
                 depth == 0
             };
-            let opens = genex::depth_after(self.str(first.text), 0) > 0;
-            let Some(last) = opens.then(|| after.iter().position(closes)).flatten() else {
+            let Some(last) = after[..reach].iter().position(closes) else {
+                budget -= reach;
                 groups.push(first);
                 rest = after;
                 continue;
@@ -111,11 +117,31 @@ struct Reader<'a> {
 const MAX_STEPS: usize = 10_000;
 
 impl Reader<'_> {
-    fn items(&mut self, items: &[Item], wrapping: Wrapping) {
+    fn items(&mut self, items: &[Item]) {
         for item in self.store.grouped(items) {
             self.steps = self.steps.min(MAX_STEPS / 2);
-            self.item(item, wrapping);
+            match item.text.has_angles() && !item.text.has_pieces() {
+                true => self.expression(item),
+                false => self.item(item, Wrapping::default()),
+            }
         }
+    }
+
+    /// Wrappers give many targets the same expressions, so each is read once.
+    fn expression(&mut self, item: Item) {
+        let (store, view) = (self.store, self.view);
+        let mut known = store.expressions.borrow_mut();
+        let entries = known.entry((item.text, view)).or_insert_with(|| {
+            let mut reader = Reader { store, view, entries: Vec::new(), steps: 0 };
+            reader.item(Item::new(item.text, Origin::NONE), Wrapping::default());
+            reader.entries
+        });
+        let here = |entry: &Entry| Entry {
+            when: store.and(item.when, entry.when),
+            origin: item.origin,
+            ..*entry
+        };
+        self.entries.extend(entries.iter().map(here).filter(|entry| !entry.when.is_false()));
     }
 
     fn item(&mut self, item: Item, wrapping: Wrapping) {
@@ -124,7 +150,7 @@ impl Reader<'_> {
         if item.when.is_false() || string.is_empty() {
             return;
         }
-        if item.text.is_simple() && !string.contains("$<") {
+        if item.text.is_simple() && !(item.text.has_angles() && string.contains("$<")) {
             let Item { text, when, origin } = item;
             return self.entries.push(Entry { text, when, origin, wrapping });
         }

@@ -1,8 +1,8 @@
 //! The one way from a scope to its findings.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
 
 use cmakelint_eval::{Request, STACK_SIZE};
 use cmakelint_lint::{Finding, Location, syntax_error};
@@ -50,25 +50,24 @@ impl<'a> Job<'a> {
             ..Request::new(self.scope.clone())
         };
         let model = cmakelint_eval::evaluate(&request, disk);
-        if cancel.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+        if self.is_cancelled() {
             return Err(Error::Cancelled);
         }
         tracing::info!(path = ?discover::subject(self.scope), commands = model.commands, nodes = model.store.logic.node_count(), "evaluated");
         Ok((model, files))
     }
 
-    pub(crate) fn on_large_stack<T: Send>(
+    pub(crate) fn on_large_stack<T>(
         self,
-        work: impl FnOnce() -> Result<T, Error> + Send,
+        work: impl FnOnce() -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let subject = discover::subject(self.scope);
-        thread::scope(|scope| {
-            let thread = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
-            let thread = thread.map_err(|error| {
-                Error::file(subject, format!("cannot start the analysis: {error}"))
-            })?;
-            thread.join().unwrap_or_else(|_| Err(Error::Panic(subject.into())))
-        })
+        let work = AssertUnwindSafe(|| stacker::grow(STACK_SIZE, work));
+        catch_unwind(work)
+            .unwrap_or_else(|_| Err(Error::Panic(discover::subject(self.scope).into())))
+    }
+
+    fn is_cancelled(self) -> bool {
+        self.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed))
     }
 }
 
@@ -125,8 +124,11 @@ pub fn analyze(job: Job) -> Result<Analysis, Error> {
     job.on_large_stack(|| {
         let (settings, disk) = (job.settings, Disk::new(job));
         let (model, input_files) = job.model(&disk, true)?;
-        let verdict =
-            cmakelint_lint::check(&model, &disk, &settings.lint, &|rule| settings.enables(rule));
+        let enabled = |rule: &_| settings.enables(rule) && !job.is_cancelled();
+        let verdict = cmakelint_lint::check(&model, &disk, &settings.lint, &enabled);
+        if job.is_cancelled() {
+            return Err(Error::Cancelled);
+        }
         let mut gaps: Vec<_> = model.gaps.iter().map(|gap| locate(gap, &model)).collect();
         gaps.retain(|gap| !is_reported(gap, &verdict.findings));
         let complete = matches!(job.scope, Scope::Project { .. })

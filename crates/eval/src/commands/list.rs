@@ -14,7 +14,7 @@ pub fn list(machine: &mut Machine, args: &[Item]) {
     let value = machine.read(name.text, Use::Expansion);
     machine.note_read(name, &value);
     let items = machine.narrowed(value.items());
-    machine.steps += items.len() / 8;
+    machine.steps += items.len() / 4;
     let has_escapes = |item: &Item| !item.text.is_simple() && machine.str(*item).contains("\\;");
     let done = match form {
         "PREPEND" => prepend(machine, name, rest, &items),
@@ -160,7 +160,10 @@ fn direct(
         ("FIND", [_, _]) => {
             let (items, mut found) = (without_pieces(machine, items), Vec::new());
             let mut absent = Cond::TRUE;
-            for (index, item) in items.iter().enumerate() {
+            let may_be = |item: &Item| {
+                item.text == rest[0].text || item.text.has_holes() || rest[0].text.has_holes()
+            };
+            for (index, item) in items.iter().enumerate().filter(|(_, item)| may_be(item)) {
                 let same = machine.texts_equal(item.text, rest[0].text);
                 let first = store.and(absent, store.and(item.when, same));
                 if !first.is_false() {

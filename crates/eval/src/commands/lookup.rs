@@ -5,7 +5,7 @@ use cmakelint_model::{
     PACKAGE_ROOT, ReadError, SOURCE_ROOT, Subject, Test, Text, below,
 };
 
-use crate::code::without_holes;
+use crate::code::{self, without_holes};
 use crate::machine::Machine;
 use crate::plain::path;
 
@@ -205,10 +205,7 @@ impl Machine<'_> {
         for (when, located) in self.locate(path) {
             let text = match (located, self.content(located).map(|file| &file.content)) {
                 (Located::Disk(path), _) => match self.disk.read(self.store.str(path)) {
-                    Ok(source) => self.computed(
-                        &without_holes(String::from_utf8_lossy(&source.bytes))
-                            .replace("\r\n", "\n"),
-                    ),
+                    Ok(source) => self.computed(&code::text_of(&source.bytes)),
                     Err(error) => self.refused_file(path, &error),
                 },
                 (_, Some(Content::Text(rendering))) => {

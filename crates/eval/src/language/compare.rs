@@ -44,6 +44,7 @@ impl Machine<'_> {
 
     /// Where a list has an item.
     pub fn contains(&mut self, list: &[Item], wanted: Item) -> Cond {
+        self.steps += list.len() / 4;
         self.any_alternative(wanted, |this, wanted| {
             this.any_of(list, |this, item| {
                 this.any_alternative(item.with_when(Cond::TRUE), |this, item| {

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use cmakelint_model::{Cond, Hole, Item, MAX_ALTERNATIVES, Origin, Text, Value};
 use smallvec::SmallVec;
 
+use crate::limits::BYTES_READ_PER_STEP;
 use crate::machine::Machine;
 use crate::plain::regex::Regex;
 use crate::plain::{self, Scope};
@@ -153,6 +154,8 @@ impl Trial<'_, '_> {
         let store = self.machine.store;
         let command = store.str(self.machine.command);
         let raw: Few<&str> = args.iter().map(|arg| store.str(arg.text)).collect();
+        self.machine.steps +=
+            raw.iter().map(|word| word.len()).sum::<usize>() / BYTES_READ_PER_STEP;
         let treatment = treatment(command, &raw);
         let carries = treatment == Treatment::Carries
             && !matches!(raw[..], ["REPLACE" | "TOUPPER", ..])

@@ -69,7 +69,7 @@ impl Machine<'_> {
         let (mut open_rounds, mut blind_rounds) = (0, 0);
         let last_step = self.steps + limits::WHILE_STEPS;
         for round in 0.. {
-            let (before, blind_tests) = (state.alive, self.blind_tests);
+            let (before, blind_tests, failures) = (state.alive, self.blind_tests, self.failures);
             (self.site, self.command) = (instruction.site, instruction.name);
             let test = self.condition(instruction);
             state.alive = self.and_now(test);
@@ -89,7 +89,8 @@ impl Machine<'_> {
             if self.now.is_false() || !self.round(&mut state, code, body.clone()) {
                 break;
             }
-            if state.alive != before || blind {
+            // CMake would not go on past an error, so such rounds may never take place.
+            if state.alive != before || blind || self.failures != failures {
                 open_rounds += 1;
                 blind_rounds +=
                     usize::from(blind || test.is_true() && self.blind_tests != blind_tests);
