@@ -64,6 +64,21 @@ pub fn package(name: &str) -> Option<&'static Package> {
     [FIND_MODULES, GPU_PACKAGES].iter().find_map(|table| find(table, name, |package| package.name))
 }
 
+/// Whether a variable is one by which a user tells a Find module of CMake's what to pick.
+pub fn is_search_choice(name: &str) -> bool {
+    const ENDS: [&str; 6] = [
+        "_PREFER_PARALLEL",
+        "_USE_MULTITHREADED",
+        "_USE_STATIC_LIBRARIES",
+        "_USE_STATIC_LIBS",
+        "_USE_STATIC_RUNTIME",
+        "_VENDOR",
+    ];
+    let is_modules =
+        |start: &str| FIND_MODULES.iter().any(|it| it.prefixes.contains(&&*format!("{start}_")));
+    ENDS.iter().any(|end| name.strip_suffix(end).is_some_and(is_modules))
+}
+
 pub fn packages() -> impl DoubleEndedIterator<Item = &'static Package> {
     FIND_MODULES.iter().chain(GPU_PACKAGES)
 }

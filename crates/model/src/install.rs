@@ -115,6 +115,8 @@ pub struct Template {
     /// The `INSTALL_DESTINATION`, if the command is `configure_package_config_file`.
     pub install_destination: Option<Vec<Item>>,
     pub substitutions: Vec<Substitution>,
+    /// For a config: the options and the results of searches, each with where it is on by then.
+    pub switches: Vec<(Text, Cond)>,
 }
 
 /// An `@NAME@` or `${NAME}` of a template, and what it became.

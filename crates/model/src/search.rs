@@ -60,6 +60,9 @@ impl Search {
         match (self.answer, self.by) {
             (Answer::Unseen, Searcher::PkgConfig) => {
                 target.strip_prefix("PkgConfig::") == Some(package)
+                    && self.arguments.iter().any(|it| {
+                        !store.is_known(it.text) || store.str(it.text) == "IMPORTED_TARGET"
+                    })
             }
             (Answer::Unseen, _) => package_provides(package, target, 0),
             _ => false,

@@ -7,6 +7,8 @@ use cmakelint_model::{
 use cmakelint_syntax::references::Namespace;
 use cmakelint_syntax::{Dialect, Span, template};
 
+use rustc_hash::FxHashSet;
+
 use super::{Builtin, Located};
 use crate::code::without_holes;
 use crate::language::Callee;
@@ -40,8 +42,14 @@ pub fn configure_file(machine: &mut Machine, args: &[Item]) {
 }
 
 /// `template` is `None` for a plain copy.
-fn configure(machine: &mut Machine, input: Item, mut output: Item, template: Option<Template>) {
+fn configure(machine: &mut Machine, input: Item, mut output: Item, mut template: Option<Template>) {
     let store = machine.store;
+    let name = path::file_name(machine.str(output)).to_ascii_lowercase();
+    if let Some(template) =
+        template.as_mut().filter(|_| name.contains("config") && name.ends_with(".cmake"))
+    {
+        template.switches = switches(machine);
+    }
     let path = machine.canonical(machine.absolute(input.text, machine.source_dir()));
     let base = machine.binary_dir();
     let target = machine.absolute(output.text, base);
@@ -81,6 +89,30 @@ fn configure(machine: &mut Machine, input: Item, mut output: Item, template: Opt
         machine.missing_file(input.with_text(path), path);
         machine.generate(output, base, Content::Opaque);
     });
+}
+
+fn switches(machine: &mut Machine) -> Vec<(Text, Cond)> {
+    const SHARED: &str = "BUILD_SHARED_LIBS";
+    let (store, build) = (machine.store, &machine.build);
+    let options = build.cache.iter().filter(|it| store.str(it.kind) == "BOOL").map(|it| it.name);
+    let results =
+        build.searches.iter().map(|it| store.text(&format!("{}_FOUND", store.str(it.package))));
+    let mut seen = FxHashSet::default();
+    let all = results.chain(options).chain([store.text(SHARED)]);
+    let names: Vec<Text> = all.filter(|&name| seen.insert(name)).collect();
+    let switch = |name| {
+        // Looking must not count as the project's own use of an option.
+        let value = match store.str(name) {
+            SHARED => machine.read(name, Use::Passive),
+            _ => {
+                let normal = machine.read_normal(name);
+                lists::merge(store, normal.defined, &normal, &machine.read_cache(name))
+            }
+        };
+        let is_known = value.items().iter().all(|it| store.is_known(it.text));
+        is_known.then(|| (name, machine.truth_of(value.items()))).filter(|it| !it.1.is_constant())
+    };
+    names.into_iter().filter_map(switch).collect()
 }
 
 fn render_file(
@@ -214,6 +246,7 @@ fn inline_template(machine: &Machine, at_only: bool) -> Template {
         escapes_quotes: false,
         install_destination: None,
         substitutions: Vec::new(),
+        switches: Vec::new(),
     }
 }
 

@@ -1,5 +1,6 @@
 //! A consumer that searches for the same package again.
 
+use cmakelint_model::path::file_name;
 use cmakelint_model::{Build, Cond, InstalledFile, Problem, Provenance, Reached, Store, Text};
 
 use super::{Consumers, search};
@@ -20,7 +21,10 @@ pub fn may_differ(store: &Store, run: &Build) -> bool {
                     .split(['(', ')', ' ', '\t', '\r', '\n'])
                     .any(is_lasting))
     };
-    run.reached.iter().filter(is_telling).any(|reached| !store.is_in_search(reached.call))
+    let is_in_module = |it: &Reached| {
+        file_name(store.str(store.file(it.site.file).model_path)).starts_with("Find")
+    };
+    run.reached.iter().filter(is_telling).any(|it| !store.is_in_search(it.call) || is_in_module(it))
 }
 
 impl Consumers<'_> {

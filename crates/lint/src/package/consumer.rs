@@ -43,6 +43,12 @@ impl<'a> Consumer<'a> {
         self.package.name_is_searched && self.package.directory_is_searched
     }
 
+    /// What its findings are folded by. One template may be installed under several names.
+    pub fn cause(self, cx: &Context<'a>) -> String {
+        let template = Configured::of(cx, self.config).into_iter().find_map(|it| it.template.file);
+        template.map_or(self.name, |file| cx.store.str(cx.store.file(file).model_path)).into()
+    }
+
     /// Other files end in `config.cmake` too, such as a `host-config.cmake` among the examples.
     fn is_meant_as_config(self, cx: &Context<'a>) -> bool {
         let name = self.name.to_ascii_lowercase();

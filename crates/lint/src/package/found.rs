@@ -31,11 +31,16 @@ impl<'a> FoundPath<'a> {
             return Some(Self { subject, variable, search, find: Some(find) });
         };
         let search = cx.project.searches.iter().find(|it| it.package == package)?;
-        let has_module = knowledge::package(store.str(package)).is_some_and(|it| it.has_module);
+        let module = knowledge::package(store.str(package))
+            .filter(|it| it.has_module && !search.config_only);
+        let sets_it = |it: &knowledge::Package| {
+            it.prefixes.iter().chain(it.variables).any(|it| variable.starts_with(it))
+        };
         let is_path = match search.by {
+            _ if module.is_some_and(|it| !sets_it(it)) => false,
             _ if !variable.contains("_LIBRAR") || variable.contains("_DIR") => true,
             Searcher::PkgConfig => variable.ends_with("_LINK_LIBRARIES"),
-            _ => has_module && !search.config_only,
+            _ => module.is_some(),
         };
         is_path.then_some(Self { subject, variable, search: Some(search), find: None })
     }

@@ -8,9 +8,9 @@ use cmakelint_model::{Answer, CallKind, Cond, Provenance, Search, Site, Target, 
 use cmakelint_syntax::Dialect;
 
 use super::consumer::Consumer;
+use super::guard::{guard, speller};
 use super::installs::InstallRule;
 use super::paths::from_list_directory;
-use super::settings::{guard, speller};
 use super::template::new_config;
 use super::written::{command_at, last_site};
 use crate::Context;
@@ -28,6 +28,8 @@ pub struct Insertion<'a> {
     care: Cond,
     /// The installed directory of the file that the code will be in.
     pub directory: &'a str,
+    /// The dependency that the code is about, if there is one.
+    package: &'a str,
 }
 
 impl<'a> Insertion<'a> {
@@ -38,13 +40,18 @@ impl<'a> Insertion<'a> {
             site,
             care: store.and(when, consumer.config.when),
             directory,
+            package: "",
         };
         let Provenance::Exported(rule) = target.provenance else {
             let step = store.last_step(target.origin)?;
             let include = store.stack(step.call).into_iter().find(|it| it.kind == CallKind::File);
-            let first = store.file(step.site.file).tree().commands.first()?;
-            let start = Site { span: first.span, ..step.site };
-            return Some(new(Some(include.map_or(start, |call| call.site)), Cond::TRUE));
+            let own = || {
+                let calls = store.stack(step.call);
+                let site = calls.last().map_or(step.site, |call| call.site);
+                let statement = outermost(CommandEditor::at(store, site)?);
+                Some(Site { span: statement.syntax().span, ..site })
+            };
+            return Some(new(Some(include.map(|call| call.site).or_else(own)?), Cond::TRUE));
         };
         if consumer.config.install == Some(rule) {
             return Some(new(None, Cond::TRUE));
@@ -56,14 +63,21 @@ impl<'a> Insertion<'a> {
         consumer.sources(cx).contains(&site.file).then(|| new(Some(site), load.when))
     }
 
+    pub fn about(self, package: &'a str) -> Self {
+        Self { package, ..self }
+    }
+
     /// Runs `code` before the target is loaded, where `when` holds.
     pub fn before(self, cx: &Context<'a>, when: Cond, code: &Script) -> Option<Change> {
-        let (script, safety) = self.guarded(cx, when, code)?;
+        let (script, safety) = self.guarded(cx, when, code);
         let Some(site) = self.site else {
             return Some((self.split_config(cx, &script, &Script::default())?, safety));
         };
         let include = statement(command_at(cx, site)?);
-        Some((with_macro(include, &script, include.insert_before(script.to_string())), safety))
+        Some((
+            self.completed(cx, include, &script, include.insert_before(script.to_string()))?,
+            safety,
+        ))
     }
 
     /// The same for a search that may come later. Before CMake 3.30 it can overwrite
@@ -84,8 +98,11 @@ impl<'a> Insertion<'a> {
         });
         let Some(last_use) = last_use else { return self.before(cx, when, code) };
         let (script, safety) =
-            Self { care: self.consumer.config.when, ..self }.guarded(cx, when, code)?;
-        Some((with_macro(last_use, &script, last_use.insert_after(script.to_string())), safety))
+            Self { care: self.consumer.config.when, ..self }.guarded(cx, when, code);
+        Some((
+            self.completed(cx, last_use, &script, last_use.insert_after(script.to_string()))?,
+            safety,
+        ))
     }
 
     /// Runs `code` after the target is loaded.
@@ -103,18 +120,35 @@ impl<'a> Insertion<'a> {
         Some(command_at(cx, self.site?)?.file)
     }
 
-    fn guarded(self, cx: &Context, when: Cond, code: &Script) -> Option<(Script, Safety)> {
-        let guard = guard(cx, when, self.care);
-        let is_template =
-            self.site.is_none_or(|site| cx.store.file(site.file).dialect == Dialect::Template);
-        if !is_template && (guard.test.is_some() || code.to_string().contains('@')) {
-            return None;
-        }
+    fn guarded(self, cx: &Context<'a>, when: Cond, code: &Script) -> (Script, Safety) {
+        let guard = guard(cx, self.consumer, self.package, when, self.care);
         let mut script = Script::default();
         script.guarded(guard.test.as_deref(), |script| {
             script.append(code);
         });
-        Some((script, if guard.exact { Safety::Safe } else { Safety::Unsafe }))
+        (script, if guard.exact { Safety::Safe } else { Safety::Unsafe })
+    }
+
+    /// `edit`, which adds `code` at `place`, with what the code needs: the `include` for its
+    /// searches, and a file that is configured for its substitutions.
+    fn completed(
+        self,
+        cx: &Context<'a>,
+        place: CommandEditor,
+        code: &Script,
+        edit: Edit,
+    ) -> Option<Vec<Edit>> {
+        let (code, file) = (code.to_string(), cx.store.file(self.site?.file));
+        let mut edits =
+            Vec::from_iter(include_macro(place).filter(|_| code.contains("find_dependency(")));
+        edits.push(edit);
+        if code.contains('@') && file.dialect != Dialect::Template {
+            let is_config = file.model_path == self.consumer.config.source;
+            let rule = InstallRule::of(cx, self.consumer.config)
+                .filter(|_| is_config && !file.source.bytes.contains(&b'@'))?;
+            edits.extend(rule.configure_first(cx, file_name(self.consumer.path))?);
+        }
+        Some(edits)
     }
 
     /// Turns an export that doubles as the config into a targets file and a config that loads it.
@@ -185,10 +219,4 @@ pub fn include_macro(place: CommandEditor) -> Option<Edit> {
     };
     let is_included = place.file.commands().take(place.index).any(includes);
     (!is_included).then(|| outermost(place).insert_before(INCLUDE_FIND_DEPENDENCY))
-}
-
-/// `edit`, which adds `code` at `place`, after the `include` that the code may need.
-fn with_macro(place: CommandEditor, code: &Script, edit: Edit) -> Vec<Edit> {
-    let include = include_macro(place).filter(|_| code.to_string().contains("find_dependency("));
-    include.into_iter().chain([edit]).collect()
 }

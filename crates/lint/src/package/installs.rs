@@ -2,12 +2,13 @@
 
 use cmakelint_edit::Edit;
 use cmakelint_edit::command::CommandEditor;
-use cmakelint_edit::snippets::{self, Place};
+use cmakelint_edit::snippets::{self, Place, Script};
 use cmakelint_model::{
     Cond, Content, Generated, Install, Installed, InstalledFile, Rendering, Text,
 };
 
-use super::settings::speller;
+use super::guard::speller;
+use super::template::code_of;
 use super::written::{Written, last_command};
 use crate::{Context, Report};
 
@@ -112,6 +113,30 @@ impl<'a> InstallRule<'a> {
     pub fn add(self, code: impl ToString) -> Edit {
         let outer = self.command.enclosing().next().filter(|opener| opener.is("foreach"));
         outer.map_or(self.command, CommandEditor::closer).insert_after(code.to_string())
+    }
+
+    /// Takes it out of the `if` around it.
+    pub fn make_unconditional(self) -> Option<Vec<Edit>> {
+        let (command, code) = (self.command, code_of(self.command));
+        let block = command.enclosing().next().filter(|it| it.is("if"))?;
+        let end = block.closer();
+        Some(match end.index - block.index {
+            2 => vec![block.remove(), command.remove(), end.replace(code)],
+            _ => vec![command.remove(), end.insert_after(code)],
+        })
+    }
+
+    /// Has its file, which is copied as it is, configured first.
+    pub fn configure_first(self, cx: &Context<'a>, name: &str) -> Option<Vec<Edit>> {
+        let file = Written::last(cx, self.install.origin).filter(|it| it.text().ends_with(name))?;
+        let output = format!("\"${{CMAKE_CURRENT_BINARY_DIR}}/{}\"", snippets::escape(name));
+        let input = String::from_utf8(self.command.written(file.index).into()).ok()?;
+        let mut script = Script::default();
+        script.command("configure_file", [&input, &output, "@ONLY"]);
+        Some(vec![
+            self.command.insert_before(script.to_string()),
+            self.command.replace_argument(file.index, output),
+        ])
     }
 
     /// Installs another file, given as code, in the same place.

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::consumer::{Consumer, consumers};
 use super::exported::{Exported, LINKS, exported};
 use super::insertion::Insertion;
-use super::ownership::{Owners, is_component, is_name, is_opaque, search_behind};
+use super::ownership::{Owners, is_component, is_misspelt, is_name, is_opaque, search_behind};
 use super::prefix;
 use super::settings::{plausible, plausible_ones};
 use super::written::{Written, at_name, last_site};
@@ -64,15 +64,27 @@ pub fn lacks<'a>(cx: &Context<'a>) -> Vec<Lack<'a>> {
 
 fn find<'a>(cx: &Context<'a>, is_wanted: impl Fn((Text, Text)) -> bool) -> Vec<Lack<'a>> {
     let (exported, owners) = (exported(cx), Owners::new(cx, cx.project));
+    let mut installed: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for &it in exported.iter().filter(|it| it.membership.is_some()) {
+        installed.entry(it.installed_name(cx)).or_default().push(it);
+    }
     let mut all = Vec::new();
     for consumer in consumers(cx) {
         let (targets, suppliers) = (consumer.targets(), Owners::new(cx, consumer.run));
-        let finder =
-            Finder { cx, consumer, exported: &exported, targets, owners: &owners, suppliers };
+        let finder = Finder {
+            cx,
+            consumer,
+            exported: &exported,
+            installed: &installed,
+            targets,
+            owners: &owners,
+            suppliers,
+        };
         let is_wanted = |name| is_wanted((consumer.config.path, name));
         all.extend(finder.undefined(is_wanted));
         all.extend(finder.unloaded().into_iter().filter(|lack| is_wanted(lack.entry.text)));
     }
+    all.retain(|lack| !lack.is_reached_through_its_dependency(cx));
     let mut real = Vec::new();
     // Links that one line makes for many targets are alike, so a few of them decide for all.
     let line = |lack: &Lack<'a>| {
@@ -107,16 +119,27 @@ pub fn anywhere(cx: &Context, lacks: &[Lack]) -> Cond {
     cx.store.logic.any(lacks.iter().map(|lack| lack.need))
 }
 
-impl Lack<'_> {
+impl<'a> Lack<'a> {
+    /// Whether the package that has the target searches for this config, which is then its part.
+    fn is_reached_through_its_dependency(&self, cx: &Context<'a>) -> bool {
+        let Source::Unloaded(exported) = self.source else { return false };
+        let answer = Answer::Config(self.consumer.config.path);
+        let other = other_package(cx, self.consumer, exported);
+        other.is_some_and(|other| other.run.searches.iter().any(|it| it.answer == answer))
+    }
+
     /// An error if consumers are sure to fail under some setting, and else a warning.
     pub fn report(&self, cx: &Context, message: String) -> Report {
+        let luck = match self.doubt.is_true() && !self.name.contains("::") {
+            true => "the linker finds a library of that name",
+            false => "a package that the config finds happens to have it",
+        };
         let sure = plausible(cx, cx.store.and(self.entry.when, !self.doubt));
         let report = match cx.possible(sure) {
             true => Report::new(Severity::Error, sure, message),
-            false => Report::warning(
-                plausible(cx, self.entry.when),
-                format!("{message}, unless a package that the config finds happens to have it"),
-            ),
+            false => {
+                Report::warning(plausible(cx, self.entry.when), format!("{message}, unless {luck}"))
+            }
         };
         let written = match self.source {
             Source::Unloaded(exported) => exported.name,
@@ -162,6 +185,8 @@ struct Finder<'a, 'c> {
     cx: &'c Context<'a>,
     consumer: Consumer<'a>,
     exported: &'c [Exported<'a>],
+    /// The same, by the names that consumers know them by.
+    installed: &'c FxHashMap<String, Vec<Exported<'a>>>,
     targets: Vec<&'a Target>,
     /// Of the producer's searches.
     owners: &'c Owners<'a>,
@@ -196,6 +221,7 @@ impl<'a> Finder<'a, '_> {
                     continue;
                 }
                 let needed = store.and(offered, entry.when);
+
                 let when = store.and(needed, !run.has_target(store, entry.text));
                 if when.is_false() {
                     continue;
@@ -232,6 +258,12 @@ impl<'a> Finder<'a, '_> {
             sources.push((self.source_of(target, name, here), here));
             rest = store.and(rest, !meant);
         }
+        for &exported in
+            self.installed.get(name).into_iter().flatten().filter(|_| meanings.is_empty())
+        {
+            sources.push((Source::Unloaded(exported), store.and(rest, exported.when)));
+            rest = store.and(rest, !exported.when);
+        }
         if rest.is_false() || prefix::has_library(cx, name, &[]) {
             return sources;
         }
@@ -246,12 +278,16 @@ impl<'a> Finder<'a, '_> {
             sources.push((helper, rest));
         } else if name.contains("::") {
             // Without a search that could have made it, the producer's own build fails first.
+            let is_for_consumers = store
+                .trail(entry.origin, name)
+                .iter()
+                .any(|step| store.site_text(step.site).contains("INSTALL_INTERFACE"));
             let found = self
                 .owners
                 .opaque
                 .iter()
                 .map(|search| search.found)
-                .chain([entry.wrapping.one_view.into()]);
+                .chain([is_for_consumers.into()]);
             sources.push((Source::Unknown, store.and(rest, store.logic.any(found))));
         }
         sources.retain(|source| !source.1.is_false());
@@ -273,7 +309,7 @@ impl<'a> Finder<'a, '_> {
     }
 
     /// The producer's searches for the unseen packages that have a target: one for each package,
-    /// with where it is searched for. With `may_guess`, the only one that could have it will do.
+    /// with where it is found. With `may_guess`, the only one that could have it will do.
     fn owners(&self, target: Text, when: Cond, may_guess: bool) -> Vec<(&'a Search, Cond)> {
         let (cx, store) = (self.cx, self.cx.store);
         let name = store.str(target);
@@ -290,8 +326,8 @@ impl<'a> Finder<'a, '_> {
         let mut owners: Vec<(&Search, Cond)> = Vec::new();
         for search in found {
             match owners.iter_mut().find(|owner| owner.0.package == search.package) {
-                Some(owner) => owner.1 = store.or(owner.1, search.when),
-                None => owners.push((search, search.when)),
+                Some(owner) => owner.1 = store.or(owner.1, search.found),
+                None => owners.push((search, search.found)),
             }
         }
         owners
@@ -316,7 +352,10 @@ impl<'a> Finder<'a, '_> {
         };
         let repeats = producer.map_or_else(Vec::new, |it| self.suppliers.like(cx, it));
         let (mut supplied, doubt) = (Cond::FALSE, self.suppliers.anything);
-        for search in self.suppliers.of(cx, name).into_iter().chain(repeats) {
+        let searches = self.suppliers.of(cx, name).into_iter().chain(repeats);
+        for search in
+            searches.filter(|it| producer.is_none_or(|producer| !is_misspelt(cx, it, producer)))
+        {
             let asked = producer.map_or(Cond::TRUE, |it| self.asks_for(search, it, name));
             supplied = store.or(supplied, store.and(search.when, asked));
         }
@@ -342,9 +381,10 @@ impl<'a> Finder<'a, '_> {
         let store = self.cx.store;
         let gives = |component: &str| is_component(store.str(target), component);
         let same = self.cx.project.searches.iter().filter(|it| it.package == producer.package);
-        let needed = same.flat_map(|it| &it.components).any(|it| gives(store.str(it.text)));
         let known = knowledge::package(store.str(search.package));
         let defaults = known.map_or(&[][..], |known| known.default_components);
+        let needed = defaults == ["*"]
+            || same.flat_map(|it| &it.components).any(|it| gives(store.str(it.text)));
         let is_heeded =
             search.by != Searcher::PkgConfig && known.is_none_or(|it| it.heeds_components());
         if !needed || !is_heeded || defaults.iter().any(|it| gives(it)) {
@@ -361,17 +401,10 @@ impl<'a> Finder<'a, '_> {
     /// The targets of other exports that a targets file checks for, and misses.
     fn unloaded(&self) -> Vec<Lack<'a>> {
         let (cx, store) = (self.cx, self.cx.store);
-        // A config that its own dependency searches for is meant to be reached through that.
-        let answer = Answer::Config(self.consumer.config.path);
-        let searches_this =
-            |other: Consumer| other.run.searches.iter().any(|it| it.answer == answer);
         let mut missed = Vec::new();
         for problem in &self.consumer.run.problems {
             let ProblemKind::UnloadedTarget(name) = problem.kind else { continue };
-            let mut owners = self.exported.iter();
-            let owner = owners.find(|it| it.installed_name(cx) == store.str(name));
-            let owner = owner
-                .filter(|&&it| !other_package(cx, self.consumer, it).is_some_and(searches_this));
+            let owner = self.installed.get(store.str(name)).and_then(|it| it.first());
             missed.extend(owner.map(|&it| (name, problem.when, Source::Unloaded(it))));
         }
         // A real targets file leaves their names in its reason for failing.

@@ -3,10 +3,12 @@
 pub mod consumer;
 pub mod exported;
 pub mod found;
+pub mod guard;
 pub mod headers;
 pub mod helper;
 pub mod insertion;
 pub mod installs;
+pub mod libraries;
 pub mod links;
 pub mod ownership;
 pub mod paths;

@@ -55,11 +55,12 @@ impl<'a> Owners<'a> {
         named.chain(&self.known).copied().filter(|search| owns(cx, search, target)).collect()
     }
 
-    /// The searches for the same package as another.
+    /// The searches for the same package as another. What pkg-config gives goes by name alone.
     pub fn like(&self, cx: &Context, other: &Search) -> Vec<&'a Search> {
         let package = cx.store.str(other.package);
         let is_same = |it: &&Search| {
-            (it.by == Searcher::PkgConfig) == (other.by == Searcher::PkgConfig)
+            it.by != Searcher::PkgConfig
+                && other.by != Searcher::PkgConfig
                 && cx.store.str(it.package).eq_ignore_ascii_case(package)
         };
         self.by_letters
@@ -87,6 +88,17 @@ pub fn owns(cx: &Context, search: &Search, target: Text) -> bool {
     let is_module = cx.store.str(target).starts_with("PkgConfig::");
     is_module == (search.by == Searcher::PkgConfig)
         && (search.provides(cx.store, target) || is_opaque(cx, search) && resembles())
+}
+
+/// Whether a search misses the Find module of CMake's that another one runs, by its case.
+pub fn is_misspelt(cx: &Context, search: &Search, other: &Search) -> bool {
+    let [name, right] = [search, other].map(|it| cx.store.str(it.package));
+    let has_module = knowledge::package(right).is_some_and(|it| it.has_module);
+    has_module
+        && !other.config_only
+        && !search.config_only
+        && name != right
+        && name.eq_ignore_ascii_case(right)
 }
 
 /// Whether a search may define targets that are not known.

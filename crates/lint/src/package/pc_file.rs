@@ -1,5 +1,8 @@
 //! Reads an installed `.pc` file, whose text may depend on the settings.
 
+use cmakelint_edit::Edit;
+use cmakelint_edit::command::FileEditor;
+use cmakelint_model::path::file_name;
 use cmakelint_model::{Cond, InstalledFile, Item, Origin, Segment, Site, SourceFile};
 use cmakelint_syntax::{Dialect, Span};
 
@@ -98,6 +101,10 @@ fn line_at(cx: &Context, site: Site, offset: usize) -> Site {
 }
 
 impl PcFile<'_> {
+    pub fn name(&self, cx: &Context) -> String {
+        file_name(&cx.store.show(self.file.path)).into()
+    }
+
     pub fn field(&self, name: &str) -> Option<&Line> {
         self.lines.iter().find(|line| !line.is_variable && line.name.eq_ignore_ascii_case(name))
     }
@@ -125,6 +132,40 @@ impl PcFile<'_> {
             .map(expand)
             .collect()
     }
+}
+
+/// Where some of the words pass a test, or are not known.
+pub fn has(cx: &Context, words: &[Item], test: impl Fn(&str) -> bool) -> Cond {
+    let store = cx.store;
+    let is_vague = |text: &str| {
+        text.starts_with('$')
+            || text.chars().take(3).any(|it| !it.is_ascii())
+                && !text.starts_with("-I")
+                && !text.starts_with("-L")
+    };
+    store.logic.any(
+        words
+            .iter()
+            .filter(|it| is_vague(store.str(it.text)) || test(store.str(it.text)))
+            .map(|it| it.when),
+    )
+}
+
+/// Adds a word to a line, or the field after the line if that is another.
+pub fn add_word(cx: &Context, line: &Line, field: &str, word: &str) -> Option<Edit> {
+    let Site { file, span } = line.site;
+    let editor = FileEditor::from(cx.store.file(file));
+    let is_plain = word
+        .replace("${prefix}", "")
+        .chars()
+        .all(|it| it.is_ascii_alphanumeric() || "-_+.=/".contains(it));
+    let text = match line.name.eq_ignore_ascii_case(field) {
+        true => format!(" {word}"),
+        false => format!("{}{field}: {word}", editor.style().line_end),
+    };
+    let is_own_line =
+        cx.store.site_text(line.site).starts_with(&line.name) && !cx.is_vendored(line.site);
+    (is_plain && is_own_line).then(|| editor.replace(Span { start: span.end, ..span }, text))
 }
 
 /// Variables can double a word at each step.

@@ -51,15 +51,27 @@ pub fn has_library(cx: &Context, name: &str, directories: &[&str]) -> bool {
         files.iter().any(|file| cx.files.kind(&directory.join(file)) == Some(FileKind::File))
     };
     directories.iter().any(|directory| holds(Path::new(&normalize(directory))))
-        || [&prefix.root].into_iter().chain(&prefix.search_path).any(|root| {
-            library_directories(cx, root).iter().any(|directory| holds(directory.as_ref()))
-        })
+        || cx.shared(|| library_directories(cx, prefix)).0.iter().any(|it| holds(it.as_ref()))
 }
 
-fn library_directories(cx: &Context, root: &Path) -> Vec<String> {
+/// Whether a header is in this prefix, or in that of a dependency.
+pub fn has_header(cx: &Context, name: &str) -> bool {
+    let mut roots = of(cx).into_iter().flat_map(|it| [&it.root].into_iter().chain(&it.search_path));
+    roots.any(|root| cx.files.kind(&root.join("include").join(name)).is_some())
+}
+
+struct LibraryDirectories(Vec<String>);
+
+fn library_directories(cx: &Context, prefix: &Prefix) -> LibraryDirectories {
     let children = |parent: &str, wanted: &dyn Fn(&str) -> bool| {
         let names = cx.files.list(parent.as_ref()).into_iter().filter(|(name, _)| wanted(name));
         names.map(|(name, _)| join(parent, &name)).collect()
     };
-    knowledge::library_directories(&cx.model.scope.model_path(root), &children)
+    let roots = [&prefix.root]
+        .into_iter()
+        .chain(&prefix.search_path)
+        .map(|it| cx.model.scope.model_path(it));
+    LibraryDirectories(
+        roots.flat_map(|root| knowledge::library_directories(&root, &children)).collect(),
+    )
 }

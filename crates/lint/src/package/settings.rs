@@ -1,15 +1,17 @@
-//! The settings that a finding may rest on, and the guards that fixes write for them.
+//! The settings that a finding may rest on.
 
-use cmakelint_edit::snippets::{Place, Speller};
 use cmakelint_model::{Cond, Input, Outcome, Subject, Test, Text};
 
 use super::prefix;
 use crate::Context;
 
-/// `when`, but only where the options, the platform, what the producer finds and the components
-/// that a consumer asks for bring it about. It asks the solver, and comes last: the result has the
+const PREFIX: &str = "CMAKE_INSTALL_PREFIX";
+
+/// `when`, but only where the options, the platform, what the producer finds and what a
+/// consumer usually chooses bring it about. It asks the solver, and comes last: the result has the
 /// right nearest setting, but need not leave out the settings that are further away.
 pub fn plausible(cx: &Context, when: Cond) -> Cond {
+    let when = as_shipped(cx, when);
     let Some(setting) = cx.nearest(when) else { return Cond::FALSE };
     let is_free = |input: Input| {
         !is_pinned(cx, input)
@@ -19,6 +21,22 @@ pub fn plausible(cx: &Context, when: Cond) -> Cond {
         true => when,
         false => pinned(cx, when),
     }
+}
+
+/// Whoever ships a package chooses where it goes, whatever default the project has for that.
+fn as_shipped(cx: &Context, when: Cond) -> Cond {
+    let is_prefix = |it: Input| {
+        it.test == Test::Set
+            && matches!(it.about.subject, Subject::Cache(name) if cx.store.str(name) == PREFIX)
+    };
+    if when.is_constant()
+        || !cx.project.cache.iter().any(|entry| cx.store.str(entry.name) == PREFIX)
+    {
+        return when;
+    }
+    cx.store
+        .logic
+        .substitute(when, &|atom| cx.store.input(atom).is_some_and(is_prefix).then_some(true))
 }
 
 pub fn is_plausible(cx: &Context, when: Cond) -> bool {
@@ -36,29 +54,49 @@ pub fn plausible_ones<T>(cx: &Context, mut items: Vec<T>, when: impl Fn(&T) -> C
     items
 }
 
+pub fn depends_on(cx: &Context, when: Cond, is_it: impl Fn(Subject) -> bool) -> bool {
+    let mut inputs =
+        cx.store.logic.support(when).into_iter().filter_map(|atom| cx.store.input(atom));
+    inputs.any(|input| is_it(input.about.subject))
+}
+
 /// Whether no finding may rest on a change of an input.
-fn is_pinned(cx: &Context, Input { about, .. }: Input) -> bool {
+fn is_pinned(cx: &Context, Input { about, test }: Input) -> bool {
     match about.subject {
         Subject::Unknown(_) => false,
-        Subject::Consumer(name) => !cx.store.str(name).starts_with("component "),
-        Subject::Cache(_) | Subject::Toolchain(_) => false,
-        Subject::Undeclared(_) | Subject::Machine(_) | Subject::PackageTarget(_) => true,
+        Subject::Consumer(name) => !is_consumers_choice(cx.store.str(name)),
+        // An option may be tested before it is declared.
+        Subject::Undeclared(name) => {
+            !cx.project.cache.iter().any(|entry| entry.name == name && !entry.forced)
+        }
+        // Where files go is then not known.
+        Subject::Cache(name) if test == Test::Set => cx.store.str(name).contains("INSTALL"),
+        // An option that is made on some branch, on and without a word for users, holds a result.
+        Subject::Cache(name) => {
+            let mut entries = cx.project.cache.iter().filter(|entry| entry.name == name).peekable();
+            test == Test::True { default: true }
+                && entries.peek().is_some()
+                && entries.all(|entry| entry.help.is_empty() && !entry.when.is_true())
+        }
+        Subject::Toolchain(_) => false,
+        Subject::Machine(_) | Subject::PackageTarget(_) => true,
         Subject::PackageVariable { .. } if prefix::of(cx).is_some() => true,
         _ => !about.derivation.is_empty(),
     }
 }
 
+fn is_consumers_choice(name: &str) -> bool {
+    name.starts_with("component ") || name == "BUILD_SHARED_LIBS"
+}
+
 fn pinned(cx: &Context, when: Cond) -> Cond {
     let (store, logic) = (cx.store, &cx.store.logic);
-    let (mut pins, mut prefix) = (Cond::TRUE, None);
+    let mut pins = Cond::TRUE;
     let inputs: Vec<_> =
         logic.support(when).into_iter().filter_map(|it| Some((it, store.input(it)?))).collect();
     for &(atom, input @ Input { about, test }) in &inputs {
         match (about.subject, test) {
-            // Whoever ships a package chooses where it goes.
-            (Subject::Cache(name), Test::Set) if store.str(name) == "CMAKE_INSTALL_PREFIX" => {
-                prefix = Some(atom);
-            }
+            _ if is_pinned(cx, input) => pins = logic.and(pins, logic.at_default(atom)),
             // A choice among values is changed to another of them.
             (Subject::Cache(_), Test::Set) => {
                 let is_free = |it: &(_, Input)| {
@@ -72,12 +110,10 @@ fn pinned(cx: &Context, when: Cond) -> Cond {
                     pins = logic.and(pins, logic.or(logic.at_default(atom), chosen));
                 }
             }
-            _ if is_pinned(cx, input) => pins = logic.and(pins, logic.at_default(atom)),
             _ => {}
         }
     }
-    let shipped = |prefix| logic.substitute(when, &|atom| (atom == prefix).then_some(true));
-    logic.and(prefix.map_or(when, shipped), pins)
+    logic.and(when, pins)
 }
 
 fn is_default(cx: &Context, subject: Subject, value: Text) -> bool {
@@ -85,68 +121,4 @@ fn is_default(cx: &Context, subject: Subject, value: Text) -> bool {
     entries
         .next()
         .is_some_and(|entry| matches!(entry.default.items(), [only] if only.text == value))
-}
-
-/// Where `when` holds for some consumer or use: what is left is the producer's doing.
-fn for_producer(cx: &Context, when: Cond) -> Cond {
-    cx.store.logic.exists(when, &|atom| {
-        cx.store.input(atom).is_some_and(|input| {
-            matches!(input.about.subject, Subject::Consumer(_) | Subject::Usage(_))
-        })
-    })
-}
-
-pub fn speller<'a>(cx: &Context<'a>, place: Place) -> Speller<'a> {
-    Speller { store: cx.store, build: cx.project, place }
-}
-
-/// A test for a template.
-pub struct Guard {
-    /// `None` if it always holds.
-    pub test: Option<String>,
-    /// If false, it also holds in settings that it need not.
-    pub exact: bool,
-}
-
-/// The simplest test that holds where `when` does, for code that runs where `care` holds.
-pub fn guard(cx: &Context, when: Cond, care: Cond) -> Guard {
-    /// A test of more inputs would not be read.
-    const MAX_ATOMS: usize = 6;
-    let (store, logic) = (cx.store, &cx.store.logic);
-    let care = if logic.is_exact(care) { for_producer(cx, care) } else { Cond::TRUE };
-    let mut when = logic.given(when, care);
-    let is_exact = logic.is_exact(when);
-    if is_exact {
-        when = for_producer(cx, when);
-    }
-    let atoms = logic.support(when);
-    let spell = |when: Cond| match when {
-        Cond::TRUE => Some(None),
-        _ => speller(cx, Place::Template).guard(when).map(Some),
-    };
-    if is_exact && atoms.len() <= MAX_ATOMS {
-        // What the project rejects need not be told apart.
-        for &atom in atoms.iter().rev() {
-            let wider = logic.exists(when, &|other| other == atom);
-            if !cx.possible(logic.all([wider, !when, care])) {
-                when = wider;
-            }
-        }
-        if let Some(test) = spell(when) {
-            return Guard { test, exact: true };
-        }
-    }
-    let is_option = |atom| {
-        matches!(store.input(atom), Some(Input { about, test: Test::True { .. } })
-            if matches!(about.subject, Subject::Cache(_)))
-    };
-    let wider = if is_exact && atoms.iter().filter(|&&atom| is_option(atom)).count() <= MAX_ATOMS {
-        logic.exists(when, &|atom| !is_option(atom))
-    } else {
-        let defaults =
-            atoms.iter().filter(|&&atom| is_option(atom)).map(|&it| logic.at_default(it));
-        let literals = defaults.flat_map(|default| [default, !default]);
-        logic.all(literals.filter(|&literal| logic.implies(when, literal)))
-    };
-    Guard { test: spell(wider).flatten(), exact: false }
 }

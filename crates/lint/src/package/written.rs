@@ -74,7 +74,14 @@ impl<'a> Written<'a> {
         let trail = |entry: &Entry| cx.store.trail(entry.origin, cx.store.str(entry.text));
         let shared: Vec<Site> = others.iter().flat_map(trail).map(|step| step.site).collect();
         let mut steps = trail(&entry);
-        steps.retain(|step| !shared.contains(&step.site) && Self::at(cx, step.site).is_some());
+        // A plain word that is not how the entry ends is only a part of it, such as a name.
+        let is_whole = |it: Self| {
+            it.text().contains('$')
+                || cx.store.str(entry.text).ends_with(it.text().trim_end_matches(['/', '.']))
+        };
+        steps.retain(|step| {
+            !shared.contains(&step.site) && Self::at(cx, step.site).is_some_and(is_whole)
+        });
         let in_wrapper = |step: &&Step| {
             cx.store.stack(step.call).first().is_some_and(|call| call.kind == CallKind::Command)
         };

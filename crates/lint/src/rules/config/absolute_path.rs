@@ -5,7 +5,7 @@ use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::path::{file_name, normalize, parent};
 use cmakelint_model::{
     FileId, INSTALL_PREFIX, Item, Origin, PACKAGE_ROOT, ProblemKind, Provenance, Search, Site,
-    below,
+    Subject, below,
 };
 
 use crate::package::consumer::{Consumer, consumers};
@@ -13,7 +13,7 @@ use crate::package::exported::PATH_PROPERTIES;
 use crate::package::found::FoundPath;
 use crate::package::installs::renderings;
 use crate::package::paths::{from_list_directory, strip_prefix, tree_of};
-use crate::package::settings::plausible;
+use crate::package::settings::{depends_on, plausible};
 use crate::package::written::{Written, command_at};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -190,7 +190,7 @@ fn judge<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, used: Use) ->
     let when = store.and(item.when, consumer.config.when);
     let path = store.show(item.text);
     let start = match used {
-        Use::Loaded => format!("the config loads `{path}`"),
+        Use::Loaded => format!("the config needs `{path}`"),
         Use::Property(target) => format!("the config gives `{target}` the path `{path}`"),
         Use::Variable(name) => format!("the config sets `{name}` to `{path}`"),
     };
@@ -225,7 +225,9 @@ fn judge<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, used: Use) ->
             }
             _ => true,
         };
-        if is_repeated || !is_for_use {
+        let given = Subject::Consumer(store.text(found.variable));
+        let is_default = depends_on(cx, item.when, |subject| subject == given);
+        if is_repeated || is_default || !is_for_use {
             return None;
         }
         let message = format!(
@@ -239,7 +241,8 @@ fn judge<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, used: Use) ->
         )
     };
     let when = plausible(cx, when);
-    cx.possible(when).then(|| Report { when, ..report }.cause(format!("{} {cause}", consumer.name)))
+    cx.possible(when)
+        .then(|| Report { when, ..report }.cause(format!("{} {cause}", consumer.cause(cx))))
 }
 
 fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) -> Option<Fix> {
@@ -332,6 +335,17 @@ mod tests {
             set(OAK_GALE_DIR @CMAKE_INSTALL_PREFIX@)
             set(OAK_ZLIB_LIBRARIES @ZLIB_LIBRARIES@)
             find_package(Gale PATHS ${OAK_GALE_DIR})",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_default_prefix_in_the_build_tree_is_not_shipped() {
+        let project = package(
+            "if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)
+              set(CMAKE_INSTALL_PREFIX ${PROJECT_BINARY_DIR} CACHE PATH \"\" FORCE)
+            endif()",
+            "set(Oak_DATA @CMAKE_INSTALL_PREFIX@/share) # here",
         );
         assert_marked(&RULE, &project);
     }

@@ -3,14 +3,15 @@
 use cmakelint_edit::snippets::{self, Place};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::path::{file_name, join, normalize, parent};
-use cmakelint_model::{Cond, Content, FileKind, Installed, Problem, ProblemKind};
+use cmakelint_model::{Content, FileKind, Installed, Problem, ProblemKind};
 use cmakelint_syntax::Dialect;
 
 use super::absolute_path::is_baked;
 use crate::package::consumer::{Consumer, consumers};
+use crate::package::guard::{guard, speller};
 use crate::package::installs::{InstallRule, exports_nothing, is_installed, may_be_scripted};
 use crate::package::paths::from_list_directory;
-use crate::package::settings::{guard, plausible, speller};
+use crate::package::settings::plausible;
 use crate::package::written::{Written, last_site};
 use crate::package::{fix, prefix};
 use crate::rules::export::not_installed::{absent, is_file_of};
@@ -91,7 +92,7 @@ fn check(cx: &mut Context) {
                 .at_site(site)
                 .help("install the file there, or correct or guard the `include`")
                 .fix(repair(cx, consumer, problem, &wanted, meant));
-            cx.report(report.cause(consumer.name));
+            cx.report(report.cause(consumer.cause(cx)));
         }
     }
 }
@@ -143,8 +144,8 @@ fn repair<'a>(
         ))
     };
     let installed = is_installed(cx, wanted);
-    if installed != Cond::FALSE {
-        let guard = guard(cx, installed, consumer.config.when);
+    if cx.possible(store.and(installed, consumer.config.when)) {
+        let guard = guard(cx, consumer, "", installed, consumer.config.when);
         let is_template = store.file(written.site.file).dialect == Dialect::Template;
         let Some(test) = guard.test.filter(|_| guard.exact && is_template) else {
             return optional(Safety::Safe);

@@ -3,8 +3,8 @@
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::snippets::identifier;
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_knowledge::is_documented_variable;
-use cmakelint_model::{Cond, Item, Subject, Test, Value};
+use cmakelint_knowledge::{is_documented_variable, is_search_choice};
+use cmakelint_model::{Cond, Item, Reached, Site, Subject, Test, Value};
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::settings::plausible;
@@ -53,24 +53,38 @@ fn check(cx: &mut Context) {
     let store = cx.store;
     for consumer in consumers(cx) {
         let is_consumers = |name: &str| {
+            let is_own = name
+                .get(..consumer.name.len())
+                .is_some_and(|it| it.eq_ignore_ascii_case(consumer.name));
             is_documented_variable(name) && !SCRATCH.iter().any(|it| name.starts_with(it))
+                || is_search_choice(name) && !is_own
         };
         let variables = consumer.variables(cx).filter(|it| is_consumers(it.0));
         let mut lost = Vec::new();
         for (name, value) in variables {
             let kept = kept(cx, name, value);
-            for item in value.items().iter().filter(|it| cx.store.is_own(it.origin)) {
-                let when = store.logic.all([
-                    item.when,
-                    !kept,
-                    consumer.config.when,
-                    consumer.package.found,
-                ]);
-                let when = plausible(cx, despite_a_value(cx, name, when));
-                let site = last_site(cx, item.origin).filter(|_| cx.possible(when));
-                lost.extend(site.map(|site| (name, site, when)));
+            let items = value.items().iter().filter(|it| store.is_own(it.origin));
+            let mut writes: Vec<_> =
+                items.filter_map(|it| Some((last_site(cx, it.origin)?, it.when))).collect();
+            if value.defined.is_false() && is_documented_variable(name) {
+                writes.extend(removal(cx, consumer, name));
             }
+            lost.extend(
+                writes.into_iter().map(|(site, when)| (name, site, store.and(when, !kept))),
+            );
         }
+        for entry in consumer.run.cache.iter().filter(|it| it.forced && store.is_own(it.origin)) {
+            let name = Some(store.str(entry.name)).filter(|name| is_consumers(name));
+            let when = store.and(entry.when, !kept(cx, store.str(entry.name), &entry.default));
+            lost.extend(
+                name.zip(last_site(cx, entry.origin)).map(|(name, site)| (name, site, when)),
+            );
+        }
+        lost.retain_mut(|(name, _, when)| {
+            *when =
+                plausible(cx, despite_a_value(cx, name, store.and(*when, consumer.package.found)));
+            cx.possible(*when)
+        });
         let names = listed(lost.iter().map(|it| it.0));
         for &(name, site, when) in &lost {
             let message = format!(
@@ -83,9 +97,19 @@ fn check(cx: &mut Context) {
                     "add to `{name}`, restore it, or use a name that starts with the package's"
                 ))
                 .fix(command_at(cx, site).and_then(|command| repair(consumer, name, command)));
-            cx.report(report.cause(consumer.name));
+            cx.report(report.cause(consumer.cause(cx)));
         }
     }
+}
+
+/// The config's `unset` of a variable, with where it runs.
+fn removal(cx: &Context, consumer: Consumer, name: &str) -> Option<(Site, Cond)> {
+    let is_removal = |it: &&Reached| {
+        cx.store.str(it.name) == "unset"
+            && !cx.store.is_in_search(it.call)
+            && CommandEditor::at(cx.store, it.site).is_some_and(|it| it.words().eq([name]))
+    };
+    consumer.run.reached.iter().rfind(is_removal).map(|it| (it.site, it.when))
 }
 
 /// Where the consumer's value is still part of a variable.
@@ -162,5 +186,17 @@ mod tests {
             string(APPEND CMAKE_C_FLAGS \" -pthread\")",
         );
         assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn the_cache_a_removal_and_a_modules_choice_count() {
+        for config in [
+            "set(CMAKE_BUILD_TYPE Release CACHE STRING \"\" FORCE) # here",
+            "list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})\nunset(CMAKE_MODULE_PATH) # here",
+            "set(Boost_USE_STATIC_LIBS ON) # here",
+            "if(NOT DEFINED Boost_USE_STATIC_LIBS)\nset(Boost_USE_STATIC_LIBS ON)\nendif()",
+        ] {
+            assert_marked(&RULE, &package("", config));
+        }
     }
 }

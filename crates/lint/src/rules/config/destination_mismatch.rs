@@ -7,9 +7,10 @@ use cmakelint_model::{Cond, Item, Problem, ProblemKind, Store, Text};
 
 use super::missing_init::is_from_init;
 use crate::package::consumer::{Configured, Consumer, consumers};
+use crate::package::guard::speller;
 use crate::package::installs::{InstallRule, rule_of};
 use crate::package::paths::{from_list_directory, in_prefix, strip_prefix};
-use crate::package::settings::{is_plausible, plausible, speller};
+use crate::package::settings::{is_plausible, plausible};
 use crate::package::template::code_of;
 use crate::package::written::{last_command, last_site};
 use crate::package::{fix, prefix};
@@ -71,7 +72,7 @@ fn check_templates<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
             else {
                 continue;
             };
-            let when = store.and(file.when, declared.when);
+            let when = store.logic.all([file.when, rule.when, declared.when]);
             if made == real || !file.names_init(cx) || !is_plausible(cx, when) {
                 continue;
             }
@@ -142,10 +143,11 @@ pub fn misplaced<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Cond {
     let depth = |directory| depth(store, directory).map(|it| it.0);
     let mut when = wrong_prefix(cx, consumer).map_or(Cond::FALSE, |it| it.when);
     for file in consumer.configured(cx) {
-        let real = rule_of(cx, file.file).and_then(|rule| depth(rule.destination));
+        let Some(rule) = rule_of(cx, file.file) else { continue };
+        let real = depth(rule.destination);
         let declared = file.template.install_destination.iter().flat_map(|it| store.whole(it));
         let wrong = declared.filter(|it| depth(it.text) != real).map(|it| it.when);
-        when = store.or(when, store.and(file.when, store.logic.any(wrong)));
+        when = store.or(when, store.logic.all([file.when, rule.when, store.logic.any(wrong)]));
     }
     when
 }
@@ -189,6 +191,18 @@ mod tests {
         let project = package(
             "configure_package_config_file(OakConfig.cmake.in ElmConfig.cmake INSTALL_DESTINATION lib/cmake/Elm)
             install(FILES ${PROJECT_BINARY_DIR}/ElmConfig.cmake DESTINATION share/cmake/Elm)",
+            "set(Oak_DATA ${PACKAGE_PREFIX_DIR}/share)",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn one_variable_agrees_with_itself() {
+        let project = package(
+            "option(PLAIN \"\" ON)
+            if(PLAIN)
+              set(config_dir lib/cmake/Oak)
+            endif()",
             "set(Oak_DATA ${PACKAGE_PREFIX_DIR}/share)",
         );
         assert_marked(&RULE, &project);

@@ -77,7 +77,7 @@ fn check(cx: &mut Context) {
                     .at_site(site)
                     .help(help)
                     .fix(fix)
-                    .cause(consumer.name),
+                    .cause(consumer.cause(cx)),
             );
         }
         check_version(cx, consumer);
@@ -242,7 +242,7 @@ fn check_version<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
                 .at_site(site)
                 .help(format!("demand the project's own minimum, {major}.{minor}"))
                 .fix(fix("Demand the project's minimum", Safety::Unsafe, vec![edit]));
-            cx.report(report.cause(consumer.name));
+            cx.report(report.cause(consumer.cause(cx)));
         }
     }
 }

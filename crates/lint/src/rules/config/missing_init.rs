@@ -95,7 +95,7 @@ fn check(cx: &mut Context) {
                 .note(file.and_then(|it| last_site(cx, it.template.command)), "the file is configured here")
                 .help("start the template with `@PACKAGE_INIT@`, and make it with `configure_package_config_file` and its `PATH_VARS`")
                 .fix(file.map_or_else(|| do_without(cx, need), |file| initialise(cx, file, &needs)));
-            cx.report(report.cause(consumer.name));
+            cx.report(report.cause(consumer.cause(cx)));
         }
     }
 }

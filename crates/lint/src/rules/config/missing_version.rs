@@ -7,8 +7,9 @@ use cmakelint_model::{Content, InstalledFile, Package};
 
 use super::not_found::forwarder;
 use crate::package::consumer::{Consumer, consumers};
+use crate::package::guard::speller;
 use crate::package::installs::{InstallRule, generated, is_installed, may_be_scripted, rule_of};
-use crate::package::settings::{plausible, speller};
+use crate::package::settings::plausible;
 use crate::package::template::with_helpers;
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};

@@ -184,7 +184,12 @@ fn relocate<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<Vec<Edit>> {
     let edit = |origin| {
         let steps = store.trail(origin, file_name(store.str(old))).into_iter().rev();
         let mut written = steps.filter_map(|step| Written::at(cx, step.site));
-        Some(written.find(|it| it.variable().is_none())?.replace(&new))
+        // A place that is put together from variables may be right under other settings.
+        let spelt = written.find(|it| it.variable().is_none())?;
+        let is_whole =
+            |name: &str| name.starts_with("CMAKE_INSTALL_") || name.starts_with("PROJECT_");
+        let text = spelt.text();
+        text.split("${").skip(1).all(is_whole).then(|| spelt.replace(&new))
     };
     origins.map(edit).collect()
 }

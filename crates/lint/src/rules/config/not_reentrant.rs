@@ -1,8 +1,9 @@
 //! A config that cannot be loaded twice.
 
 use cmakelint_edit::command::{CommandEditor, FileEditor};
-use cmakelint_edit::{Edit, Safety};
-use cmakelint_model::{Problem, ProblemKind, Site};
+use cmakelint_edit::{Edit, Safety, snippets};
+use cmakelint_model::path::file_name;
+use cmakelint_model::{Answer, Problem, ProblemKind, Search, Site};
 use cmakelint_syntax::Keyword;
 
 use super::error::describe;
@@ -50,7 +51,8 @@ fn check(cx: &mut Context) {
         }
         let (name, works, sources) = (consumer.name, consumer.works(cx), consumer.sources(cx));
         let problems = consumer.package.second_problems.iter().filter_map(|problem| {
-            let site = last_site(cx, problem.origin).filter(|it| sources.contains(&it.file))?;
+            let site = last_site(cx, problem.origin)
+                .filter(|it| sources.contains(&it.file) || is_in_module(cx, consumer, *it))?;
             Some((problem, site, store.and(problem.when, works)))
         });
         for (problem, site, when) in plausible_ones(cx, problems.collect(), |it| it.2) {
@@ -84,13 +86,20 @@ fn check(cx: &mut Context) {
         let report = Report::warning(when, message)
             .help("test for the targets, and not whether the config has run")
             .cause(name);
-        cx.report(match global_guard(cx, consumer) {
+        cx.report(match global_guard(cx, consumer, store.str(lost[0].0)) {
             Some((site, edits)) => report
                 .at_site(site)
                 .fix(edits.map(|edits| fix("Take the global guard out", Safety::Unsafe, edits))),
             None => consumer.locate(cx, report),
         });
     }
+}
+
+/// Whether a place is in a Find module that one of the config's own searches runs.
+fn is_in_module<'a>(cx: &Context<'a>, consumer: Consumer<'a>, site: Site) -> bool {
+    let name = file_name(cx.store.str(cx.store.file(site.file).model_path));
+    let runs_it = |it: &&Search| matches!(it.answer, Answer::Module(path) if file_name(cx.store.str(path)) == name);
+    consumer.searches(cx).iter().any(runs_it)
 }
 
 /// Guards the command that makes a target, and those after it that set the target up.
@@ -106,7 +115,11 @@ fn guard_target(cx: &Context, problem: &Problem) -> Option<Edit> {
 }
 
 /// The command by which a config remembers, for all directories, that it has run.
-fn global_guard<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<(Site, Option<Vec<Edit>>)> {
+fn global_guard<'a>(
+    cx: &Context<'a>,
+    consumer: Consumer<'a>,
+    target: &str,
+) -> Option<(Site, Option<Vec<Edit>>)> {
     consumer.sources(cx).into_iter().find_map(|file| {
         let commands = || FileEditor::from(cx.store.file(file)).commands();
         let site = |it: CommandEditor| Site { file, span: it.syntax().span };
@@ -134,7 +147,15 @@ fn global_guard<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Option<(Site, O
                 let block = (test.index..test.index + 3).map(|at| test.file.command(at).remove());
                 Some((site(test), command_at(cx, site(test)).map(|_| block.collect())))
             }
-            None => Some((site(commands().find(remembers)?), None)),
+            None => {
+                let memory = commands().find(remembers)?;
+                let test =
+                    memory.enclosing().next().filter(|it| it.is("if") && it.word(0) == "NOT");
+                let test = test.and_then(|it| command_at(cx, site(it)));
+                let edit = test
+                    .map(|it| it.replace(format!("if(NOT TARGET {})", snippets::argument(target))));
+                Some((site(memory), edit.map(|edit| vec![edit])))
+            }
         }
     })
 }
@@ -182,5 +203,36 @@ mod tests {
             endif()",
         );
         assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn an_installed_module_runs_twice_too() {
+        let project = package(
+            "install(FILES FindBrine.cmake DESTINATION ${config_dir})",
+            "list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+            find_package(Brine)
+            #--- FindBrine.cmake
+            add_library(Brine::Brine INTERFACE IMPORTED) # here",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_test_for_the_target_replaces_one_for_a_global_flag() {
+        let project = package(
+            "",
+            "get_property(seen GLOBAL PROPERTY OAK_SEEN)
+            if(NOT seen)
+              set_property(GLOBAL PROPERTY OAK_SEEN ON)
+              LOAD
+            endif()",
+        );
+        assert_fix(
+            &RULE,
+            &project,
+            Safety::Unsafe,
+            "OakConfig.cmake.in",
+            "if(NOT TARGET Oak::oak)",
+        );
     }
 }

@@ -1,19 +1,18 @@
 //! A `.pc` file that says something else than the target that it describes.
 
-use cmakelint_edit::command::FileEditor;
-use cmakelint_edit::{Edit, Fix, Safety};
+use cmakelint_edit::command::{CommandEditor, FileEditor};
+use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::path::{file_name, parent};
-use cmakelint_model::{
-    Cond, Entry, Hole, Installed, Item, Kind, Searcher, Site, Subject, Target, View,
-};
+use cmakelint_model::path::parent;
+use cmakelint_model::{Cond, Entry, Hole, Item, Kind, Step, Subject, Target, View};
 use cmakelint_syntax::{Dialect, Span};
-use rustc_hash::FxHashMap;
 
 use crate::package::consumer::Configured;
-use crate::package::exported::LINKS;
-use crate::package::pc_file::{Line, PcFile, pc_files};
-use crate::package::settings::{is_plausible, plausible};
+use crate::package::exported::{INCLUDES, LINKS};
+use crate::package::libraries::{Library, libraries, module_of};
+use crate::package::paths::in_prefix;
+use crate::package::pc_file::{Line, PcFile, add_word, has, pc_files};
+use crate::package::settings::{depends_on, is_plausible, plausible};
 use crate::package::written::last_site;
 use crate::package::{fix, listed, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -26,8 +25,9 @@ pub static RULE: Rule = Rule {
     explanation: "\
 A `.pc` file repeats by hand what the target knows, and the two drift apart. It is an error if the
 file links a library that the project does not install, or joins `${prefix}/` to a path that is
-absolute already. It is a warning if it lacks a public definition of the target, a pkg-config module
-that the target links, or a system library that the static library needs.
+absolute already. It is a warning if it lacks a public definition or the include directory of the
+target, a pkg-config module that the target links, or a library that the static library needs; if it
+names a target of CMake's; or if a directory or the version is left empty.
 
 An absolute `prefix=` is usual and fine. Joining `${prefix}/` to a directory of GNUInstallDirs, which
 packagers may make absolute, gives one warning for a project.
@@ -57,18 +57,13 @@ Libs: -loak
     check: Some(check),
 };
 
-/// An installed library, under one of the names that the linker knows it by.
-struct Library<'a> {
-    target: &'a Target,
-    name: String,
-    when: Cond,
-}
-
 fn check(cx: &mut Context) {
     let files = pc_files(cx);
     let libraries = if files.is_empty() { Vec::new() } else { libraries(cx) };
     for file in &files {
         check_joins(cx, file);
+        check_blanks(cx, file);
+        check_target_names(cx, file);
         let linked = file.words(cx, &["Libs"]);
         let names = |library: &Library| {
             let words = linked
@@ -86,7 +81,7 @@ fn check(cx: &mut Context) {
             .filter(|it| !it.1.is_false())
             .collect();
         check_name(cx, file, &libraries, cx.store.logic.any(described.iter().map(|it| it.1)));
-        let stem = title(cx, file);
+        let stem = file.name(cx);
         let is_namesake = |it: &(&Target, Cond)| {
             stem.trim_start_matches("lib").strip_suffix(".pc")
                 == Some(cx.store.str(it.0.name).trim_start_matches("lib"))
@@ -102,46 +97,10 @@ fn check(cx: &mut Context) {
         for (target, when) in described {
             let is_taken = cx.store.or(target.is(cx.store, Kind::Shared), !shared);
             check_definitions(cx, file, target, cx.store.and(when, is_taken));
-            check_links(cx, file, target, when);
+            check_includes(cx, file, target, when);
+            check_links(cx, file, &libraries, target, when);
         }
     }
-}
-
-fn libraries<'a>(cx: &Context<'a>) -> Vec<Library<'a>> {
-    let store = cx.store;
-    let mut libraries = Vec::new();
-    let mut installed = FxHashMap::default();
-    for install in &cx.project.installs {
-        let Installed::Target(name) = install.what else { continue };
-        let when = installed.entry(name).or_insert(Cond::FALSE);
-        *when = store.or(*when, install.when);
-    }
-    for target in &cx.project.targets {
-        if let Some(&installed) = installed.get(&target.name) {
-            let has_file = store.or(target.is(store, Kind::Static), target.is(store, Kind::Shared));
-            let mut rest = store.and(installed, has_file);
-            let properties = ["LIBRARY_OUTPUT_NAME", "ARCHIVE_OUTPUT_NAME", "OUTPUT_NAME"];
-            let names =
-                properties.into_iter().flat_map(|it| store.whole(target.property(store, it)));
-            for item in names.chain([Item::new(target.name, target.origin)]) {
-                let name = store.str(item.text);
-                let is_unprefixed = !target.property(store, "PREFIX").is_empty();
-                let name = name.strip_prefix("lib").filter(|_| is_unprefixed).unwrap_or(name);
-                libraries.push(Library {
-                    target,
-                    name: name.into(),
-                    when: store.and(rest, item.when),
-                });
-                rest = store.and(rest, !item.when);
-            }
-        }
-    }
-    libraries.retain(|it| !it.when.is_false());
-    libraries
-}
-
-fn title(cx: &Context, file: &PcFile) -> String {
-    file_name(&cx.store.show(file.file.path)).into()
 }
 
 /// Looks at each `${prefix}/` for what follows it.
@@ -151,7 +110,7 @@ fn check_joins<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
         file.lines.iter().flat_map(|line| line.words.iter().map(move |word| (line, word)))
     {
         let Some((_, rest)) = store.str(word.text).split_once("prefix}/") else { continue };
-        let (when, name) = (plausible(cx, store.and(file.when, word.when)), title(cx, file));
+        let (when, name) = (store.and(file.when, word.when), file.name(cx));
         let report = match rest.chars().next().map(|first| (first, store.hole(first))) {
             Some(('/', _)) if word.text.has_holes() || prefix::of(cx).is_some() && !prefix::exists(cx, &format!("{}{rest}", parent(store.str(file.file.path)))) && rest[1..].contains('/') => {
                 Report::error(when, format!("`{name}` joins `${{prefix}}/` to `{}`, which is absolute: consumers get a path that does not exist", store.show(store.text(rest)))).cause(format!("{name} doubled"))
@@ -162,7 +121,78 @@ fn check_joins<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
             _ => continue,
         };
         let help = "make the directory relative to the prefix first, with `file(RELATIVE_PATH)`";
+        let report = Report { when: plausible(cx, when), ..report };
         cx.report(report.at_site(line.site).help(help).fix(make_relative(cx, file, line)));
+    }
+}
+
+/// Reports a place or the version that is left empty, since no setting gives its variable a value.
+fn check_blanks<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
+    let store = cx.store;
+    let versions = Configured::of(cx, file.file);
+    let all = || versions.iter().flat_map(|it| &it.template.substitutions);
+    for blank in all().filter(|it| it.value.defined.is_false()) {
+        let Some(site) = blank.site else { continue };
+        let is_its =
+            |line: &&Line| line.site.file == site.file && line.site.span.contains(site.span);
+        let Some(line) = file.lines.iter().find(is_its) else { continue };
+        let (name, written) = (store.str(blank.name), store.site_text(site));
+        let is_own = written.starts_with('$')
+            && file.lines.iter().any(|it| it.is_variable && it.name == name);
+        let is_needed = matches!(&*line.name, "prefix" | "libdir" | "includedir" | "Version")
+            && line.words.is_empty();
+        if !is_own && !is_needed
+            || all().any(|it| it.site == blank.site && !it.value.defined.is_false())
+        {
+            continue;
+        }
+        let message = format!(
+            "`{written}` is empty when `{}` is written: those who use pkg-config get nothing in its place",
+            file.name(cx)
+        );
+        let report =
+            Report::warning(plausible(cx, store.and(file.when, !cx.project.blind)), message)
+                .at_site(site);
+        let edits = versions[0].leave_braces(cx).filter(|_| is_own);
+        let help = if is_own {
+            "configure the file with `@ONLY`".into()
+        } else {
+            format!("set `{name}` first, or correct its name")
+        };
+        let fix = edits.map(|edits| fix("Leave `${...}` to pkg-config", Safety::Safe, edits));
+        cx.report(report.help(help).fix(fix).cause(format!("{} blank", file.name(cx))));
+    }
+}
+
+/// Reports a name that only CMake can resolve among the libraries.
+fn check_target_names(cx: &mut Context, file: &PcFile) {
+    let store = cx.store;
+    // A project that rewrites such names has seen to them.
+    let rewrites = |step: Step| {
+        let command = CommandEditor::at(store, step.site);
+        command.is_some_and(|it| {
+            it.position("REPLACE").is_some() && it.words().any(|it| it.contains("::"))
+        })
+    };
+    let is_target = |it: &&Item| {
+        store.str(it.text).contains("::")
+            && !store.str(it.text).contains("$<")
+            && !store.trail(it.origin, "::").into_iter().any(rewrites)
+    };
+    for line in ["Libs", "Libs.private"].into_iter().filter_map(|name| file.field(name)) {
+        for word in line.words.iter().filter(is_target) {
+            let message = format!(
+                "the `{}` of `{}` hold `{}`, a target of CMake's: those who use pkg-config fail to link",
+                line.name,
+                file.name(cx),
+                cx.store.str(word.text)
+            );
+            let report =
+                Report::warning(plausible(cx, cx.store.and(file.when, word.when)), message)
+                    .at_site(line.site)
+                    .help("write the library's own name, or require its pkg-config module");
+            cx.report(report.cause("target"));
+        }
     }
 }
 
@@ -223,7 +253,7 @@ fn check_name(cx: &mut Context, file: &PcFile, libraries: &[Library], matched: C
     else {
         return;
     };
-    let start = format!("`{}` links `-l{name}`", title(cx, file));
+    let start = format!("`{}` links `-l{name}`", file.name(cx));
     if prefix::of(cx).is_some() {
         let message = format!("{start}, which the linker does not find: consumers fail to link");
         cx.report(
@@ -270,23 +300,6 @@ fn check_name(cx: &mut Context, file: &PcFile, libraries: &[Library], matched: C
     cx.report(report);
 }
 
-/// Where some of the words pass a test, or are not known.
-fn has(cx: &Context, words: &[Item], test: impl Fn(&str) -> bool) -> Cond {
-    let store = cx.store;
-    let is_vague = |text: &str| {
-        text.starts_with('$')
-            || text.chars().take(3).any(|it| !it.is_ascii())
-                && !text.starts_with("-I")
-                && !text.starts_with("-L")
-    };
-    store.logic.any(
-        words
-            .iter()
-            .filter(|it| is_vague(store.str(it.text)) || test(store.str(it.text)))
-            .map(|it| it.when),
-    )
-}
-
 fn check_definitions(cx: &mut Context, file: &PcFile, target: &Target, when: Cond) {
     let store = cx.store;
     let flags = file.words(cx, &["Cflags", "Cflags.private"]);
@@ -294,7 +307,9 @@ fn check_definitions(cx: &mut Context, file: &PcFile, target: &Target, when: Con
         store.entries(target.property(store, "INTERFACE_COMPILE_DEFINITIONS"), View::Install);
     let lacking = definitions
         .into_iter()
-        .filter(|it| store.is_known(it.text) && !store.str(it.text).contains('$'));
+        .filter(|it| store.is_known(it.text) && !store.str(it.text).contains('$'))
+        // What a check of the builder's machine decides is no matter of the settings.
+        .filter(|it| !depends_on(cx, it.when, |subject| matches!(subject, Subject::Machine(_))));
     let lacking = lacking.filter_map(|entry| {
         let name = store.str(entry.text).split('=').next()?;
         let given =
@@ -308,7 +323,41 @@ fn check_definitions(cx: &mut Context, file: &PcFile, target: &Target, when: Con
     report_lacking(cx, file, "Cflags", target, when, lacking);
 }
 
-fn check_links(cx: &mut Context, file: &PcFile, target: &Target, when: Cond) {
+/// Reports a file that gives none of the target's include directories.
+fn check_includes(cx: &mut Context, file: &PcFile, target: &Target, when: Cond) {
+    let store = cx.store;
+    let mut entries = store.entries(target.property(store, INCLUDES), View::Install);
+    entries.retain(|it| in_prefix(store, it.text).is_some_and(|it| !it.is_empty()));
+    let directories: Vec<String> =
+        entries.iter().filter_map(|it| in_prefix(store, it.text)).collect();
+    let gives = |flag: &str| {
+        let Some(path) = flag.strip_prefix("-I").map(|it| store.text(it)) else {
+            return flag.starts_with("-i");
+        };
+        in_prefix(store, path).is_none_or(|it| it.contains('$') || directories.contains(&it))
+    };
+    let given = store.or(
+        has(cx, &file.words(cx, &["Cflags"]), gives),
+        has(cx, &file.words(cx, &["Requires"]), |_| true),
+    );
+    // The compiler looks in the usual directory by itself, wherever the prefix is a usual one.
+    let first = entries.first().filter(|_| !directories.iter().any(|it| it == "include"));
+    let lacking = first.map(|&it| {
+        (
+            format!("-I${{prefix}}/{}", directories[0]),
+            Entry { when: store.and(it.when, !given), ..it },
+        )
+    });
+    report_lacking(cx, file, "Cflags", target, when, Vec::from_iter(lacking));
+}
+
+fn check_links(
+    cx: &mut Context,
+    file: &PcFile,
+    libraries: &[Library],
+    target: &Target,
+    when: Cond,
+) {
     let store = cx.store;
     let required = file.words(cx, &["Requires", "Requires.private"]);
     let linked = file.words(cx, &["Libs", "Libs.private"]);
@@ -334,6 +383,19 @@ fn check_links(cx: &mut Context, file: &PcFile, target: &Target, when: Cond) {
                 })
             });
             (0, module, store.or(by_name, by_library))
+        } else if let Some(sibling) = libraries
+            .iter()
+            .find(|it| cx.project.resolve(entry.text).any(|meant| meant.0.name == it.target.name))
+        {
+            let names = libraries.iter().filter(|it| it.target.name == sibling.target.name);
+            let is_it =
+                |word: &str| names.clone().any(|it| word.contains(&it.name) || !it.name.is_ascii());
+            // Any module that the file requires may be the one that links it.
+            (
+                2,
+                format!("-l{}", sibling.name),
+                store.or(has(cx, &linked, is_it), has(cx, &required, |_| true)),
+            )
         } else if knowledge::is_system_library(library) && !matches!(library, "c" | "gcc") {
             let library = library.trim_end_matches(".lib").to_ascii_lowercase();
             (
@@ -350,7 +412,7 @@ fn check_links(cx: &mut Context, file: &PcFile, target: &Target, when: Cond) {
         } else {
             continue;
         };
-        // A shared library brings its own system libraries.
+        // A shared library brings the libraries that it links.
         let needed = if field == 2 { target.is(store, Kind::Static) } else { Cond::TRUE };
         let entry = Entry { when: store.logic.all([entry.when, needed, !given]), ..entry };
         lacking[field + usize::from(entry.wrapping.link_only)].1.push((word, entry));
@@ -358,25 +420,6 @@ fn check_links(cx: &mut Context, file: &PcFile, target: &Target, when: Cond) {
     for (field, lacking) in lacking {
         report_lacking(cx, file, field, target, when, lacking);
     }
-}
-
-/// The pkg-config module that a link item stands for.
-fn module_of(cx: &Context, entry: Entry) -> Option<String> {
-    let store = cx.store;
-    let Some(search) = cx
-        .project
-        .searches
-        .iter()
-        .find(|it| it.by == Searcher::PkgConfig && it.provides(store, entry.text))
-    else {
-        let item = store.str(entry.text);
-        return knowledge::package_providing(item)
-            .filter(|_| item.contains("::"))?
-            .pkg_config
-            .map(str::to_owned);
-    };
-    let module = store.str(search.components.first().filter(|it| !it.text.has_holes())?.text);
-    module.split(['<', '>', '=', ' ']).next().map(str::to_owned)
 }
 
 fn report_lacking(
@@ -389,24 +432,31 @@ fn report_lacking(
 ) {
     let store = cx.store;
     // The file has no way to say what differs by configuration or language.
-    let varies =
-        |atom| store.input(atom).is_some_and(|it| matches!(it.about.subject, Subject::Usage(_)));
     lacking.retain(|(_, it)| {
-        !store.logic.support(it.when).into_iter().any(varies)
+        !depends_on(cx, it.when, |subject| matches!(subject, Subject::Usage(_)))
             && is_plausible(cx, store.and(when, it.when))
     });
     let is_static = target.is(store, Kind::Static);
-    let words = listed(lacking.iter().map(|it| &it.0));
+
     let Some(line) = file.field(field).or(file.field("Libs")) else { return };
     for (word, entry) in &lacking {
-        let (name, target) = (title(cx, file), store.show(target.name));
+        let (name, target) = (file.name(cx), store.show(target.name));
+        let Some(setting) = cx.nearest(plausible(cx, store.and(when, entry.when))) else {
+            continue;
+        };
+        let (here, elsewhere): (Vec<_>, Vec<_>) =
+            lacking.iter().partition(|it| store.logic.holds(it.1.when, &setting));
+        let [mut words, others] = [here, elsewhere].map(|all| listed(all.iter().map(|it| &it.0)));
+        if !others.is_empty() {
+            words = format!("{words} (and under other settings {others})");
+        }
         let message = format!(
             "the `{field}` of `{name}` lack {words}, which consumers of the target `{target}` get: those who use pkg-config build without"
         );
         let is_always = !cx.possible(store.and(file.when, !store.and(when, entry.when)));
-        // A private requirement does no harm where it is not needed.
+        // What the static library always needs does the shared one no harm.
         let edit = (is_always
-            || field == "Libs.private"
+            || (field.starts_with("Libs") || field.ends_with(".private"))
                 && !cx.possible(store.logic.all([when, is_static, !entry.when])))
         .then(|| add_word(cx, line, field, word));
         let report =
@@ -419,20 +469,6 @@ fn report_lacking(
                 }));
         cx.report(report.cause(format!("lacks {}", field.trim_end_matches(".private"))));
     }
-}
-
-/// Adds a word to a line, or the field after the line if that is another.
-fn add_word(cx: &Context, line: &Line, field: &str, word: &str) -> Option<Edit> {
-    let Site { file, span } = line.site;
-    let editor = FileEditor::from(cx.store.file(file));
-    let is_plain = word.chars().all(|it| it.is_ascii_alphanumeric() || "-_+.=".contains(it));
-    let text = match line.name.eq_ignore_ascii_case(field) {
-        true => format!(" {word}"),
-        false => format!("{}{field}: {word}", editor.style().line_end),
-    };
-    let is_own_line =
-        cx.store.site_text(line.site).starts_with(&line.name) && !cx.is_vendored(line.site);
-    (is_plain && is_own_line).then(|| editor.replace(Span { start: span.end, ..span }, text))
 }
 
 #[cfg(test)]
@@ -463,5 +499,40 @@ mod tests {
         );
         assert_marked(&RULE, &project);
         assert_fix(&RULE, &project, Safety::Safe, "oak.pc", "\nLibs.private: -lm");
+    }
+
+    #[test]
+    fn what_is_lost_on_the_way_into_the_file() {
+        for (code, options, text) in [
+            ("", "@ONLY", "Version: @VERSION@ # here"),
+            ("", "", "libdir=/usr/lib\nLibs: -L${libdir} -loak # here"),
+            ("set(LIBS Threads::Threads)", "@ONLY", "Libs.private: -l@LIBS@ # here"),
+            (
+                "target_include_directories(oak PUBLIC $<INSTALL_INTERFACE:include/oak-1>)",
+                "@ONLY",
+                "Cflags: -I@CMAKE_INSTALL_FULL_INCLUDEDIR@ # here\nLibs: -loak",
+            ),
+            (
+                "add_library(bark bark.c)\ninstall(TARGETS bark)\ntarget_link_libraries(oak PUBLIC bark)",
+                "@ONLY",
+                "Libs: -loak # here",
+            ),
+        ] {
+            let code = format!(
+                "{code}\nconfigure_file(oak.pc.in oak.pc {options})
+                install(FILES ${{PROJECT_BINARY_DIR}}/oak.pc DESTINATION lib/pkgconfig)"
+            );
+            assert_marked(&RULE, &package(&code, &format!("#--- oak.pc.in\n{text}")));
+        }
+    }
+
+    #[test]
+    fn a_name_may_bring_its_own_prefix() {
+        let project = package(
+            "set_target_properties(oak PROPERTIES PREFIX \"\" OUTPUT_NAME liboak)
+            install(FILES oak.pc DESTINATION lib/pkgconfig)",
+            "#--- oak.pc\nLibs: -loak",
+        );
+        assert_marked(&RULE, &project);
     }
 }

@@ -7,7 +7,7 @@ use cmakelint_model::{Item, Search, Searcher};
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::insertion::include_macro;
 use crate::package::settings::plausible;
-use crate::package::written::{Written, last_command};
+use crate::package::written::{Written, last_command, last_site};
 use crate::package::{fix, listed};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -59,8 +59,26 @@ fn check(cx: &mut Context) {
                 .fix(repair(cx, consumer, search, item).map(|(edits, safety)| {
                     fix("Pass on the consumer's `REQUIRED`", safety, edits)
                 }));
-            cx.report(report.cause(consumer.name));
+            cx.report(report.cause(consumer.cause(cx)));
         }
+        check_files(cx, consumer);
+    }
+}
+
+/// Reports a `find_library` or its like that has the keyword.
+fn check_files<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
+    for find in consumer.run.finds.iter().filter(|it| cx.store.is_own(it.origin)) {
+        let command = last_command(cx, find.origin).filter(|it| it.position("REQUIRED").is_some());
+        let Some(site) = command.and(last_site(cx, find.origin)) else { continue };
+        let message = format!(
+            "the config searches for `{}` with `REQUIRED`: where that fails, even an optional `find_package({})` stops the consumer",
+            cx.store.show(find.variable),
+            consumer.name
+        );
+        let report = Report::warning(plausible(cx, find.when), message).at_site(site).help(
+            format!("leave `REQUIRED` out, and set `{}_FOUND` to false if it fails", consumer.name),
+        );
+        cx.report(report.cause(consumer.cause(cx)));
     }
 }
 
@@ -139,5 +157,10 @@ mod tests {
             endif()",
         );
         assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_search_for_a_file_counts() {
+        assert_marked(&RULE, &package("", "find_library(Oak_BRINE brine REQUIRED) # here"));
     }
 }

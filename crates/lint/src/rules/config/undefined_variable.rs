@@ -3,7 +3,7 @@
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge::is_documented_variable;
-use cmakelint_model::{Cond, Site, Text};
+use cmakelint_model::{Answer, Cond, Search, Site, Text};
 use cmakelint_syntax::{Dialect, Quoting};
 use rustc_hash::FxHashSet;
 
@@ -101,7 +101,7 @@ fn check(cx: &mut Context) {
                 .note(assignment.and_then(|&it| last_site(cx, it)), "the project sets it here")
                 .help(help)
                 .fix(repair(cx, blank));
-            cx.report(report.cause(consumer.name));
+            cx.report(report.cause(consumer.cause(cx)));
         }
     }
 }
@@ -121,7 +121,8 @@ fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
             || is_from_init(cx, name)
             || !name.is_ascii()
             || cx.is_vendored(site)
-            || is_hint(cx, consumer, name);
+            || is_hint(cx, consumer, name)
+            || is_users(cx, name);
         // What could not be read may set any name, but hardly one that the project sets itself.
         let is_own = cx.project.assigned.contains_key(&cx.store.text(name));
         let when = if is_own { file.when } else { cx.store.and(file.when, !cx.project.blind) };
@@ -146,6 +147,13 @@ fn is_hint(cx: &Context, consumer: Consumer, name: &str) -> bool {
         && !cx.project.assigned.contains_key(&cx.store.text(name))
 }
 
+/// Whether the project's own code takes a variable that nothing sets, and so expects it from users.
+fn is_users(cx: &Context, name: &str) -> bool {
+    let name = cx.store.text(name);
+    !cx.project.assigned.contains_key(&name)
+        && cx.project.unset_reads.iter().any(|it| it.text == name)
+}
+
 /// The reads, in the consumer's run, of variables that only the producer sets.
 fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
     let (store, run) = (cx.store, consumer.run);
@@ -153,8 +161,11 @@ fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<
     let is_producers = |name: Text| {
         let string = store.str(name);
         let is_set = |origin| last_site(cx, origin).is_some_and(|it| !sources.contains(&it.file));
+        let is_result =
+            |it: &Search| it.answer == Answer::Unseen && string.starts_with(store.str(it.package));
         let is_input =
-            ["_ROOT", "_DIR", "_FOUND", "_VERSION"].iter().any(|end| string.ends_with(end));
+            ["_ROOT", "_DIR", "_FOUND", "_VERSION"].iter().any(|end| string.ends_with(end))
+                || run.searches.iter().any(is_result);
         cx.project.assigned.get(&name).copied().is_some_and(is_set)
             && !run.assigned.contains_key(&name)
             && !is_documented_variable(string)
@@ -294,10 +305,11 @@ mod tests {
     fn some_setting_or_package_may_define_it() {
         let project = package(
             "find_package(Gale)
+            list(APPEND CMAKE_PREFIX_PATH ${MIST_PLACE})
             if(WIN32)
               set(SUFFIX .dll)
             endif()",
-            "set(Oak_FACTS @SUFFIX@ @Gale_VERSION@ @CMAKE_DEBUG_POSTFIX@ @mist_DIR@)",
+            "set(Oak_FACTS @SUFFIX@ @Gale_VERSION@ @CMAKE_DEBUG_POSTFIX@ @mist_DIR@ @MIST_PLACE@)",
         );
         assert_marked(&RULE, &project);
     }

@@ -1,13 +1,16 @@
 //! A dependency that a config demands although nothing needs it.
 
+use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Answer, Build, Cond, Opaque, Search, Searcher, Subject, Target, Text, View};
 use cmakelint_syntax::Dialect;
 
 use crate::package::consumer::{Consumer, consumers};
+use crate::package::guard::guard;
+use crate::package::installs::exports_nothing;
 use crate::package::ownership::{is_name, owns, search_behind};
-use crate::package::settings::{guard, plausible};
+use crate::package::settings::plausible;
 use crate::package::written::{last_command, last_site};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -21,7 +24,8 @@ pub static RULE: Rule = Rule {
 A `find_dependency` without the guard that the build has makes every consumer install a package
 that this build of the library never used. Without it, `find_package` fails for them.
 
-A package counts as used where the build finds it, or anything exported names it.
+A package counts as used where the build finds it, or anything exported names it. A search that has
+a guard is reported only if one option is enough to defeat that.
 
 The fix guards the search with the options that decide it.",
     bad: "\
@@ -66,10 +70,21 @@ fn check(cx: &mut Context) {
             if !cx.possible(store.logic.all([search.when, !built, !cx.project.blind])) {
                 continue;
             }
-            let demanded = store.logic.all([search.when, consumer.works(cx), !cx.project.blind]);
+            let demanded = store.logic.all([
+                search.when,
+                consumer.works(cx),
+                !cx.project.blind,
+                !exports_nothing(cx),
+            ]);
             let used = store.or(built, used_by_package(cx, consumer, search));
             let when = by_switches(cx, store.and(demanded, !used));
-            if !cx.possible(when) {
+            let Some(setting) = cx.nearest(when) else { continue };
+            // A guard that fails only for several options at once is as close as guards come, and
+            // any guard will do for what comes with the toolchain.
+            let is_guarded = !store.logic.implies(consumer.config.when, search.when);
+            if is_guarded
+                && (store.changes(&setting).len() > 1 || store.str(search.package) == "Threads")
+            {
                 continue;
             }
             let package = store.show(search.package);
@@ -80,13 +95,13 @@ fn check(cx: &mut Context) {
             let report = Report::warning(when, message)
                 .at(search.origin, &package)
                 .help("search for it only under the options that use it")
-                .fix(repair(cx, search, used, demanded));
+                .fix(repair(cx, consumer, search, used, demanded));
             let site = last_site(cx, search.origin);
-            cx.report(
-                site.into_iter()
-                    .fold(report, Report::at_site)
-                    .cause(format!("{} {package}", consumer.name)),
-            );
+            cx.report(site.into_iter().fold(report, Report::at_site).cause(format!(
+                "{} {:?}",
+                consumer.cause(cx),
+                setting.changes
+            )));
         }
     }
 }
@@ -108,9 +123,25 @@ fn found_by_build(cx: &Context, search: &Search) -> Cond {
             || other.by == Searcher::PkgConfig && package == "PkgConfig"
             || knowledge::package(name).is_some_and(|it| it.brings.contains(&package))
     };
-    // Threads come with the toolchain, so no build that looks for them goes without.
-    let succeeds = |it: &Search| if package == "Threads" { it.when } else { it.found };
+    // Threads come with the toolchain: a build has them if it looks, or if it never has to.
+    let is_own_search =
+        |it: &Search| it.package == search.package && !cx.project.directory(it.directory).vendored;
+    if package == "Threads" && !cx.project.searches.iter().any(is_own_search) {
+        return Cond::TRUE;
+    }
+    let succeeds =
+        |it: &Search| if package != "Threads" && is_optional(cx, it) { it.found } else { it.when };
     store.logic.any(cx.project.searches.iter().filter(is_related).map(succeeds))
+}
+
+/// Whether the file that searches for a package asks if it was found, and so can do without it.
+fn is_optional(cx: &Context, search: &Search) -> bool {
+    let result = format!("{}_FOUND", cx.store.str(search.package)).to_ascii_uppercase();
+    let file = last_site(cx, search.origin).map(|site| FileEditor::from(cx.store.file(site.file)));
+    let asks = |it: CommandEditor| {
+        it.is("if") && it.words().any(|word| word.eq_ignore_ascii_case(&result))
+    };
+    search.required.is_none() && file.is_some_and(|file| file.commands().any(asks))
 }
 
 /// Where a target of the build or of the package names something of a dependency's.
@@ -147,7 +178,13 @@ fn used_by_package(cx: &Context, consumer: Consumer, search: &Search) -> Cond {
     store.or(used, store.logic.any(served.map(|it| it.when)))
 }
 
-fn repair(cx: &Context, search: &Search, used: Cond, demanded: Cond) -> Option<Fix> {
+fn repair<'a>(
+    cx: &Context<'a>,
+    consumer: Consumer<'a>,
+    search: &Search,
+    used: Cond,
+    demanded: Cond,
+) -> Option<Fix> {
     let command =
         last_command(cx, search.origin).filter(|it| it.word(0) == cx.store.str(search.package))?;
     // A consumer may have come to rely on the package being found for it.
@@ -156,7 +193,7 @@ fn repair(cx: &Context, search: &Search, used: Cond, demanded: Cond) -> Option<F
     }
     let is_template =
         cx.store.file(last_site(cx, search.origin)?.file).dialect == Dialect::Template;
-    let guard = guard(cx, used, demanded);
+    let guard = guard(cx, consumer, cx.store.str(search.package), used, demanded);
     let test = guard.test.filter(|_| guard.exact && is_template)?;
     Some(fix("Guard the search", Safety::Unsafe, vec![command.wrap_in_if(command, test)]))
 }

@@ -67,7 +67,7 @@ fn check(cx: &mut Context) {
                     store.show(entry.text)
                 );
                 let report = Report::new(severity, when, message)
-                    .at(entry.origin, last_name(store.str(entry.text)))
+                    .at(entry.origin, needle(cx, entry))
                     .help("put it into `$<BUILD_INTERFACE:>`, and give consumers an installed path if they need one")
                     .fix(keep_to_build(cx, &all, user, property, entry));
                 cx.report(user.claim(cx, report));
@@ -93,10 +93,15 @@ fn check(cx: &mut Context) {
     }
 }
 
-/// The end of a path, which is the part that is likeliest to be written out.
-fn last_name(path: &str) -> &str {
-    let name = file_name(path.trim_end_matches(['/', '"']));
-    if name.is_ascii() { name } else { "_DIR" }
+/// The end of a path if that is written out, and else the variable that it starts with.
+fn needle<'a>(cx: &Context<'a>, entry: Entry) -> &'a str {
+    let name = file_name(cx.store.str(entry.text).trim_end_matches(['/', '"']));
+    let trail = cx.store.trail(entry.origin, name);
+    if trail.iter().any(|step| cx.store.site_text(step.site).contains(name)) {
+        name
+    } else {
+        "_DIR"
+    }
 }
 
 fn keep_to_build<'a>(
@@ -109,7 +114,11 @@ fn keep_to_build<'a>(
     let mut others = user.interface(cx, property);
     others.retain(|other| tree_of(cx.store.str(other.text)).is_none());
     let written = Written::carrying(cx, entry, &others)?;
-    if entry.wrapping.one_view {
+    // A flag would be left without its operand.
+    let is_operand = property.ends_with("OPTIONS")
+        && !cx.store.str(entry.text).starts_with('-')
+        && !cx.store.str(entry.text).contains(':');
+    if entry.wrapping.one_view || is_operand {
         return None;
     }
     let is_relative = property.ends_with("DIRECTORIES") || property.ends_with("SOURCES");
@@ -156,7 +165,7 @@ fn install_export(cx: &Context, install: &Install, export: &Generated, name: &st
 mod tests {
     use super::*;
     use crate::package::sample::{assert_fix, package};
-    use crate::testing::assert_marked;
+    use crate::testing::{assert_marked, findings};
 
     #[test]
     fn the_install_interface_comes_with_the_fix() {
@@ -190,5 +199,14 @@ mod tests {
             "CMakeLists.txt",
             "install(EXPORT OakTargets FILE Built.cmake",
         );
+    }
+
+    #[test]
+    fn a_flag_keeps_its_operand() {
+        let project = package(
+            "target_compile_options(oak PUBLIC -include ${PROJECT_BINARY_DIR}/first.h)",
+            "LOAD",
+        );
+        assert!(findings(&RULE, &project)[0].fix.is_none());
     }
 }

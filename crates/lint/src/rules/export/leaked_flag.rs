@@ -18,8 +18,8 @@ pub static RULE: Rule = Rule {
     explanation: "\
 Public compile options apply to all of a consumer's code. Warning flags judge code that the library
 has no say in, `-march=native` ties the consumer's binaries to the machine that builds them, `-std=`
-overrides the consumer's standard, and a flag for C++ alone is passed to the C and Fortran compilers
-as well.
+overrides the consumer's standard, and a flag for C++ or Fortran alone is passed to the other
+compilers as well.
 
 An architecture that the user chose, GPU flags, flags that turn a warning off, and a target of flags
 alone that consumers may link or not are fine.
@@ -44,20 +44,26 @@ install(EXPORT OakTargets DESTINATION lib/cmake/Oak)
 
 /// The starts of the flags that only a C++ compiler takes.
 const CXX_ONLY: &str = "-faligned-new -fchar8_t -fconcepts -fconstexpr- -fcoroutines \
-    -fno-operator-names -fno-rtti -fno-sized-deallocation -fno-threadsafe-statics -fpermissive \
+    -fno-implicit-templates -fno-operator-names -fno-rtti -fno-sized-deallocation -fno-threadsafe-statics -fpermissive \
     -frtti -fsized-deallocation -ftemplate- -fvisibility-inlines-hidden -stdlib=";
+
+/// The same for Fortran.
+const FORTRAN_ONLY: &str = "-fallow-argument-mismatch -fbackslash -fcray-pointer -fdefault-double- \
+    -fdefault-integer- -fdefault-real- -ffixed-form -ffixed-line- -ffree-form -ffree-line- \
+    -fimplicit-none -frecursive";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Leak {
     Warning,
     Native,
     Standard,
-    CxxOnly,
+    /// For this language alone.
+    Only(&'static str),
 }
 
 impl Leak {
     fn of(cx: &Context, entry: Entry) -> Option<Self> {
-        let flag = cx.store.str(entry.text);
+        let flag = cx.store.str(entry.text).trim_start_matches("SHELL:");
         let languages = entry.wrapping.language.map(|it| cx.store.str(it));
         if languages
             .is_some_and(|it| (it.contains("CUDA") || it.contains("HIP")) && !it.contains("CXX"))
@@ -71,7 +77,9 @@ impl Leak {
             _ if starts("-W -pedantic /Wall /we") || is_level => Some(Self::Warning),
             "-march=native" | "-mcpu=native" | "-xHost" => Some(Self::Native),
             _ if starts("-std= /std: -std:") => Some(Self::Standard),
-            _ => (languages.is_none() && starts(CXX_ONLY)).then_some(Self::CxxOnly),
+            _ if languages.is_some() => None,
+            _ if starts(CXX_ONLY) => Some(Self::Only("CXX")),
+            _ => starts(FORTRAN_ONLY).then_some(Self::Only("Fortran")),
         }
     }
 
@@ -80,7 +88,8 @@ impl Leak {
             Self::Warning => "their own code is judged by the library's warnings",
             Self::Native => "their binaries run only on processors like the one that built them",
             Self::Standard => "it overrides the standard that they chose",
-            Self::CxxOnly => "their C and Fortran compilers get a flag for C++",
+            Self::Only("CXX") => "their C and Fortran compilers get a flag for C++",
+            Self::Only(_) => "their C and C++ compilers get a flag for Fortran",
         }
     }
 
@@ -88,7 +97,8 @@ impl Leak {
         match self {
             Self::Warning | Self::Native => "make it `PRIVATE`",
             Self::Standard => "ask for the standard with `target_compile_features`",
-            Self::CxxOnly => "put it into `$<$<COMPILE_LANGUAGE:CXX>:...>`",
+            Self::Only("CXX") => "put it into `$<$<COMPILE_LANGUAGE:CXX>:...>`",
+            Self::Only(_) => "put it into `$<$<COMPILE_LANGUAGE:Fortran>:...>`",
         }
     }
 }
@@ -152,23 +162,23 @@ fn repair(
     others.retain(|it| !leaks.iter().any(|leak| leak.text == it.text));
     if prefix::of(cx).is_some() {
         let written = Written::last(cx, leaks[0].origin)?;
-        let guard = |flag: &str| format!("\\$<\\$<COMPILE_LANGUAGE:CXX>:{flag}>");
         let flag = store.str(leaks[0].text);
-        let edit = if leak == Leak::CxxOnly {
-            written.replace_part(flag, &guard(flag))
-        } else {
-            written.remove_element(flag)
+        let edit = match leak {
+            Leak::Only(language) => {
+                written.replace_part(flag, &format!("\\$<\\$<COMPILE_LANGUAGE:{language}>:{flag}>"))
+            }
+            _ => written.remove_element(flag),
         };
         return Some(fix(format!("Spare consumers `{flag}`"), Safety::Unsafe, vec![edit?]));
     }
-    let wrap = |opener| {
+    let wrap = |opener: &str| {
         let edits = leaks.iter().map(|&it| Written::carrying(cx, it, &others)?.wrap(opener));
         edits.collect::<Option<Vec<_>>>()
     };
-    if leak == Leak::CxxOnly {
-        let edits =
-            wrap("$<$<COMPILE_LANGUAGE:CXX>:").filter(|_| cx.project.oldest_cmake() >= (3, 3))?;
-        return Some(fix("Give the flag to the C++ compiler alone", Safety::Safe, edits));
+    if let Leak::Only(language) = leak {
+        let edits = wrap(&format!("$<$<COMPILE_LANGUAGE:{language}>:"))
+            .filter(|_| cx.project.oldest_cmake() >= (3, 3))?;
+        return Some(fix("Give the flag to one compiler alone", Safety::Safe, edits));
     }
     let private = leaks.iter().map(|&it| make_private(cx, it, &others)).collect::<Option<Vec<_>>>();
     let mut edits = private.or_else(|| wrap("$<BUILD_INTERFACE:"))?;
@@ -262,5 +272,13 @@ mod tests {
             "LOAD",
         );
         assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn flags_in_a_group_and_for_fortran_count() {
+        for flags in ["\"SHELL:-Wall -Werror\"", "-ffree-line-length-none"] {
+            let code = format!("target_compile_options(oak INTERFACE {flags}) # here");
+            assert_marked(&RULE, &package(&code, "LOAD"));
+        }
     }
 }

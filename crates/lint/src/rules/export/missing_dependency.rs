@@ -8,7 +8,7 @@ use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Answer, Package, Search, Searcher, Subject};
 
-use super::uninstalled_module::shipped_module;
+use super::uninstalled_module::{shipped_module, supply_module};
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::helper::make_again;
 use crate::package::insertion::Insertion;
@@ -70,11 +70,17 @@ fn check(cx: &mut Context) {
     for group in grouped(mine, |lack| dependency(cx, lack)) {
         let Some(package) = dependency(cx, &group[0]) else { continue };
         let fix = repair(cx, &group, &package);
-        groups.push((cause(cx, &group[0]), group, package, fix));
+        // One config may be installed in several places.
+        let is_same = |it: &&(_, Vec<Lack>, String, _)| {
+            it.2 == package && it.1[0].consumer.cause(cx) == group[0].consumer.cause(cx)
+        };
+        let cause = groups
+            .iter()
+            .find(is_same)
+            .map_or_else(|| cause(cx, &group[0]), |it| String::clone(&it.0));
+        groups.push((cause, group, package, fix));
     }
-    for (cause, group, package, _) in &groups {
-        let fixes = groups.iter().filter(|other| other.0 == *cause).map(|other| other.3.clone());
-        let fix = fixes.flatten().reduce(together);
+    for (cause, group, package, fix) in &groups {
         for lack in group.iter().take(MAX_TRIES) {
             let searches = lack.consumer.searches(cx);
             let search = searches.iter().find(|it| cx.store.str(it.package) == package);
@@ -113,11 +119,6 @@ fn check(cx: &mut Context) {
 fn cause(cx: &Context, lack: &Lack) -> String {
     let setting = cx.nearest(plausible(cx, lack.entry.when)).map(|it| it.changes);
     format!("{} {} {setting:?}", lack.consumer.name, cx.store.str(lack.target.name))
-}
-
-fn together(first: Fix, second: Fix) -> Fix {
-    let safety = first.safety.max(second.safety);
-    fix("Find the dependencies in the config", safety, [first.edits, second.edits].concat())
 }
 
 /// The package that a lack is for want of, if it is this rule's.
@@ -179,7 +180,8 @@ fn report_absent<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
         format!("{name} needs {package}, which was not found: `find_package({name})` fails");
     let report = Report::error(plausible(cx, when), message)
         .at(search.origin, &package)
-        .help(format!("install {package}, or give its prefix with `--prefix-path`"));
+        .help(format!("install {package}, or give its prefix with `--prefix-path`"))
+        .fix(supply_module(cx, consumer, search));
     cx.report(report);
 }
 
@@ -210,8 +212,13 @@ fn repair<'a>(cx: &Context<'a>, group: &[Lack<'a>], package: &str) -> Option<Fix
 
 /// Repeats the producer's search in the config.
 pub fn find_in_config<'a>(cx: &Context<'a>, group: &[Lack<'a>], search: &Search) -> Option<Fix> {
-    let (lack, when) = (group[0], anywhere(cx, group));
-    let insertion = Insertion::at(cx, lack.consumer, lack.target)?;
+    let (lack, package) = (group[0], cx.store.str(search.package));
+    // Elsewhere, another package brings the target.
+    let same = cx.project.searches.iter().filter(|it| it.package == search.package);
+    let searched = cx.store.logic.any(same.map(|it| it.when));
+    let when = anywhere(cx, group);
+    let when = cx.store.and(when, cx.store.logic.given(searched, when));
+    let insertion = Insertion::at(cx, lack.consumer, lack.target)?.about(package);
     let (script, installs) = insertion.repeat(cx, search, when)?;
     let (edits, safety) = insertion.search(cx, when, &script)?;
     let title = format!("Find {} in the config", cx.store.show(search.package));
@@ -372,7 +379,116 @@ mod tests {
             "LOAD",
         );
         assert_marked(&RULE, &project);
-        let both = "find_dependency(ZLIB)\nfind_dependency(Threads)";
-        assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", both);
+    }
+
+    #[test]
+    fn the_guard_is_the_variable_that_decides_in_the_end() {
+        let project = package(
+            "option(PACKED \"\" OFF)
+            if(DEFINED OLD_PACKED)
+              set(PACKED ON CACHE BOOL \"\" FORCE)
+            endif()
+            if(PACKED)
+              find_package(ZLIB REQUIRED)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+            endif()",
+            "LOAD",
+        );
+        assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", "if(\"@PACKED@\")\n");
+    }
+
+    #[test]
+    fn an_installed_package_gets_a_module_for_a_library_that_is_there() {
+        let prefix = "#--- lib/cmake/Oak/OakConfig.cmake
+include(CMakeFindDependencyMacro)
+find_dependency(Brine)
+#--- lib/libbrine.a
+#--- include/brine.h";
+        let made = "add_library(Brine::Brine UNKNOWN IMPORTED)";
+        assert_fix(&RULE, prefix, Safety::Unsafe, "lib/cmake/Oak/FindBrine.cmake", made);
+    }
+
+    #[test]
+    fn a_search_that_is_nearly_right_gives_nothing() {
+        let zlib =
+            "find_package(ZLIB REQUIRED)\ntarget_link_libraries(oak PRIVATE ZLIB::ZLIB) # here";
+        for (code, config) in [
+            (zlib, "find_package(Zlib)"),
+            (zlib, "if(NOT BUILD_SHARED_LIBS)\nfind_package(ZLIB)\nendif()"),
+            ("target_link_libraries(oak PUBLIC $<INSTALL_INTERFACE:Gale::gale>) # here", ""),
+            (
+                "find_package(OpenMP REQUIRED)\ntarget_link_libraries(oak PUBLIC OpenMP::OpenMP_CXX) # here",
+                "find_package(OpenMP COMPONENTS C)",
+            ),
+            (
+                "find_package(PkgConfig)
+                pkg_check_modules(BRINE REQUIRED IMPORTED_TARGET brine)
+                target_link_libraries(oak PUBLIC PkgConfig::BRINE) # here",
+                "find_package(PkgConfig)\npkg_check_modules(BRINE brine)",
+            ),
+        ] {
+            assert_marked(&RULE, &package(code, &format!("{config}\nLOAD")));
+        }
+    }
+
+    #[test]
+    fn an_option_may_be_tested_before_it_is_declared() {
+        let project = package(
+            "if(PACKED)
+              find_package(ZLIB REQUIRED)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB) # here
+            endif()
+            option(PACKED \"\" OFF)",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_plain_config_becomes_a_template_for_its_guard() {
+        let project = "option(PACKED \"\" OFF)
+add_library(oak oak.c)
+if(PACKED)
+  find_package(ZLIB REQUIRED)
+  target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+endif()
+install(TARGETS oak EXPORT Oak)
+install(EXPORT Oak DESTINATION lib/cmake/Oak)
+install(FILES cmake/OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- cmake/OakConfig.cmake
+include(${CMAKE_CURRENT_LIST_DIR}/Oak.cmake)";
+        assert_fix(
+            &RULE,
+            project,
+            Safety::Safe,
+            "CMakeLists.txt",
+            "configure_file(cmake/OakConfig.cmake ",
+        );
+    }
+
+    #[test]
+    fn an_option_that_only_holds_a_result_stays_on() {
+        let project = package(
+            "find_package(ZLIB)
+            if(ZLIB_FOUND)
+              option(USES_ZLIB \"\" ON)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+            endif()",
+            "if(@USES_ZLIB@)\nfind_package(ZLIB)\nendif()\nLOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn an_own_target_in_a_foreign_namespace_is_no_dependency() {
+        let project = package(
+            "find_package(Gale)
+            add_library(gale gale.c)
+            install(TARGETS gale EXPORT Gale)
+            install(EXPORT Gale NAMESPACE Gale:: DESTINATION ${config_dir})
+            target_link_libraries(oak PUBLIC gale)",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
     }
 }

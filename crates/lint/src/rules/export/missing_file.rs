@@ -70,7 +70,7 @@ fn check(cx: &mut Context) {
                 .at(it.entry.origin, file_name(it.path))
                 .help("install the file, or correct the path")
                 .fix(repair(cx, it));
-            cx.report(report.cause(consumer.name));
+            cx.report(report.cause(consumer.cause(cx)));
         }
     }
 }

@@ -8,11 +8,12 @@ use rustc_hash::FxHashMap;
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::{Exported, INCLUDES, exported};
+use crate::package::guard::speller;
 use crate::package::headers::{Header, Root, first_header, headers, installed_roots, roots};
 use crate::package::insertion::Insertion;
 use crate::package::installs::InstallRule;
 use crate::package::paths::{from_list_directory, in_prefix, strip_prefix, tree_of};
-use crate::package::settings::{is_plausible, plausible, speller};
+use crate::package::settings::{is_plausible, plausible};
 use crate::package::written::{Written, last_site, runs_before};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};

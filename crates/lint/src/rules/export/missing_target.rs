@@ -13,10 +13,11 @@ use crate::package::exported::{Exported, LINKS, exported};
 use crate::package::fix;
 use crate::package::helper::make_again;
 use crate::package::insertion::Insertion;
+use crate::package::installs::InstallRule;
 use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks};
 use crate::package::paths::from_list_directory;
 use crate::package::settings::plausible;
-use crate::package::written::{Written, at_name, command_at, last_command};
+use crate::package::written::{Written, at_name, command_at, last_command, last_site};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -62,7 +63,9 @@ fn check(cx: &mut Context) {
     let mut mine = lacks(cx);
     mine.retain(|lack| is_mine(lack) && dependency(cx, lack).is_none());
     let cause = |lack: &Lack| match lack.source {
-        Source::Unloaded(Exported { membership: Some(it), .. }) => cx.store.str(it.set).to_owned(),
+        Source::Unloaded(Exported { membership: Some(it), .. }) => {
+            format!("{:?}", last_site(cx, it.rule.origin))
+        }
         _ => lack.name.into(),
     };
     let groups: Vec<_> = grouped(mine, cause).into_iter().map(|it| (cause(&it[0]), it)).collect();
@@ -176,9 +179,18 @@ fn export(cx: &Context, user: Exported, target: &Target) -> Option<Fix> {
     let mut installs = cx.project.installs.iter();
     let installed =
         installs.find(|it| matches!(it.what, Installed::Target(other) if other == target.name));
+    let rule = installed.and_then(|install| InstallRule::new(cx, install));
+    if let Some(rule) = rule.filter(|it| it.command.position("EXPORT").is_some()) {
+        // The option around it then no longer keeps the target from being installed.
+        return Some(fix(
+            format!("Always export `{name}`"),
+            Safety::Unsafe,
+            rule.make_unconditional()?,
+        ));
+    }
     let edit = match installed.map(|install| last_command(cx, install.origin)) {
         Some(command) => {
-            let command = command.filter(|it| it.position("EXPORT").is_none())?;
+            let command = command?;
             let is_keyword =
                 |word: &str| word.bytes().all(|it| it.is_ascii_uppercase() || it == b'_');
             let names = command.words().skip(1).take_while(|word| !is_keyword(word)).count();
@@ -281,5 +293,20 @@ mod tests {
             "OakConfig.cmake.in",
             "Bark.cmake\")\ninclude(${CMAKE_CURRENT_LIST_DIR}/OakTargets",
         );
+    }
+
+    #[test]
+    fn a_target_that_is_always_linked_is_always_exported() {
+        let project = package(
+            "option(EXTRAS \"\" ON)
+            add_library(bark bark.c)
+            target_link_libraries(oak PUBLIC bark)
+            if(EXTRAS)
+              install(TARGETS bark EXPORT OakTargets)
+            endif()",
+            "LOAD",
+        );
+        let always = "PUBLIC bark)\ninstall(TARGETS bark EXPORT OakTargets)";
+        assert_fix(&RULE, &project, Safety::Unsafe, "CMakeLists.txt", always);
     }
 }

@@ -89,7 +89,7 @@ fn check(cx: &mut Context) {
             let report = Report::warning(plausible(cx, *when), message)
                 .at(alias.origin, local)
                 .help("make the export's `NAMESPACE` and the target's `EXPORT_NAME` give the alias, or add it in the config");
-            cx.report(report.cause(consumer.name).fix(fix.clone()));
+            cx.report(report.cause(consumer.cause(cx)).fix(fix.clone()));
         }
     }
 }

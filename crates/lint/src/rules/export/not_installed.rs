@@ -9,7 +9,7 @@ use crate::package::consumer::{Consumer, consumers};
 use crate::package::fix;
 use crate::package::installs::{InstallRule, export_rules};
 use crate::package::settings::plausible;
-use crate::package::template::code_of;
+
 use crate::package::written::{Written, last_site};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -126,14 +126,7 @@ fn repair<'a>(
     let (store, name) = (cx.store, cx.store.str(set.name));
     let title = format!("Install the export set `{name}`");
     if let Some(rule) = export_rules(cx, set.name).next() {
-        let command = InstallRule::new(cx, rule)?.command;
-        let block = command.enclosing().next().filter(|it| it.is("if"))?;
-        let end = block.closer();
-        let edits = match end.index - block.index {
-            2 => vec![block.remove(), command.remove(), end.replace(code_of(command))],
-            _ => vec![command.remove(), end.insert_after(code_of(command))],
-        };
-        return Some(fix(title, Safety::Safe, edits));
+        return Some(fix(title, Safety::Safe, InstallRule::new(cx, rule)?.make_unconditional()?));
     }
     let likeness =
         |other: &str| strsim::normalized_levenshtein(&name.to_lowercase(), &other.to_lowercase());

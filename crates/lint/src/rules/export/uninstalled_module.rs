@@ -3,18 +3,20 @@
 use std::path::Path;
 
 use cmakelint_edit::command::CommandEditor;
-use cmakelint_edit::snippets::{self, Script};
-use cmakelint_edit::{Fix, Safety};
+use cmakelint_edit::snippets::{self, FindModule, Script};
+use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::path::{file_name, parent};
-use cmakelint_model::{Answer, Cond, Search, Subject, Text};
+use cmakelint_model::{Answer, Cond, Search, Searcher, Subject, Text, View};
 
 use crate::package::consumer::{Consumer, consumers};
-use crate::package::fix;
+use crate::package::exported::LINKS;
 use crate::package::insertion::install_module;
 use crate::package::paths::from_list_directory;
 use crate::package::settings::{is_plausible, plausible};
+use crate::package::template::create;
 use crate::package::written::{last_command, last_site};
+use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -87,7 +89,7 @@ fn check(cx: &mut Context) {
                     "install `{file}`, and put its directory on `CMAKE_MODULE_PATH` for the search"
                 ))
                 .fix(repair(cx, consumer, search, module, when))
-                .cause(format!("{} {package}", consumer.name));
+                .cause(format!("{} {package}", consumer.cause(cx)));
             if let Some(site) = last_site(cx, search.origin).filter(|&site| !cx.is_vendored(site)) {
                 report = report.at_site(site);
             }
@@ -109,9 +111,17 @@ fn needed_module(cx: &Context, consumer: Consumer, search: &Search) -> Option<(T
     let store = cx.store;
     let has_module = knowledge::package(store.str(search.package)).is_some_and(|it| it.has_module);
 
+    let is_linked = || {
+        let links = consumer
+            .targets()
+            .into_iter()
+            .flat_map(|it| store.entries(it.property(store, LINKS), View::Install));
+        links.into_iter().any(|link| search.provides(store, link.text))
+    };
     match search.answer {
         Answer::Missing => return Some((shipped_module(cx, consumer, search)?, Cond::TRUE)),
-        Answer::Unseen if search.is_demanded() && !search.config_only && !has_module => {}
+        Answer::Unseen
+            if !search.config_only && !has_module && (search.is_demanded() || is_linked()) => {}
         _ => return None,
     }
     let same = || cx.project.searches.iter().filter(|it| it.package == search.package);
@@ -140,10 +150,54 @@ fn repair<'a>(
     module: Text,
     when: Cond,
 ) -> Option<Fix> {
-    let (directory, mut edits) = match search.answer {
+    let (directory, edits) = match search.answer {
         Answer::Missing => (parent(cx.store.str(module)), Vec::new()),
         _ => install_module(cx, consumer, module, when)?,
     };
+    let edits = put_on_path(cx, consumer, search, directory, edits)?;
+    Some(fix(format!("Ship `{}`", file_name(cx.store.str(module))), Safety::Safe, edits))
+}
+
+/// In a real prefix, writes the module for a dependency that has no config, if a library of its
+/// name is on the machine.
+pub fn supply_module<'a>(cx: &Context<'a>, consumer: Consumer<'a>, search: &Search) -> Option<Fix> {
+    let (package, directory) = (cx.store.str(search.package), parent(consumer.path));
+    let library = package.to_ascii_lowercase();
+    let is_plain =
+        search.by != Searcher::PkgConfig && !search.config_only && snippets::is_name(package);
+    if !is_plain || !prefix::has_library(cx, &library, &[]) {
+        return None;
+    }
+    let headers = [format!("{library}.h"), format!("{library}/{library}.h")];
+    let header = headers.iter().map(String::as_str).find(|it| prefix::has_header(cx, it));
+    let target = linked_target(cx, directory, package).unwrap_or(format!("{package}::{package}"));
+    let module =
+        FindModule { package, target: &target, header, libraries: &[library.clone()] }.script();
+    let path = Path::new(directory).join(format!("Find{package}.cmake"));
+    let created = create(cx, path, last_command(cx, search.origin)?, &module)?;
+    let edits = put_on_path(cx, consumer, search, directory, vec![created])?;
+    Some(fix(format!("Write `Find{package}.cmake`"), Safety::Unsafe, edits))
+}
+
+/// The first target of a package that the files in a directory name.
+fn linked_target(cx: &Context, directory: &str, package: &str) -> Option<String> {
+    let (directory, namespace) = (Path::new(directory), format!("{package}::"));
+    cx.files.list(directory).into_iter().find_map(|(name, _)| {
+        let source = cx.files.read(&directory.join(name)).ok()?;
+        let text = String::from_utf8_lossy(&source.bytes);
+        let mut words = text.split(|it: char| !it.is_alphanumeric() && !"_-+.:".contains(it));
+        words.find_map(|word| Some(word[word.find(&namespace)?..].to_owned()))
+    })
+}
+
+/// `edits`, which put a module into `directory`, and those that let a search see it there.
+fn put_on_path<'a>(
+    cx: &Context<'a>,
+    consumer: Consumer<'a>,
+    search: &Search,
+    directory: &str,
+    mut edits: Vec<Edit>,
+) -> Option<Vec<Edit>> {
     let site = last_site(cx, search.origin).filter(|it| consumer.sources(cx).contains(&it.file))?;
     let command = last_command(cx, search.origin)?;
     let directory = from_list_directory(parent(consumer.path), directory);
@@ -166,7 +220,7 @@ fn repair<'a>(
             edits.push(outermost.insert_before(script.to_string()));
         }
     }
-    Some(fix(format!("Ship `{}`", file_name(cx.store.str(module))), Safety::Safe, edits))
+    Some(edits)
 }
 
 #[cfg(test)]
