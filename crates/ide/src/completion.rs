@@ -30,36 +30,42 @@ pub struct Completions {
 /// Collects the names that fit what has been typed.
 struct Matches<'a> {
     typed: &'a str,
-    /// Each with whether it matches only in a later part, and the order in which its group came.
-    found: Vec<(bool, usize, Completion)>,
+    found: Vec<Match>,
+}
+
+struct Match {
+    /// Whether only a later part of the name fits.
+    is_inside: bool,
+    /// Earlier groups of names are likelier.
+    group: usize,
+    item: Completion,
 }
 
 impl Matches<'_> {
     fn add<N: AsRef<str>>(&mut self, kind: Kind, names: impl IntoIterator<Item = N>) {
         let (group, typed) = (self.found.len(), self.typed.as_bytes());
         for name in names {
-            let name = name.as_ref();
-            let matches_at = |&at: &usize| {
-                (at == 0 || b"_:".contains(&name.as_bytes()[at - 1]))
-                    && name
-                        .as_bytes()
-                        .get(at..at + typed.len())
-                        .is_some_and(|part| part.eq_ignore_ascii_case(typed))
+            let (label, name) = (name.as_ref(), name.as_ref().as_bytes());
+            let fits_at = |&at: &usize| {
+                let starts_part = at == 0 || b"_:".contains(&name[at - 1]);
+                let part = name.get(at..at + typed.len());
+                starts_part && part.is_some_and(|part| part.eq_ignore_ascii_case(typed))
             };
             // A name with a placeholder or an unknown part cannot be inserted as it stands.
             if let Some(at) =
-                (0..name.len()).find(matches_at).filter(|_| !name.contains(['<', '$', '{']))
+                (0..name.len()).find(fits_at).filter(|_| !label.contains(['<', '$', '{']))
             {
-                self.found.push((at > 0, group, Completion { label: name.into(), kind }));
+                let item = Completion { label: label.into(), kind };
+                self.found.push(Match { is_inside: at > 0, group, item });
             }
         }
     }
 
     fn best(mut self) -> Vec<Completion> {
-        self.found.sort_by(|a, b| (&a.2.label, a.1).cmp(&(&b.2.label, b.1)));
-        self.found.dedup_by(|a, b| a.2.label == b.2.label);
-        self.found.sort_by_key(|found| (found.0, found.1));
-        self.found.into_iter().take(MAX_ITEMS).map(|found| found.2).collect()
+        self.found.sort_by(|a, b| (&a.item.label, a.group).cmp(&(&b.item.label, b.group)));
+        self.found.dedup_by(|a, b| a.item.label == b.item.label);
+        self.found.sort_by_key(|found| (found.is_inside, found.group));
+        self.found.into_iter().take(MAX_ITEMS).map(|found| found.item).collect()
     }
 }
 
@@ -97,7 +103,7 @@ impl View<'_> {
         // A file whose commands are in capitals stays that way.
         if matches.typed.contains(char::is_uppercase) && !matches.typed.contains(char::is_lowercase)
         {
-            matches.found.iter_mut().for_each(|found| found.2.label.make_ascii_uppercase());
+            matches.found.iter_mut().for_each(|found| found.item.label.make_ascii_uppercase());
         }
     }
 
@@ -119,6 +125,21 @@ impl View<'_> {
             .iter()
             .filter_map(|search| knowledge::package(store.str(search.package)));
         matches.add(Kind::Target, packages.flat_map(|package| package.targets));
+    }
+
+    fn packages(&self, matches: &mut Matches) {
+        let searches = self.model.project.searches.iter();
+        matches.add(Kind::Package, searches.map(|search| self.store().show(search.package)));
+        matches.add(Kind::Package, knowledge::packages().map(|package| package.name));
+    }
+
+    fn modules(&self, document: &Document, matches: &mut Matches) {
+        let name = |file: Document| {
+            Some(file.path.file_name()?.to_str()?.strip_suffix(".cmake")?.to_owned())
+        };
+        matches.add(Kind::Module, self.documents().filter_map(name));
+        matches.add(Kind::Module, knowledge::modules().map(|module| module.name));
+        self.paths(document, "", matches);
     }
 
     fn arguments(
@@ -146,21 +167,8 @@ impl View<'_> {
             return matches.add(Kind::Property, properties.map(|property| property.name));
         }
         match (callee.name.as_str(), index) {
-            ("find_package" | "find_dependency", 0) => {
-                let searches = self.model.project.searches.iter();
-                matches
-                    .add(Kind::Package, searches.map(|search| self.store().show(search.package)));
-                return matches
-                    .add(Kind::Package, knowledge::packages().map(|package| package.name));
-            }
-            ("include", 0) => {
-                let name = |file: Document| {
-                    Some(file.path.file_name()?.to_str()?.strip_suffix(".cmake")?.to_owned())
-                };
-                matches.add(Kind::Module, self.documents().filter_map(name));
-                matches.add(Kind::Module, knowledge::modules().map(|module| module.name));
-                return self.paths(document, "", matches);
-            }
+            ("find_package" | "find_dependency", 0) => return self.packages(matches),
+            ("include", 0) => return self.modules(document, matches),
             _ => {}
         }
         let callables = self.callables(&callee);

@@ -1,23 +1,25 @@
 //! A project as the editor sees it: the last model, and the texts as they are now.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cmakelint_model::{Access, FileId, Files, Model, Origin, Site, Source, Store, Text};
 use cmakelint_syntax::{Argument, Command, Listfile, Span};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::shift::Shift;
 
-#[derive(Clone, Copy)]
 pub struct View<'a> {
-    pub model: &'a Model,
+    pub(crate) model: &'a Model,
     /// The texts that are open in the editor.
-    pub open: &'a BTreeMap<PathBuf, Arc<Source>>,
+    pub(crate) open: &'a BTreeMap<PathBuf, Arc<Source>>,
     /// For files that the model names without having read them.
-    pub disk: &'a dyn Files,
+    pub(crate) disk: &'a dyn Files,
+    /// From each file as it was evaluated to its text now.
+    shifts: RefCell<FxHashMap<FileId, Shift>>,
 }
 
 /// A file's current text.
@@ -99,6 +101,14 @@ impl Location {
 }
 
 impl<'a> View<'a> {
+    pub fn new(
+        model: &'a Model,
+        open: &'a BTreeMap<PathBuf, Arc<Source>>,
+        disk: &'a dyn Files,
+    ) -> Self {
+        Self { model, open, disk, shifts: RefCell::default() }
+    }
+
     pub(crate) fn store(&self) -> &'a Store {
         &self.model.store
     }
@@ -147,7 +157,9 @@ impl<'a> View<'a> {
     /// Where a site of the model is now.
     pub(crate) fn locate(&self, site: Site) -> Option<Location> {
         let document = self.document(site.file);
-        let shift = Shift::between(&self.store().file(site.file).source.bytes, document.bytes());
+        let evaluated = &self.store().file(site.file).source.bytes;
+        let compare = || Shift::between(evaluated, document.bytes());
+        let shift = *self.shifts.borrow_mut().entry(site.file).or_insert_with(compare);
         Some(Location { span: shift.apply(site.span)?, document })
     }
 

@@ -149,6 +149,6 @@ impl Session {
     ) -> T {
         let open = self.documents.texts();
         let disk = Disk::new(Job { overlay: Some(open), ..Job::new(&model.scope, settings) });
-        question(View { model, open, disk: &disk })
+        question(View::new(model, open, &disk))
     }
 }

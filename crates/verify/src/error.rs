@@ -43,6 +43,22 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the project could not be configured for want of a package or a compiler.
+    pub fn is_lack(&self) -> bool {
+        const SIGNS: [&str; 6] = [
+            "Could not find a package configuration file",
+            "Could NOT find",
+            "A required package was not found",
+            "required packages were not found",
+            "_COMPILER could be found",
+            "Failed to find",
+        ];
+        let Self::Failed { step: Step::ProducerConfigure, output } = self else { return false };
+        // Optional packages are missed in the same words, but in status lines.
+        let mut errors = output.lines().filter(|line| line.starts_with("  "));
+        errors.any(|line| SIGNS.iter().any(|sign| line.contains(sign)))
+    }
+
     pub(crate) fn at<E: Into<io::Error>>(path: &Path) -> impl FnOnce(E) -> Self {
         move |source| Self::Io { path: path.to_owned(), source: source.into() }
     }

@@ -111,10 +111,13 @@ fn verify(shipment: &Shipment, findings: &[Finding], cwd: &Path) -> anyhow::Resu
             let verdict = match &failure {
                 None if finding.severity == Severity::Error => "refuted",
                 None => "does not break the package here",
+                Some(Failure::Unequipped) => {
+                    "undecided, as this machine lacks what the project needs"
+                }
                 Some(_) if !options.is_empty() && failure == given_failure => {
                     "undecided, as the package fails without its setting too"
                 }
-                Some(step) => &format!("confirmed by {step}"),
+                Some(Failure::At(step)) => &format!("confirmed by {step}"),
             };
             say(verdict, finding, cwd)?;
         }
@@ -126,8 +129,15 @@ fn verify(shipment: &Shipment, findings: &[Finding], cwd: &Path) -> anyhow::Resu
     Ok(all_work)
 }
 
-/// The step that fails under the setting, if one does.
-fn try_setting(shipment: &Shipment, options: &[String]) -> anyhow::Result<Option<String>> {
+#[derive(PartialEq)]
+enum Failure {
+    /// A dependency or a compiler is not installed, which says nothing about the package.
+    Unequipped,
+    At(String),
+}
+
+/// `None` if the package works under the setting.
+fn try_setting(shipment: &Shipment, options: &[String]) -> anyhow::Result<Option<Failure>> {
     let setting =
         if options.is_empty() { "as given".into() } else { format!("with {}", options.join(" ")) };
     let setting = terminal::printable(&setting);
@@ -143,14 +153,18 @@ fn try_setting(shipment: &Shipment, options: &[String]) -> anyhow::Result<Option
             terminal::print(format!("works {setting}: {}\n", terminal::printable(&served)))?;
             Ok(None)
         }
-        Err(Error::Failed { step, output }) => {
+        Err(ref error @ Error::Failed { step, ref output }) => {
             terminal::note(&output.replace('\t', "    "));
             terminal::print(format!("fails {setting} at {step}\n"))?;
-            Ok(Some(step.to_string()))
+            Ok(Some(if error.is_lack() {
+                Failure::Unequipped
+            } else {
+                Failure::At(step.to_string())
+            }))
         }
         Err(error @ Error::NoPackage) => {
             terminal::print(format!("fails {setting}: {error}\n"))?;
-            Ok(Some("the install".into()))
+            Ok(Some(Failure::At("the install".into())))
         }
         Err(error) => Err(error.into()),
     }

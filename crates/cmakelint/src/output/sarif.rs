@@ -20,6 +20,7 @@ pub fn log(results: &Results) -> Value {
     let rules: BTreeMap<_, _> =
         results.findings.iter().map(|finding| (finding.rule.name, finding.rule)).collect();
     let findings = results.findings.iter().zip(ci::fingerprints(results));
+    let findings = findings.map(|(finding, fingerprint)| result(results, finding, fingerprint));
     let notification = |gap: &&Gap| {
         json!({
             "level": if gap.kind == GapKind::Limit { "error" } else { "note" },
@@ -41,7 +42,7 @@ pub fn log(results: &Results) -> Value {
                 "toolExecutionNotifications": results.gaps.iter().map(notification).collect::<Value>(),
             }],
             "columnKind": "unicodeCodePoints",
-            "results": findings.map(|(finding, fingerprint)| result(results, finding, fingerprint)).collect::<Value>(),
+            "results": findings.collect::<Value>(),
         }],
     })
 }
@@ -63,6 +64,7 @@ fn result(results: &Results, finding: &Finding, fingerprint: String) -> Value {
         related
     });
     let help = finding.help.as_ref().map_or_else(String::new, |help| format!("\nhelp: {help}"));
+    let fixes = finding.fix.iter().map(|proposal| fix(results, &finding.location, proposal));
     json!({
         "ruleId": finding.rule.name,
         "level": severity_name(finding.severity),
@@ -70,7 +72,7 @@ fn result(results: &Results, finding: &Finding, fingerprint: String) -> Value {
         "locations": [location(results, &finding.location)],
         "relatedLocations": related.collect::<Value>(),
         "partialFingerprints": {"cmakelint/v1": fingerprint},
-        "fixes": finding.fix.iter().map(|proposal| fix(results, &finding.location, proposal)).collect::<Value>(),
+        "fixes": fixes.collect::<Value>(),
     })
 }
 
@@ -86,7 +88,10 @@ fn artifact(results: &Results, path: &Path) -> Value {
 
 fn region(lines: &Lines, span: Span) -> Value {
     let (start, end) = (lines.position(span.start), lines.position(span.end));
-    json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column})
+    json!({
+        "startLine": start.line, "startColumn": start.column,
+        "endLine": end.line, "endColumn": end.column,
+    })
 }
 
 fn location(results: &Results, place: &Location) -> Value {

@@ -110,3 +110,15 @@ WITH_ZIP    OFF      ON     requires ZLIB
 "
     );
 }
+
+#[test]
+fn text_works_out_the_expressions_in_definitions() {
+    let project = Scratch::new(
+        "cmake_minimum_required(VERSION 3.20)\nproject(a NONE)\noption(FAST \"\" OFF)\n\
+         add_library(a INTERFACE)\ntarget_compile_definitions(a INTERFACE $<$<BOOL:${FAST}>:QUICK>)\n",
+    );
+    assert_eq!(
+        project.run(&["graph"]).stdout,
+        "a (interface library)\n    defines   QUICK  if FAST\n"
+    );
+}

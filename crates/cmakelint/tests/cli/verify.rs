@@ -33,6 +33,14 @@ fn confirms_a_finding_under_its_setting() {
 }
 
 #[test]
+fn a_dependency_that_is_not_installed_confirms_nothing() {
+    let optional = "option(EXTRA \"\" OFF)\nif(EXTRA)\nfind_package(NoSuchPackage REQUIRED)\n\
+        target_compile_options(wren PRIVATE -DEXTRA)\nendif()\n#---";
+    let outcome = Scratch::new(&BARE.replacen("#---", optional, 1)).run(&["verify", "--findings"]);
+    assert!(outcome.stdout.contains("undecided, as this machine lacks"), "{outcome:#?}");
+}
+
+#[test]
 fn says_that_cmake_is_missing_and_that_it_runs_the_project() {
     let project = Scratch::new(BARE);
     project.run(&["verify", "--cmake", "no-such-cmake"]).assert_says(2, "install CMake");

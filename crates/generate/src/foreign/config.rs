@@ -59,48 +59,20 @@ impl Installed {
     /// The config of `package`, to be installed in `directory` under the prefix.
     pub(super) fn config(&self, package: &str, target: &str, directory: &str) -> Script {
         let scratch = format!("_{}", identifier(package));
-        let path = |path: &String| {
-            let root = if path.starts_with('/') {
-                String::new()
-            } else {
-                format!("${{{scratch}_prefix}}/")
-            };
-            format!("\"{root}{}\"", escape(path))
-        };
         let mut script = Script::default();
         script.block("if", &format!("TARGET {target}"), |script| {
             script.line("return()");
         });
         script.blank().append(&self.dependencies(package));
+        script.blank().append(&self.find_prefix(&scratch, directory));
 
-        // The real path, because /lib is often a link to /usr/lib while /include is none.
-        let up = "/..".repeat(Path::new(directory).components().count());
-        script
-            .blank()
-            .line(format!(
-                "get_filename_component({scratch}_prefix \"${{CMAKE_CURRENT_LIST_DIR}}\" REALPATH)"
-            ))
-            .line(format!(
-                "get_filename_component({scratch}_prefix \"${{{scratch}_prefix}}{up}\" ABSOLUTE)"
-            ));
-        if let Some(original) = &self.original_prefix {
-            let marker = self.include_directories.first().unwrap_or(&self.directory);
-            let is_misplaced = format!(
-                "NOT IS_DIRECTORY {} OR NOT IS_DIRECTORY {}",
-                path(marker),
-                path(&directory.into())
-            );
-            script.block("if", &is_misplaced, |script| {
-                script.command("set", [format!("{scratch}_prefix"), argument(original)]);
-            });
-        }
         let mut links = texts(&self.links);
         links.extend(self.dependencies.values().flatten().map(|target| argument(target)));
         links.extend(self.requires.first().map(|_| format!("PkgConfig::{scratch}_requires")));
         if let Some(name) = &self.name {
             let file = format!("{scratch}_library");
-            let place =
-                format!("PATHS {} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH", path(&self.directory));
+            let directory = path(&scratch, &self.directory);
+            let place = format!("PATHS {directory} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH");
             script
                 .line(format!("unset({file} CACHE)"))
                 .command("find_library", [&file, &format!("NAMES {}", argument(name)), &place])
@@ -114,10 +86,11 @@ impl Installed {
             script.blank().line(format!("add_library({target} INTERFACE IMPORTED)"));
         }
 
+        let link_directories = self.link_directories.iter().map(|place| path(&scratch, place));
         for (property, values) in [
             ("COMPILE_DEFINITIONS", texts(&self.definitions)),
             ("COMPILE_OPTIONS", texts(&self.options)),
-            ("LINK_DIRECTORIES", self.link_directories.iter().map(path).collect()),
+            ("LINK_DIRECTORIES", link_directories.collect()),
             ("LINK_LIBRARIES", links),
         ] {
             if !values.is_empty() {
@@ -125,21 +98,46 @@ impl Installed {
                 script.command("set_property", [head, values.join(" ")]);
             }
         }
-        let includes: Vec<_> = self.include_directories.iter().map(path).collect();
-        let includes = includes.into_iter().chain(self.private_includes(&scratch, &mut script));
-        let includes = includes.collect::<Vec<_>>().join(" ");
-        if !includes.is_empty() {
-            script.line("# A compiler ignores a missing include directory, but CMake refuses it.");
-            script.block("foreach", &format!("{scratch}_include {includes}"), |script| {
-                let directory = format!("\"${{{scratch}_include}}\"");
-                script.block("if", &format!("IS_DIRECTORY {directory}"), |script| {
-                    let head =
-                        format!("TARGET {target} APPEND PROPERTY INTERFACE_INCLUDE_DIRECTORIES");
-                    script.command("set_property", [&head, &directory]);
-                });
+        self.add_includes(target, &scratch, &mut script);
+        script
+    }
+
+    /// Sets `<scratch>_prefix` in a config that is meant for `directory` under it.
+    fn find_prefix(&self, scratch: &str, directory: &str) -> Script {
+        let prefix = format!("{scratch}_prefix");
+        let up = "/..".repeat(Path::new(directory).components().count());
+        let mut script = Script::default();
+        // The real path, because /lib is often a link to /usr/lib while /include is none.
+        script
+            .line(format!(
+                "get_filename_component({prefix} \"${{CMAKE_CURRENT_LIST_DIR}}\" REALPATH)"
+            ))
+            .line(format!("get_filename_component({prefix} \"${{{prefix}}}{up}\" ABSOLUTE)"));
+        if let Some(original) = &self.original_prefix {
+            let marker = self.include_directories.first().unwrap_or(&self.directory);
+            let lacks = |place| format!("NOT IS_DIRECTORY {}", path(scratch, place));
+            script.block("if", &format!("{} OR {}", lacks(marker), lacks(directory)), |script| {
+                script.command("set", [&prefix, &argument(original)]);
             });
         }
         script
+    }
+
+    fn add_includes(&self, target: &str, scratch: &str, script: &mut Script) {
+        let own = self.include_directories.iter().map(|place| path(scratch, place));
+        let includes =
+            own.chain(self.private_includes(scratch, script)).collect::<Vec<_>>().join(" ");
+        if includes.is_empty() {
+            return;
+        }
+        script.line("# A compiler ignores a missing include directory, but CMake refuses it.");
+        script.block("foreach", &format!("{scratch}_include {includes}"), |script| {
+            let directory = format!("\"${{{scratch}_include}}\"");
+            script.block("if", &format!("IS_DIRECTORY {directory}"), |script| {
+                let head = format!("TARGET {target} APPEND PROPERTY INTERFACE_INCLUDE_DIRECTORIES");
+                script.command("set_property", [&head, &directory]);
+            });
+        });
     }
 
     fn dependencies(&self, package: &str) -> Script {
@@ -199,6 +197,13 @@ impl Installed {
         });
         Some(format!("${{{scratch}_headers_INCLUDE_DIRS}}"))
     }
+}
+
+/// A path of the library as an argument.
+fn path(scratch: &str, path: &str) -> String {
+    let root =
+        if path.starts_with('/') { String::new() } else { format!("${{{scratch}_prefix}}/") };
+    format!("\"{root}{}\"", escape(path))
 }
 
 fn texts(texts: &[String]) -> Vec<String> {

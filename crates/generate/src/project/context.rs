@@ -49,20 +49,7 @@ impl<'a> Context<'a> {
         settings: &'a PackageSettings,
     ) -> Result<Self, Question> {
         let (store, build) = (&model.store, &model.project);
-        if let Some(gap) = model.gaps.iter().find(|gap| gap.kind == GapKind::Limit) {
-            return Err(Question(format!(
-                "the project could not be analysed in full: {}",
-                gap.message
-            )));
-        }
-        for (_, file) in store.files().filter(|(_, file)| file.dialect != Dialect::Template) {
-            if !file.vendored && !file.tree().errors.is_empty() {
-                let path = store.show(file.model_path).replace("<source>/", "");
-                return Err(Question(format!(
-                    "{path} has a syntax error, which `cmakelint check` shows"
-                )));
-            }
-        }
+        refuse_partial(model)?;
         let project = build.projects.iter().rfind(|project| project.directory.0 == 0);
         let (Some(project), Some(top)) = (project, build.directories.first()) else {
             return Err(Question("the top CMakeLists.txt calls no project()".into()));
@@ -91,19 +78,18 @@ impl<'a> Context<'a> {
             aliases: Aliases::of(build),
         };
         let entries = context.list(context.source);
-        let has = |wanted| {
-            entries.iter().any(|(name, kind)| name == wanted && *kind == FileKind::Directory)
-        };
+        let has = |name: &str| entries.contains(&(name.into(), FileKind::Directory));
         if has("CMake") && !has("cmake") {
             context.directory = "CMake";
         }
-        if let [first, others @ ..] = &model.gaps[..] {
-            let more = if others.is_empty() {
-                String::new()
-            } else {
-                format!(", and {} more that a check lists", others.len())
-            };
-            context.note(format!("not analysed: {}{more}", first.message));
+        match &model.gaps[..] {
+            [] => {}
+            [only] => context.note(format!("not analysed: {}", only.message)),
+            [first, others @ ..] => context.note(format!(
+                "not analysed: {}, and {} more that a check lists",
+                first.message,
+                others.len()
+            )),
         }
         Ok(context)
     }
@@ -229,6 +215,25 @@ impl<'a> Context<'a> {
             relative => self.store.show(self.store.text(relative.unwrap_or(path))).into(),
         }
     }
+}
+
+/// Packaging for a part of the project would silently lack the rest.
+fn refuse_partial(model: &Model) -> Result<(), Question> {
+    if let Some(gap) = model.gaps.iter().find(|gap| gap.kind == GapKind::Limit) {
+        return Err(Question(format!(
+            "the project could not be analysed in full: {}",
+            gap.message
+        )));
+    }
+    for (_, file) in model.store.files().filter(|(_, file)| file.dialect != Dialect::Template) {
+        if !file.vendored && !file.tree().errors.is_empty() {
+            let path = model.store.show(file.model_path).replace("<source>/", "");
+            return Err(Question(format!(
+                "{path} has a syntax error, which `cmakelint check` shows"
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// The model's text for `CMAKE_INSTALL_<name>`.

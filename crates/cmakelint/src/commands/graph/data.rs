@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cmakelint_model::{Cond, Installed, Kind, Model, Origin, Setting, Target, Text, View};
+use cmakelint_model::{Cond, Origin, Text};
 use serde::Serialize;
-
-use super::conditions::Conditions;
 
 #[derive(Serialize)]
 pub struct Graph {
@@ -24,6 +22,9 @@ pub struct Node {
     pub link: Vec<Fact>,
     pub interface_link: Vec<Fact>,
     pub interface_definitions: Vec<Fact>,
+    /// The same, with generator expressions worked out.
+    #[serde(skip)]
+    pub defines: Vec<Fact>,
     #[serde(skip)]
     pub exists: Cond,
     /// Whether it is a library or is installed, unlike tests, examples and chores.
@@ -80,31 +81,6 @@ impl Visibility {
 }
 
 impl Graph {
-    pub fn new(model: &Model, conditions: &Conditions) -> Self {
-        let reader = Reader { model, conditions };
-        let mut namesakes: BTreeMap<String, Vec<&Target>> = BTreeMap::new();
-        for target in
-            model.project.targets.iter().filter(|target| conditions.is_possible(target.when))
-        {
-            namesakes.entry(reader.label(target.name)).or_default().push(target);
-        }
-        let targets = namesakes.into_iter().map(|(name, targets)| (name, reader.node(targets)));
-        let mut graph = Self { targets: targets.collect(), exports: reader.exports() };
-        for alias in &model.project.aliases {
-            if let Some(node) = graph.targets.get_mut(&reader.label(alias.target)) {
-                node.aliases.insert(reader.label(alias.name));
-            }
-        }
-        for install in &model.project.installs {
-            if let Installed::Target(name) = install.what
-                && let Some(node) = graph.targets.get_mut(&reader.label(name))
-            {
-                node.is_product = true;
-            }
-        }
-        graph
-    }
-
     /// The target that has this name or alias, or else the linked item.
     pub fn find(&self, name: &str) -> anyhow::Result<String> {
         let meanings = self.targets.iter().flat_map(|(own, node)| {
@@ -143,137 +119,5 @@ impl Graph {
             .flat_map(|export| &export.targets)
             .map(|member| member.item.as_str())
             .collect()
-    }
-}
-
-struct Reader<'a> {
-    model: &'a Model,
-    conditions: &'a Conditions<'a>,
-}
-
-impl Reader<'_> {
-    fn label(&self, text: Text) -> String {
-        self.model.store.label(text).into_owned()
-    }
-
-    /// One node for the targets of one name. Built ones hide imported ones.
-    fn node(&self, mut targets: Vec<&Target>) -> Node {
-        let store = &self.model.store;
-        let imported = targets.iter().all(|target| target.is_imported());
-        targets.retain(|target| target.is_imported() == imported);
-        let exists = store.logic.any(targets.iter().map(|target| target.when));
-        let kinds = targets.iter().flat_map(|target| &target.kinds);
-        let kind = kinds.min_by_key(|kind| !store.logic.holds(kind.1, &Setting::default()));
-        let kind = kind.map_or(Kind::Unknown, |kind| kind.0);
-        let property = |name| {
-            let items = targets.iter().flat_map(|target| {
-                let items = store.whole(target.property(store, name)).into_iter();
-                items.map(|item| (item.text, store.and(target.when, item.when)))
-            });
-            self.facts(items, exists)
-        };
-        Node {
-            kind: kind.name(),
-            imported,
-            when: self.conditions.describe(exists, Cond::TRUE),
-            aliases: BTreeSet::new(),
-            link: property("LINK_LIBRARIES"),
-            interface_link: property("INTERFACE_LINK_LIBRARIES"),
-            interface_definitions: property("INTERFACE_COMPILE_DEFINITIONS"),
-            exists,
-            is_product: kind.is_library() && !imported,
-            is_own_library: kind.is_library()
-                && !imported
-                && targets
-                    .iter()
-                    .any(|target| !self.model.project.directory(target.directory).vendored),
-            edges: self.edges(&targets, exists),
-        }
-    }
-
-    /// Each item once, in the order of its first appearance.
-    fn facts(&self, items: impl Iterator<Item = (Text, Cond)>, context: Cond) -> Vec<Fact> {
-        let mut merged: BTreeMap<String, (usize, Cond)> = BTreeMap::new();
-        for (index, (text, when)) in items.enumerate() {
-            let (_, any) = merged.entry(self.label(text)).or_insert((index, Cond::FALSE));
-            *any = self.model.store.or(*any, when);
-        }
-        let mut possible: Vec<_> = merged
-            .into_iter()
-            .filter(|(_, (_, when))| self.conditions.is_possible(*when))
-            .collect();
-        possible.sort_by_key(|(_, (index, _))| *index);
-        possible
-            .into_iter()
-            .map(|(item, (_, when))| Fact { item, when: self.conditions.describe(when, context) })
-            .collect()
-    }
-
-    fn edges(&self, targets: &[&Target], exists: Cond) -> BTreeMap<String, Edge> {
-        let store = &self.model.store;
-        let mut edges = BTreeMap::new();
-        for (property, is_interface) in
-            [("LINK_LIBRARIES", false), ("INTERFACE_LINK_LIBRARIES", true)]
-        {
-            for target in targets {
-                for entry in store.entries(target.property(store, property), View::Build) {
-                    let when = store.and(target.when, entry.when);
-                    if store.str(entry.text).ends_with("-NOTFOUND")
-                        || !self.conditions.is_possible(when)
-                    {
-                        continue;
-                    }
-                    let visibility = if is_interface && !entry.wrapping.link_only {
-                        Visibility::Interface
-                    } else {
-                        Visibility::Private
-                    };
-                    let edge = edges.entry(self.linked_name(entry.text)).or_insert(Edge {
-                        visibility,
-                        when: None,
-                        holds: Cond::FALSE,
-                        passed_on: Cond::FALSE,
-                        item: entry.text,
-                        origin: entry.origin,
-                    });
-                    edge.holds = store.or(edge.holds, when);
-                    if is_interface {
-                        edge.passed_on = store.or(edge.passed_on, when);
-                    }
-                    if edge.visibility == Visibility::Private && visibility == Visibility::Interface
-                    {
-                        edge.visibility = Visibility::Public;
-                    }
-                }
-            }
-        }
-        for edge in edges.values_mut() {
-            edge.when = self.conditions.describe(edge.holds, exists);
-        }
-        edges
-    }
-
-    fn linked_name(&self, item: Text) -> String {
-        match self.model.project.resolve(item).min_by_key(|(target, _)| target.is_imported()) {
-            Some((target, _)) => self.label(target.name),
-            None => self.model.store.show(item).into_owned(),
-        }
-    }
-
-    fn exports(&self) -> BTreeMap<String, Export> {
-        let project = &self.model.project;
-        let exports = project.exports.iter().map(|export| {
-            let namespace = project.installs.iter().find_map(|install| match install.what {
-                Installed::Export { set, namespace, .. } if set == export.name => Some(namespace),
-                _ => None,
-            });
-            let members = export.members.iter().map(|member| (member.target, member.when));
-            let targets = self.facts(members, Cond::TRUE);
-            (
-                self.label(export.name),
-                Export { namespace: self.label(namespace.unwrap_or_default()), targets },
-            )
-        });
-        exports.filter(|(_, export)| !export.targets.is_empty()).collect()
     }
 }

@@ -5,6 +5,7 @@ mod data;
 mod declutter;
 mod diagram;
 mod options;
+mod read;
 mod text;
 mod why;
 

@@ -222,26 +222,18 @@ fn brought(model: &Model, things: &Things, option: &str, chosen: Cond) -> Effect
     let store = &model.store;
     let nearest = |goal| model.solver.solve(&store.logic, goal).setting();
     let Some(without) = nearest(!chosen) else { return Effects::new() };
-    let difference = |with: Setting| {
-        let effects = select(things, |when| {
-            store.logic.holds(when, &with) && !store.logic.holds(when, &without)
-        });
+    let effects = |with: Setting, is_its_doing: &dyn Fn(Cond) -> bool| {
+        let effects = select(things, |when| store.logic.holds(when, &with) && is_its_doing(when));
         (!effects.is_empty()).then_some((with, effects))
     };
+    let alone = || effects(nearest(chosen)?, &|when| !store.logic.holds(when, &without));
     // An option that does nothing alone is shown with the nearest setting in which it matters.
-    let found = nearest(chosen).and_then(difference).or_else(|| {
-        let dependents =
-            things.values().filter(|&&when| !when.is_false() && store.logic.implies(when, chosen));
-        dependents.filter_map(|&when| nearest(when)).min_by_key(|setting| setting.cost).and_then(
-            |with| {
-                let effects = select(things, |when| {
-                    store.logic.holds(when, &with) && store.logic.implies(when, chosen)
-                });
-                (!effects.is_empty()).then_some((with, effects))
-            },
-        )
-    });
-    let Some((with, mut effects)) = found else { return Effects::new() };
+    let in_company = || {
+        let needs_it = |when: Cond| !when.is_false() && store.logic.implies(when, chosen);
+        let settings = things.values().copied().filter(|&when| needs_it(when)).filter_map(nearest);
+        effects(settings.min_by_key(|setting| setting.cost)?, &needs_it)
+    };
+    let Some((with, mut effects)) = alone().or_else(in_company) else { return Effects::new() };
     for change in store.changes(&with) {
         if change.subject.variable().is_some_and(|name| store.show(name) != option) {
             effects.entry(Sort::Needs).or_default().insert(change.flag);

@@ -1,6 +1,6 @@
 //! The graph as text for a terminal.
 
-use super::data::Graph;
+use super::data::{Fact, Graph};
 use crate::output::shorten;
 
 const MAX_CONDITION: usize = 120;
@@ -18,13 +18,8 @@ pub fn lines(graph: &Graph) -> Vec<String> {
         for (linked, edge) in &node.edges {
             lines.push(format!("    {:9} {linked}{}", edge.visibility.name(), suffix(&edge.when)));
         }
-        for definition in &node.interface_definitions {
-            lines.push(format!(
-                "    {:9} {}{}",
-                "defines",
-                definition.item,
-                suffix(&definition.when)
-            ));
+        for Fact { item, when } in &node.defines {
+            lines.push(format!("    defines   {item}{}", suffix(when)));
         }
     }
     for (name, export) in &graph.exports {

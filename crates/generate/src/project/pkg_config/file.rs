@@ -339,6 +339,9 @@ impl<'a, 'b> PcFile<'a, 'b> {
             "prefix=${{pcfiledir}}/@pc_prefix@\nlibdir=${{prefix}}/@pc_libdir@\nincludedir=${{prefix}}/@pc_includedir@\n\n\
              Name: {module}\nDescription: {description}\nVersion: {version}\n"
         );
+        if context.build.projects.first().is_some_and(|project| !project.homepage.is_empty()) {
+            text += "URL: @PROJECT_HOMEPAGE_URL@\n";
+        }
         let care = context.store.and(self.library.check.when, context.care());
         for (field, words) in &self.fields {
             let variable = format!("pc_{}", field.name().to_lowercase().replace('.', "_"));
