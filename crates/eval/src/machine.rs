@@ -89,8 +89,6 @@ pub struct Machine<'a> {
     pub parsed_names: FxHashMap<(Text, Text), Text>,
     /// How often a condition has looked at text that is not known.
     pub blind_tests: usize,
-    /// How often a command has failed wherever it ran.
-    pub failures: usize,
     /// Cache entries that are declared after so many keep their defaults.
     pub open_entries: usize,
     /// Empty lists whose memory is used again.
@@ -157,7 +155,6 @@ impl<'a> Machine<'a> {
             match_names: Vec::new(),
             parsed_names: FxHashMap::default(),
             blind_tests: 0,
-            failures: 0,
 
             open_entries: usize::MAX,
             spare_lists: Vec::new(),
@@ -193,7 +190,7 @@ impl<'a> Machine<'a> {
 
     /// Interns text that the project computed, within the limits.
     pub fn computed(&mut self, string: &str) -> Text {
-        self.steps += string.len() / limits::BYTES_PER_STEP;
+        self.steps += 1 + string.len() / limits::BYTES_PER_STEP;
         if string.len() > limits::TEXT_BYTES {
             self.abandon(format!(
                 "a value is larger than the limit of {} MiB",
@@ -333,7 +330,6 @@ impl<'a> Machine<'a> {
         if when.is_false() {
             return;
         }
-        self.failures += usize::from(when == self.now);
         if let Some(transcript) = &mut self.transcript {
             transcript.error.get_or_insert_with(|| format!("{kind:?}"));
             self.halted = true;

@@ -20,11 +20,10 @@ pub const CMAKE_ROOT: &str = "/\u{10FF04}";
 /// The consumer's source and build directories.
 pub const CONSUMER_ROOT: &str = "/\u{10FF05}";
 
+// Pieces come first. The ranges start where UTF-8's leading bytes tell them apart.
 const FIRST_OPAQUE: u32 = 0xC0000;
-/// Opaque holes end here, so that a first byte tells them from the roots.
-const END_OF_OPAQUES: u32 = 0x100000;
+const FIRST_INSTALL_DIR: u32 = 0x100000;
 const FIRST_ROOT: u32 = 0x10FF00;
-const FIRST_INSTALL_DIR: u32 = 0x10FF10;
 const ROOT_LABELS: [&str; 6] =
     ["<source>", "<build>", "<prefix>", "<prefix>", "<cmake>", "<consumer>"];
 
@@ -87,11 +86,11 @@ impl Store {
     }
 
     fn hole_at(&self, code: u32) -> Option<Hole<'_>> {
-        if let Some(index) = code.checked_sub(FIRST_INSTALL_DIR) {
+        if let Some(index) = code.checked_sub(FIRST_ROOT) {
+            ROOT_LABELS.get(index as usize).copied().map(Hole::Root)
+        } else if let Some(index) = code.checked_sub(FIRST_INSTALL_DIR) {
             let &(name, default) = INSTALL_DIRS.get(index as usize)?;
             Some(Hole::InstallDir { name, default })
-        } else if let Some(index) = code.checked_sub(FIRST_ROOT) {
-            ROOT_LABELS.get(index as usize).copied().map(Hole::Root)
         } else if let Some(index) = code.checked_sub(FIRST_OPAQUE) {
             self.opaques.borrow().list.get(index as usize).copied().map(Hole::Opaque)
         } else {
@@ -140,7 +139,7 @@ impl Store {
         }
         // When the characters run out, the first one, a plain unknown, stands for all the rest.
         let code =
-            Some(FIRST_OPAQUE + table.list.len() as u32).filter(|&code| code < END_OF_OPAQUES);
+            Some(FIRST_OPAQUE + table.list.len() as u32).filter(|&code| code < FIRST_INSTALL_DIR);
         table.list.extend(code.map(|_| opaque));
         let text = self.character(code.unwrap_or(FIRST_OPAQUE));
         table.texts.insert(opaque, text);
@@ -190,9 +189,7 @@ impl Store {
     /// The text with each GNUInstallDirs directory at its default.
     pub fn settled(&self, text: Text) -> Cow<'_, str> {
         let string = self.str(text);
-        if !text.has_holes()
-            || !self.holes(text).any(|hole| matches!(hole, Hole::InstallDir { .. }))
-        {
+                if !text.has_install_dirs() {
             return string.into();
         }
         let mut settled = String::with_capacity(string.len());

@@ -20,11 +20,13 @@ const SUBSTITUTES: u32 = 8;
 const ANGLES: u32 = 16;
 const SPACES: u32 = 32;
 const OPAQUES: u32 = 64;
-const FLAG_BITS: u32 = 7;
+const INSTALL_DIRS: u32 = 128;
+const FLAG_BITS: u32 = 8;
 
-/// The first bytes of the characters that stand for conditional items, and for opaque text.
+/// The first bytes of the characters that stand for each kind of hole.
 const LAST_PIECE_BYTE: u8 = 0xF2;
 const OPAQUE_BYTE: u8 = 0xF3;
+const INSTALL_DIR_BYTES: [u8; 2] = [0xF4, 0x80];
 
 impl Text {
     pub const EMPTY: Self = Self(0);
@@ -51,6 +53,16 @@ impl Text {
     /// Whether it has an opaque hole outside its pieces.
     pub fn has_opaques(self) -> bool {
         self.0 & OPAQUES != 0
+    }
+
+    /// Whether it has a directory of GNUInstallDirs.
+    pub fn has_install_dirs(self) -> bool {
+        self.0 & INSTALL_DIRS != 0
+    }
+
+    /// Whether it equals no other such text, under any setting.
+    pub fn is_fixed(self) -> bool {
+        self.0 & (PIECES | OPAQUES | INSTALL_DIRS) == 0
     }
 
     /// Whether it is one list element, the same under all settings.
@@ -144,5 +156,13 @@ fn flags(string: &str) -> u32 {
         }
         table
     };
-    string.bytes().fold(0, |flags, byte| flags | BY_BYTE[usize::from(byte)]).into()
+    let of = |bytes: &[u8]| bytes.iter().fold(0, |flags, &byte| flags | BY_BYTE[usize::from(byte)]);
+    // The first lines of a source file have every flag that ASCII can give.
+    const ASCII: u8 = (LIST_SYNTAX | SUBSTITUTES | ANGLES | SPACES) as u8;
+    let add = |flags, chunk: &[u8]| {
+        if flags & ASCII == ASCII && chunk.is_ascii() { flags } else { flags | of(chunk) }
+    };
+    let flags = u32::from(string.as_bytes().chunks(256).fold(0, add));
+    let has_dirs = flags & HOLES != 0 && string.as_bytes().windows(2).any(|pair| pair == INSTALL_DIR_BYTES);
+    if has_dirs { flags | INSTALL_DIRS } else { flags }
 }

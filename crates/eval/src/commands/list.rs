@@ -14,7 +14,7 @@ pub fn list(machine: &mut Machine, args: &[Item]) {
     let value = machine.read(name.text, Use::Expansion);
     machine.note_read(name, &value);
     let items = machine.narrowed(value.items());
-    machine.steps += items.len() / 4;
+    machine.steps += items.len() / 8;
     let has_escapes = |item: &Item| !item.text.is_simple() && machine.str(*item).contains("\\;");
     let done = match form {
         "PREPEND" => prepend(machine, name, rest, &items),
@@ -161,7 +161,7 @@ fn direct(
             let (items, mut found) = (without_pieces(machine, items), Vec::new());
             let mut absent = Cond::TRUE;
             let may_be = |item: &Item| {
-                item.text == rest[0].text || item.text.has_holes() || rest[0].text.has_holes()
+                item.text == rest[0].text || !(item.text.is_fixed() && rest[0].text.is_fixed())
             };
             for (index, item) in items.iter().enumerate().filter(|(_, item)| may_be(item)) {
                 let same = machine.texts_equal(item.text, rest[0].text);

@@ -1,6 +1,7 @@
 //! The forms of `string` and its kin that keep pieces apart. The others are lifted.
 
 use cmakelint_model::{Hole, Item, Text, Value};
+use rustc_hash::FxHashMap;
 
 use super::{configure, probe};
 use crate::limits::FEW_ALTERNATIVES;
@@ -80,13 +81,17 @@ fn piecewise(machine: &mut Machine, args: &[Item]) -> bool {
         ["REPLACE", " ", ";", ..] => store.words(input),
         ["STRIP", ..] => vec![input],
         _ if store.holes(input.text).count() > MAX_MAPPED => vec![machine.unknown()],
-        _ => vec![map_pieces(machine, before, input)],
+        _ => vec![map_pieces(machine, before, input, &mut FxHashMap::default())],
     };
     machine.write(output, lists::value_of(store, &result));
     true
 }
 
-fn map_pieces(machine: &mut Machine, before: &[Item], input: Item) -> Item {
+/// Pieces share their parts, so `done` keeps what each text came to.
+fn map_pieces(machine: &mut Machine, before: &[Item], input: Item, done: &mut FxHashMap<Text, Text>) -> Item {
+    if let Some(&known) = done.get(&input.text) {
+        return input.with_text(known);
+    }
     let store = machine.store;
     let mut mapped = String::new();
     let is_piece = |character| matches!(store.hole(character), Some(Hole::Pieces(_)));
@@ -102,12 +107,12 @@ fn map_pieces(machine: &mut Machine, before: &[Item], input: Item) -> Item {
             let items: Vec<Item> = machine
                 .narrowed(value.items())
                 .into_iter()
-                .map(|item| map_pieces(machine, before, item))
+                .map(|item| map_pieces(machine, before, item, done))
                 .collect();
             mapped.push_str(store.str(store.piece(items.into())));
         }
     }
-    input.with_text(store.text(&mapped))
+    input.with_text(*done.entry(input.text).or_insert(store.text(&mapped)))
 }
 
 fn apply(machine: &mut Machine, before: &[Item], input: Item) -> Text {

@@ -44,9 +44,10 @@ impl Machine<'_> {
 
     /// Where a list has an item.
     pub fn contains(&mut self, list: &[Item], wanted: Item) -> Cond {
-        self.steps += list.len() / 4;
+        self.steps += list.len() / 16;
         self.any_alternative(wanted, |this, wanted| {
-            this.any_of(list, |this, item| {
+            let may_equal = |item: &Item| item.text == wanted.text || !(item.text.is_fixed() && wanted.text.is_fixed());
+            this.any_of(&list.iter().copied().filter(may_equal).collect::<Vec<_>>(), |this, item| {
                 this.any_alternative(item.with_when(Cond::TRUE), |this, item| {
                     this.texts_equal(item.text, wanted.text)
                 })

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use cmakelint_model::{Cond, GapKind, Item, Text, Value};
+use cmakelint_model::{Cond, GapKind, Item, Solver, Text, Value};
 
 use crate::code::{Code, Instruction};
 use crate::limits;
@@ -56,6 +56,12 @@ impl Machine<'_> {
         self.abandon(format!("a loop passes the limit of {} rounds", limits::ROUNDS));
     }
 
+    /// Whether no setting is known to get here. Values may then contradict each other, and keep a
+    /// loop going for ever.
+    fn is_beyond_reach(&self) -> bool {
+        Solver::default().any(&self.store.logic, self.now).setting().is_none()
+    }
+
     pub(super) fn run_while(
         &mut self,
         code: &Rc<Code>,
@@ -69,7 +75,7 @@ impl Machine<'_> {
         let (mut open_rounds, mut blind_rounds) = (0, 0);
         let last_step = self.steps + limits::WHILE_STEPS;
         for round in 0.. {
-            let (before, blind_tests, failures) = (state.alive, self.blind_tests, self.failures);
+            let (before, blind_tests) = (state.alive, self.blind_tests);
             (self.site, self.command) = (instruction.site, instruction.name);
             let test = self.condition(instruction);
             state.alive = self.and_now(test);
@@ -89,11 +95,14 @@ impl Machine<'_> {
             if self.now.is_false() || !self.round(&mut state, code, body.clone()) {
                 break;
             }
-            // CMake would not go on past an error, so such rounds may never take place.
-            if state.alive != before || blind || self.failures != failures {
+            // Once the settings have had a say, unknown text may be what keeps the loop going.
+            let met_unknown = self.blind_tests != blind_tests;
+            if state.alive != before || blind || met_unknown && open_rounds > 0 {
                 open_rounds += 1;
-                blind_rounds +=
-                    usize::from(blind || test.is_true() && self.blind_tests != blind_tests);
+                blind_rounds += usize::from(blind || test.is_true() && met_unknown);
+            }
+            if round == limits::OPEN_ROUNDS && self.is_beyond_reach() {
+                break;
             }
             if open_rounds > limits::OPEN_ROUNDS || blind_rounds >= limits::BLIND_ROUNDS {
                 self.site = instruction.site;

@@ -108,8 +108,11 @@ impl Machine<'_> {
     /// Where two texts without pieces are equal.
     pub fn texts_equal(&mut self, left: Text, right: Text) -> Cond {
         let store = self.store;
-        if left == right || !(left.has_holes() || right.has_holes()) {
+        if left == right || left.is_fixed() && right.is_fixed() {
             return (left == right).into();
+        }
+        if store.is_known(left) && store.is_known(right) {
+            return (store.settled(left) == store.settled(right)).into();
         }
         let (left, right) = (store.settled(left), store.settled(right));
         let (mut a, mut b) = (left.chars(), right.chars());

@@ -48,11 +48,29 @@ impl<'a> Strings<'a> {
         Some(bytes.chunks_exact(width).map(ascii).collect())
     }
 
+    /// The lines that have `needle`, unless the others have an effect too.
+    fn lines_with(&self, needle: &[u8], text: &str) -> Option<String> {
+        if needle.is_empty() || self.keeps_newlines || self.input.is_some() || text.contains('\r') {
+            return None;
+        }
+        let (mut lines, mut end) = (String::new(), 0);
+        for at in memchr::memmem::find_iter(text.as_bytes(), needle) {
+            if at >= end {
+                let start = memchr::memrchr(b'\n', &text.as_bytes()[..at]).map_or(0, |last| last + 1);
+                end = memchr::memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |next| at + next + 1);
+                lines.push_str(&text[start..end]);
+            }
+        }
+        Some(lines)
+    }
+
     /// The strings of `text`; `regex` is the compiled pattern.
     pub fn select(&self, text: &str, regex: Option<&Regex>) -> Vec<String> {
         let unmarked = text.strip_prefix('\u{feff}');
         let is_utf8 = unmarked.is_some() || self.encoding == Some("UTF-8");
         let text = unmarked.unwrap_or(text);
+        let lines = regex.and_then(|regex| self.lines_with(regex.required(), text));
+        let text = lines.as_deref().unwrap_or(text);
         let is_printable = |character| match character {
             ' '..='~' | '\t' => true,
             '\n' => self.keeps_newlines,
@@ -102,6 +120,8 @@ mod tests {
         assert_eq!(select(&[], "a é b\r\n\nc"), ["a ", " b", "", "c"]);
         assert_eq!(select(&["ENCODING", "UTF-8", "LIMIT_COUNT", "1"], "a é\nc"), ["a é"]);
         assert_eq!(select(&["LENGTH_MAXIMUM", "2", "LENGTH_MINIMUM", "2"], "abcde"), ["ab", "cd"]);
+        let regex = Regex::new("b+c").unwrap();
+        assert_eq!(Strings::new(&[]).select("a\nbc bc\nc\né bbc", Some(&regex)), ["bc bc", " bbc"]);
         assert_eq!(Strings::new(&[]).narrow(b"\xff\xfea\0"), Some("\0a".to_owned()));
     }
 }

@@ -45,6 +45,11 @@ impl Regex {
         self.matches(text, false).next().map(|found| found.groups)
     }
 
+    /// Bytes that every match has in it.
+    pub fn required(&self) -> &[u8] {
+        &self.program.required
+    }
+
     /// The steps that searches have taken since the last call.
     pub fn take_work(&self) -> usize {
         self.work.take()
