@@ -65,6 +65,9 @@ pub struct Prefix {
     /// Where else dependencies are, the system's prefixes included.
     pub search_path: Vec<PathBuf>,
     pub destdir: Option<PathBuf>,
+    /// The repository, if the files may be its own and so a stranger's. Then nothing is read or
+    /// listed but there and on the search path.
+    pub repository: Option<PathBuf>,
 }
 
 impl Scope {

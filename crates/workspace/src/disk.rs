@@ -6,7 +6,7 @@ use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use cmakelint_model::{FileKind, Files, ReadError, Scope, Source};
+use cmakelint_model::{FileKind, Files, Prefix, ReadError, Scope, Source};
 use cmakelint_syntax::Dialect;
 use rustc_hash::FxHashMap;
 
@@ -103,6 +103,15 @@ impl<'a> Disk<'a> {
         result
     }
 
+    /// Whether a package that may be a stranger's must not see the content of a path.
+    fn is_off_limits(&self, path: &Path) -> bool {
+        let Scope::Prefix(Prefix { repository: Some(own), search_path, .. }) = self.job.scope
+        else {
+            return false;
+        };
+        !std::iter::once(own).chain(search_path).any(|root| paths::is_inside(path, root))
+    }
+
     fn load(&self, path: &Path) -> Result<Arc<Source>, ReadError> {
         if let Some(source) = self.overlaid(path) {
             return Ok(source.clone());
@@ -110,8 +119,12 @@ impl<'a> Disk<'a> {
         let metadata = self.metadata(path)?;
         match self.job.scope {
             _ if metadata.is_dir() || is_private_to_git(path) => return Err(ReadError::Missing),
+            _ if self.is_off_limits(path) => {
+                let reason = "it lies outside the repository, and in no `--prefix-path`";
+                return Err(ReadError::Refused(reason.into()));
+            }
             Scope::Prefix(prefix)
-                if !is_package_file(path) && !paths::is_inside(path, &prefix.root) =>
+                if !describes_package(path) && !paths::is_inside(path, &prefix.root) =>
             {
                 return Err(ReadError::Refused("it lies outside the prefix".into()));
             }
@@ -129,11 +142,13 @@ impl<'a> Disk<'a> {
 fn is_private_to_git(path: &Path) -> bool {
     let inside = path.iter().skip_while(|name| !name.eq_ignore_ascii_case(".git")).skip(1);
     let mut inside = inside.peekable();
+    // A submodule may be named `refs`, and has a configuration of its own.
     inside.peek().is_some()
-        && !inside.any(|name| name == "HEAD" || name == "refs" || name == "packed-refs")
+        && (paths::name(path).starts_with("config")
+            || !inside.any(|name| name == "HEAD" || name == "refs" || name == "packed-refs"))
 }
 
-fn is_package_file(path: &Path) -> bool {
+fn describes_package(path: &Path) -> bool {
     let real = paths::resolve(path).unwrap_or_default();
     real.extension()
         .is_some_and(|extension| ["cmake", "cps", "pc"].iter().any(|known| extension == *known))
@@ -166,7 +181,8 @@ impl Files for Disk<'_> {
     }
 
     fn list(&self, directory: &Path) -> Vec<(String, FileKind)> {
-        let entries = self.enter(directory).ok().and_then(|()| fs::read_dir(directory).ok());
+        let may_list = self.enter(directory).is_ok() && !self.is_off_limits(directory);
+        let entries = may_list.then(|| fs::read_dir(directory).ok()).flatten();
         let describe = |entry: fs::DirEntry| {
             let kind = match entry.file_type().ok()? {
                 kind if kind.is_symlink() => {

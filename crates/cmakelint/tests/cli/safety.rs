@@ -15,6 +15,7 @@ fn nothing_from_outside_reaches_any_output() {
         ("file(STRINGS link/secret text)", ""),
         ("file(READ linked.cmake text)", ""),
         ("file(READ .git/config text)", ""),
+        ("file(READ .git/modules/refs/config text)", ""),
         ("file(READ git/config text)", ""),
         ("file(GLOB text ../outside/* link/* ${CMAKE_SOURCE_DIR}/../*/*)", ""),
         ("include(linked.cmake)\ninclude(../outside/secret)\nadd_subdirectory(link)", ""),
@@ -28,6 +29,7 @@ fn nothing_from_outside_reaches_any_output() {
             "../outside/secret",
             "../outside/CMakeLists.txt",
             ".git/config",
+            ".git/modules/refs/config",
             &format!("../outside/{SECRET}"),
         ] {
             tree.write(name, SECRET);
@@ -43,6 +45,25 @@ fn nothing_from_outside_reaches_any_output() {
                 "{bait}: {outcome:#?}"
             );
         }
+    }
+}
+
+#[test]
+fn files_that_pose_as_an_installed_package_see_no_more() {
+    let (tree, config) = (Scratch::new("#--- .git/HEAD\n"), "x/lib/cmake/Demo/DemoConfig.cmake");
+    let outside = tree.path("").parent().unwrap().join("outside");
+    tree.write(outside.join(format!("{SECRET}.cmake")), "");
+    tree.write(outside.join("a.cmake"), format!("set(text {SECRET})"));
+    tree.write("x/cmakelint.toml", "");
+    for bait in ["file(GLOB text OUTSIDE/*)", "include(OUTSIDE/a.cmake)"] {
+        let bait = bait.replace("OUTSIDE", outside.to_str().unwrap());
+        tree.write(
+            config,
+            format!("{bait}\ninclude(\"${{CMAKE_CURRENT_LIST_DIR}}/${{text}}.x\")\n"),
+        );
+        let tells = |path| format!("{:?}", tree.run(&[path])).contains(SECRET);
+        assert!(tells("x"), "a prefix that the user names may lean on the machine: {bait}");
+        assert!(!tells(config) && !tells("x/cmakelint.toml") && !tells("."), "{bait}");
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use cmakelint_model::{Prefix, Scope};
 
 use super::{LISTFILE, repository, walk};
-use crate::paths;
+use crate::{Run, paths};
 
 /// The directories of a prefix that hold packages.
 const PACKAGE_DIRECTORIES: [&str; 5] = ["lib", "lib32", "lib64", "libx32", "share"];
@@ -23,11 +23,20 @@ const SYSTEM_PREFIXES: &[&str] = if cfg!(windows) {
     &["/usr/local", "/usr", "/opt"]
 };
 
-/// The package files to check, by prefix.
 #[derive(Default)]
-pub struct Installations(BTreeMap<PathBuf, BTreeSet<PathBuf>>);
+pub struct Installations {
+    /// The package files to check, by prefix.
+    files: BTreeMap<PathBuf, BTreeSet<PathBuf>>,
+    is_distrusted: bool,
+}
 
 impl Installations {
+    /// Keeps the prefixes in the working directory's repository from looking about the machine. It
+    /// is for those that the user may not have meant: a hook or a walk names whatever a commit has.
+    pub fn distrust(&mut self) {
+        self.is_distrusted = true;
+    }
+
     /// Takes a directory if it is a prefix or a part of one, and returns whether it did.
     pub fn add_directory(&mut self, directory: &Path) -> bool {
         let has_packages = || {
@@ -71,23 +80,25 @@ impl Installations {
         }
         let any = !files.is_empty();
         if any {
-            self.0.entry(root.into()).or_default().extend(files);
+            self.files.entry(root.into()).or_default().extend(files);
         }
         any
     }
 
-    pub fn into_scopes(self, prefix_path: &[PathBuf], destdir: Option<&Path>) -> Vec<Scope> {
+    pub fn into_scopes(self, Run { cwd, prefix_path, destdir, .. }: &Run) -> Vec<Scope> {
         let scope = |(root, files): (PathBuf, BTreeSet<PathBuf>)| {
             let search_path =
                 prefix_path.iter().cloned().chain(SYSTEM_PREFIXES.iter().map(PathBuf::from));
+            let own = self.is_distrusted.then(|| repository(cwd)).flatten();
             Scope::Prefix(Prefix {
+                repository: own.filter(|own| root.starts_with(own)).map(Into::into),
                 root,
                 files: files.into_iter().collect(),
                 search_path: search_path.collect(),
-                destdir: destdir.map(Into::into),
+                destdir: destdir.clone(),
             })
         };
-        self.0.into_iter().map(scope).collect()
+        self.files.into_iter().map(scope).collect()
     }
 }
 

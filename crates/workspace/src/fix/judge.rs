@@ -84,26 +84,31 @@ impl<'a> Judge<'a, '_> {
     /// wrote, and errors that none of those that it mended can have hidden.
     pub fn caused(&self) -> Vec<(&'a Finding, Author)> {
         let growth = self.growth();
-        let mended = || self.batch.iter().flat_map(|proposal| &proposal.findings);
-        let mends_errors = mended().all(|finding| finding.severity == Severity::Error);
-        let nearest = mended().map(|finding| finding.distance).min().unwrap_or_default();
-        let was_hidden = |it: &Finding| {
-            let is_reworded =
-                |(other, growth): (&Complaint, &isize)| *growth < 0 && other.0 == it.rule.name;
-            mends_errors && (nearest <= it.distance || growth.iter().any(is_reworded))
-        };
         let is_new = |finding: &&Finding| {
             finding.rule.group == Group::Default
                 && finding.rule.check.is_some()
                 && growth[&complaint(finding)] > 0
         };
         let caused = |finding: &'a Finding| {
+            if let Some(author) = self.written.author(&finding.location) {
+                return Some((finding, author));
+            }
+            let author = finding.related.iter().find_map(|it| self.written.author(&it.location)?);
+            let suspects = author.map_or(self.batch, |author| &self.batch[author..=author]);
+            let is_reworded =
+                growth.iter().any(|(it, growth)| *growth < 0 && it.0 == finding.rule.name);
             let is_grave = *finding.rule == syntax_error::RULE
-                || finding.severity == Severity::Error && !was_hidden(finding);
-            let noted = || finding.related.iter().find_map(|it| self.written.author(&it.location));
-            let author = self.written.author(&finding.location);
-            Some((finding, author.or_else(|| is_grave.then(|| noted().flatten()))?))
+                || finding.severity == Severity::Error
+                    && !can_have_hidden(suspects, finding, is_reworded);
+            is_grave.then_some((finding, author))
         };
         every_finding(self.after).filter(is_new).filter_map(caused).collect()
     }
+}
+
+/// An error hides another only in settings where it occurs, so not in those nearer to the defaults.
+fn can_have_hidden(batch: &[Proposal], error: &Finding, is_reworded: bool) -> bool {
+    let mended = || batch.iter().flat_map(|proposal| &proposal.findings);
+    mended().all(|finding| finding.severity == Severity::Error)
+        && (is_reworded || mended().any(|finding| finding.distance <= error.distance))
 }

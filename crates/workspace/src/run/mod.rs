@@ -75,7 +75,7 @@ impl Run {
             Ok::<_, Error>((settings, report))
         };
         let mut results = Vec::new();
-        let prefixes = installations.into_scopes(&self.prefix_path, self.destdir.as_deref());
+        let prefixes = installations.into_scopes(self);
         for scope in projects.values().cloned().chain(prefixes) {
             let (settings, report) = analyze(&scope)?;
             wanted.retain(|wanted| !report.has_read(&wanted.file));

@@ -105,6 +105,7 @@ impl<'a> Planner<'a> {
 
     fn add_path(&mut self, path: &Path, is_directory: bool) -> Result<(), Error> {
         if !is_directory {
+            self.plan.installations.distrust();
             // A change of the settings bears on everything under them.
             return match paths::name(path) {
                 name if name == BASELINE_NAME || FILE_NAMES.contains(&name) => {
@@ -149,6 +150,7 @@ impl<'a> Planner<'a> {
             self.add_source_directory(directory);
             return Ok(true);
         }
+        self.plan.installations.distrust();
         let entries = discover::sources(directory);
         for entry in &entries {
             match entry {
