@@ -12,13 +12,16 @@ use rustc_hash::FxHashSet;
 use super::{Builtin, Located};
 use crate::code::without_holes;
 use crate::language::Callee;
-use crate::limits::FEW_ALTERNATIVES;
+use crate::limits::{BYTES_PER_STEP, FEW_ALTERNATIVES, STEPS};
 use crate::machine::Machine;
 use crate::plain::path;
 use crate::state::{Use, lists};
 
 /// What `@PACKAGE_INIT@` becomes a call of.
 pub const PACKAGE_INIT_COMMAND: &str = "__package_init";
+
+/// For the memory that the record of a substitution takes.
+const STEPS_PER_SUBSTITUTION: usize = 32;
 
 /// Files that nothing reads while configuring are not rendered.
 fn is_worth_rendering(machine: &Machine, template: Text, output: &str) -> bool {
@@ -185,7 +188,10 @@ pub fn render(machine: &mut Machine, input: &[Segment], mut template: Template) 
                         .into(),
                 );
             }
-            machine.steps += 1 + machine.str(item).len() / crate::limits::BYTES_PER_STEP;
+            machine.steps += STEPS_PER_SUBSTITUTION + machine.str(item).len() / BYTES_PER_STEP;
+            if machine.steps > STEPS {
+                break;
+            }
             segments.push(copy(Span { start: copied, end: found.span.start }));
             segments.push(Segment {
                 text: item.text,

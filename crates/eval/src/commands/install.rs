@@ -306,7 +306,6 @@ fn install_target(
     index: usize,
     includes: &mut Vec<Item>,
 ) {
-    let store = machine.store;
     for (kind, when) in machine.build.targets[index].kinds.clone() {
         let (artifact, default) = match kind {
             Kind::Executable => ("RUNTIME", "BINDIR"),
@@ -318,6 +317,17 @@ fn install_target(
             record(machine, Installed::Target(name.text), name.with_when(when), destination, false);
         }
     }
+    install_headers(machine, sections, index, includes);
+}
+
+/// Installs a target's headers, and adds the destinations of its file sets to `includes`.
+fn install_headers(
+    machine: &mut Machine,
+    sections: &Sections,
+    index: usize,
+    includes: &mut Vec<Item>,
+) {
+    let store = machine.store;
     let base = machine.build.directory(machine.build.targets[index].directory).source;
     let property = |machine: &Machine, name: &str| -> Vec<Item> {
         let entries = store.entries(
@@ -330,8 +340,12 @@ fn install_target(
             .collect()
     };
     let file_sets = sections.values(("FILE_SET", "", "ARTIFACT"));
+    // A framework keeps its headers within itself.
+    let framework = machine.build.targets[index].property(store, "FRAMEWORK").to_vec();
+    let is_apple = store.or(store.platform_is("Darwin"), store.platform_is("iOS"));
+    let is_plain = !store.and(is_apple, machine.truth_of(&framework));
     let headers = ["PUBLIC_HEADER", "PRIVATE_HEADER"]
-        .map(|artifact| (artifact, "", artifact.to_owned(), Vec::new(), Cond::TRUE));
+        .map(|artifact| (artifact, "", artifact.to_owned(), Vec::new(), is_plain));
     let file_sets = file_sets.iter().map(|&set| {
         let suffix = file_set_suffix(store.str(set.text));
         (

@@ -33,7 +33,6 @@ pub use directory::add_subdirectory;
 pub use language::Deferred;
 pub use link::Linking;
 pub use lookup::Located;
-pub use package::is_searched_directory;
 
 use crate::code::Code;
 use crate::machine::Machine;

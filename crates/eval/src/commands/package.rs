@@ -1,7 +1,6 @@
 //! `find_package`: by a Find module or a config that can be read, or else by an unseen package.
 
 use cmakelint_knowledge as knowledge;
-pub use cmakelint_knowledge::is_searched_directory;
 use cmakelint_model::{
     Answer, Cond, FileKind, Item, Origin, PACKAGE_ROOT, Scope, Search, Searcher, Subject, Test,
     Text, Value,

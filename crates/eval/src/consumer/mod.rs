@@ -6,6 +6,7 @@ mod tree;
 
 use std::collections::BTreeSet;
 
+use cmakelint_knowledge::is_searched_directory;
 use cmakelint_model::{
     Answer, Build, CONSUMER_ROOT, Cond, Gap, InstalledFile, Item, Origin, Own, PACKAGE_ROOT,
     Package, ProblemKind, Provenance, Scope, Store, Subject, Test, Text, below,
@@ -17,7 +18,6 @@ pub use import::import_targets;
 pub use tree::{Producer, installed_files};
 
 use crate::Request;
-use crate::commands::is_searched_directory;
 use crate::disk::Disk;
 use crate::machine::Machine;
 use crate::plain::path;

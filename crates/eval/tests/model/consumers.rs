@@ -37,7 +37,7 @@ fn the_producers_conditions_reach_generated_commands() {
         package(rules, "include(CMakeFindDependencyMacro)\n@CALLS@\n@OFF_Z@find_package(PNG)");
     let searches = model.packages[0].run.searches.iter();
     let conditions: Vec<_> = searches.map(|search| model.store.condition(search.when)).collect();
-    assert_eq!(conditions, ["WITH_Z", "WITH_Z AND ZLIB_FOUND"]);
+    assert_eq!(conditions, ["WITH_Z", "WITH_Z"]);
 }
 
 #[test]

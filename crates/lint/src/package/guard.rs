@@ -26,7 +26,6 @@ pub fn speller<'a>(cx: &Context<'a>, place: Place) -> Speller<'a> {
 }
 
 /// A test for a template.
-
 pub struct Guard {
     /// `None` if it always holds.
     pub test: Option<String>,

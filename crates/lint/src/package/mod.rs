@@ -8,6 +8,7 @@ pub mod headers;
 pub mod helper;
 pub mod insertion;
 pub mod installs;
+pub mod lacks;
 pub mod libraries;
 pub mod links;
 pub mod ownership;

@@ -10,7 +10,7 @@ use super::written::last_site;
 use crate::Context;
 
 /// Whether a link item can only be a target or a library's bare name.
-pub fn is_name(cx: &Context, item: Text) -> bool {
+pub fn is_link_name(cx: &Context, item: Text) -> bool {
     let text = cx.store.str(item);
     !item.has_holes()
         && text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
@@ -20,7 +20,8 @@ pub fn is_name(cx: &Context, item: Text) -> bool {
 
 /// A run's searches for unseen packages, by the targets that these may have.
 pub struct Owners<'a> {
-    by_letters: FxHashMap<String, Vec<&'a Search>>,
+    /// By the package's plain name, and by that with `#` for its digits.
+    by_name: FxHashMap<String, Vec<&'a Search>>,
     /// Those that CMake's modules or the tables answer. They may bring other packages' targets.
     known: Vec<&'a Search>,
     pub opaque: Vec<&'a Search>,
@@ -32,13 +33,17 @@ impl<'a> Owners<'a> {
     pub fn new(cx: &Context, run: &'a Build) -> Self {
         let store = cx.store;
         let unseen = || run.searches.iter().filter(|it| it.answer == Answer::Unseen);
-        let mut by_letters: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for search in unseen() {
-            by_letters.entry(letters(store.str(search.package))).or_default().push(search);
+            let name = plain(store.str(search.package));
+            let versioned = (letters(&name) != name).then(|| letters(&name) + "#");
+            for key in versioned.into_iter().chain([name]) {
+                by_name.entry(key).or_default().push(search);
+            }
         }
         let open = unseen().filter(|it| is_opaque(cx, it) || !store.is_known(it.package));
         Self {
-            by_letters,
+            by_name,
             known: unseen()
                 .filter(|it| knowledge::package(store.str(it.package)).is_some())
                 .collect(),
@@ -50,8 +55,13 @@ impl<'a> Owners<'a> {
     /// The searches whose packages have a target, going by their names.
     pub fn of(&self, cx: &Context, target: Text) -> Vec<&'a Search> {
         let name = cx.store.str(target);
-        let keys: BTreeSet<String> = name.split("::").chain([name]).map(letters).collect();
-        let named = keys.iter().filter_map(|key| self.by_letters.get(key)).flatten();
+        let spellings = |part: String| {
+            let other = if letters(&part) == part { format!("{part}#") } else { letters(&part) };
+            [part, other]
+        };
+        let keys: BTreeSet<String> =
+            name.split("::").chain([name]).map(plain).flat_map(spellings).collect();
+        let named = keys.iter().filter_map(|key| self.by_name.get(key)).flatten();
         named.chain(&self.known).copied().filter(|search| owns(cx, search, target)).collect()
     }
 
@@ -63,26 +73,28 @@ impl<'a> Owners<'a> {
                 && other.by != Searcher::PkgConfig
                 && cx.store.str(it.package).eq_ignore_ascii_case(package)
         };
-        self.by_letters
-            .get(&letters(package))
-            .into_iter()
-            .flatten()
-            .copied()
-            .filter(is_same)
-            .collect()
+        self.by_name.get(&plain(package)).into_iter().flatten().copied().filter(is_same).collect()
     }
 }
 
-/// A name without its case, its punctuation and its version.
+/// A name without its case and its punctuation.
+fn plain(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase()).collect()
+}
+
 fn letters(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphabetic).map(|it| it.to_ascii_lowercase()).collect()
+    name.replace(|it: char| it.is_ascii_digit(), "")
 }
 
 /// Whether an unseen package has a target, going by their names.
 pub fn owns(cx: &Context, search: &Search, target: Text) -> bool {
     let resembles = || {
-        let (package, name) = (letters(cx.store.str(search.package)), cx.store.str(target));
-        name.split("::").chain([name]).any(|part| letters(part) == package)
+        let (package, name) = (plain(cx.store.str(search.package)), cx.store.str(target));
+        // One of the two may carry a version, as `Eigen3` does.
+        let is_alike = |part: String| {
+            part == package || letters(&part) == package || part == letters(&package)
+        };
+        name.split("::").chain([name]).map(plain).any(is_alike)
     };
     // Finding pkg-config itself makes none of the targets in its namespace.
     let is_module = cx.store.str(target).starts_with("PkgConfig::");

@@ -94,7 +94,7 @@ fn repair<'a>(
     if written.text() != "REQUIRED" {
         let edit = written
             .replace_part(" REQUIRED", "")
-            .filter(|_| search.by == Searcher::FindDependency)?;
+            .filter(|_| search.by == Searcher::FindDependency && written.text() != " REQUIRED")?;
         return Some((vec![edit], Safety::Safe));
     }
     // What follows `REQUIRED` without a keyword are components.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::missing_init::is_from_init;
 use crate::package::consumer::{Configured, Consumer, consumers};
-use crate::package::links::lacks;
+use crate::package::lacks::lacks;
 use crate::package::settings::{is_plausible, plausible};
 use crate::package::template::code_of;
 use crate::package::written::{Written, command_at, last_command, last_site};

@@ -9,7 +9,7 @@ use cmakelint_syntax::Dialect;
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::guard::guard;
 use crate::package::installs::exports_nothing;
-use crate::package::ownership::{is_name, owns, search_behind};
+use crate::package::ownership::{is_link_name, owns, search_behind};
 use crate::package::settings::plausible;
 use crate::package::written::{last_command, last_site};
 use crate::package::{fix, prefix};
@@ -153,9 +153,9 @@ fn used_by_package(cx: &Context, consumer: Consumer, search: &Search) -> Cond {
             search_behind(cx, build, target.origin).is_some_and(|it| it.package == search.package)
         };
         store.opaques(text).any(is_variable)
-            || is_name(cx, text) && (owns(cx, search, text) || consumer.run.resolve(text).any(is_made))
+            || is_link_name(cx, text) && (owns(cx, search, text) || consumer.run.resolve(text).any(is_made))
             // A target of unknown origin may be this package's.
-            || store.str(text).contains("::") && is_name(cx, text) && build.resolve(text).next().is_none()
+            || store.str(text).contains("::") && is_link_name(cx, text) && build.resolve(text).next().is_none()
                 && !build.searches.iter().any(|it| owns(cx, it, text))
     };
     let mut used = Cond::FALSE;

@@ -88,6 +88,7 @@ fn check_directories<'a>(
 ) -> Cond {
     let store = cx.store;
     let (made, unknown) = installed_directories(cx);
+    let mut presence = FxHashMap::default();
     let mut broken = Cond::FALSE;
     for (user, entry) in all
         .iter()
@@ -102,8 +103,9 @@ fn check_directories<'a>(
         let Some(directory) = in_prefix(store, entry.text).filter(is_plain) else {
             continue;
         };
-        let installed =
-            store.or(made.get(&directory).copied().unwrap_or(Cond::FALSE), copied(cx, &directory));
+        let installed = *presence.entry(entry.text).or_insert_with(|| {
+            store.or(made.get(&directory).copied().unwrap_or(Cond::FALSE), copied(cx, &directory))
+        });
         let when = store.logic.all([entry.when, !installed, !unknown]);
         if !is_plausible(cx, when) {
             continue;

@@ -126,7 +126,8 @@ fn repair<'a>(
     let (store, name) = (cx.store, cx.store.str(set.name));
     let title = format!("Install the export set `{name}`");
     if let Some(rule) = export_rules(cx, set.name).next() {
-        return Some(fix(title, Safety::Safe, InstallRule::new(cx, rule)?.make_unconditional()?));
+        // The option around the rule is then no longer heard.
+        return Some(fix(title, Safety::Unsafe, InstallRule::new(cx, rule)?.make_unconditional()?));
     }
     let likeness =
         |other: &str| strsim::normalized_levenshtein(&name.to_lowercase(), &other.to_lowercase());

@@ -172,7 +172,8 @@ pub fn supply_module<'a>(cx: &Context<'a>, consumer: Consumer<'a>, search: &Sear
     let header = headers.iter().map(String::as_str).find(|it| prefix::has_header(cx, it));
     let target = linked_target(cx, directory, package).unwrap_or(format!("{package}::{package}"));
     let module =
-        FindModule { package, target: &target, header, libraries: &[library.clone()] }.script();
+        FindModule { package, target: &target, header, libraries: std::slice::from_ref(&library) }
+            .script();
     let path = Path::new(directory).join(format!("Find{package}.cmake"));
     let created = create(cx, path, last_command(cx, search.origin)?, &module)?;
     let edits = put_on_path(cx, consumer, search, directory, vec![created])?;

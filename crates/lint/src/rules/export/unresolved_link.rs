@@ -8,8 +8,9 @@ use super::missing_dependency::find_in_config;
 use crate::package::exported::{Exported, LINKS};
 use crate::package::helper::{make_again, requirements};
 
-use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, lacks};
-use crate::package::ownership::is_name;
+use crate::package::lacks::lacks;
+use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped};
+use crate::package::ownership::is_link_name;
 
 use crate::package::written::{Written, last_site};
 use crate::package::{fix, prefix};
@@ -152,7 +153,7 @@ fn link_directly<'a>(cx: &Context<'a>, group: &[Lack<'a>], helper: &'a Target) -
     let [link] = store.entries(links.items(), View::Install)[..] else { return None };
     let real = store.str(link.text);
     let needed = anywhere(cx, group);
-    if !is_name(cx, link.text)
+    if !is_link_name(cx, link.text)
         || cx.possible(store.logic.all([
             needed,
             group[0].consumer.works(cx),

@@ -1,17 +1,19 @@
 //! A `.pc` file that says something else than the target that it describes.
 
-use cmakelint_edit::command::{CommandEditor, FileEditor};
-use cmakelint_edit::{Fix, Safety};
+mod text;
+
+use cmakelint_edit::Safety;
+use cmakelint_edit::command::FileEditor;
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::path::parent;
-use cmakelint_model::{Cond, Entry, Hole, Item, Kind, Step, Subject, Target, View};
-use cmakelint_syntax::{Dialect, Span};
+use cmakelint_model::{Cond, Entry, Kind, Subject, Target, View, below};
+use cmakelint_syntax::Span;
 
-use crate::package::consumer::Configured;
 use crate::package::exported::{INCLUDES, LINKS};
+use crate::package::headers::headers;
 use crate::package::libraries::{Library, libraries, module_of};
 use crate::package::paths::in_prefix;
-use crate::package::pc_file::{Line, PcFile, add_word, has, pc_files};
+use crate::package::pc_file::{PcFile, add_word, has, pc_files};
 use crate::package::settings::{depends_on, is_plausible, plausible};
 use crate::package::written::last_site;
 use crate::package::{fix, listed, prefix};
@@ -61,9 +63,7 @@ fn check(cx: &mut Context) {
     let files = pc_files(cx);
     let libraries = if files.is_empty() { Vec::new() } else { libraries(cx) };
     for file in &files {
-        check_joins(cx, file);
-        check_blanks(cx, file);
-        check_target_names(cx, file);
+        text::check(cx, file);
         let linked = file.words(cx, &["Libs"]);
         let names = |library: &Library| {
             let words = linked
@@ -101,137 +101,6 @@ fn check(cx: &mut Context) {
             check_links(cx, file, &libraries, target, when);
         }
     }
-}
-
-/// Looks at each `${prefix}/` for what follows it.
-fn check_joins<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
-    let store = cx.store;
-    for (line, word) in
-        file.lines.iter().flat_map(|line| line.words.iter().map(move |word| (line, word)))
-    {
-        let Some((_, rest)) = store.str(word.text).split_once("prefix}/") else { continue };
-        let (when, name) = (store.and(file.when, word.when), file.name(cx));
-        let report = match rest.chars().next().map(|first| (first, store.hole(first))) {
-            Some(('/', _)) if word.text.has_holes() || prefix::of(cx).is_some() && !prefix::exists(cx, &format!("{}{rest}", parent(store.str(file.file.path)))) && rest[1..].contains('/') => {
-                Report::error(when, format!("`{name}` joins `${{prefix}}/` to `{}`, which is absolute: consumers get a path that does not exist", store.show(store.text(rest)))).cause(format!("{name} doubled"))
-            }
-            Some((_, Some(Hole::InstallDir { name: directory, .. }))) if !is_made_relative(cx, *word) => {
-                Report::warning(when, format!("`{name}` joins `${{prefix}}/` to `CMAKE_INSTALL_{directory}`, which may be absolute: the path is then wrong for consumers")).cause("may be absolute")
-            }
-            _ => continue,
-        };
-        let help = "make the directory relative to the prefix first, with `file(RELATIVE_PATH)`";
-        let report = Report { when: plausible(cx, when), ..report };
-        cx.report(report.at_site(line.site).help(help).fix(make_relative(cx, file, line)));
-    }
-}
-
-/// Reports a place or the version that is left empty, since no setting gives its variable a value.
-fn check_blanks<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
-    let store = cx.store;
-    let versions = Configured::of(cx, file.file);
-    let all = || versions.iter().flat_map(|it| &it.template.substitutions);
-    for blank in all().filter(|it| it.value.defined.is_false()) {
-        let Some(site) = blank.site else { continue };
-        let is_its =
-            |line: &&Line| line.site.file == site.file && line.site.span.contains(site.span);
-        let Some(line) = file.lines.iter().find(is_its) else { continue };
-        let (name, written) = (store.str(blank.name), store.site_text(site));
-        let is_own = written.starts_with('$')
-            && file.lines.iter().any(|it| it.is_variable && it.name == name);
-        let is_needed = matches!(&*line.name, "prefix" | "libdir" | "includedir" | "Version")
-            && line.words.is_empty();
-        if !is_own && !is_needed
-            || all().any(|it| it.site == blank.site && !it.value.defined.is_false())
-        {
-            continue;
-        }
-        let message = format!(
-            "`{written}` is empty when `{}` is written: those who use pkg-config get nothing in its place",
-            file.name(cx)
-        );
-        let report =
-            Report::warning(plausible(cx, store.and(file.when, !cx.project.blind)), message)
-                .at_site(site);
-        let edits = versions[0].leave_braces(cx).filter(|_| is_own);
-        let help = if is_own {
-            "configure the file with `@ONLY`".into()
-        } else {
-            format!("set `{name}` first, or correct its name")
-        };
-        let fix = edits.map(|edits| fix("Leave `${...}` to pkg-config", Safety::Safe, edits));
-        cx.report(report.help(help).fix(fix).cause(format!("{} blank", file.name(cx))));
-    }
-}
-
-/// Reports a name that only CMake can resolve among the libraries.
-fn check_target_names(cx: &mut Context, file: &PcFile) {
-    let store = cx.store;
-    // A project that rewrites such names has seen to them.
-    let rewrites = |step: Step| {
-        let command = CommandEditor::at(store, step.site);
-        command.is_some_and(|it| {
-            it.position("REPLACE").is_some() && it.words().any(|it| it.contains("::"))
-        })
-    };
-    let is_target = |it: &&Item| {
-        store.str(it.text).contains("::")
-            && !store.str(it.text).contains("$<")
-            && !store.trail(it.origin, "::").into_iter().any(rewrites)
-    };
-    for line in ["Libs", "Libs.private"].into_iter().filter_map(|name| file.field(name)) {
-        for word in line.words.iter().filter(is_target) {
-            let message = format!(
-                "the `{}` of `{}` hold `{}`, a target of CMake's: those who use pkg-config fail to link",
-                line.name,
-                file.name(cx),
-                cx.store.str(word.text)
-            );
-            let report =
-                Report::warning(plausible(cx, cx.store.and(file.when, word.when)), message)
-                    .at_site(line.site)
-                    .help("write the library's own name, or require its pkg-config module");
-            cx.report(report.cause("target"));
-        }
-    }
-}
-
-/// Whether the project has seen to it that a directory is relative.
-fn is_made_relative(cx: &Context, word: Item) -> bool {
-    cx.store.trail(word.origin, "CMAKE_INSTALL_").into_iter().any(|step| {
-        let text = &cx.store.file(step.site.file).source.bytes;
-        [&b"IS_ABSOLUTE"[..], b"RELATIVE_PATH", b"IS_RELATIVE", b"cmake_path"]
-            .iter()
-            .any(|it| memchr::memmem::find(text, it).is_some())
-            && cx.store.file(step.site.file).dialect == Dialect::Listfile
-    })
-}
-
-fn make_relative<'a>(cx: &Context<'a>, file: &PcFile<'a>, line: &Line) -> Option<Fix> {
-    let configured = Configured::of(cx, file.file).into_iter().next()?;
-    let command = configured.command(cx)?;
-    let mut edits = Vec::new();
-    for it in &configured.template.substitutions {
-        let (Some(site), Some(name)) =
-            (it.site, cx.store.str(it.name).strip_prefix("CMAKE_INSTALL_"))
-        else {
-            continue;
-        };
-        let editor = FileEditor::from(cx.store.file(site.file));
-        if site.file == line.site.file
-            && name != "PREFIX"
-            && editor.source[..site.span.start as usize].ends_with(b"prefix}/")
-        {
-            let directory = name.trim_start_matches("FULL_");
-            let variable = format!("relative_{}", directory.to_ascii_lowercase());
-            edits.push(editor.replace(site.span, format!("@{variable}@")));
-            edits.push(command.insert_before(format!(
-                "file(RELATIVE_PATH {variable} \"${{CMAKE_INSTALL_PREFIX}}\" \"${{CMAKE_INSTALL_FULL_{directory}}}\")"
-            )));
-        }
-    }
-    (!edits.is_empty())
-        .then(|| fix("Make the directories relative to the prefix", Safety::Safe, edits))
 }
 
 /// Reports a file that links none of the project's libraries. `matched` is where it links one.
@@ -341,7 +210,14 @@ fn check_includes(cx: &mut Context, file: &PcFile, target: &Target, when: Cond) 
         has(cx, &file.words(cx, &["Requires"]), |_| true),
     );
     // The compiler looks in the usual directory by itself, wherever the prefix is a usual one.
-    let first = entries.first().filter(|_| !directories.iter().any(|it| it == "include"));
+    let holds_all = || {
+        let headers = headers(cx, &[]);
+        headers
+            .iter()
+            .all(|header| directories.iter().any(|it| below(&header.installed, it).is_some()))
+    };
+    let first =
+        entries.first().filter(|_| !directories.iter().any(|it| it == "include") && holds_all());
     let lacking = first.map(|&it| {
         (
             format!("-I${{prefix}}/{}", directories[0]),
@@ -453,20 +329,22 @@ fn report_lacking(
         let message = format!(
             "the `{field}` of `{name}` lack {words}, which consumers of the target `{target}` get: those who use pkg-config build without"
         );
+        // A definition changes what consumers compile, and other builds may share the template.
+        let safety = if word.starts_with("-D") { Safety::Unsafe } else { Safety::Safe };
         let is_always = !cx.possible(store.and(file.when, !store.and(when, entry.when)));
         // What the static library always needs does the shared one no harm.
         let edit = (is_always
             || (field.starts_with("Libs") || field.ends_with(".private"))
                 && !cx.possible(store.logic.all([when, is_static, !entry.when])))
         .then(|| add_word(cx, line, field, word));
-        let report =
-            Report::warning(plausible(cx, store.and(when, entry.when)), message)
-                .at_site(line.site)
-                .note(last_site(cx, entry.origin), format!("the target gets `{word}` here"))
-                .help(format!("add `{word}` to `{field}`, under the same settings"))
-                .fix(edit.flatten().map(|edit| {
-                    fix(format!("Add `{word}` to `{field}`"), Safety::Safe, vec![edit])
-                }));
+        let report = Report::warning(plausible(cx, store.and(when, entry.when)), message)
+            .at_site(line.site)
+            .note(last_site(cx, entry.origin), format!("the target gets `{word}` here"))
+            .help(format!("add `{word}` to `{field}`, under the same settings"))
+            .fix(
+                edit.flatten()
+                    .map(|edit| fix(format!("Add `{word}` to `{field}`"), safety, vec![edit])),
+            );
         cx.report(report.cause(format!("lacks {}", field.trim_end_matches(".private"))));
     }
 }

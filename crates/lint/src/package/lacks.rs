@@ -1,0 +1,316 @@
+//! Finds the link items that a consumer's run leaves undefined, and says where each comes from.
+
+use std::mem::discriminant;
+
+use cmakelint_knowledge as knowledge;
+use cmakelint_model::{
+    Cond, Entry, Kind, ProblemKind, Provenance, Search, Searcher, Target, Text, View,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::consumer::{Consumer, consumers};
+use super::exported::{Exported, LINKS, exported};
+use super::links::{Lack, MAX_TRIES, Source, grouped};
+use super::ownership::{Owners, is_component, is_link_name, is_misspelt, is_opaque, search_behind};
+use super::prefix;
+use super::settings::plausible_ones;
+use super::written::last_site;
+use crate::Context;
+
+/// The names that the consumers of each config, given by its path, really lack.
+struct Lacking(FxHashSet<(Text, Text)>);
+
+pub fn lacks<'a>(cx: &Context<'a>) -> Vec<Lack<'a>> {
+    let key = |lack: &Lack| (lack.consumer.config.path, lack.entry.text);
+    let lacking = cx.shared(|| Lacking(find(cx, |_| true).iter().map(key).collect()));
+    if lacking.0.is_empty() { Vec::new() } else { find(cx, |key| lacking.0.contains(&key)) }
+}
+
+fn find<'a>(cx: &Context<'a>, is_wanted: impl Fn((Text, Text)) -> bool) -> Vec<Lack<'a>> {
+    let (exported, owners) = (exported(cx), Owners::new(cx, cx.project));
+    let mut installed: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for &it in exported.iter().filter(|it| it.membership.is_some()) {
+        installed.entry(it.installed_name(cx)).or_default().push(it);
+    }
+    let mut all = Vec::new();
+    for consumer in consumers(cx) {
+        let (targets, suppliers) = (consumer.targets(), Owners::new(cx, consumer.run));
+        let finder = Finder {
+            cx,
+            consumer,
+            exported: &exported,
+            installed: &installed,
+            targets,
+            owners: &owners,
+            suppliers,
+        };
+        let is_wanted = |name| is_wanted((consumer.config.path, name));
+        all.extend(finder.undefined(is_wanted));
+        all.extend(finder.unloaded().into_iter().filter(|lack| is_wanted(lack.entry.text)));
+    }
+    all.retain(|lack| !lack.is_reached_through_its_dependency(cx));
+    let mut real = Vec::new();
+    // Links that one line makes for many targets are alike, so a few of them decide for all.
+    let line = |lack: &Lack<'a>| {
+        (lack.entry.text, discriminant(&lack.source), last_site(cx, lack.entry.origin))
+    };
+    for mut alike in grouped(all, line) {
+        let rest = alike.split_off(alike.len().min(MAX_TRIES));
+        let tried = plausible_ones(cx, alike, |lack| lack.entry.when);
+        if !tried.is_empty() {
+            real.extend(tried.into_iter().chain(rest));
+        }
+    }
+    real
+}
+
+struct Finder<'a, 'c> {
+    cx: &'c Context<'a>,
+    consumer: Consumer<'a>,
+    exported: &'c [Exported<'a>],
+    /// The same, by the names that consumers know them by.
+    installed: &'c FxHashMap<String, Vec<Exported<'a>>>,
+    targets: Vec<&'a Target>,
+    /// Of the producer's searches.
+    owners: &'c Owners<'a>,
+    /// Of the config's.
+    suppliers: Owners<'a>,
+}
+
+impl<'a> Finder<'a, '_> {
+    /// The lack, where `when` holds, of what a target links.
+    fn lack(&self, target: &'a Target, entry: Entry, when: Cond, source: Source<'a>) -> Lack<'a> {
+        let (store, consumer) = (self.cx.store, self.consumer);
+        let need = store.and(entry.when, store.logic.given(target.when, consumer.package.found));
+        let (name, entry) = (store.str(entry.text), Entry { when, ..entry });
+        Lack { consumer, target, name, entry, need, doubt: Cond::FALSE, source }
+    }
+
+    fn links(&self, target: &Target) -> Vec<Entry> {
+        self.cx.store.entries(target.property(self.cx.store, LINKS), View::Install)
+    }
+
+    fn undefined(&self, is_wanted: impl Fn(Text) -> bool) -> Vec<Lack<'a>> {
+        let (cx, store, run) = (self.cx, self.cx.store, self.consumer.run);
+        // One lacking target does not hide another.
+        let works =
+            self.consumer.works_despite(cx, |it| matches!(it, ProblemKind::UnloadedTarget(_)));
+        let mut verdicts = FxHashMap::default();
+        let mut lacks = Vec::new();
+        for &target in self.targets.iter().filter(|target| target.is_library()) {
+            let offered = store.logic.all([works, target.when, !target.is(store, Kind::Module)]);
+            for entry in self.links(target) {
+                if entry.wrapping.optional
+                    || !is_wanted(entry.text)
+                    || !is_link_name(cx, entry.text)
+                {
+                    continue;
+                }
+                let needed = store.and(offered, entry.when);
+
+                let when = store.and(needed, !run.has_target(store, entry.text));
+                if when.is_false() {
+                    continue;
+                }
+                let verdicts = verdicts.entry((entry.text, when)).or_insert_with(|| {
+                    let judge = |(source, when)| {
+                        let (supplied, doubt) = self.supply(entry.text, source);
+                        (source, store.and(when, !supplied), doubt)
+                    };
+                    self.sources(target, entry, when).into_iter().map(judge).collect::<Vec<_>>()
+                });
+                for &(source, when, doubt) in verdicts.iter().filter(|it| !it.1.is_false()) {
+                    lacks.push(Lack { doubt, ..self.lack(target, entry, when, source) });
+                }
+            }
+        }
+        lacks
+    }
+
+    /// What a name stands for in each part of `when`. Where it is a library, it is left out.
+    fn sources(&self, linker: &Target, entry: Entry, when: Cond) -> Vec<(Source<'a>, Cond)> {
+        let (cx, store) = (self.cx, self.cx.store);
+        let name = store.str(entry.text);
+        if prefix::of(cx).is_some() {
+            let is_lacking = name.contains("::") || !self.is_linkable(linker, name);
+            return Vec::from_iter(is_lacking.then_some((Source::Unknown, when)));
+        }
+        let meanings = cx.project.resolve(entry.text);
+        let meanings: Vec<_> =
+            meanings.filter(|it| !matches!(it.0.provenance, Provenance::Package(_))).collect();
+        let (mut sources, mut rest) = (Vec::new(), when);
+        for &(target, meant) in meanings.iter().filter(|it| !store.logic.disjoint(it.1, when)) {
+            let here = store.and(when, meant);
+            sources.push((self.source_of(target, name, here), here));
+            rest = store.and(rest, !meant);
+        }
+        for &exported in
+            self.installed.get(name).into_iter().flatten().filter(|_| meanings.is_empty())
+        {
+            sources.push((Source::Unloaded(exported), store.and(rest, exported.when)));
+            rest = store.and(rest, !exported.when);
+        }
+        if rest.is_false() || prefix::has_library(cx, name, &[]) {
+            return sources;
+        }
+        // A helper of another setting is no library in this one.
+        let is_helper = |it: &Target| it.is_imported() || !it.is(store, Kind::Interface).is_false();
+        let helper = || meanings.iter().map(|it| it.0).find(|it| is_helper(it)).map(Source::Helper);
+        for (search, ran) in self.owners(entry.text, rest, meanings.is_empty()) {
+            sources.push((Source::Package(search), store.and(rest, ran)));
+            rest = store.and(rest, !ran);
+        }
+        if let Some(helper) = helper() {
+            sources.push((helper, rest));
+        } else if name.contains("::") {
+            // Without a search that could have made it, the producer's own build fails first.
+            let is_for_consumers = store
+                .trail(entry.origin, name)
+                .iter()
+                .any(|step| store.site_text(step.site).contains("INSTALL_INTERFACE"));
+            let found = self
+                .owners
+                .opaque
+                .iter()
+                .map(|search| search.found)
+                .chain([is_for_consumers.into()]);
+            sources.push((Source::Unknown, store.and(rest, store.logic.any(found))));
+        }
+        sources.retain(|source| !source.1.is_false());
+        sources
+    }
+
+    fn source_of(&self, target: &'a Target, name: &str, when: Cond) -> Source<'a> {
+        let cx = self.cx;
+        if target.is_imported() {
+            let search = search_behind(cx, cx.project, target.origin);
+            return search.map_or(Source::Helper(target), Source::Package);
+        }
+        let mut exports = self.exported.iter().filter(|it| std::ptr::eq(it.target, target));
+        match exports.find(|it| !cx.store.logic.disjoint(it.when, when)) {
+            Some(&exported) if exported.installed_name(cx) == name => Source::Unloaded(exported),
+            Some(&exported) => Source::Misnamed(exported),
+            None => Source::Unexported,
+        }
+    }
+
+    /// The producer's searches for the unseen packages that have a target: one for each package,
+    /// with where it is found. With `may_guess`, the only one that could have it will do.
+    fn owners(&self, target: Text, when: Cond, may_guess: bool) -> Vec<(&'a Search, Cond)> {
+        let (cx, store) = (self.cx, self.cx.store);
+        let name = store.str(target);
+        let runs = |search: &&Search| !store.logic.disjoint(search.when, when);
+        let mut found: Vec<_> = self.owners.of(cx, target).into_iter().filter(runs).collect();
+        if found.is_empty() && may_guess && name.contains("::") {
+            found = self.owners.opaque.iter().copied().filter(runs).collect();
+            if found.iter().any(|search| search.package != found[0].package) {
+                return Vec::new();
+            }
+        }
+        let direct = knowledge::package_providing(name).map(|it| it.name);
+        found.sort_by_key(|search| direct != Some(store.str(search.package)));
+        let mut owners: Vec<(&Search, Cond)> = Vec::new();
+        for search in found {
+            match owners.iter_mut().find(|owner| owner.0.package == search.package) {
+                Some(owner) => owner.1 = store.or(owner.1, search.found),
+                None => owners.push((search, search.found)),
+            }
+        }
+        owners
+    }
+
+    fn is_linkable(&self, linker: &Target, name: &str) -> bool {
+        let store = self.cx.store;
+        let entries = |property| store.entries(linker.property(store, property), View::Install);
+        let texts = |property| entries(property).into_iter().map(|entry| store.str(entry.text));
+        let flags = texts(LINKS).chain(texts("INTERFACE_LINK_OPTIONS"));
+        let flagged = flags.filter_map(|flag| flag.strip_prefix("-L"));
+        let directories: Vec<&str> = texts("INTERFACE_LINK_DIRECTORIES").chain(flagged).collect();
+        prefix::has_library(self.cx, name, &directories)
+    }
+
+    /// Where the config's unseen dependencies have a target, and where they might.
+    fn supply(&self, name: Text, source: Source) -> (Cond, Cond) {
+        let (cx, store) = (self.cx, self.cx.store);
+        let producer = match source {
+            Source::Package(search) => Some(search),
+            _ => None,
+        };
+        let repeats = producer.map_or_else(Vec::new, |it| self.suppliers.like(cx, it));
+        let (mut supplied, doubt) = (Cond::FALSE, self.suppliers.anything);
+        let searches = self.suppliers.of(cx, name).into_iter().chain(repeats);
+        for search in
+            searches.filter(|it| producer.is_none_or(|producer| !is_misspelt(cx, it, producer)))
+        {
+            let asked = producer.map_or(Cond::TRUE, |it| self.asks_for(search, it, name));
+            supplied = store.or(supplied, store.and(search.when, asked));
+        }
+        // What could not be read may set the variables that guard the config's search.
+        let is_guarded =
+            |it: &Search| producer.is_some_and(|producer| producer.package == it.package);
+        if !cx.project.blind.is_false() && self.consumer.run.searches.iter().any(is_guarded) {
+            supplied = store.or(supplied, store.and(cx.project.blind, doubt));
+        }
+        match source {
+            // Any of the producer's unseen packages may own it.
+            Source::Unknown => (store.or(supplied, doubt), doubt),
+            // The name of a package is often that of its library as well.
+            Source::Package(search) if !store.str(name).contains("::") && is_opaque(cx, search) => {
+                (supplied, Cond::TRUE)
+            }
+            _ => (supplied, doubt),
+        }
+    }
+
+    /// Where the config's search asks for the component that the producer's needed for a target.
+    fn asks_for(&self, search: &Search, producer: &Search, target: Text) -> Cond {
+        let store = self.cx.store;
+        let gives = |component: &str| is_component(store.str(target), component);
+        let same = self.cx.project.searches.iter().filter(|it| it.package == producer.package);
+        let known = knowledge::package(store.str(search.package));
+        let defaults = known.map_or(&[][..], |known| known.default_components);
+        let needed = defaults == ["*"]
+            || same.flat_map(|it| &it.components).any(|it| gives(store.str(it.text)));
+        let is_heeded =
+            search.by != Searcher::PkgConfig && known.is_none_or(|it| it.heeds_components());
+        if !needed || !is_heeded || defaults.iter().any(|it| gives(it)) {
+            return Cond::TRUE;
+        }
+        let components = store.whole(&search.components);
+        let fitting =
+            components.iter().filter(|it| !store.is_known(it.text) || gives(store.str(it.text)));
+        let none = !store.logic.any(components.iter().map(|it| it.when));
+        let all = store.and(none, (known.is_none() || defaults == ["*"]).into());
+        store.or(all, store.logic.any(fitting.map(|it| it.when)))
+    }
+
+    /// The targets of other exports that a targets file checks for, and misses.
+    fn unloaded(&self) -> Vec<Lack<'a>> {
+        let (cx, store) = (self.cx, self.cx.store);
+        let mut missed = Vec::new();
+        for problem in &self.consumer.run.problems {
+            let ProblemKind::UnloadedTarget(name) = problem.kind else { continue };
+            let owner = self.installed.get(store.str(name)).and_then(|it| it.first());
+            missed.extend(owner.map(|&it| (name, problem.when, Source::Unloaded(it))));
+        }
+        // A real targets file leaves their names in its reason for failing.
+        let reasons = self.consumer.variables(cx).filter(|it| it.0.ends_with("_NOT_FOUND_MESSAGE"));
+        for reason in reasons.flat_map(|it| it.1.items()).flat_map(|&it| store.resolved(it)) {
+            let names = store.str(reason.text).split_once("referenced, but are missing:");
+            for name in names.into_iter().flat_map(|it| it.1.split_whitespace()) {
+                missed.push((store.text(name), reason.when, Source::Sibling));
+            }
+        }
+        let lack = |(name, when, source): (Text, Cond, Source<'a>)| {
+            let link = |&target: &&'a Target| {
+                let links =
+                    target.properties.iter().filter(|it| store.str(it.0).contains("_LIBRARIES"));
+                let mut entries = links.flat_map(|it| store.entries(it.1.items(), View::Install));
+                Some((target, entries.find(|entry| entry.text == name)?))
+            };
+            let (target, entry) = self.targets.iter().find_map(link)?;
+            Some(self.lack(target, entry, store.and(when, self.consumer.config.when), source))
+        };
+        missed.into_iter().filter_map(lack).collect()
+    }
+}
