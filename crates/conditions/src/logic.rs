@@ -61,6 +61,11 @@ impl Logic {
         !self.state.borrow().diagram.sketch(f).has_name()
     }
 
+    /// Whether it depends on an unknown atom, through names too.
+    pub fn has_unknown(&self, f: Cond) -> bool {
+        self.state.borrow().diagram.sketch(f).has_unknown()
+    }
+
     pub fn node_count(&self) -> usize {
         self.state.borrow().diagram.len()
     }

@@ -2,6 +2,7 @@
 
 mod context;
 mod finding;
+mod findings;
 mod package;
 mod report;
 mod rule;
@@ -11,6 +12,8 @@ pub mod style;
 mod testing;
 
 use cmakelint_model::{Files, Model};
+
+use crate::findings::Findings;
 
 pub use context::{Context, Options};
 pub use finding::{Finding, Location, Note};
@@ -35,14 +38,16 @@ pub fn check(
     // A rule that is off still takes its causes away from the rules that yield to it.
     let superiors: Vec<&str> =
         rules().filter(|rule| enabled(rule)).flat_map(|rule| rule.yields_to).copied().collect();
-    let mut cx = Context::new(model, files, options);
+    let (mut cx, mut findings) = (Context::new(model, files, options), Findings::new(&model.store));
     for rule in rules().filter(|rule| enabled(rule) || superiors.contains(&rule.name)) {
+        let Some(check) = rule.check else { continue };
         let start = std::time::Instant::now();
-        cx.run(rule);
+        check(&mut cx);
+        findings.add(rule, cx.take_candidates());
         tracing::trace!(rule = rule.name, elapsed = ?start.elapsed(), "checked");
     }
-    let mut verdict = cx.finish();
-    verdict.findings.retain(|finding| enabled(finding.rule));
-    verdict.findings.sort_by(|a, b| a.order().cmp(&b.order()));
-    verdict
+    let mut findings = findings.finish();
+    findings.retain(|finding| enabled(finding.rule));
+    findings.sort_by(|a, b| a.order().cmp(&b.order()));
+    Verdict { findings, undecided: cx.undecided() }
 }

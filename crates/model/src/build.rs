@@ -128,6 +128,10 @@ pub struct Project {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct DirectoryId(pub u32);
 
+impl DirectoryId {
+    pub const TOP: Self = Self(0);
+}
+
 #[derive(Clone, Debug)]
 pub struct Directory {
     pub source: Text,

@@ -189,7 +189,7 @@ impl Store {
     /// The text with each GNUInstallDirs directory at its default.
     pub fn settled(&self, text: Text) -> Cow<'_, str> {
         let string = self.str(text);
-                if !text.has_install_dirs() {
+        if !text.has_install_dirs() {
             return string.into();
         }
         let mut settled = String::with_capacity(string.len());

@@ -20,6 +20,7 @@ mod store;
 mod symbols;
 mod target;
 mod text;
+mod truth;
 mod usage;
 mod value;
 
@@ -39,5 +40,6 @@ pub use store::*;
 pub use symbols::*;
 pub use target::*;
 pub use text::*;
+pub use truth::{is_off, is_on};
 pub use usage::*;
 pub use value::*;

@@ -188,6 +188,11 @@ impl Store {
         stack
     }
 
+    /// The calls of functions and macros that led there from the running file, innermost first.
+    pub fn wrappers(&self, call: CallId) -> impl Iterator<Item = Call> + use<> {
+        self.stack(call).into_iter().take_while(|call| call.kind == CallKind::Command)
+    }
+
     /// Whether the text is an argument as it was written.
     pub fn is_literal(&self, origin: Origin) -> bool {
         self.origins.borrow().link(origin).from == [Origin::NONE; 2]

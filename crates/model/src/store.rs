@@ -73,9 +73,9 @@ impl Store {
         self.texts.resolve(text)
     }
 
-    /// The bytes that origins take, roughly.
-    pub fn size_of_origins(&self) -> usize {
-        self.origins.borrow().size()
+    /// The bytes that origins and the table of texts take, roughly.
+    pub fn size(&self) -> usize {
+        self.origins.borrow().size() + self.texts.size()
     }
 
     #[inline]

@@ -60,9 +60,9 @@ impl Text {
         self.0 & INSTALL_DIRS != 0
     }
 
-    /// Whether it equals no other such text, under any setting.
-    pub fn is_fixed(self) -> bool {
-        self.0 & (PIECES | OPAQUES | INSTALL_DIRS) == 0
+    /// False where the handles alone show that the two differ under every setting.
+    pub fn may_equal(self, other: Self) -> bool {
+        self == other || (self.0 | other.0) & (PIECES | OPAQUES | INSTALL_DIRS) != 0
     }
 
     /// Whether it is one list element, the same under all settings.
@@ -108,6 +108,12 @@ fn widen(hash: u32) -> u64 {
 }
 
 impl Interner {
+    /// Without the strings' own bytes.
+    pub fn size(&self) -> usize {
+        const BYTES_PER_TEXT: usize = 64;
+        BYTES_PER_TEXT * self.strings.len()
+    }
+
     #[inline]
     pub fn resolve(&self, text: Text) -> &str {
         &self.strings[text.index()]
@@ -163,6 +169,7 @@ fn flags(string: &str) -> u32 {
         if flags & ASCII == ASCII && chunk.is_ascii() { flags } else { flags | of(chunk) }
     };
     let flags = u32::from(string.as_bytes().chunks(256).fold(0, add));
-    let has_dirs = flags & HOLES != 0 && string.as_bytes().windows(2).any(|pair| pair == INSTALL_DIR_BYTES);
+    let has_dirs =
+        flags & HOLES != 0 && string.as_bytes().windows(2).any(|pair| pair == INSTALL_DIR_BYTES);
     if has_dirs { flags | INSTALL_DIRS } else { flags }
 }

@@ -2,7 +2,7 @@
 
 use cmakelint_syntax::genex::{self, Expression, Node};
 
-use crate::{Cond, Hole, Item, Origin, PACKAGE_ROOT, Store, Subject, Test, Text, Value};
+use crate::{Cond, Hole, Item, Origin, PACKAGE_ROOT, Store, Subject, Test, Text, Value, is_off};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum View {
@@ -349,15 +349,4 @@ fn source_of(nodes: &[Node]) -> String {
         .iter()
         .map(|(Node::Text(source) | Node::Expression(Expression { source, .. }))| *source)
         .collect()
-}
-
-/// Whether `$<BOOL:>` and `if()` take a variable's value for false.
-pub fn is_off(text: &str) -> bool {
-    let is = |word: &str| text.eq_ignore_ascii_case(word);
-    match text.len() {
-        0 => true,
-        1..=3 => is("0") || is("N") || is("NO") || is("OFF"),
-        4..=7 => is("FALSE") || is("IGNORE"),
-        _ => text == "NOTFOUND" || text.ends_with("-NOTFOUND"),
-    }
 }

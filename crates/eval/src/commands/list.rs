@@ -1,6 +1,6 @@
 //! The forms of `list` that work on conditional lists directly. The others are lifted.
 
-use cmakelint_model::{Cond, Item, MAX_ALTERNATIVES, Origin, Subject, Value};
+use cmakelint_model::{Cond, Item, MAX_ALTERNATIVES, Opaque, Origin, Subject, Text, Value};
 
 use crate::machine::Machine;
 use crate::plain;
@@ -139,75 +139,10 @@ fn direct(
 ) -> Option<Outcome> {
     let store = machine.store;
     let certain = items.iter().all(|item| item.when.is_true());
-    let known = || {
-        items.iter().all(|item| {
-            store.opaques(item.text).all(|opaque| !matches!(opaque.subject, Subject::Unknown(_)))
-        })
-    };
-    let number =
-        |machine: &Machine, number: isize, when| machine.item(&number.to_string()).with_when(when);
     Some(match (form, words) {
-        ("LENGTH", [_]) => Outcome::Output(
-            match lists::lengths(store, items, MAX_ALTERNATIVES / 4).filter(|_| known()) {
-                Some(counts) => counts
-                    .into_iter()
-                    .map(|(count, when)| number(machine, count as isize, when))
-                    .collect::<Vec<_>>()
-                    .into(),
-                None => either(machine, lists::any(store, items), "0"),
-            },
-        ),
-        ("FIND", [_, _]) => {
-            let (items, mut found) = (without_pieces(machine, items), Vec::new());
-            let mut absent = Cond::TRUE;
-            let may_be = |item: &Item| {
-                item.text == rest[0].text || !(item.text.is_fixed() && rest[0].text.is_fixed())
-            };
-            for (index, item) in items.iter().enumerate().filter(|(_, item)| may_be(item)) {
-                let same = machine.texts_equal(item.text, rest[0].text);
-                let first = store.and(absent, store.and(item.when, same));
-                if !first.is_false() {
-                    match lists::lengths(store, &items[..index], 4) {
-                        Some(counts) => found.extend(counts.into_iter().map(|(count, when)| {
-                            number(machine, count as isize, store.and(first, when))
-                        })),
-                        None => found.push(Item {
-                            text: machine.positive(),
-                            when: first,
-                            origin: Origin::NONE,
-                        }),
-                    }
-                    absent = store.and(absent, !first);
-                }
-            }
-            found.push(number(machine, -1, absent));
-            Outcome::Output(machine.narrowed(&found).into())
-        }
-        ("GET", [index, _]) => {
-            let (from_end, digits) =
-                index.strip_prefix('-').map_or((false, *index), |digits| (true, digits));
-            let index = digits
-                .parse::<usize>()
-                .ok()?
-                .checked_sub(from_end.into())
-                .filter(|&index| index < items.len())?;
-            let item = match (certain, from_end) {
-                (true, _) => vec![items[if from_end { items.len() - 1 - index } else { index }]],
-                (false, true) => lists::leading(
-                    store,
-                    &items.iter().rev().copied().collect::<Vec<_>>(),
-                    index + 1,
-                )
-                .0
-                .pop()?,
-                (false, false) => lists::leading(store, items, index + 1).0.pop()?,
-            };
-            let items = item
-                .into_iter()
-                .map(|item| Item { origin: machine.step(item.origin), ..machine.unescaped(item) });
-            Outcome::Output(lists::value_of(store, &items.collect::<Vec<_>>()))
-        }
-
+        ("LENGTH", [_]) => Outcome::Output(length(machine, items)),
+        ("FIND", [_, _]) => Outcome::Output(find(machine, items, rest[0].text)),
+        ("GET", [index, _]) => Outcome::Output(get(machine, items, index)?),
         ("REMOVE_DUPLICATES", []) => {
             let mut seen = rustc_hash::FxHashMap::default();
             let first = |item: Item| {
@@ -251,10 +186,63 @@ fn direct(
     })
 }
 
-/// A positive number where `test` holds.
-fn either(machine: &Machine, test: Cond, otherwise: &str) -> Value {
-    let positive = machine.positive();
-    machine.choice(test, machine.store.str(positive), otherwise)
+fn length(machine: &Machine, items: &[Item]) -> Value {
+    let store = machine.store;
+    let is_unknown = |hole: Opaque| matches!(hole.subject, Subject::Unknown(_));
+    let is_countable = || !items.iter().flat_map(|item| store.opaques(item.text)).any(is_unknown);
+    match lists::lengths(store, items, MAX_ALTERNATIVES / 4).filter(|_| is_countable()) {
+        Some(counts) => {
+            let number =
+                |(count, when): (usize, Cond)| machine.item(&count.to_string()).with_when(when);
+            counts.into_iter().map(number).collect::<Vec<_>>().into()
+        }
+        None => machine.choice(lists::any(store, items), store.str(machine.positive()), "0"),
+    }
+}
+
+fn find(machine: &mut Machine, items: &[Item], wanted: Text) -> Value {
+    /// An index that has more alternatives is only known not to be negative.
+    const MAX_INDICES: usize = 4;
+    let store = machine.store;
+    let (items, mut found, mut absent) = (without_pieces(machine, items), Vec::new(), Cond::TRUE);
+    for (index, item) in items.iter().enumerate().filter(|(_, item)| item.text.may_equal(wanted)) {
+        let same = machine.texts_equal(item.text, wanted);
+        let first = store.and(absent, store.and(item.when, same));
+        if first.is_false() {
+            continue;
+        }
+        match lists::lengths(store, &items[..index], MAX_INDICES) {
+            Some(counts) => found.extend(counts.into_iter().map(|(count, when)| {
+                machine.item(&count.to_string()).with_when(store.and(first, when))
+            })),
+            None => {
+                found.push(Item { text: machine.positive(), when: first, origin: Origin::NONE })
+            }
+        }
+        absent = store.and(absent, !first);
+    }
+    found.push(machine.item("-1").with_when(absent));
+    machine.narrowed(&found).into()
+}
+
+/// `None` if the index is not one of the list's.
+fn get(machine: &Machine, items: &[Item], index: &str) -> Option<Value> {
+    let store = machine.store;
+    let (from_end, digits) =
+        index.strip_prefix('-').map_or((false, index), |digits| (true, digits));
+    let index = digits.parse::<usize>().ok()?.checked_sub(from_end.into())?;
+    let certain = items.iter().all(|item| item.when.is_true());
+    let alternatives = match from_end {
+        _ if index >= items.len() => return None,
+        false if certain => vec![items[index]],
+        true if certain => vec![items[items.len() - 1 - index]],
+        false => lists::leading(store, items, index + 1).0.pop()?,
+        true => lists::leading(store, &Vec::from_iter(items.iter().rev().copied()), index + 1)
+            .0
+            .pop()?,
+    };
+    let taken = |item: Item| Item { origin: machine.step(item.origin), ..machine.unescaped(item) };
+    Some(lists::value_of(store, &Vec::from_iter(alternatives.into_iter().map(taken))))
 }
 
 /// Transforms a conditional list one item at a time. Returns false if the form picks by position.

@@ -179,7 +179,7 @@ fn write_results(
     let keeps_empty = from_argv && machine.policies.get(DEFINES_EMPTY_VALUES) == Some(true);
     let write = |machine: &mut Machine, suffix: Text, value: Value| {
         let join = || store.text(&[store.str(prefix.text), store.str(suffix)].join("_"));
-        let name = *machine.parsed_names.entry((prefix.text, suffix)).or_insert_with(join);
+        let name = *machine.memo.parsed_names.entry((prefix.text, suffix)).or_insert_with(join);
         machine.write(prefix.with_text(name), value);
     };
     let listed = |items: &[Item]| {

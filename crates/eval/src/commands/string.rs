@@ -88,7 +88,12 @@ fn piecewise(machine: &mut Machine, args: &[Item]) -> bool {
 }
 
 /// Pieces share their parts, so `done` keeps what each text came to.
-fn map_pieces(machine: &mut Machine, before: &[Item], input: Item, done: &mut FxHashMap<Text, Text>) -> Item {
+fn map_pieces(
+    machine: &mut Machine,
+    before: &[Item],
+    input: Item,
+    done: &mut FxHashMap<Text, Text>,
+) -> Item {
     if let Some(&known) = done.get(&input.text) {
         return input.with_text(known);
     }

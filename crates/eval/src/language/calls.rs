@@ -190,7 +190,7 @@ impl Machine<'_> {
             None => self.invoke(instruction.name, instruction.builtin, &args),
         }
         args.clear();
-        self.spare_lists.push(args);
+        self.memo.spare_lists.push(args);
     }
 
     fn call_builtin(&mut self, builtin: Builtin, args: &[Item]) {

@@ -46,8 +46,8 @@ impl Machine<'_> {
     pub fn contains(&mut self, list: &[Item], wanted: Item) -> Cond {
         self.steps += list.len() / 16;
         self.any_alternative(wanted, |this, wanted| {
-            let may_equal = |item: &Item| item.text == wanted.text || !(item.text.is_fixed() && wanted.text.is_fixed());
-            this.any_of(&list.iter().copied().filter(may_equal).collect::<Vec<_>>(), |this, item| {
+            let candidates = list.iter().copied().filter(|item| item.text.may_equal(wanted.text));
+            this.any_of(&candidates.collect::<Vec<_>>(), |this, item| {
                 this.any_alternative(item.with_when(Cond::TRUE), |this, item| {
                     this.texts_equal(item.text, wanted.text)
                 })

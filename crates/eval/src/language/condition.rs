@@ -61,7 +61,8 @@ impl Token {
 impl Machine<'_> {
     /// Where the condition holds, given the current one.
     pub fn condition(&mut self, instruction: &Instruction) -> Cond {
-        let (mut items, mut tokens) = (self.spare_lists.pop().unwrap_or_default(), Tokens::new());
+        let (mut items, mut tokens) =
+            (self.memo.spare_lists.pop().unwrap_or_default(), Tokens::new());
         for arg in &instruction.args {
             self.expand_arg(arg, &mut items);
             for item in items.drain(..) {
@@ -69,7 +70,7 @@ impl Machine<'_> {
                 tokens.push(Token::Word(Word { item, quoted: arg.quoted }, operator));
             }
         }
-        self.spare_lists.push(items);
+        self.memo.spare_lists.push(items);
         self.steps += tokens.len();
         let holds = self.by_cases(&tokens, &mut { MAX_ALTERNATIVES });
         self.given(holds)

@@ -20,7 +20,7 @@ const DIVIDERS: [&str; 8] =
 
 impl Machine<'_> {
     pub fn expand(&mut self, args: &[Arg]) -> Vec<Item> {
-        let mut items = self.spare_lists.pop().unwrap_or_default();
+        let mut items = self.memo.spare_lists.pop().unwrap_or_default();
         for arg in args {
             self.expand_arg(arg, &mut items);
         }
@@ -133,7 +133,7 @@ impl Machine<'_> {
     }
 
     fn concatenate(&mut self, parts: &[Part], arg: &Arg) -> Item {
-        let (mut text, mut origin) = (std::mem::take(&mut self.spare_text), Origin::NONE);
+        let (mut text, mut origin) = (std::mem::take(&mut self.memo.spare_text), Origin::NONE);
         for part in parts {
             let item = match part {
                 Part::Text(text) => Item::new(*text, Origin::NONE),
@@ -147,7 +147,7 @@ impl Machine<'_> {
         }
         let joined = self.computed(&text);
         text.clear();
-        self.spare_text = text;
+        self.memo.spare_text = text;
         Item::new(joined, origin)
     }
 

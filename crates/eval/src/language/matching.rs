@@ -70,7 +70,7 @@ impl Machine<'_> {
     /// Where a text without pieces matches, and what it captures there.
     pub fn match_plain(&mut self, text: Text, pattern: Item) -> (Cond, Vec<Text>) {
         let store = self.store;
-        if let Some(&known) = self.matched.get(&(pattern.text, text))
+        if let Some(&known) = self.memo.matched.get(&(pattern.text, text))
             && !(known && self.frame.reads_matches)
         {
             return (known.into(), Vec::new());
@@ -90,14 +90,11 @@ impl Machine<'_> {
             }
         };
         let string = store.settled(text);
-        let (first, sole) =
-            (string.chars().next().and_then(|first| store.hole(first)), store.sole_hole(text));
-        let is_path =
-            matches!(first, Some(Hole::Opaque(opaque)) if store.is_found_path(opaque.subject));
-        let captures =
-            regex.captures(&string).filter(|_| !matches!(sole, Some(Hole::Opaque(_))) || is_path);
+        let is_open =
+            matches!(store.sole_hole(text), Some(Hole::Opaque(_))) && !self.is_found_path(&string);
+        let captures = regex.captures(&string).filter(|_| !is_open);
         if store.is_known(text) {
-            self.matched.insert((pattern.text, text), captures.is_some());
+            self.memo.matched.insert((pattern.text, text), captures.is_some());
         }
         if let Some(captures) = captures {
             let wanted = captures.into_iter().filter(|_| self.frame.reads_matches);
@@ -106,45 +103,7 @@ impl Machine<'_> {
         if store.is_known(text) {
             return (Cond::FALSE, Vec::new());
         }
-        let anchor = source
-            .strip_prefix('^')
-            .filter(|_| !source.contains('|'))
-            .and_then(|rest| rest.chars().next());
-        let literal_start =
-            anchor.filter(|&start| start.is_alphanumeric() || matches!(start, '-' | '/'));
-        let words = source.split(['^', '$', '(', ')', '|']).filter(|word| !word.is_empty());
-        let is_choice = !source
-            .replace(")$", "")
-            .replace("^(", "")
-            .trim_matches(['(', ')'])
-            .contains(['(', ')'])
-            && words
-                .clone()
-                .all(|word| word.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-')));
-        let holds = match (sole, literal_start) {
-            (_, Some(start)) if is_path => (start == '/').into(),
-            // A found path is taken to be an ordinary one.
-            _ if is_path && !source.contains(['.', '/']) => Cond::FALSE,
-            (_, Some(_))
-                if !matches!(first, Some(Hole::Opaque(_)))
-                    && !string.starts_with(anchor.unwrap_or('^')) =>
-            {
-                Cond::FALSE
-            }
-            (Some(Hole::Opaque(opaque)), _)
-                if is_choice
-                    && !is_path
-                    && !matches!(opaque.subject, Subject::Machine(_) | Subject::Unknown(_)) =>
-            {
-                let words: Vec<Item> = words.map(|word| self.item(word)).collect();
-                self.any_of(&words, |this, word| this.opaque_equals(opaque, word.text))
-            }
-            _ => {
-                // A pattern that captures is there to take the text apart, and usually matches.
-                let extracts = source.contains('(') && !is_choice && !is_path;
-                self.blind_test(text, &format!("MATCHES \"{source}\""), extracts)
-            }
-        };
+        let holds = self.guess_match(text, &string, &source);
         if holds.is_false() {
             return (holds, Vec::new());
         }
@@ -154,9 +113,45 @@ impl Machine<'_> {
         (holds, (0..=source.matches('(').count().min(9)).map(capture).collect())
     }
 
+    /// Whether the text starts with a path that a search found.
+    fn is_found_path(&self, string: &str) -> bool {
+        let first = string.chars().next().and_then(|first| self.store.hole(first));
+        matches!(first, Some(Hole::Opaque(opaque)) if self.store.is_found_path(opaque.subject))
+    }
+
+    /// Where a text with opaque holes matches, although its known parts alone do not.
+    fn guess_match(&mut self, text: Text, string: &str, pattern: &str) -> Cond {
+        let store = self.store;
+        let is_path = self.is_found_path(string);
+        let starts_open = matches!(
+            string.chars().next().and_then(|first| store.hole(first)),
+            Some(Hole::Opaque(_))
+        );
+        let choices = choices(pattern);
+        match (store.sole_hole(text), literal_start(pattern), &choices) {
+            (_, Some(start), _) if is_path => (start == '/').into(),
+            // A found path is taken to be an ordinary one.
+            _ if is_path && !pattern.contains(['.', '/']) => Cond::FALSE,
+            (_, Some(start), _) if !starts_open && !string.starts_with(start) => Cond::FALSE,
+            (Some(Hole::Opaque(opaque)), _, Some(words))
+                if !is_path
+                    && !matches!(opaque.subject, Subject::Machine(_) | Subject::Unknown(_)) =>
+            {
+                let words: Vec<Item> = words.iter().map(|word| self.item(word)).collect();
+                self.any_of(&words, |this, word| this.opaque_equals(opaque, word.text))
+            }
+            _ => {
+                // A pattern that captures is there to take the text apart, and usually matches.
+                let extracts = pattern.contains('(') && choices.is_none() && !is_path;
+                self.blind_test(text, &format!("MATCHES \"{pattern}\""), extracts)
+            }
+        }
+    }
+
     pub fn regex(&mut self, pattern: &str) -> Result<Rc<Regex>, String> {
         let compile = || Regex::new(pattern).map(Rc::new);
-        let regex = self.regexes.entry(self.store.text(pattern)).or_insert_with(compile).clone()?;
+        let regex =
+            self.memo.regexes.entry(self.store.text(pattern)).or_insert_with(compile).clone()?;
         self.charge(&regex);
         Ok(regex)
     }
@@ -186,10 +181,12 @@ impl Machine<'_> {
 
     pub(super) fn match_variables(&mut self, mut groups: Vec<Value>) -> Vec<(Text, Value)> {
         let store = self.store;
-        while self.match_names.len() < groups.len() {
-            self.match_names.push(store.text(&format!("CMAKE_MATCH_{}", self.match_names.len())));
+        while self.memo.match_names.len() < groups.len() {
+            self.memo
+                .match_names
+                .push(store.text(&format!("CMAKE_MATCH_{}", self.memo.match_names.len())));
         }
-        if self.match_names.is_empty() {
+        if self.memo.match_names.is_empty() {
             return Vec::new();
         }
         let mut count = self.plain_value("0");
@@ -200,12 +197,28 @@ impl Machine<'_> {
                     lists::merge(store, is_filled, &self.plain_value(&index.to_string()), &count);
             }
         }
-        groups.resize(self.match_names.len(), Vec::new().into());
-        let named = self.match_names.iter().copied().zip(groups);
+        groups.resize(self.memo.match_names.len(), Vec::new().into());
+        let named = self.memo.match_names.iter().copied().zip(groups);
         named
             // An empty group defines nothing; it only clears what an earlier match set.
             .filter(|(name, group)| !group.items().is_empty() || self.scopes.may_have_items(*name))
             .chain([(store.text("CMAKE_MATCH_COUNT"), count)])
             .collect()
     }
+}
+
+/// The character that each match starts the text with.
+fn literal_start(pattern: &str) -> Option<char> {
+    let start = pattern.strip_prefix('^').filter(|_| !pattern.contains('|'))?.chars().next()?;
+    (start.is_alphanumeric() || matches!(start, '-' | '/')).then_some(start)
+}
+
+/// The words of a pattern that only lists some, as `^(a|b)$` does.
+fn choices(pattern: &str) -> Option<Vec<&str>> {
+    let words: Vec<_> =
+        pattern.split(['^', '$', '(', ')', '|']).filter(|word| !word.is_empty()).collect();
+    let is_word = |word: &&str| word.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'));
+    let is_nested =
+        pattern.replace(")$", "").replace("^(", "").trim_matches(['(', ')']).contains(['(', ')']);
+    (!is_nested && words.iter().all(is_word)).then_some(words)
 }

@@ -108,7 +108,7 @@ impl Machine<'_> {
     /// Where two texts without pieces are equal.
     pub fn texts_equal(&mut self, left: Text, right: Text) -> Cond {
         let store = self.store;
-        if left == right || left.is_fixed() && right.is_fixed() {
+        if left == right || !left.may_equal(right) {
             return (left == right).into();
         }
         if store.is_known(left) && store.is_known(right) {

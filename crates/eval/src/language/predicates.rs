@@ -240,7 +240,9 @@ impl Machine<'_> {
     }
 
     fn is_in_list(&mut self, wanted: Item, list: &Value) -> Cond {
-        if wanted.text.is_fixed() && !wanted.text.is_empty() && list.items().iter().all(|item| item.text.is_simple()) {
+        if !wanted.text.may_equal(Text::EMPTY)
+            && list.items().iter().all(|item| item.text.is_simple())
+        {
             return self.contains(list.items(), wanted);
         }
         let there = lists::narrowed(self.store, list.items(), self.now);

@@ -56,8 +56,10 @@ impl<'a> Strings<'a> {
         let (mut lines, mut end) = (String::new(), 0);
         for at in memchr::memmem::find_iter(text.as_bytes(), needle) {
             if at >= end {
-                let start = memchr::memrchr(b'\n', &text.as_bytes()[..at]).map_or(0, |last| last + 1);
-                end = memchr::memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |next| at + next + 1);
+                let start =
+                    memchr::memrchr(b'\n', &text.as_bytes()[..at]).map_or(0, |last| last + 1);
+                end = memchr::memchr(b'\n', &text.as_bytes()[at..])
+                    .map_or(text.len(), |next| at + next + 1);
                 lines.push_str(&text[start..end]);
             }
         }

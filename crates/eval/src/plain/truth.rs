@@ -1,14 +1,8 @@
-//! Which strings CMake takes as true or false.
+//! Which strings `if()` takes as constants.
 
-pub use cmakelint_model::is_off;
+pub use cmakelint_model::{is_off, is_on};
 
 use super::is_space;
-
-/// Whether `text` is one of the words for true.
-pub fn is_on(text: &str) -> bool {
-    text.len() <= 4
-        && ["1", "ON", "Y", "YES", "TRUE"].iter().any(|word| word.eq_ignore_ascii_case(text))
-}
 
 /// The truth of `text` if `if()` takes it as a constant, and not as a variable's name.
 pub fn constant(text: &str) -> Option<bool> {

@@ -1,4 +1,4 @@
-//! Paths as text, in the POSIX style. Nothing here looks at a disk.
+//! The commands that take paths apart. Nothing here looks at a disk.
 
 mod command;
 mod component;

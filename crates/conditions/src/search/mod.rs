@@ -5,76 +5,20 @@
 //! is learnt holds for every question. A library for plain clauses cannot do that: it gives each
 //! node a value.
 
+mod claims;
+mod lessons;
+
 use std::collections::BinaryHeap;
-use std::ops::{Not, Range};
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::diagram::{Atom, Cond, Diagram, Prior};
-
-/// Lessons apply to the variables that so many of the latest questions met. Else each common input
-/// would set off every lesson of the analysis.
-const RECENT_QUESTIONS: u32 = 8;
-
-/// That a condition holds, or with the low bit that it does not.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Claim(u32);
-
-impl Claim {
-    const TRUE: Self = Self(0);
-    const FALSE: Self = Self(1);
-
-    fn index(self) -> usize {
-        self.0 as usize
-    }
-
-    fn variable(self) -> usize {
-        self.index() >> 1
-    }
-
-    fn equals(self, value: bool) -> Self {
-        Self(self.0 ^ u32::from(!value))
-    }
-}
-
-impl Not for Claim {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        self.equals(false)
-    }
-}
+pub use self::claims::Claim;
+use self::claims::Meaning;
+use crate::diagram::{Atom, Cond, Diagram};
 
 /// The search ran out of steps.
 pub struct Exhausted;
-
-#[derive(Clone, Copy)]
-enum Meaning {
-    /// Of a variable that only switches clauses on.
-    Nothing,
-    Input {
-        atom: Atom,
-        cost: u32,
-    },
-    /// A node that has not been claimed yet.
-    Unread {
-        node: Cond,
-        surely: bool,
-    },
-    Branch {
-        test: Claim,
-        low: Claim,
-        high: Claim,
-    },
-    /// A node that holds whatever the unknown atoms are. Its negation demands nothing.
-    Sure {
-        opposite: Claim,
-        is_true: Claim,
-        is_false: Claim,
-        low: Claim,
-        high: Claim,
-    },
-}
 
 #[derive(Clone, Copy)]
 enum Reason {
@@ -125,14 +69,17 @@ pub struct Search {
     /// The learnt clauses, as ranges of `literals`.
     lessons: Vec<Range<usize>>,
     literals: Vec<Claim>,
+    /// The claims that hold, in order, and how many have had their consequences drawn.
     trail: Vec<Claim>,
     propagated: usize,
+    /// Those that a goal rests on, and how many have made their demands.
     needed: Vec<Claim>,
     supported: usize,
     /// The lengths of `trail`, `needed` and `demands` at each decision.
     levels: Vec<[usize; 3]>,
     question: u32,
     undecided: BinaryHeap<(u32, u32)>,
+    /// How often a conflict has raised a variable's rank.
     promotions: u32,
     /// The inputs that differ from their defaults, and what that costs.
     changed: Vec<Claim>,
@@ -152,31 +99,6 @@ impl Search {
             self.assign(constant, Reason::Decision);
         }
         self.question += 1;
-    }
-
-    /// That `f` holds: `surely`, or else for some value of the unknown atoms.
-    pub fn claim(&mut self, diagram: &Diagram, f: Cond, surely: bool) -> Claim {
-        let Some((atom, low, high)) = diagram.split(f) else {
-            return Claim::TRUE.equals(f.is_true());
-        };
-        let surely = surely && diagram.sketch(f).has_unknown();
-        let is_literal = low.is_constant() && high.is_constant();
-        let node = f.equals(surely || !f.is_negated());
-        let meaning = match diagram.prior(atom) {
-            _ if !is_literal => Meaning::Unread { node, surely },
-            Prior::Defined(inner) => {
-                return self.claim(diagram, inner.equals(high.is_true()), surely);
-            }
-            Prior::Unknown if surely => return Claim::FALSE,
-            Prior::Unknown => Meaning::Input { atom, cost: 0 },
-            Prior::Input { cost, .. } => Meaning::Input { atom, cost },
-        };
-        let claim = self.claims.get(&(node, surely)).copied().unwrap_or_else(|| {
-            let claim = self.add_variable(meaning, diagram.sketch(node).by_default(), node.bits());
-            self.claims.insert((node, surely), claim);
-            claim
-        });
-        claim.equals(node == f)
     }
 
     fn add_variable(&mut self, meaning: Meaning, usual: bool, rank: u32) -> Claim {
@@ -284,7 +206,7 @@ impl Search {
         let variable = &mut self.variables[claim.variable()];
         (variable.level, variable.reason) = (self.levels.len() as u32, reason);
         if let Meaning::Input { cost, .. } = variable.meaning
-            && variable.usual != (claim.0 & 1 == 0)
+            && variable.usual != claim.is_positive()
         {
             self.changed.push(claim);
             self.cost += cost;
@@ -377,39 +299,6 @@ impl Search {
         Ok(())
     }
 
-    /// Demands what a claim needs of its node's branches.
-    fn support(&mut self, diagram: &Diagram, claim: Claim) -> Result<(), ()> {
-        let positive = claim.0 & 1 == 0;
-        match self.variables[claim.variable()].meaning {
-            Meaning::Unread { node, surely } if positive || !surely => {
-                self.variables[claim.variable()].meaning = self.read(diagram, node, surely);
-                self.support(diagram, claim)
-            }
-            Meaning::Branch { test, low, high } => {
-                self.demand(claim, test, low.equals(positive))?;
-                self.demand(claim, !test, high.equals(positive))
-            }
-            Meaning::Sure { opposite, is_true, is_false, low, high } if positive => {
-                self.imply(!opposite, claim, claim)?;
-                self.demand(claim, is_true, low)?;
-                self.demand(claim, is_false, high)?;
-                if is_true == !is_false { Ok(()) } else { self.demand(claim, low, high) }
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn read(&mut self, diagram: &Diagram, node: Cond, surely: bool) -> Meaning {
-        let Some((atom, low, high)) = diagram.split(node) else { return Meaning::Nothing };
-        let test = diagram.literal(atom);
-        let [is_true, low, high] = [test, low, high].map(|f| self.claim(diagram, f, surely));
-        if !surely {
-            return Meaning::Branch { test: is_true, low, high };
-        }
-        let [opposite, is_false] = [!node, !test].map(|f| self.claim(diagram, f, true));
-        Meaning::Sure { opposite, is_true, is_false, low, high }
-    }
-
     /// While `by` is claimed, one of the two must be. The search decides on the first.
     fn demand(&mut self, by: Claim, first: Claim, second: Claim) -> Result<(), ()> {
         for claim in [by, first, second] {
@@ -431,96 +320,5 @@ impl Search {
             self.demands.push(Demand { waits_on, other, by, previous });
         }
         Ok(())
-    }
-
-    /// Visits the lessons that wait on a claim that has failed.
-    fn apply_lessons(&mut self, failed: Claim) -> Result<(), ()> {
-        let mut lessons = std::mem::take(&mut self.waiting[failed.index()].lessons);
-        self.steps += lessons.len() / 4;
-        let mut result = Ok(());
-        lessons.retain(|&lesson| {
-            let clause = &mut self.literals[self.lessons[lesson as usize].clone()];
-            if clause[0] == failed {
-                clause.swap(0, 1);
-            }
-            let first = clause[0];
-            if result.is_err() || self.holds[first.index()] {
-                return true;
-            }
-            if let Some(at) = (2..clause.len()).find(|&at| !self.holds[(!clause[at]).index()]) {
-                clause.swap(1, at);
-                self.waiting[clause[1].index()].lessons.push(lesson);
-                return false;
-            }
-            if self.holds[(!first).index()] {
-                self.conflict.clear();
-                self.conflict.extend(clause.iter().map(|&claim| !claim));
-                result = Err(());
-            } else if self.variables[first.variable()].question + RECENT_QUESTIONS > self.question {
-                self.assign(first, Reason::Lesson(lesson));
-            }
-            true
-        });
-        self.waiting[failed.index()].lessons = lessons;
-        result
-    }
-
-    /// Traces the conflict back to one claim of its last level, and learns that this cannot hold
-    /// together with the earlier ones.
-    fn learn(&mut self) {
-        let mut causes = std::mem::take(&mut self.conflict);
-        let level_of = |this: &Self, claim: Claim| this.variables[claim.variable()].level;
-        let level = causes.iter().map(|&claim| level_of(self, claim)).max().unwrap_or(0);
-        let start = self.literals.len();
-        self.literals.push(Claim::FALSE);
-        let (mut open, mut index) = (0, self.trail.len());
-        let culprit = loop {
-            for claim in causes.drain(..) {
-                let variable = &mut self.variables[claim.variable()];
-                if variable.level > 0 && !std::mem::replace(&mut variable.seen, true) {
-                    self.promotions += 1;
-                    variable.rank = u32::MAX / 2 + self.promotions;
-                    variable.question = self.question;
-                    match variable.level == level {
-                        true => open += 1,
-                        false => self.literals.push(!claim),
-                    }
-                }
-            }
-            index -= 1;
-            let claim = self.trail[index];
-            let variable = &mut self.variables[claim.variable()];
-            if !std::mem::take(&mut variable.seen) {
-                continue;
-            }
-            open -= 1;
-            match variable.reason {
-                Reason::Claims(first, second) if open > 0 => causes.extend([first, second]),
-                Reason::Lesson(lesson) if open > 0 => {
-                    let others = &self.literals[self.lessons[lesson as usize].clone()][1..];
-                    causes.extend(others.iter().map(|&other| !other));
-                }
-                _ => break claim,
-            }
-        };
-        self.conflict = causes;
-        self.literals[start] = !culprit;
-        let earlier = start + 1..self.literals.len();
-        for at in earlier.clone() {
-            self.variables[self.literals[at].variable()].seen = false;
-        }
-        let Some(latest) = earlier.max_by_key(|&at| level_of(self, self.literals[at])) else {
-            self.literals.pop();
-            self.backtrack(0);
-            return self.assign(!culprit, Reason::Decision);
-        };
-        self.literals.swap(start + 1, latest);
-        let (lesson, second) = (self.lessons.len() as u32, self.literals[start + 1]);
-        self.lessons.push(start..self.literals.len());
-        for claim in [!culprit, second] {
-            self.waiting[claim.index()].lessons.push(lesson);
-        }
-        self.backtrack(level_of(self, second) as usize);
-        self.assign(!culprit, Reason::Lesson(lesson));
     }
 }

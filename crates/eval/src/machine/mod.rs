@@ -1,15 +1,18 @@
 //! The state of one run, and what every command needs of it.
 
+mod budget;
+mod problems;
+
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::atomic::Ordering;
 
 use cmakelint_model::{
-    Build, CallId, Cond, DirectoryId, Gap, GapKind, Item, Opaque, Origin, Problem, ProblemKind,
-    Scope, Site, SiteId, Store, Subject, Symbols, Text, Value, Values,
+    Build, CallId, Cond, DirectoryId, Gap, Item, Opaque, Origin, Site, SiteId, Store, Subject,
+    Symbols, Text, Value, Values,
 };
 use rustc_hash::FxHashMap;
 
+use self::budget::Meter;
 use crate::code::Code;
 use crate::commands::{Deferred, Linking};
 use crate::consumer::Producer;
@@ -18,10 +21,25 @@ use crate::language::{Callee, Frame, Policies};
 use crate::modules::Contents;
 use crate::plain::regex::Regex;
 use crate::state::{Layers, Scopes, lists};
-use crate::{Request, Transcript, limits};
+use crate::{Request, Transcript};
 
 /// The serial of the unknowns that stand for a count or an index above zero.
 pub const POSITIVE: u32 = u32::MAX / 2;
+
+/// What is kept only to save work.
+#[derive(Default)]
+pub struct Memo {
+    pub regexes: FxHashMap<Text, Result<Rc<Regex>, String>>,
+    /// Whether a pattern matches a known text.
+    pub matched: FxHashMap<(Text, Text), bool>,
+    /// Each `CMAKE_MATCH_<n>` that any match has set.
+    pub match_names: Vec<Text>,
+    /// The variable that `cmake_parse_arguments` sets for a prefix and a keyword.
+    pub parsed_names: FxHashMap<(Text, Text), Text>,
+    /// Emptied buffers, whose memory is used again.
+    pub spare_lists: Vec<Vec<Item>>,
+    pub spare_text: String,
+}
 
 pub struct Machine<'a> {
     pub store: &'a Store,
@@ -32,6 +50,7 @@ pub struct Machine<'a> {
     pub build: Build,
     pub gaps: Vec<Gap>,
     pub symbols: Option<Symbols>,
+    /// How often each name has gone into `symbols` at each site.
     pub recorded: FxHashMap<(Site, Text), u8>,
     /// In script mode.
     pub transcript: Option<Transcript>,
@@ -49,10 +68,10 @@ pub struct Machine<'a> {
     pub directory: DirectoryId,
     pub policies: Policies,
     pub in_vendored_code: bool,
+    /// The work so far. See [`crate::limits::STEPS`].
     pub steps: usize,
-    next_check: usize,
     pub commands: usize,
-    earlier_nodes: usize,
+    meter: Meter,
     /// Set by a limit, a cancellation or a script's error: nothing more runs.
     pub halted: bool,
     /// Set by a limit: the loops and calls that led there end, and their directory goes on.
@@ -80,26 +99,21 @@ pub struct Machine<'a> {
     pub preset: Vec<(Text, Cond)>,
     pub callees: FxHashMap<Text, Vec<(Cond, Callee)>>,
     pub code: FxHashMap<Text, Rc<Code>>,
-    pub regexes: FxHashMap<Text, Result<Rc<Regex>, String>>,
-    /// Whether a pattern matches a known text.
-    pub matched: FxHashMap<(Text, Text), bool>,
-    /// Each `CMAKE_MATCH_<n>` that any match has set.
-    pub match_names: Vec<Text>,
-    /// The variable that `cmake_parse_arguments` sets for a prefix and a keyword.
-    pub parsed_names: FxHashMap<(Text, Text), Text>,
+    pub memo: Memo,
     /// How often a condition has looked at text that is not known.
     pub blind_tests: usize,
     /// Cache entries that are declared after so many keep their defaults.
     pub open_entries: usize,
-    /// Empty lists whose memory is used again.
-    pub spare_lists: Vec<Vec<Item>>,
-    pub spare_text: String,
+    /// How many problems each command has had.
     pub problem_counts: FxHashMap<SiteId, usize>,
     /// Whether a program has run that may have written into the build tree.
     pub build_tree_is_open: bool,
+    /// By a path, the indices of what was written there.
     pub generated: FxHashMap<Text, Vec<usize>>,
+    /// Where each file has passed its `include_guard`.
     pub guards: FxHashMap<(Text, Option<DirectoryId>), Cond>,
     pub deferred: Vec<Deferred>,
+    /// How each target, by its index, has been linked so far.
     pub linking: FxHashMap<usize, Linking>,
     pub contents: Contents,
     /// Words that unknown commands were given. They may name variables or targets now.
@@ -126,13 +140,12 @@ impl<'a> Machine<'a> {
             call: CallId::TOP,
             frame: Frame::default(),
             depth: 0,
-            directory: DirectoryId::default(),
+            directory: DirectoryId::TOP,
             policies: Policies::default(),
             in_vendored_code: false,
             steps: 0,
-            next_check: 0,
             commands: 0,
-            earlier_nodes: store.logic.node_count(),
+            meter: Meter::new(store),
             halted: false,
             unwinding: false,
             scopes: Scopes::new(now),
@@ -150,15 +163,9 @@ impl<'a> Machine<'a> {
             preset: Vec::new(),
             callees: FxHashMap::default(),
             code: FxHashMap::default(),
-            regexes: FxHashMap::default(),
-            matched: FxHashMap::default(),
-            match_names: Vec::new(),
-            parsed_names: FxHashMap::default(),
+            memo: Memo::default(),
             blind_tests: 0,
-
             open_entries: usize::MAX,
-            spare_lists: Vec::new(),
-            spare_text: String::new(),
             problem_counts: FxHashMap::default(),
             build_tree_is_open: false,
             generated: FxHashMap::default(),
@@ -186,19 +193,6 @@ impl<'a> Machine<'a> {
 
     pub fn str(&self, item: Item) -> &'a str {
         self.store.str(item.text)
-    }
-
-    /// Interns text that the project computed, within the limits.
-    pub fn computed(&mut self, string: &str) -> Text {
-        self.steps += 1 + string.len() / limits::BYTES_PER_STEP;
-        if string.len() > limits::TEXT_BYTES {
-            self.abandon(format!(
-                "a value is larger than the limit of {} MiB",
-                limits::TEXT_BYTES >> 20
-            ));
-            return self.store.unknown();
-        }
-        self.text(string)
     }
 
     /// The origin of what the current command makes.
@@ -277,154 +271,6 @@ impl<'a> Machine<'a> {
                 self.store.and(outer, self.store.or(!when, self.now))
             };
         }
-    }
-
-    /// Whether the options depend on each other so much that fewer of them should be left open.
-    pub fn is_entangled(&self) -> bool {
-        let nodes = self.nodes();
-        let can_retry = self.is_consumer()
-            || self.open_entries > 0 && self.build.cache.len() > limits::OPEN_ENTRIES[1];
-        nodes > limits::ENTANGLED_NODES && nodes > 2 * self.commands && can_retry
-    }
-
-    /// How many nodes of conditions this run has made.
-    fn nodes(&self) -> usize {
-        self.store.logic.node_count() - self.earlier_nodes
-    }
-
-    /// Whether the run may go on.
-    #[inline]
-    pub fn running(&mut self) -> bool {
-        if self.steps >= self.next_check {
-            self.check_limits();
-        }
-        !(self.halted || self.unwinding || self.now.is_false())
-    }
-
-    fn check_limits(&mut self) {
-        const STEPS_BETWEEN_CHECKS: usize = 32;
-        self.next_check = self.steps + STEPS_BETWEEN_CHECKS;
-        if self.steps + self.steps_of_memory() > limits::STEPS && !self.halted {
-            self.limit(format!(
-                "the analysis passes the limit of {} million steps",
-                limits::STEPS / 1_000_000
-            ));
-            self.halted = true;
-        }
-        self.halted |= self.is_entangled();
-        self.halted |= self.request.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed));
-    }
-
-    /// What the model's size counts for.
-    fn steps_of_memory(&self) -> usize {
-        let Build { targets, installs, cache, generated, directories, loaded, .. } = &self.build;
-        let facts = targets.len() + installs.len() + cache.len() + generated.len();
-        limits::STEPS_PER_NODE * self.nodes()
-            + limits::STEPS_PER_FACT * facts
-            + limits::STEPS_PER_FILE * (directories.len() + loaded.len())
-            + self.store.size_of_origins() / (2 * limits::BYTES_PER_STEP)
-    }
-
-    pub fn problem(&mut self, when: Cond, origin: Origin, kind: ProblemKind) {
-        let when = self.and_now(when);
-        if when.is_false() {
-            return;
-        }
-        if let Some(transcript) = &mut self.transcript {
-            transcript.error.get_or_insert_with(|| format!("{kind:?}"));
-            self.halted = true;
-        }
-        // A command in a wrapper runs very often. Where its condition is past exact reach, it is
-        // mostly one that no setting satisfies.
-        let is_stop = matches!(kind, ProblemKind::Fatal(_));
-        let most = if is_stop || self.store.logic.is_exact(when) {
-            limits::PROBLEMS
-        } else {
-            limits::DOUBTFUL_PROBLEMS
-        };
-        let count = self.problem_counts.entry(self.site).or_default();
-        let repeats =
-            self.build.problems.last().is_some_and(|last| {
-                *count > 0 && last.when == when && last.kind == kind && is_stop
-            });
-        if *count < most && !repeats {
-            *count += 1;
-            self.build.problems.push(Problem { kind, when, origin });
-        }
-    }
-
-    /// CMake refuses the current command's arguments.
-    pub fn refuse(&mut self, reason: impl Into<String>) {
-        // Code that was not read may have set the variables that the arguments come from.
-        let is_lone = matches!(self.disk.scope, Scope::File { .. });
-        self.problem(
-            if is_lone { Cond::TRUE } else { !self.build.blind },
-            self.here(),
-            ProblemKind::Refused(reason.into()),
-        );
-    }
-
-    pub fn too_few_arguments(&mut self) {
-        self.refuse(format!("`{}()` is given too few arguments", self.store.str(self.command)));
-    }
-
-    pub fn fatal(&mut self, when: Cond, message: Text) {
-        self.problem(when, self.here(), ProblemKind::Fatal(message));
-    }
-
-    pub fn gap(&mut self, kind: GapKind, message: String) {
-        const RECENT: usize = 256;
-        match self.gaps.iter_mut().rev().take(RECENT).find(|gap| gap.message == message) {
-            Some(gap) => gap.when = self.store.or(gap.when, self.now),
-            None => self.gaps.push(Gap { kind, message, when: self.now, origin: self.here() }),
-        }
-    }
-
-    /// Code that could do anything was not read.
-    pub fn unread(&mut self, message: String) {
-        self.build.blind = self.store.or(self.build.blind, self.now);
-        self.gap(GapKind::Unread, message);
-    }
-
-    /// A command that is not understood was given these words.
-    pub fn mention(&mut self, args: &[Item]) {
-        for arg in args {
-            let when = self.mentioned.entry(arg.text).or_insert(Cond::FALSE);
-            *when = self.store.or(*when, self.now);
-        }
-    }
-
-    /// Where such a command was given this word.
-    pub fn was_mentioned(&self, word: Text) -> Cond {
-        self.mentioned.get(&word).map_or(Cond::FALSE, |&when| self.given(when))
-    }
-
-    pub fn limit(&mut self, message: String) {
-        self.build.blind = self.store.or(self.build.blind, self.now);
-        if let Some(transcript) = &mut self.transcript {
-            transcript.error.get_or_insert_with(|| message.clone());
-        }
-        self.gap(GapKind::Limit, message);
-    }
-
-    /// A limit that running on would only meet again: the loops and calls that led here end.
-    pub fn abandon(&mut self, message: String) {
-        self.limit(message);
-        self.unwinding = true;
-    }
-
-    pub fn too_many_items(&mut self) {
-        self.abandon(format!("a list is longer than the limit of {} items", limits::ITEMS));
-    }
-
-    /// The current command depends on more settings than are told apart.
-    pub fn too_many_cases(&mut self) {
-        let command = self.store.str(self.command);
-        let message = format!("a `{command}()` has too many alternatives to follow");
-        let shapes_package = ["add_", "include", "install", "find_", "configure_"]
-            .iter()
-            .any(|start| command.starts_with(start));
-        if shapes_package { self.unread(message) } else { self.gap(GapKind::Unread, message) }
     }
 
     pub fn finish(&mut self) -> Build {
