@@ -30,11 +30,8 @@ impl<'a> Positions<'a> {
 
     /// The positions in a file on disk, whose byte order mark an editor will not show.
     pub fn of_file(text: &'a [u8], encoding: Encoding) -> Self {
-        const MARK: &[u8] = "\u{feff}".as_bytes();
         let mut positions = Self::new(text, encoding);
-        if text.starts_with(MARK) {
-            positions.line_starts[0] = MARK.len();
-        }
+        positions.line_starts[0] = cmakelint_syntax::text_start(text);
         positions
     }
 

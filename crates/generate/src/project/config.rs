@@ -1,19 +1,22 @@
 //! The config and its version file, and the rules that install them with the export.
 
+use std::collections::BTreeSet;
+
 use cmakelint_edit::snippets::{
     INCLUDE_CONFIG_HELPERS, Script, argument, config_destination, config_template,
     configure_config, escape, identifier, include_beside, install_export, install_files,
     interface_target, is_name, version_file_name, write_version_file,
 };
 use cmakelint_knowledge::is_searched_directory;
-use cmakelint_model::{Cond, Content, Installed, Kind, Text};
+use cmakelint_model::{Cond, Content, Installed, Kind, Text, View};
 use indexmap::IndexMap;
 
 use super::checks::Check;
 use super::context::Context;
 use super::dependencies::Dependencies;
-use super::existing::Export;
+use super::existing::{Export, Set};
 use super::library::Library;
+use super::links::INTERFACE_LINKS;
 use super::names::Names;
 use crate::{GeneratedFile, Question};
 
@@ -109,9 +112,33 @@ impl Config<'_, '_> {
         format!("include(\"{root}{directory}/{}\")", escape(file))
     }
 
+    /// The project's export sets, each after those whose targets it links.
+    fn in_load_order(&self) -> Vec<&Set<'_>> {
+        let context = self.context;
+        let existing = &context.existing;
+        let set_of = |target| existing.set_of(target).map(|set| set.set.name);
+        let mut links = BTreeSet::new();
+        for library in self.libraries.iter().filter(|_| existing.sets.len() > 1) {
+            let entries = library.entries(context, INTERFACE_LINKS, View::Install);
+            let linked = entries.iter().flat_map(|entry| context.build.resolve(entry.text));
+            links.extend(
+                linked.filter_map(|(target, _)| set_of(library.id).zip(set_of(target.name))),
+            );
+        }
+        let (mut waiting, mut ordered) = (Vec::from_iter(&existing.sets), Vec::new());
+        while !waiting.is_empty() {
+            let waits_for = |set: &Set, other: &Set| {
+                set.set.name != other.set.name && links.contains(&(set.set.name, other.set.name))
+            };
+            let is_ready = |set: &&Set| !waiting.iter().any(|other| waits_for(set, other));
+            ordered.push(waiting.remove(waiting.iter().position(is_ready).unwrap_or(0)));
+        }
+        ordered
+    }
+
     fn targets_files(&self) -> Vec<TargetsFile<'_>> {
         let context = self.context;
-        let sets = context.existing.sets.iter();
+        let sets = self.in_load_order().into_iter();
         let mut sets: Vec<_> =
             sets.map(|set| (context.store.str(set.set.name).to_owned(), set.export)).collect();
         if sets.is_empty() {
@@ -196,9 +223,7 @@ impl Config<'_, '_> {
                 script.line(format!("set({name}_{component}_FOUND TRUE)"));
             });
         }
-        if script.is_empty()
-            && self.libraries.iter().filter(|library| library.is_public).count() > 1
-        {
+        if script.is_empty() {
             let (variable, namespace) =
                 (format!("_{}", context.own("component")), &self.names.namespace);
             script.block(

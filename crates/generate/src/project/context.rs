@@ -1,6 +1,7 @@
 //! What every part of the generator reads, and the notes that they leave.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -36,6 +37,7 @@ pub(super) struct Context<'a> {
     pub minimum: Version,
     /// The variables that checks read, each with the code that sets it.
     pub probes: RefCell<IndexMap<String, Script>>,
+    pub used_packages: OnceCell<BTreeSet<String>>,
     files: &'a dyn Files,
     needed: Cell<Version>,
     notes: RefCell<IndexSet<String>>,
@@ -71,6 +73,7 @@ impl<'a> Context<'a> {
             directory: "cmake",
             minimum: build.oldest_cmake(),
             probes: RefCell::default(),
+            used_packages: OnceCell::new(),
             files,
             needed: Cell::default(),
             notes: RefCell::default(),

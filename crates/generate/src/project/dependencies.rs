@@ -5,13 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use cmakelint_edit::snippets::{
     Repetition, Script, argument, find_dependency, install_files, interface_target, is_name,
 };
-use cmakelint_knowledge as knowledge;
 use cmakelint_model::path::{join, parent};
 use cmakelint_model::{Answer, Cond, Entry, Search, Searcher, Subject, Target, Text, View, below};
 
-use super::checks::{Check, Checks, Owner};
+use super::checks::{Check, Checks, Owner, mentions};
 use super::context::Context;
-use super::conventions::letters;
 use super::interface::Carrier;
 use super::library::{Library, entries};
 use super::links::{INTERFACE_LINKS, Link, Meaning};
@@ -107,7 +105,7 @@ impl<'a, 'b> Dependencies<'a, 'b> {
                     self.linked.insert(name);
                     match search {
                         Some(search) => self.add_search(search, &check()),
-                        None => self.guess_provider(name, &check())?,
+                        None => self.add_guess(name, &check())?,
                     }
                 }
                 Meaning::Found | Meaning::Plain => {}
@@ -158,57 +156,13 @@ impl<'a, 'b> Dependencies<'a, 'b> {
     }
 
     /// For a target whose name matches no search.
-    fn guess_provider(&mut self, target: Text, check: &Check) -> Result<(), Question> {
+    fn add_guess(&mut self, target: Text, check: &Check) -> Result<(), Question> {
         let (context, store) = (self.context, self.context.store);
-        let name = store.show(target);
-        let ask = |hint: String| {
-            Question(format!(
-                "which package gives the target {name}{hint}? Set `providers` in [package]"
-            ))
-        };
-        if let Some(chosen) = context.settings.providers.get(&*name) {
-            self.add(
-                Need::Package(Question::unless_name(chosen, "a package's name")?.into()),
-                check,
-            );
-            return Ok(());
-        }
-        let namespace = name.split("::").next().unwrap_or_default();
-        let is_downloaded = context
-            .build
-            .downloads
-            .iter()
-            .any(|download| store.str(download.name).eq_ignore_ascii_case(namespace));
-        let may_give = |search: &Search| {
-            let is_elsewhere = context.is_auxiliary_directory(search.directory)
-                || store.logic.disjoint(search.when, check.when);
-            !is_downloaded && !is_elsewhere && !search.is_transparent(store)
-        };
-        let all: BTreeSet<_> = context
-            .build
-            .searches
-            .iter()
-            .filter(|search| may_give(search))
-            .map(|search| store.str(search.package))
-            .collect();
-        let resembles = |package: &&str| {
-            let (package, namespace) = (letters(package), letters(namespace));
-            package.contains(&namespace) || namespace.contains(&package)
-        };
-        let alike: BTreeSet<_> = all.iter().copied().filter(resembles).collect();
-        let candidates = Vec::from_iter(if alike.is_empty() { all } else { alike });
-        let package = match candidates[..] {
-            [only] => only,
-            [] => knowledge::package_providing(&name).map_or(namespace, |package| package.name),
-            _ => return Err(ask(format!(": {}", candidates.join(" or ")))),
-        };
+        let package = context.guess_provider(&store.show(target), check.when)?;
         match context.search_among(check.when, |search| store.str(search.package) == package) {
             Some(search) => self.add_search(search, check),
-            None if is_name(package) => self.add(Need::Package(package.into()), check),
-            None => return Err(ask(String::new())),
+            None => self.add(Need::Package(package), check),
         }
-        context
-            .note(format!("{name} is taken to come from the package {package} (see `providers`)"));
         Ok(())
     }
 
@@ -379,17 +333,36 @@ impl<'a> Context<'a> {
         if !link.is_ambiguous || self.switches(link.entry.when, owner.when).is_some() {
             return present;
         }
-        // The name is there either way, so only its target tells a package from a vendored copy.
-        let built = self.build.resolve(link.entry.text).find(|meaning| !meaning.0.is_imported());
-        let Some(own) = built.and_then(|(target, _)| Library::named(self, target.name)) else {
-            return present;
+        // The name is there either way, so only what it stands for tells the settings apart.
+        match self.meaning_test(owner, link) {
+            Some(test) => present.and(self.store, &Check::new(link.entry.when, test)),
+            None => present,
+        }
+    }
+
+    /// The test that a name has this one of its meanings.
+    fn meaning_test(&self, owner: Owner, link: &Link) -> Option<String> {
+        let (store, name) = (self.store, link.entry.text);
+        let mut targets = self.build.resolve(name).map(|(target, _)| target);
+        if let Some(own) = targets.find_map(|target| Library::named(self, target.name)) {
+            let is_built = self.guard(&own.check, Cond::TRUE).unwrap_or("TRUE".into());
+            let is_meant = matches!(link.meaning, Meaning::Built(_));
+            return Some(if is_meant { is_built } else { format!("NOT ({is_built})") });
+        }
+        let meant = match link.meaning {
+            Meaning::Helper(target) => target.name,
+            Meaning::Foreign(target, _) => target,
+            _ => return None,
         };
-        let is_built = self.guard(&own.check, Cond::TRUE).unwrap_or("TRUE".into());
-        let test = if matches!(link.meaning, Meaning::Built(_)) {
-            is_built
-        } else {
-            format!("NOT ({is_built})")
-        };
-        present.and(self.store, &Check::new(link.entry.when, test))
+        let is_visible =
+            self.build.resolve(name).all(|(target, _)| self.owner(target).name.is_some());
+        if !self.aliases.names.contains(&name) || !is_visible {
+            return self.listfile.guard(store.logic.given(link.entry.when, owner.when));
+        }
+        let aliased = self.probe(store.str(name), "ALIASED_TARGET", link.entry.when);
+        Some(match meant == name {
+            true => format!("NOT {aliased}"),
+            false => mentions(&aliased, store.str(meant)),
+        })
     }
 }

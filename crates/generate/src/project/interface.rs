@@ -1,9 +1,11 @@
 //! Makes the targets fit for export: their names, their paths, and how they find each other.
 
+use std::collections::BTreeSet;
+
 use cmakelint_edit::snippets::{Script, argument, escape, identifier, install_files};
 use cmakelint_knowledge::{is_compiled, is_system_library};
 use cmakelint_model::path::file_name;
-use cmakelint_model::{Cond, Entry, Hole, Kind, Subject, Text, View};
+use cmakelint_model::{Cond, Entry, Hole, Kind, Subject, Text, View, Wrapping};
 
 use super::checks::Check;
 use super::context::{Context, is_in_tree};
@@ -23,7 +25,12 @@ const PATH_PROPERTIES: [&str; 6] = [
     "INTERFACE_SOURCES",
 ];
 
-const HELPERS: [(&str, &str); 3] = [
+/// The properties that mix what searches found with the project's own words.
+const FOUND_PROPERTIES: [&str; 3] =
+    [INTERFACE_LINKS, "INTERFACE_COMPILE_OPTIONS", "INTERFACE_LINK_OPTIONS"];
+
+const HELPERS: [(&str, &str); 4] = [
+    ("escape_angles", include_str!("cmake/escape_angles.cmake")),
     ("origin", include_str!("cmake/origin.cmake")),
     ("keep_to_build", include_str!("cmake/keep_to_build.cmake")),
     ("export_instead", include_str!("cmake/export_instead.cmake")),
@@ -63,7 +70,9 @@ impl<'a, 'b> Interfaces<'a, 'b> {
             this.confine_paths(library, &destinations, &mut script);
             // A config that is not ours would not make the carriers.
             if context.existing.config.is_none() {
-                this.carry_links(library, &mut script);
+                for property in FOUND_PROPERTIES {
+                    this.carry_found(library, property, &mut script);
+                }
             }
             this.find_siblings(library, &mut script);
             changes.append_guarded(context.guard(&library.check, Cond::TRUE).as_deref(), &script);
@@ -96,6 +105,9 @@ impl<'a, 'b> Interfaces<'a, 'b> {
             };
             let is_confined = entries.iter().any(is_local);
             if is_confined {
+                if entries.iter().any(|entry| store.str(entry.text).starts_with('<')) {
+                    script.command(&context.own("escape_angles"), [library.name]);
+                }
                 script.line(format!(
                     "{}({} {property})",
                     context.own("keep_to_build"),
@@ -170,31 +182,46 @@ impl<'a, 'b> Interfaces<'a, 'b> {
         }
     }
 
-    /// Replaces the paths of found libraries, in the export, with what finds them again.
-    fn carry_links(&mut self, library: &Library, script: &mut Script) {
+    /// Replaces found libraries and flags, in the export, with what finds them again.
+    fn carry_found(&mut self, library: &Library, property: &'static str, script: &mut Script) {
         let (context, store) = (self.context, self.context.store);
-        let mut done = Vec::new();
-        let entries = library.entries(context, INTERFACE_LINKS, View::Install);
-        for entry in entries.iter().filter(|entry| context.is_found(entry.text)) {
-            let Some(value) = context.template.argument(entry.text) else { continue };
-            let replacement = context.stand_in(entry.text);
-            if !is_system_library(&replacement) {
-                let entry = Entry { when: context.for_any_usage(entry.when), ..*entry };
-                let check =
-                    context.has_entry(library.owner(), INTERFACE_LINKS, &entry, &replacement);
-                self.carrier("LINK_LIBRARIES", entry.text, library.check.and(store, &check));
+        let is_link = property == INTERFACE_LINKS;
+        // The helper knows a flag only if it stands alone.
+        let is_carried = |entry: &&Entry| {
+            context.is_found(entry.text)
+                && context.template.argument(entry.text).is_some()
+                && (is_link
+                    || store.sole_hole(entry.text).is_some()
+                        && entry.wrapping == Wrapping::default())
+        };
+        let mut done = BTreeSet::new();
+        for entry in library.entries(context, property, View::Install).iter().filter(is_carried) {
+            let stand_in = context.stand_in(entry.text);
+            let entry = Entry { when: context.for_any_usage(entry.when), ..*entry };
+            let written = if is_link { &stand_in } else { store.str(entry.text) };
+            let check = context.has_entry(library.owner(), property, &entry, written);
+            if !is_system_library(&stand_in) {
+                let requirement = property.trim_start_matches("INTERFACE_");
+                self.carrier(requirement, entry.text, library.check.and(store, &check));
             }
-            if !done.contains(&entry.text) {
-                done.push(entry.text);
-                script.append(&fetch_variables(context, entry.text));
-                // Without its quotes, a list of libraries becomes an argument for each.
-                let value = context.listfile.argument(entry.text).unwrap_or(value);
-                let value = if store.sole_hole(entry.text).is_some() {
-                    value.trim_matches('"')
-                } else {
-                    &value
-                };
-                script.command(&context.own("export_instead"), [library.name, &replacement, value]);
+            if !done.insert(entry.text) {
+                continue;
+            }
+            // Without its quotes, a list becomes an argument for each item.
+            let value = context.listfile.argument(entry.text).unwrap_or_default();
+            let is_list = store.sole_hole(entry.text).is_some();
+            let value = if is_list { value.trim_matches('"') } else { &value };
+            let replacement = if is_link { &stand_in } else { "\"\"" };
+            script.append(&fetch_variables(context, entry.text));
+            script.command(
+                &context.own("export_instead"),
+                [library.name, property, replacement, value],
+            );
+            if !is_link {
+                script.guarded(context.guard(&check, library.when).as_deref(), |script| {
+                    let link = format!("\"$<INSTALL_INTERFACE:{stand_in}>\"");
+                    set(script, library, &format!("APPEND PROPERTY {INTERFACE_LINKS}"), &link);
+                });
             }
         }
     }

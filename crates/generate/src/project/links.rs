@@ -1,9 +1,6 @@
 //! What the items of a link interface stand for, and which search gave them.
 
-use cmakelint_knowledge as knowledge;
-use cmakelint_model::{
-    Answer, Cond, Entry, Origin, Provenance, Search, Searcher, Subject, Target, Text,
-};
+use cmakelint_model::{Answer, Cond, Entry, Origin, Provenance, Search, Subject, Target, Text};
 
 use super::context::Context;
 
@@ -95,35 +92,6 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// The search that gives a target by its name, by what is known of it, or by the settings.
-    fn provider(&self, target: Text, when: Cond) -> Option<&'a Search> {
-        let store = self.store;
-        let name = store.str(target);
-        let package = |search: &Search| store.str(search.package);
-        if let Some(chosen) = self.settings.providers.get(name) {
-            return self.search_among(when, |search| package(search) == chosen);
-        }
-        let (namespace, last) = name.split_once("::").unwrap_or(("", name));
-        let is_named = |search: &Search| {
-            package(search).eq_ignore_ascii_case(namespace)
-                && search.by != Searcher::PkgConfig
-                && namespace != "PkgConfig"
-        };
-        let asks_for_it = |search: &Search| {
-            let mut components = search.components.iter();
-            components.any(|component| store.str(component.text).eq_ignore_ascii_case(last))
-        };
-        let resembles = |search: &Search| {
-            is_named_after(last, package(search), namespace.is_empty())
-                && !search.is_transparent(store)
-                && !knowledge::is_system_library(name)
-        };
-        self.search_among(when, |search| is_named(search) && asks_for_it(search))
-            .or_else(|| self.search_among(when, is_named))
-            .or_else(|| self.search_among(when, |search| search.provides(store, target)))
-            .or_else(|| self.search_among(when, resembles))
-    }
-
     /// The best of the wanted searches that run where `when` holds: one that always does, or else
     /// one that succeeds by default; in either case, as near to the top as there is one.
     pub fn search_among(&self, when: Cond, wanted: impl Fn(&Search) -> bool) -> Option<&'a Search> {
@@ -163,13 +131,4 @@ impl<'a> Context<'a> {
             .map(|site| self.store.file(site.file).model_path)
             .collect()
     }
-}
-
-/// Whether a target is `foo` or `foo2` for the package `Foo`, or, with `may_be_part`, `foo_core`.
-fn is_named_after(target: &str, package: &str, may_be_part: bool) -> bool {
-    let package = package.trim_end_matches(|c: char| c.is_ascii_digit());
-    let Some((start, rest)) = target.split_at_checked(package.len()) else { return false };
-    let rest = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-    start.eq_ignore_ascii_case(package)
-        && (rest.is_empty() || may_be_part && rest.starts_with(['_', '-']))
 }

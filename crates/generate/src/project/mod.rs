@@ -19,6 +19,7 @@ mod links;
 mod listfile;
 mod names;
 mod pkg_config;
+mod providers;
 mod selection;
 mod version;
 mod wiring;

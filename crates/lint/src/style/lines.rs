@@ -1,12 +1,12 @@
 //! Checks of each line's text, whatever it is part of.
 
-use cmakelint_syntax::Span;
+use cmakelint_syntax::{Span, text_start};
 
 use super::{Category, File};
 
 /// The lines of a file, without byte order mark and line ends.
 pub fn split(source: &[u8]) -> Vec<Span> {
-    let mut start = if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+    let mut start = text_start(source);
     let line = |end: usize| {
         let span = Span::new(start, end - usize::from(source[start..end].ends_with(b"\r")));
         start = end + 1;

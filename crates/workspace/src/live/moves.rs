@@ -10,7 +10,7 @@ use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 const PATIENCE: Duration = Duration::from_millis(20);
 
 /// Comments that speak to the analysis hold one of these.
-const DIRECTIVES: [&str; 2] = ["cmakelint:", "lint_cmake:"];
+const DIRECTIVES: [&str; 2] = [crate::suppression::MARKER, "lint_cmake:"];
 
 pub struct Moves {
     /// The old and the new place of each word that stayed, in order.

@@ -7,7 +7,7 @@ mod tree;
 use std::collections::{BTreeMap, BTreeSet};
 
 use cmakelint_edit::snippets::Script;
-use cmakelint_model::path::{ancestors, parent};
+use cmakelint_model::path::{ancestors, normalize, parent};
 use cmakelint_model::{BUILD_ROOT, Cond, Text, below};
 use indexmap::IndexSet;
 
@@ -90,11 +90,15 @@ impl Headers {
         }
         let roots: BTreeSet<_> = self.pending.keys().map(|root| root.directory.as_str()).collect();
         let written = rules::written_headers(context, libraries);
+        let paths =
+            context.build.generated.iter().map(|file| normalize(context.store.str(file.path)));
+        let configured: BTreeSet<_> =
+            paths.filter(|path| below(path, context.source).is_some()).collect();
         let mut script = Script::default();
         for (root, check) in self.pending.iter() {
             let rules = match below(&root.directory, BUILD_ROOT) {
                 Some(_) => rules::generated(context, root, &written, check.when),
-                None => tree::install(context, root, &roots, &declared),
+                None => tree::install(context, root, &roots, &declared, &configured),
             };
             script.append_guarded(context.guard(check, Cond::TRUE).as_deref(), &rules);
         }

@@ -148,5 +148,5 @@ pub fn chosen(context: &Context, chosen: &str, roots: &Checks<Root>) -> Result<S
     }
     let destination = join(&root.destination, below(&path, &root.directory).unwrap_or_default());
     let inner = Root { directory: path, destination };
-    Ok(tree::install(context, &inner, &BTreeSet::new(), &tree::Declared::new()))
+    Ok(tree::install(context, &inner, &BTreeSet::new(), &tree::Declared::new(), &BTreeSet::new()))
 }

@@ -14,14 +14,18 @@ use crate::project::conventions::{is_auxiliary, is_include_directory, is_private
 /// The `PUBLIC_HEADER` files, each with whether its target's rule puts it in its place.
 pub type Declared = BTreeMap<String, bool>;
 
-/// The rules for a directory that nothing installs. `others` are installed by themselves.
+/// The rules for a directory that nothing installs. `others` are installed by themselves, and
+/// `configured` are the files that configuring writes among the sources.
 pub fn install(
     context: &Context,
     root: &Root,
     others: &BTreeSet<&str>,
     declared: &Declared,
+    configured: &BTreeSet<String>,
 ) -> Script {
-    let (files, is_mixed) = list(context, &root.directory, others);
+    let (mut files, is_mixed) = list(context, &root.directory, others);
+    let is_here = |file: &&String| below(file, &root.directory).is_some() && is_included(file);
+    files.extend(configured.iter().filter(is_here).cloned());
     if !is_mixed {
         return install_whole(context, root, &files);
     }
@@ -40,7 +44,11 @@ pub fn install(
     }
     let mut needed = with_included(context, &root.directory, public);
     needed.retain(|file| declared.get(file) != Some(&true));
-    rules::files(context, root, &needed, false)
+    let (written, given): (Vec<_>, Vec<_>) =
+        needed.iter().partition(|file| configured.contains(*file));
+    let mut script = rules::files(context, root, given, false);
+    script.append(&rules::files(context, root, written, true));
+    script
 }
 
 /// The rules for what the project's `installed` headers include, and it does not install.

@@ -301,8 +301,11 @@ impl<'a, 'b> PcFile<'a, 'b> {
             }
         } else if let Some(search) = search.and_then(|search| pkg_config_search(context, search)) {
             let modules = context.listfile.by_default(&search.components, search.when);
-            let count = if context.listfile.takes_first_module(search) { 1 } else { modules.len() };
-            for module in modules.into_iter().take(count) {
+            if modules.len() > 1 && context.listfile.takes_first_module(search) {
+                let found = format!("${{{}_MODULE_NAME}}", identifier(store.str(search.package)));
+                return self.add(requires, found, check);
+            }
+            for module in modules {
                 if let Some(word) = context.listfile.quoted_content(&spaced(store.str(module))) {
                     self.add(requires, word, check);
                 }

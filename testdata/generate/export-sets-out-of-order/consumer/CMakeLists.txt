@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.21)
+project(Consumer C)
+find_package(Kite 1.1 REQUIRED)
+find_package(Kite REQUIRED)
+add_executable(consumer main.c)
+target_link_libraries(consumer Kite::kite)

@@ -1,0 +1,2 @@
+#include <kite/kite.h>
+int main(void) { return kite() != 7; }

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.21)
+project(Kite VERSION 1.2.0 LANGUAGES C)
+configure_file(src/kite/cfg.h.in ${PROJECT_SOURCE_DIR}/src/kite/cfg.h)
+add_library(kite src/k.c)
+target_include_directories(kite PUBLIC src)

@@ -1,0 +1,2 @@
+#include "cfg.h"
+int kite(void);

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.21)
+project(Kite VERSION 1.2.0 LANGUAGES C)
+find_package(Quartz REQUIRED)
+find_package(Gem REQUIRED)
+add_library(kite k.c)
+target_include_directories(kite PUBLIC include)
+target_link_libraries(kite PUBLIC Quartz::quartz stones::ruby)

@@ -1,0 +1,2 @@
+int kite(void);
+#include <quartz.h>

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.21)
+project(Kite VERSION 1.2.0 LANGUAGES C)
+set(V 1.3)
+find_package(PkgConfig REQUIRED)
+pkg_search_module(SL REQUIRED IMPORTED_TARGET GLOBAL nothing slate>=${V})
+add_library(kite k.c)
+target_include_directories(kite PUBLIC include)
+target_link_libraries(kite PUBLIC PkgConfig::SL)

@@ -1,0 +1,2 @@
+int kite(void);
+_Static_assert(SLATE==3,"");

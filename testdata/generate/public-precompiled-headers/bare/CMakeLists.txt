@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.21)
+project(Kite VERSION 1.2.0 LANGUAGES C)
+add_library(kite k.c)
+target_include_directories(kite PUBLIC include)
+target_precompile_headers(kite PUBLIC include/kite/kite.h <stdio.h>)
+target_compile_features(kite PUBLIC c_std_11)
+target_link_options(kite INTERFACE "LINKER:--as-needed")

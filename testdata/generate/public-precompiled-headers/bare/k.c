@@ -1,0 +1,2 @@
+#include <kite/kite.h>
+int kite(void) { return 7; }
