@@ -85,7 +85,13 @@ impl<'a> Disk<'a> {
             return Ok(metadata);
         }
         let followed = fs::metadata(path).map_err(read::error)?;
-        if paths::is_inside(path, root) { Ok(followed) } else { Err(read::outside()) }
+        if !paths::is_inside(path, root) {
+            return Err(read::outside());
+        }
+        if followed.is_dir() && closes_loop(path, root) {
+            return Err(ReadError::Refused("it lies in a loop of symbolic links".into()));
+        }
+        Ok(followed)
     }
 
     fn enter(&self, directory: &Path) -> Result<(), ReadError> {
@@ -138,6 +144,13 @@ impl<'a> Disk<'a> {
     }
 }
 
+/// A link to a directory above it has its uses, as for `include/NAME`, but not a second time round.
+fn closes_loop(link: &Path, root: &Path) -> bool {
+    let real = paths::resolve(link).ok();
+    let above = link.ancestors().skip(1).take_while(|up| up.starts_with(root));
+    above.filter(|up| paths::resolve(up).ok() == real).count() > 1
+}
+
 /// Projects read their revision from git's files; the others may hold a CI job's token.
 fn is_private_to_git(path: &Path) -> bool {
     let inside = path.iter().skip_while(|name| !name.eq_ignore_ascii_case(".git")).skip(1);
@@ -172,8 +185,11 @@ impl Files for Disk<'_> {
         match self.metadata(path) {
             _ if self.overlaid(path).is_some() => Some(FileKind::File),
             Ok(metadata) => Some(kind(&metadata)),
-            // A link that may not be followed is still there, and reading it says what is wrong.
-            Err(ReadError::Refused(_)) if self.enter(paths::parent(path)).is_ok() => {
+            // A link that may not be followed is still there, as a listfile behind it may be, and
+            // reading it says what is wrong.
+            Err(ReadError::Refused(_))
+                if discover::is_listfile(path) || self.enter(paths::parent(path)).is_ok() =>
+            {
                 Some(FileKind::File)
             }
             Err(_) => self.overlaid_in(path).next().map(|_| FileKind::Directory),

@@ -62,6 +62,25 @@ fn what_cannot_be_followed_is_passed_over() {
 }
 
 #[test]
+fn a_loop_of_links_is_named() {
+    let tree = including("add_subdirectory(left)\nadd_subdirectory(right)");
+    for name in ["left", "right"] {
+        symlink(".", tree.path(name)).unwrap();
+    }
+    capped(&tree, &[]).assert_says(1, "loop of symbolic links");
+    assert!(tree.found(&[]).iter().all(|found| found.ends_with("constant-condition")));
+}
+
+#[test]
+fn a_linked_directory_outside_is_refused_not_missing() {
+    let tree = including("add_subdirectory(link)");
+    tree.write("../outside/CMakeLists.txt", "");
+    symlink("../outside", tree.path("link")).unwrap();
+    tree.run(&[]).assert_says(1, "outside the repository");
+    assert_eq!(tree.found(&[]), ["CMakeLists.txt:4 constant-condition"]);
+}
+
+#[test]
 fn files_of_patterns_have_a_limit() {
     let tree = Scratch::new("#--- a.cmake\nendif()\n");
     tree.write(".gitignore", "**/a*/**/b?\n".repeat(700_000));

@@ -58,6 +58,18 @@ fn values_that_double() {
 }
 
 #[test]
+fn work_that_is_no_command_counts_too() {
+    let repeated = |code| format!("foreach(i RANGE 99999)\n{code}\nendforeach()");
+    for project in [
+        repeated("foreach(j RANGE 9)\nadd_library(t${i}-${j} INTERFACE)\nendforeach()"),
+        "string(REPEAT a 15000000 x)\n".to_owned() + &repeated("string(FIND \"${x}\" b${i} y)"),
+    ] {
+        let gaps = model(&project).gaps;
+        assert!(gaps.iter().any(|gap| gap.message.contains("million steps")), "{gaps:?}");
+    }
+}
+
+#[test]
 fn many_options_in_one_name_cost_what_they_are_not_what_they_combine_to() {
     let model = model(
         "foreach(i RANGE 63)\noption(O${i} \"\" OFF)\nstring(APPEND name ${O${i}})\nendforeach()\nadd_library(${name} a.c)\nset(x ${${name}})",
