@@ -64,7 +64,10 @@ impl Search {
                         !store.is_known(it.text) || store.str(it.text) == "IMPORTED_TARGET"
                     })
             }
-            (Answer::Unseen, _) => package_provides(package, target, 0),
+            // Finding pkg-config itself makes none of the targets in its namespace.
+            (Answer::Unseen, _) => {
+                !target.starts_with("PkgConfig::") && package_provides(package, target, 0)
+            }
             _ => false,
         }
     }

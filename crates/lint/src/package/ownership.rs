@@ -96,10 +96,8 @@ pub fn owns(cx: &Context, search: &Search, target: Text) -> bool {
         };
         name.split("::").chain([name]).map(plain).any(is_alike)
     };
-    // Finding pkg-config itself makes none of the targets in its namespace.
-    let is_module = cx.store.str(target).starts_with("PkgConfig::");
-    is_module == (search.by == Searcher::PkgConfig)
-        && (search.provides(cx.store, target) || is_opaque(cx, search) && resembles())
+    search.provides(cx.store, target)
+        || is_opaque(cx, search) && !cx.store.str(target).starts_with("PkgConfig::") && resembles()
 }
 
 /// Whether a search misses the Find module of CMake's that another one runs, by its case.

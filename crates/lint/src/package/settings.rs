@@ -81,6 +81,10 @@ fn is_pinned(cx: &Context, Input { about, test }: Input) -> bool {
         Subject::Toolchain(_) => false,
         Subject::Machine(_) | Subject::PackageTarget(_) => true,
         Subject::PackageVariable { .. } if prefix::of(cx).is_some() => true,
+        // The parts of a package are found along with it.
+        Subject::PackageVariable { variable, .. } if cx.store.str(variable).ends_with("_FOUND") => {
+            true
+        }
         _ => !about.derivation.is_empty(),
     }
 }

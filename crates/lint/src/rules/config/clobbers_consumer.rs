@@ -52,7 +52,12 @@ const SCRATCH: [&str; 5] = [
 fn check(cx: &mut Context) {
     let store = cx.store;
     for consumer in consumers(cx) {
+        let pops =
+            consumer.run.reached.iter().any(|it| store.str(it.name) == "cmake_pop_check_state");
         let is_consumers = |name: &str| {
+            if pops && name.starts_with("CMAKE_REQUIRED_") {
+                return false;
+            }
             let is_own = name
                 .get(..consumer.name.len())
                 .is_some_and(|it| it.eq_ignore_ascii_case(consumer.name));
@@ -183,7 +188,11 @@ mod tests {
             set(saved ${CMAKE_MODULE_PATH})
             set(CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
             set(CMAKE_MODULE_PATH ${saved})
-            string(APPEND CMAKE_C_FLAGS \" -pthread\")",
+            string(APPEND CMAKE_C_FLAGS \" -pthread\")
+            include(CMakePushCheckState)
+            cmake_push_check_state()
+            set(CMAKE_REQUIRED_QUIET ON)
+            cmake_pop_check_state()",
         );
         assert_marked(&RULE, &project);
     }

@@ -492,4 +492,27 @@ include(${CMAKE_CURRENT_LIST_DIR}/Oak.cmake)";
         );
         assert_marked(&RULE, &project);
     }
+
+    #[test]
+    fn a_guard_may_ask_for_the_target_or_for_a_part_of_the_package() {
+        let project = package(
+            "find_package(PkgConfig REQUIRED)
+            pkg_check_modules(BR REQUIRED IMPORTED_TARGET brine)
+            find_package(OpenMP)
+            target_link_libraries(oak PUBLIC PkgConfig::BR)
+            if(OpenMP_FOUND)
+              target_link_libraries(oak PUBLIC OpenMP::OpenMP_C)
+            endif()",
+            "include(CMakeFindDependencyMacro)
+            find_dependency(PkgConfig)
+            if(NOT TARGET PkgConfig::BR)
+              pkg_search_module(BR IMPORTED_TARGET brine)
+            endif()
+            if(\"@OpenMP_C_FOUND@\")
+              find_dependency(OpenMP)
+            endif()
+            LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
 }

@@ -203,7 +203,7 @@ fn check_includes(cx: &mut Context, file: &PcFile, target: &Target, when: Cond) 
         let Some(path) = flag.strip_prefix("-I").map(|it| store.text(it)) else {
             return flag.starts_with("-i");
         };
-        in_prefix(store, path).is_none_or(|it| it.contains('$') || directories.contains(&it))
+        flag.contains('$') || in_prefix(store, path).is_none_or(|it| directories.contains(&it))
     };
     let given = store.or(
         has(cx, &file.words(cx, &["Cflags"]), gives),
@@ -410,6 +410,19 @@ mod tests {
             "set_target_properties(oak PROPERTIES PREFIX \"\" OUTPUT_NAME liboak)
             install(FILES oak.pc DESTINATION lib/pkgconfig)",
             "#--- oak.pc\nLibs: -loak",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_prefix_that_pkg_config_works_out_is_not_judged() {
+        let project = package(
+            "target_include_directories(oak PUBLIC $<INSTALL_INTERFACE:include/oak-1>)
+            install(FILES oak.pc DESTINATION lib/pkgconfig)",
+            "#--- oak.pc
+            prefix=${pcfiledir}/../..
+            Cflags: -I${prefix}/include/oak-1
+            Libs: -loak",
         );
         assert_marked(&RULE, &project);
     }
