@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use cmakelint_workspace::{FileChange, paths};
 use similar::udiff::UnifiedHunkHeader;
@@ -10,6 +11,9 @@ use similar::{Algorithm, ChangeTag};
 use crate::terminal;
 
 const CONTEXT_LINES: usize = 3;
+
+/// The search for the shortest patch is quadratic in the changes. Past this, a longer one will do.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Prints the patch: byte for byte, unless a terminal would obey what is in it.
 pub fn print(changes: &[FileChange], base: &Path) -> io::Result<()> {
@@ -59,7 +63,9 @@ fn write_hunks(old: &[u8], new: &[u8], patch: &mut Vec<u8>) {
     // A patch's lines end at line feeds only; `TextDiff` would end one at a lone carriage return.
     let [old, new] =
         [old, new].map(|text| text.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
-    let operations = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
+    let deadline = Some(Instant::now() + PATIENCE);
+    let operations =
+        similar::capture_diff_slices_deadline(Algorithm::Patience, &old, &new, deadline);
     for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {
         patch.extend(format!("{}\n", UnifiedHunkHeader::new(&hunk)).bytes());
         for line in hunk.iter().flat_map(|operation| operation.iter_changes(&old, &new)) {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+use serde::Serialize;
 use tracing::Level;
 
 /// Writes a result as it is. A reader that has gone away is not an error.
@@ -41,16 +42,32 @@ fn remark(line: &str) {
 /// Spells out the characters that would move a terminal's cursor, recolour it or reorder its text,
 /// and breaks the marks that CI runners obey anywhere in a line of a log.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_command = |c: char| {
-        c.is_control() && c != '\t'
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     if !text.contains(is_command) && !text.contains("##") {
         return text.into();
     }
     let spell = |c: char| if is_command(c) { c.escape_default().to_string() } else { c.into() };
     let spelt: String = text.chars().map(spell).collect();
     spelt.replace("##[", "##\\[").replace("##vso[", "##vso\\[").into()
+}
+
+/// A value as JSON with a line end, in which what [`printable`] spells out is escaped.
+pub fn json(value: &impl Serialize) -> serde_json::Result<String> {
+    let json = serde_json::to_string_pretty(value)?;
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            '[' if escaped.ends_with("##") || escaped.ends_with("##vso") => escaped += "\\u005b",
+            '\x7f'.. if is_command(character) => {
+                escaped += &format!("\\u{:04x}", u32::from(character))
+            }
+            _ => escaped.push(character),
+        }
+    }
+    Ok(escaped + "\n")
+}
+
+fn is_command(c: char) -> bool {
+    c.is_control() && c != '\t' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Whether results may be coloured.
@@ -79,4 +96,15 @@ pub fn log_at(verbosity: u8) {
         .with_timer(tracing_subscriber::fmt::time::uptime())
         .with_writer(io::stderr)
         .init();
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn json_keeps_its_meaning_and_commands_nothing() {
+        let text = "\x1b\u{9b}\u{202e}\u{e9} ##[error] ##vso[task]";
+        let json = super::json(&[text]).unwrap();
+        assert_eq!(serde_json::from_str::<[String; 1]>(&json).unwrap(), [text]);
+        assert!(json.lines().all(|line| super::printable(line) == line), "{json}");
+    }
 }
