@@ -11,15 +11,14 @@ default:
 ci: lint test test-newest-cmake test-schemas test-editors test-install
 
 # Format the Rust code
-format:
+format: _fuzz-package
     cargo fmt --all
     cargo fmt {{ fuzz }}
 
 # Check formatting, and run the linters
-lint:
+lint: _fuzz-package
     cargo fmt --all --check
     cargo clippy --workspace --all-targets --locked -- --deny warnings
-    cp Cargo.lock crates/fuzz/
     cargo fmt {{ fuzz }} --check
     cargo clippy {{ fuzz }} --target-dir target -- --deny warnings
     shellcheck .ci/run tools/fuzz tools/test tools/test-*
@@ -54,5 +53,10 @@ bench *ARGS:
     tools/bench {{ ARGS }}
 
 # Fuzz the parser, the evaluator or the fixer (needs cargo-fuzz)
-fuzz TARGET MINUTES="20":
+fuzz TARGET MINUTES="20": _fuzz-package
     tools/fuzz {{ TARGET }} {{ MINUTES }}
+
+# Make the fuzz targets a package, with the versions that the product is built with
+_fuzz-package:
+    cp crates/fuzz/manifest.toml crates/fuzz/Cargo.toml
+    cp Cargo.lock crates/fuzz/

@@ -1,4 +1,4 @@
-//! What the fuzz targets share. `tools/fuzz` seeds and runs them.
+//! What the fuzz targets share. `just fuzz` seeds and runs them.
 
 mod mutate;
 mod project;

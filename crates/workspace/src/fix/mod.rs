@@ -36,7 +36,7 @@ pub struct Fixed {
     pub report: Report,
 }
 
-type Wanted<'a> = &'a (dyn Fn(&Finding) -> bool + Sync);
+type Wanted<'a> = &'a dyn Fn(&Finding) -> bool;
 
 /// Fixes the findings that `wanted` picks, with fixes up to `safety`, until none is left.
 pub fn fix(job: Job, safety: Safety, wanted: Wanted) -> Result<Fixed, Error> {
