@@ -103,8 +103,9 @@ impl Logic {
     }
 
     /// Whether the two are seen never to hold together. Only the solver is sure of a no.
+    #[inline]
     pub fn disjoint(&self, f: Cond, g: Cond) -> bool {
-        self.state.borrow_mut().disjoint(f, g)
+        f == !g || self.state.borrow_mut().disjoint(f, g)
     }
 
     /// `f`, or false if a short search shows that no setting has it.
@@ -114,6 +115,7 @@ impl Logic {
     }
 
     /// Whether `f` is seen to imply `g`. Only the solver is sure of a no.
+    #[inline]
     pub fn implies(&self, f: Cond, g: Cond) -> bool {
         self.disjoint(f, !g)
     }

@@ -86,8 +86,10 @@ impl Solver {
         let mut question = self.ask(state, goal);
         match question.answer(STEPS) {
             Outcome::Found(setting) if setting.cost > 0 => {
-                let nearest = question.improve(setting);
-                Outcome::Found(self.without_needless(&state.diagram, goal, nearest))
+                Outcome::Found(match question.improve(setting) {
+                    Ok(nearest) => nearest,
+                    Err(near) => self.without_needless(&state.diagram, goal, near),
+                })
             }
             outcome => outcome,
         }
@@ -138,17 +140,21 @@ impl Question<'_> {
         }
     }
 
-    fn improve(mut self, mut nearest: Setting) -> Setting {
+    /// The nearest setting, or as an error the nearest that the budget allowed.
+    fn improve(mut self, mut nearest: Setting) -> Result<Setting, Setting> {
         let switch = self.state.search.switch();
         self.claims.push(switch);
         let last_step = self.state.search.steps + STEPS_TO_IMPROVE;
-        while let Some(steps) = last_step.checked_sub(self.state.search.steps) {
+        let result = loop {
             self.state.search.limit_cost(switch, nearest.cost);
-            let Outcome::Found(nearer) = self.answer(steps) else { break };
-            nearest = nearer;
-        }
+            match self.answer(last_step.saturating_sub(self.state.search.steps)) {
+                Outcome::Found(nearer) => nearest = nearer,
+                Outcome::Impossible => break Ok(nearest),
+                Outcome::Undecided => break Err(nearest),
+            }
+        };
         self.state.search.retire(switch);
-        nearest
+        result
     }
 }
 

@@ -12,18 +12,22 @@ impl Search {
         let mut lessons = std::mem::take(&mut self.waiting[failed.index()].lessons);
         self.steps += lessons.len() / 4;
         let mut result = Ok(());
-        lessons.retain(|&lesson| {
+        lessons.retain_mut(|&mut (lesson, ref mut other)| {
+            if result.is_err() || self.holds[other.index()] {
+                return true;
+            }
             let clause = &mut self.literals[self.lessons[lesson as usize].clone()];
             if clause[0] == failed {
                 clause.swap(0, 1);
             }
             let first = clause[0];
-            if result.is_err() || self.holds[first.index()] {
+            *other = first;
+            if self.holds[first.index()] {
                 return true;
             }
             if let Some(at) = (2..clause.len()).find(|&at| !self.holds[(!clause[at]).index()]) {
                 clause.swap(1, at);
-                self.waiting[clause[1].index()].lessons.push(lesson);
+                self.waiting[clause[1].index()].lessons.push((lesson, first));
                 return false;
             }
             if self.holds[(!first).index()] {
@@ -91,8 +95,8 @@ impl Search {
         self.literals.swap(start + 1, latest);
         let (lesson, second) = (self.lessons.len() as u32, self.literals[start + 1]);
         self.lessons.push(start..self.literals.len());
-        for claim in [!culprit, second] {
-            self.waiting[claim.index()].lessons.push(lesson);
+        for (claim, other) in [(!culprit, second), (second, !culprit)] {
+            self.waiting[claim.index()].lessons.push((lesson, other));
         }
         self.backtrack(level_of(self, second) as usize);
         self.assign(!culprit, Reason::Lesson(lesson));

@@ -54,8 +54,8 @@ struct Demand {
 #[derive(Default)]
 struct Waiting {
     demand: Option<u32>,
-    /// The lessons that have the claim among their first two.
-    lessons: Vec<u32>,
+    /// The lessons that have the claim among their first two, each with another of its claims.
+    lessons: Vec<(u32, Claim)>,
 }
 
 #[derive(Default)]

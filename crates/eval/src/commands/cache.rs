@@ -109,6 +109,26 @@ fn is_fact(machine: &Machine, entry: &CacheEntry) -> bool {
     entry.help.is_empty() && words.any(|word| matches!(word, "FOUND" | "HAS" | "HAVE" | "IS"))
 }
 
+/// A wrapper's switches for features are meant for users, whoever reads them.
+fn is_feature(name: &str) -> bool {
+    ["ENABLE", "WITH", "USE", "SHARED"].iter().any(|word| name.contains(word))
+}
+
+/// Whether it switches a vendored project's own tests or examples. Such a decision would be
+/// rejected in the end, so the large trees behind it are not worth running.
+fn is_vendored_extra(machine: &mut Machine, name: Text) -> bool {
+    let (string, [is_read_by_project, _]) =
+        (machine.store.str(name), machine.scopes.variable(name).read_by);
+    let is_extra = |word: &str| {
+        ["TESTS", "TESTING", "EXAMPLES", "SAMPLES"]
+            .iter()
+            .any(|extra| word.eq_ignore_ascii_case(extra))
+    };
+    machine.in_vendored_code
+        && !(is_read_by_project || is_feature(string) || string == "BUILD_TESTING")
+        && string.split('_').any(is_extra)
+}
+
 /// The default, or what the user gives instead.
 fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
     let (store, name) = (machine.store, entry.name);
@@ -132,6 +152,7 @@ fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
         || is_input
         || kind != "BOOL" && is_detail(machine, entry)
         || by_set && is_fact(machine, entry)
+        || is_vendored_extra(machine, name)
         || machine.is_consumer()
         || kind == "STATIC"
         || !store.is_known(name)
@@ -156,12 +177,10 @@ fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
         );
         (lists::merge(store, given, &user.into(), &entry.default), !given)
     };
-    // A wrapper's switches for features are meant for users, whoever reads them.
-    let is_feature =
-        ["ENABLE", "WITH", "USE", "SHARED"].iter().any(|word| store.str(name).contains(word));
-    let may_be_decided = if machine.in_vendored_code { !is_feature } else { by_set };
+    let may_be_decided =
+        if machine.in_vendored_code { !is_feature(store.str(name)) } else { by_set };
     if may_be_decided {
-        machine.preset.push((name, machine.and_now(!unchanged)));
+        machine.decisions.push((name, machine.and_now(!unchanged)));
     }
     lists::merge(store, earlier.defined, &earlier, &value)
 }
@@ -171,8 +190,8 @@ impl Machine<'_> {
     /// or is content with its default.
     /// These are the settings that would overrule one.
     pub fn overruled_decisions(&mut self) -> Vec<Cond> {
-        let preset = std::mem::take(&mut self.preset).into_iter();
-        preset
+        let decisions = std::mem::take(&mut self.decisions).into_iter();
+        decisions
             .filter(|(name, _)| self.scopes.variable(*name).read_by == [false, true])
             .map(|(_, changed)| changed)
             .collect()

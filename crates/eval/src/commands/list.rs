@@ -2,6 +2,7 @@
 
 use cmakelint_model::{Cond, Item, MAX_ALTERNATIVES, Opaque, Origin, Subject, Text, Value};
 
+use crate::limits::TEXT_BYTES;
 use crate::machine::Machine;
 use crate::plain;
 use crate::state::{Use, lists};
@@ -163,7 +164,7 @@ fn direct(
             Outcome::List(items)
         }
         _ if certain && items.iter().all(|item| !item.text.has_pieces()) => return None,
-        ("JOIN", [glue, _]) => {
+        ("JOIN", [glue, _]) if glue.len().saturating_mul(items.len()) <= TEXT_BYTES => {
             Outcome::Output(lists::value_of(store, &[lists::join(store, items, glue)]))
         }
         ("REVERSE", []) => Outcome::List(items.iter().rev().copied().collect()),

@@ -4,7 +4,7 @@ use cmakelint_model::{Hole, Item, Text, Value};
 use rustc_hash::FxHashMap;
 
 use super::{configure, probe};
-use crate::limits::FEW_ALTERNATIVES;
+use crate::limits::{FEW_ALTERNATIVES, TEXT_BYTES};
 use crate::machine::Machine;
 use crate::plain;
 use crate::state::{Use, lists};
@@ -50,6 +50,10 @@ pub fn string(machine: &mut Machine, args: &[Item]) {
 }
 
 fn write_joined(machine: &mut Machine, output: Item, items: &[Item], glue: &str) {
+    if glue.len().saturating_mul(items.len()) > TEXT_BYTES {
+        machine.too_large();
+        return machine.write(output, machine.unknown().into());
+    }
     let joined = lists::join(machine.store, items, glue);
     let joined = joined.with_text(machine.computed(machine.str(joined)));
     machine.write(output, lists::value_of(machine.store, &[joined]));

@@ -68,7 +68,9 @@ impl MacroArguments {
     pub fn get(&self, store: &Store, name: Text) -> Option<&Value> {
         let outer = self.enclosing.as_ref().and_then(|outer| outer.get(store, name));
         let mut known = self.named.iter().find(|argument| argument.0 == name);
-        if known.is_none() && store.str(name).starts_with("ARG") {
+        if known.is_none()
+            && matches!(store.str(name).as_bytes(), [b'A', b'R', b'G', b'V' | b'C', ..])
+        {
             known = self
                 .numbered
                 .get_or_init(|| numbered(store, &self.all))

@@ -51,6 +51,7 @@ impl Machine<'_> {
                     );
                 }
                 let tracked = value.items().len() <= MAX_TRACKED;
+                items.reserve(value.items().len());
                 for item in lists::narrowed(self.store, value.items(), self.now) {
                     let origin = if tracked { self.origin(arg, item.origin) } else { item.origin };
                     self.push_unquoted(Item { origin, ..item }, items);
@@ -155,9 +156,12 @@ impl Machine<'_> {
     #[inline]
     pub fn push_unquoted(&self, item: Item, items: &mut Vec<Item>) {
         if item.text.is_simple() && !item.text.has_holes() {
-            return items.extend((!item.text.is_empty()).then_some(item));
+            if !item.text.is_empty() {
+                items.push(item);
+            }
+        } else {
+            self.push_divided(item, items);
         }
-        self.push_divided(item, items);
     }
 
     fn push_divided(&self, item: Item, items: &mut Vec<Item>) {

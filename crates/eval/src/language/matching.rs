@@ -171,7 +171,10 @@ impl Machine<'_> {
 
     /// Sets `CMAKE_MATCH_<n>`, and clears those that an earlier match set.
     pub fn set_matches(&mut self, groups: Vec<Value>) {
-        if !self.frame.reads_matches {
+        // Most tests fail, and find nothing to clear.
+        let is_set =
+            self.memo.match_names.first().is_some_and(|&whole| self.scopes.may_have_items(whole));
+        if !self.frame.reads_matches || groups.is_empty() && !is_set {
             return;
         }
         for (name, value) in self.match_variables(groups) {
@@ -179,7 +182,7 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn match_variables(&mut self, mut groups: Vec<Value>) -> Vec<(Text, Value)> {
+    pub(super) fn match_variables(&mut self, groups: Vec<Value>) -> Vec<(Text, Value)> {
         let store = self.store;
         while self.memo.match_names.len() < groups.len() {
             self.memo
@@ -197,8 +200,8 @@ impl Machine<'_> {
                     lists::merge(store, is_filled, &self.plain_value(&index.to_string()), &count);
             }
         }
-        groups.resize(self.memo.match_names.len(), Vec::new().into());
-        let named = self.memo.match_names.iter().copied().zip(groups);
+        let padded = groups.into_iter().chain(std::iter::repeat(Vec::new().into()));
+        let named = self.memo.match_names.iter().copied().zip(padded);
         named
             // An empty group defines nothing; it only clears what an earlier match set.
             .filter(|(name, group)| !group.items().is_empty() || self.scopes.may_have_items(*name))

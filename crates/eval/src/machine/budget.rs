@@ -71,10 +71,7 @@ impl Machine<'_> {
     pub fn computed(&mut self, string: &str) -> Text {
         self.steps += 1 + string.len() / limits::BYTES_PER_STEP;
         if string.len() > limits::TEXT_BYTES {
-            self.abandon(format!(
-                "a value is larger than the limit of {} MiB",
-                limits::TEXT_BYTES >> 20
-            ));
+            self.too_large();
             return self.store.unknown();
         }
         self.text(string)
@@ -92,6 +89,13 @@ impl Machine<'_> {
     pub fn abandon(&mut self, message: String) {
         self.limit(message);
         self.unwinding = true;
+    }
+
+    pub fn too_large(&mut self) {
+        self.abandon(format!(
+            "a value is larger than the limit of {} MiB",
+            limits::TEXT_BYTES >> 20
+        ));
     }
 
     pub fn too_many_items(&mut self) {

@@ -96,7 +96,7 @@ pub struct Machine<'a> {
     /// The default of each cache string, which a value that the user gives differs from.
     pub cache_defaults: FxHashMap<Text, Text>,
     /// Entries that may turn out to be decisions, with where the user changes them.
-    pub preset: Vec<(Text, Cond)>,
+    pub decisions: Vec<(Text, Cond)>,
     pub callees: FxHashMap<Text, Vec<(Cond, Callee)>>,
     pub code: FxHashMap<Text, Rc<Code>>,
     pub memo: Memo,
@@ -160,7 +160,7 @@ impl<'a> Machine<'a> {
             directory_depth: 0,
             unread_names: Vec::new(),
             cache_defaults: FxHashMap::default(),
-            preset: Vec::new(),
+            decisions: Vec::new(),
             callees: FxHashMap::default(),
             code: FxHashMap::default(),
             memo: Memo::default(),

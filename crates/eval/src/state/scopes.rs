@@ -60,14 +60,18 @@ impl Scopes {
 
     #[inline]
     fn slot(&mut self, name: Text) -> usize {
-        if self.slots.len() <= name.index() {
-            self.slots.resize(name.index() + 256, 0);
+        match self.slots.get(name.index()) {
+            Some(&slot @ 1..) => slot as usize - 1,
+            _ => self.add(name),
         }
-        if self.slots[name.index()] == 0 {
-            self.variables.push((name, Variable::default()));
-            self.slots[name.index()] = self.variables.len() as u32;
-        }
-        self.slots[name.index()] as usize - 1
+    }
+
+    #[cold]
+    fn add(&mut self, name: Text) -> usize {
+        self.slots.resize(self.slots.len().max(name.index() + 1), 0);
+        self.variables.push((name, Variable::default()));
+        self.slots[name.index()] = self.variables.len() as u32;
+        self.variables.len() - 1
     }
 
     #[inline]

@@ -16,6 +16,8 @@ use self::search::Search;
 #[derive(Debug)]
 pub struct Regex {
     program: Program,
+    /// Without a leading `.*`, which only slows the question whether it matches.
+    core: Option<Program>,
     work: Cell<usize>,
 }
 
@@ -30,14 +32,14 @@ impl Regex {
     pub const MAX_WORK: usize = 1 << 27;
 
     pub fn new(pattern: &str) -> Result<Self, String> {
-        match Program::compile(pattern) {
-            Ok(program) => Ok(Self { program, work: Cell::new(0) }),
-            Err(why) => Err(format!("`{pattern}` is not a regular expression: {why}")),
-        }
+        let program = Program::compile(pattern)
+            .map_err(|why| format!("`{pattern}` is not a regular expression: {why}"))?;
+        let core = pattern.strip_prefix(".*").and_then(|rest| Program::compile(rest).ok());
+        Ok(Self { program, core, work: Cell::new(0) })
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        self.run(&mut Search::new(&self.program, text), 0, true)
+        self.run(&mut Search::new(self.core.as_ref().unwrap_or(&self.program), text), 0, true)
     }
 
     /// The first match and its groups. A group that took no part is empty.
