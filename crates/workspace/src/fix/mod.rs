@@ -105,7 +105,6 @@ impl Rounds<'_> {
         // What was rejected before other fixes were made gets the chance that a second run would give.
         let mut is_outdated = false;
         for round in 0..MAX_ROUNDS {
-            let had_rejections = !self.rejected.is_empty();
             let is_due = |it: &&Finding| {
                 it.fix.is_some() && wanted(it) && !self.rejected.contains_key(&Identity::of(it))
             };
@@ -120,7 +119,7 @@ impl Rounds<'_> {
                 }
                 self.rejected.clear();
             } else if let Some(next) = self.round(&state, batch)? {
-                (state, is_outdated) = (next, is_outdated || had_rejections);
+                (state, is_outdated) = (next, !self.rejected.is_empty());
             }
         }
         Ok(self.finish(state))

@@ -162,6 +162,15 @@ fn consumers_must_still_get_each_target() {
     assert_eq!(result, Err("`find_package` would no longer give `demo`".into()));
 }
 
+#[test]
+fn a_fix_that_was_blamed_for_what_another_uncovered_is_tried_again() {
+    let text = b"cmake_minimum_requirgd(VERSION 3.21)\nproject(p C)\nfind_file (a b VALIDATOR c)\n";
+    let flags = Flags { select: Some(vec!["all".parse().unwrap()]), ..Flags::default() };
+    let fixed = with_project(text, &flags, |job, _| fix(job, Safety::Unsafe, &|_| true).unwrap());
+    let new = String::from_utf8_lossy(&fixed.changes[0].new);
+    assert!(new.contains("_required(") && new.contains("find_file(a"), "{new}");
+}
+
 /// Each command's name and arguments, but for what CMake ignores.
 fn meaning(text: &[u8]) -> Vec<(Vec<u8>, Vec<&[u8]>)> {
     let tree = parse(text, Dialect::Listfile);
