@@ -61,7 +61,8 @@ impl<'a> Job<'a> {
         self,
         work: impl FnOnce() -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let work = AssertUnwindSafe(|| stacker::grow(STACK_SIZE, work));
+        // The fix loop analyses from within such a stack, and needs no second one.
+        let work = AssertUnwindSafe(|| stacker::maybe_grow(STACK_SIZE / 8 * 7, STACK_SIZE, work));
         catch_unwind(work)
             .unwrap_or_else(|_| Err(Error::Panic(discover::subject(self.scope).into())))
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use cmakelint_model::{CallKind, Cond, Hole, Item, Origin, ProblemKind, Reached, Value};
 use cmakelint_syntax::Keyword;
 
-use super::calls::MacroArguments;
+use super::parameters::MacroArguments;
 use crate::code::{Code, Instruction};
 use crate::limits;
 use crate::machine::Machine;

@@ -345,7 +345,7 @@ impl Scope for Trial<'_, '_> {
     }
 
     fn set_matches(&mut self, groups: &[&str]) {
-        if !self.machine.frame.reads_matches {
+        if !self.machine.reads_matches() {
             return;
         }
         let earlier = self.matches.replace(groups.iter().map(|&group| group.into()).collect());

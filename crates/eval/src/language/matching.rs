@@ -71,7 +71,7 @@ impl Machine<'_> {
     pub fn match_plain(&mut self, text: Text, pattern: Item) -> (Cond, Vec<Text>) {
         let store = self.store;
         if let Some(&known) = self.memo.matched.get(&(pattern.text, text))
-            && !(known && self.frame.reads_matches)
+            && !(known && self.reads_matches())
         {
             return (known.into(), Vec::new());
         }
@@ -97,7 +97,7 @@ impl Machine<'_> {
             self.memo.matched.insert((pattern.text, text), captures.is_some());
         }
         if let Some(captures) = captures {
-            let wanted = captures.into_iter().filter(|_| self.frame.reads_matches);
+            let wanted = captures.into_iter().filter(|_| self.reads_matches());
             return (Cond::TRUE, wanted.map(|capture| store.text(capture)).collect());
         }
         if store.is_known(text) {
@@ -169,12 +169,17 @@ impl Machine<'_> {
         }
     }
 
+    /// Whether any code may read what a match would set.
+    pub(super) fn reads_matches(&self) -> bool {
+        self.frame.reads_matches || self.callees_read_matches
+    }
+
     /// Sets `CMAKE_MATCH_<n>`, and clears those that an earlier match set.
     pub fn set_matches(&mut self, groups: Vec<Value>) {
         // Most tests fail, and find nothing to clear.
         let is_set =
             self.memo.match_names.first().is_some_and(|&whole| self.scopes.may_have_items(whole));
-        if !self.frame.reads_matches || groups.is_empty() && !is_set {
+        if !self.reads_matches() || groups.is_empty() && !is_set {
             return;
         }
         for (name, value) in self.match_variables(groups) {

@@ -98,6 +98,8 @@ pub struct Machine<'a> {
     /// Entries that may turn out to be decisions, with where the user changes them.
     pub decisions: Vec<(Text, Cond)>,
     pub callees: FxHashMap<Text, Vec<(Cond, Callee)>>,
+    /// Whether a function or macro reads the groups of its caller's match.
+    pub callees_read_matches: bool,
     pub code: FxHashMap<Text, Rc<Code>>,
     pub memo: Memo,
     /// How often a condition has looked at text that is not known.
@@ -162,6 +164,7 @@ impl<'a> Machine<'a> {
             cache_defaults: FxHashMap::default(),
             decisions: Vec::new(),
             callees: FxHashMap::default(),
+            callees_read_matches: false,
             code: FxHashMap::default(),
             memo: Memo::default(),
             blind_tests: 0,

@@ -158,3 +158,65 @@ fn programs_are_noted_but_probes_are_not() {
     let tools: Vec<_> = model.project.tools.iter().map(|it| model.store.show(it.text)).collect();
     assert_eq!(tools, ["/sdk/bin/generate", "/sdk/bin/version"]);
 }
+
+#[test]
+fn a_function_reads_the_groups_of_its_callers_match() {
+    let project = "function(link)
+          target_link_libraries(lib INTERFACE ${CMAKE_MATCH_1})
+        endfunction()
+        function(scan name)
+          if(name MATCHES \"^lib(.*)\")
+            link()
+          endif()
+        endfunction()
+        add_library(lib INTERFACE)
+        scan(libm)";
+    assert_eq!(links(project), ["m"]);
+}
+
+#[test]
+fn a_loop_that_waits_for_unknown_text_ends_without_a_limit() {
+    let model = model(
+        "execute_process(COMMAND tool OUTPUT_VARIABLE words)
+        while(TRUE)
+          list(GET words 0 word)
+          string(REGEX MATCH \"^end$\" is_last ${word})
+          if(is_last)
+            break()
+          endif()
+        endwhile()",
+    );
+    assert!(model.commands < 1000, "{} commands", model.commands);
+    assert!(model.gaps.iter().all(|gap| gap.kind == GapKind::Unread));
+}
+
+#[test]
+fn a_flag_string_of_many_optional_parts_is_rewritten_within_the_limits() {
+    let model = model(
+        "include(CheckCCompilerFlag)
+        function(add flag)
+          check_c_compiler_flag(${flag} HAS${flag})
+          if(HAS${flag})
+            string(APPEND flags \" ${flag}\")
+          endif()
+          string(STRIP \"${flags}\" flags)
+          set(flags \"${flags}\" PARENT_SCOPE)
+        endfunction()
+        foreach(index RANGE 60)
+          add(-W${index})
+        endforeach()
+        string(REGEX REPLACE \"-W7( +|$)\" \"\" flags \"${flags}\")",
+    );
+    assert!(model.gaps.is_empty(), "{:?}", model.gaps);
+}
+
+#[test]
+fn a_vendored_projects_tests_keep_their_default() {
+    let project = "add_library(lib INTERFACE)
+        add_subdirectory(third_party/tiny)
+#--- third_party/tiny/CMakeLists.txt
+        option(tiny_build_tests \"\" OFF)
+        option(TINY_WITH_ZLIB \"\" OFF)
+        target_link_libraries(lib INTERFACE $<$<BOOL:${tiny_build_tests}>:check> $<$<BOOL:${TINY_WITH_ZLIB}>:z>)";
+    assert_eq!(links(project), ["z if TINY_WITH_ZLIB"]);
+}
