@@ -146,13 +146,34 @@ pub fn separate_arguments(machine: &mut Machine, args: &[Item]) {
 }
 
 pub fn get_filename_component(machine: &mut Machine, args: &[Item]) {
-    machine.lift(plain::path::get_filename_component, args);
+    match *args {
+        [name, path, form]
+            if is_below_open_root(machine, path)
+                && matches!(machine.str(form), "ABSOLUTE" | "REALPATH")
+                && name.when.is_true() =>
+        {
+            machine.write(name, Item { origin: machine.step(path.origin), ..path }.into())
+        }
+        _ => machine.lift(plain::path::get_filename_component, args),
+    }
     if let [name, _, _, .., last] = *args
         && machine.str(last) == "CACHE"
     {
         let value = machine.read_normal(name.text);
         machine.write_cache(name, value);
     }
+}
+
+/// Whether it is a normal path like `$ENV{ROOT}/include`, which is taken to be absolute.
+fn is_below_open_root(machine: &Machine, path: Item) -> bool {
+    let (root, rest) = machine.str(path).split_once('/').unwrap_or_default();
+    path.when.is_true()
+        && path.text.is_simple()
+        && matches!(
+            root.parse().ok().and_then(|root| machine.store.hole(root)),
+            Some(Hole::Opaque(_))
+        )
+        && rest.split('/').all(|name| !matches!(name, "" | "." | ".."))
 }
 
 /// The time is not known, but one that the project fixes must be a number.

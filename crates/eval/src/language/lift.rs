@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use cmakelint_model::{Cond, Hole, Item, MAX_ALTERNATIVES, Origin, Text, Value};
+use cmakelint_model::{Cond, Hole, Item, MAX_ALTERNATIVES, Origin, Store, Text, Value, path};
 use smallvec::SmallVec;
 
 use crate::limits::BYTES_READ_PER_STEP;
@@ -65,6 +65,18 @@ fn treatment(command: &str, args: &[&str]) -> Treatment {
         }
         _ => Treatment::Measures,
     }
+}
+
+/// Whether taking a text apart gives the right result whatever its holes stand for.
+fn is_dissected_safely(store: &Store, text: Text, command: &str, args: &[&str]) -> bool {
+    let is_open =
+        |end: Option<char>| matches!(end.and_then(|end| store.hole(end)), Some(Hole::Opaque(_)));
+    let string = store.str(text);
+    // These forms look only at a path's last name.
+    let is_about_name = command == "get_filename_component"
+        && args.get(2).is_some_and(|form| !matches!(*form, "ABSOLUTE" | "REALPATH" | "PROGRAM"))
+        && store.is_known(store.text(path::file_name(string)));
+    is_about_name || !is_open(string.chars().next()) && !is_open(string.chars().next_back())
 }
 
 /// A variable, and its value or none under each case that set it.
@@ -176,13 +188,11 @@ impl Trial<'_, '_> {
         if open.is_empty() {
             return refusal;
         }
-        let at_an_end = |text: &Text| {
-            let ends = [store.str(*text).chars().next(), store.str(*text).chars().next_back()];
-            ends.into_iter().flatten().any(|end| matches!(store.hole(end), Some(Hole::Opaque(_))))
-        };
         let kept = match treatment {
             Treatment::Carries => true,
-            Treatment::Dissects => !open.iter().any(at_an_end),
+            Treatment::Dissects => {
+                open.iter().all(|&text| is_dissected_safely(store, text, command, &raw))
+            }
             Treatment::Measures => false,
         };
         if !kept || refusal.is_some() {

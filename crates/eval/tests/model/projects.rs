@@ -220,3 +220,13 @@ fn a_vendored_projects_tests_keep_their_default() {
         target_link_libraries(lib INTERFACE $<$<BOOL:${tiny_build_tests}>:check> $<$<BOOL:${TINY_WITH_ZLIB}>:z>)";
     assert_eq!(links(project), ["z if TINY_WITH_ZLIB"]);
 }
+
+#[test]
+fn a_path_below_an_unknown_root_is_taken_apart() {
+    let project = "get_filename_component(full \"$ENV{SDK}/lib/libz.a\" ABSOLUTE)
+        get_filename_component(directory ${full} DIRECTORY)
+        get_filename_component(name ${full} NAME_WE)
+        add_library(lib INTERFACE)
+        target_link_libraries(lib INTERFACE -L${directory} ${name})";
+    assert_eq!(links(project), ["-L<unknown>/lib", "libz"]);
+}
