@@ -16,6 +16,12 @@ from .measure import Cost, best_time, peak_memory, wait_until_idle
 # A process that has not given the awaited answers by then is ended, which fails the benchmark.
 MAX_SECONDS = 300
 
+# What is added to a listfile, with a new word for `{}` each time.
+COMMENT = "\n# {}\n"
+SYNTAX_ERROR = "\nmessage({}\n"
+# Its finding names the word, and takes an analysis of the project.
+DEFECT = "\nif({}-NOTFOUND)\nendif()\n"
+
 
 @contextmanager
 def started(words: list, directory: Path) -> Iterator[subprocess.Popen]:
@@ -30,11 +36,6 @@ def started(words: list, directory: Path) -> Iterator[subprocess.Popen]:
             process.kill()
 
 
-def defect(mark: str) -> str:
-    """Code whose finding names `mark`, and takes an analysis of the project."""
-    return f"\nif({mark}-NOTFOUND)\nendif()\n"
-
-
 def daemon(program: Path, project: Path, runs: int) -> Cost:
     """From a save of the top listfile to the report of its new finding, in a copy."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -46,11 +47,12 @@ def daemon(program: Path, project: Path, runs: int) -> Cost:
 
             def save() -> None:
                 mark = f"EDIT_{next(serials)}"
-                listfile.write_bytes(text + defect(mark).encode())
+                listfile.write_bytes(text + DEFECT.format(mark).encode())
                 next(line for line in process.stdout if mark.encode() in line)
 
             process.stdout.readline()
-            return Cost(best_time(save, runs, lambda: wait_until_idle(process)), peak_memory(process))
+            elapsed = best_time(save, runs, before=lambda: wait_until_idle(process))
+            return Cost(elapsed, peak_memory(process))
 
 
 class Editor:
@@ -61,6 +63,7 @@ class Editor:
         self.document = {"uri": file.as_uri()}
         self.text = file.read_text(errors="replace")
         self.serials = itertools.count(1)
+        self.pulls = False
 
     def send(self, **message: object) -> None:
         body = json.dumps({"jsonrpc": "2.0"} | message).encode()
@@ -82,31 +85,35 @@ class Editor:
         self.send(id=serial, method=method, params=params)
         return self.receive(lambda message: message.get("id") == serial)
 
-    def await_diagnostics(self, version: int, mark: str = "") -> None:
+    def await_diagnostics(self, version: int) -> None:
         def is_wanted(message: dict) -> bool:
             params = message.get("params", {})
             is_current = params.get("version") in (None, version)
-            return params.get("uri") == self.document["uri"] and is_current and mark in str(params)
+            return params.get("uri") == self.document["uri"] and is_current
 
-        self.receive(is_wanted)
+        if self.pulls:
+            self.ask("textDocument/diagnostic", textDocument=self.document)
+        else:
+            self.receive(is_wanted)
 
     def open(self) -> None:
-        capabilities = {"textDocument": {"publishDiagnostics": {}, "completion": {}}}
-        self.ask("initialize", rootUri=self.project.as_uri(), capabilities=capabilities)
+        abilities = {"textDocument": {"publishDiagnostics": {}, "diagnostic": {}, "completion": {}}}
+        answer = self.ask("initialize", rootUri=self.project.as_uri(), capabilities=abilities)
+        self.pulls = "diagnosticProvider" in answer["result"]["capabilities"]
         self.send(method="initialized", params={})
         opened = self.document | {"languageId": "cmake", "version": 0, "text": self.text}
         self.send(method="textDocument/didOpen", params={"textDocument": opened})
         self.await_diagnostics(0)
 
-    def edit(self, addition: Callable[[str], str], awaits_finding: bool = False) -> None:
+    def edit(self, addition: str) -> None:
+        """Adds to the file's first text, and waits for the diagnostics."""
         version = next(self.serials)
-        mark = f"EDIT_{version}"
         params = {
             "textDocument": self.document | {"version": version},
-            "contentChanges": [{"text": self.text + addition(mark)}],
+            "contentChanges": [{"text": self.text + addition.format(f"EDIT_{version}")}],
         }
         self.send(method="textDocument/didChange", params=params)
-        self.await_diagnostics(version, mark if awaits_finding else "")
+        self.await_diagnostics(version)
 
     def questions(self) -> Iterator[tuple[str, str, dict]]:
         """Each request with its parameters. They aim at the file's last variable reference."""
@@ -116,7 +123,8 @@ class Editor:
         whole = {"textDocument": self.document}
         cursor = whole | {"position": place}
         usages = cursor | {"context": {"includeDeclaration": True}}
-        selection = whole | {"range": {"start": place, "end": place}, "context": {"diagnostics": []}}
+        span = {"start": place, "end": place}
+        selection = whole | {"range": span, "context": {"diagnostics": []}}
         yield "Hover", "textDocument/hover", cursor
         yield "Definition", "textDocument/definition", cursor
         yield "References", "textDocument/references", usages
@@ -130,19 +138,21 @@ class Editor:
         yield "Symbol search", "workspace/symbol", {"query": "lib1"}
 
 
-def server(words: list, project: Path, runs: int, analyses: bool) -> dict[str, Cost]:
-    """What an editor waits for in the top listfile. `analyses` says that `defect` will be found."""
+def server(words: list, project: Path, runs: int) -> dict[str, Cost]:
+    """What an editor waits for in the top listfile."""
     with started(words, project) as process:
         editor = Editor(process, project, project / "CMakeLists.txt")
 
-        def cost(action: Callable[[], object]) -> Cost:
-            return Cost(best_time(action, runs, lambda: wait_until_idle(process)))
+        def undo() -> None:
+            wait_until_idle(process)
+            editor.edit("")
+            wait_until_idle(process)
 
         costs = {"Start to first diagnostics": Cost(best_time(editor.open, runs=1))}
-        costs["Edit of a comment to diagnostics"] = cost(lambda: editor.edit("\n# {}\n".format))
-        costs["Edit of a command to diagnostics"] = cost(lambda: editor.edit(defect))
-        if analyses:
-            costs["Edit of a command to its finding"] = cost(lambda: editor.edit(defect, True))
+        edits = {"a comment": COMMENT, "a syntax error": SYNTAX_ERROR, "a command": DEFECT}
+        for name, addition in edits.items():
+            elapsed = best_time(lambda: editor.edit(addition), runs, before=undo)
+            costs[f"Diagnostics after adding {name}"] = Cost(elapsed)
         wait_until_idle(process)
         for name, method, params in editor.questions():
             if "error" not in editor.ask(method, **params):

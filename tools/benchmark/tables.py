@@ -55,7 +55,7 @@ def command_cost(options: Namespace, command: str, project: Path) -> Cost | None
 
 
 def editor_costs(options: Namespace, project: Path) -> dict[str, Cost]:
-    return live.server([options.bin, "lsp"], project, options.runs, analyses=True)
+    return live.server([options.bin, "lsp"], project, options.runs)
 
 
 def peers(options: Namespace) -> None:
@@ -74,9 +74,9 @@ def peers(options: Namespace) -> None:
         row(project.name, *map(spelt, [ours, *others]))
         if ours and all(others):
             ratios.append([other.milliseconds / ours.milliseconds for other in others])
-    for name, summary in [("Geometric mean", statistics.geometric_mean), ("Worst", min)]:
+    for name, summary in [("geometric mean", statistics.geometric_mean), ("worst", min)]:
         speeds = [f"{summary(column):.2f}x" for column in zip(*ratios)]
-        row(f"{name} of cmakelint's speed against each, over {len(ratios)}", "", *speeds)
+        row(f"cmakelint's speed against each: {name} of {len(ratios)}", "", *speeds)
 
 
 def commands(options: Namespace) -> None:
@@ -94,7 +94,7 @@ def editor(options: Namespace) -> None:
         columns[project.name] = editor_costs(options, project)
         if options.peer_server:
             words = shlex.split(options.peer_server)
-            costs = live.server(words, project, options.runs, analyses=False)
+            costs = live.server(words, project, options.runs)
             columns[f"{project.name}, {Path(words[0]).name}"] = costs
     heading("Editor, ms (MiB)", *columns)
     for name in dict.fromkeys(name for costs in columns.values() for name in costs):
@@ -108,7 +108,7 @@ def scaling(options: Namespace) -> None:
         labels = [f"{size:,} {kind.__name__}" for size in sizes]
         heading("Work, ms (MiB)", *labels, "Growth")
         for name, small, large in scaled_costs(options, kind, sizes):
-            row(name, spelt(small), spelt(large), growth(small, large) if small and large else "–")
+            row(name, spelt(small), spelt(large), growth(small, large))
 
 
 def scaled_costs(options: Namespace, kind, sizes: list[int]) -> Iterator[tuple]:
@@ -128,7 +128,10 @@ def scaled_costs(options: Namespace, kind, sizes: list[int]) -> Iterator[tuple]:
             yield from ((name, small[name], large.get(name)) for name in small)
 
 
-def growth(small: Cost, large: Cost) -> str:
+def growth(small: Cost | None, large: Cost | None) -> str:
+    if small is None or large is None:
+        return "–"
+
     def factor(before: float, after: float) -> str:
         text = f"{after / before:.1f}x"
         return f"**{text}**" if after / before > ALLOWED_GROWTH else text

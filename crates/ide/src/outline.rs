@@ -121,10 +121,7 @@ impl View<'_> {
         let entries = project.cache.iter().map(|entry| (Kind::Variable, entry.name, entry.origin));
         targets.chain(entries).filter_map(|(kind, name, origin)| {
             let step = self.store().last_step(origin)?;
-            let stack = self.store().stack(step.call);
-            let wrappers =
-                stack.iter().take_while(|call| call.kind == cmakelint_model::CallKind::Command);
-            let at = self.locate(wrappers.last()?.site)?;
+            let at = self.locate(self.store().wrappers(step.call).last()?.site)?;
             Some(Declaration {
                 name: self.store().show(name).into_owned(),
                 kind,

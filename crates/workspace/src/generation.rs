@@ -59,7 +59,9 @@ impl Generation {
         for file in plan.files {
             let path = directory.join(&file.path);
             // What a link leads to is neither ours to replace nor to show in a diff.
-            if !resolve(&path)?.starts_with(&root) {
+            let is_linked =
+                path.ancestors().take_while(|up| *up != directory).any(Path::is_symlink);
+            if is_linked && !resolve(&path)?.starts_with(&root) {
                 return Err(Error::file(&path, "a symbolic link leads out of the directory"));
             }
             let old = match read::bytes(&path) {

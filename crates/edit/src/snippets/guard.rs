@@ -1,6 +1,6 @@
 //! Writes a condition as the argument of `if()`.
 
-use cmakelint_model::{Atom, Cond, Formula, Input, Subject, Test, Text};
+use cmakelint_model::{Atom, Cond, DirectoryId, Formula, Input, Subject, Test, Text};
 
 use super::{Place, Speller};
 
@@ -162,6 +162,6 @@ impl Speller<'_> {
 
     fn is_searched_at_top(&self, package: Text) -> bool {
         let mut searches = self.build.searches.iter();
-        searches.any(|search| search.package == package && search.directory.0 == 0)
+        searches.any(|search| search.package == package && search.directory == DirectoryId::TOP)
     }
 }

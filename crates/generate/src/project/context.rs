@@ -8,8 +8,8 @@ use std::sync::Arc;
 use cmakelint_edit::snippets::{Place, Script, Speller, argument, identifier};
 use cmakelint_knowledge::Version;
 use cmakelint_model::{
-    Atom, BUILD_ROOT, Build, Cond, FileKind, Files, GapKind, INSTALL_DIRS, Model, Outcome,
-    SOURCE_ROOT, Setting, Source, Store, Subject, Test, below, install_dir_hole,
+    Atom, BUILD_ROOT, Build, Cond, DirectoryId, FileKind, Files, GapKind, INSTALL_DIRS, Model,
+    Outcome, SOURCE_ROOT, Setting, Source, Store, Subject, Test, below, install_dir_hole,
 };
 use cmakelint_syntax::Dialect;
 use indexmap::{IndexMap, IndexSet};
@@ -52,7 +52,7 @@ impl<'a> Context<'a> {
     ) -> Result<Self, Question> {
         let (store, build) = (&model.store, &model.project);
         refuse_partial(model)?;
-        let project = build.projects.iter().rfind(|project| project.directory.0 == 0);
+        let project = build.projects.iter().rfind(|project| project.directory == DirectoryId::TOP);
         let (Some(project), Some(top)) = (project, build.directories.first()) else {
             return Err(Question("the top CMakeLists.txt calls no project()".into()));
         };
@@ -143,7 +143,7 @@ impl<'a> Context<'a> {
         };
         *self.possible.borrow_mut().entry(when).or_insert_with(|| {
             let when = self.store.logic.exists(when, &unknown);
-            self.model.solver.solve(&self.store.logic, when) != Outcome::Impossible
+            self.model.solver.any(&self.store.logic, when) != Outcome::Impossible
         })
     }
 

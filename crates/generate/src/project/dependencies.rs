@@ -6,7 +6,9 @@ use cmakelint_edit::snippets::{
     Repetition, Script, argument, find_dependency, install_files, interface_target, is_name,
 };
 use cmakelint_model::path::{join, parent};
-use cmakelint_model::{Answer, Cond, Entry, Search, Searcher, Subject, Target, Text, View, below};
+use cmakelint_model::{
+    Answer, Cond, DirectoryId, Entry, Search, Searcher, Subject, Target, Text, View, below,
+};
 
 use super::checks::{Check, Checks, Owner, mentions};
 use super::context::Context;
@@ -319,7 +321,7 @@ impl<'a, 'b> Dependencies<'a, 'b> {
 
 impl<'a> Context<'a> {
     pub fn owner(&self, target: &Target) -> Owner<'a> {
-        let is_visible = target.global || target.directory.0 == 0;
+        let is_visible = target.global || target.directory == DirectoryId::TOP;
         Owner { name: is_visible.then(|| self.store.str(target.name)), when: target.when }
     }
 

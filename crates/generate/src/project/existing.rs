@@ -51,7 +51,7 @@ impl<'a> Existing<'a> {
         };
         let top_name = build.projects.first().map_or("", |project| store.str(project.name));
         let nested_config = |directory| {
-            let project = project_of(directory).filter(|id| id.0 != 0)?;
+            let project = project_of(directory).filter(|id| *id != DirectoryId::TOP)?;
             let of_project =
                 |config: &&Config| project_of(config.install.directory) == Some(project);
             configs

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cmakelint_edit::snippets::{Script, argument, escape, identifier, install_files};
 use cmakelint_knowledge::{is_compiled, is_system_library};
 use cmakelint_model::path::file_name;
-use cmakelint_model::{Cond, Entry, Hole, Kind, Subject, Text, View, Wrapping};
+use cmakelint_model::{Cond, DirectoryId, Entry, Hole, Kind, Subject, Text, View, Wrapping};
 
 use super::checks::Check;
 use super::context::{Context, is_in_tree};
@@ -275,7 +275,7 @@ fn fetch_variables(context: &Context, value: Text) -> Script {
         if let Subject::PackageVariable { package, variable } = opaque.subject
             && let Some(search) =
                 context.search_among(Cond::TRUE, |search| search.package == package)
-            && search.directory.0 != 0
+            && search.directory != DirectoryId::TOP
         {
             let directory = context.build.directory(search.directory);
             let path = context.path_code(context.store.str(directory.source)).unwrap_or_default();

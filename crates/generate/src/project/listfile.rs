@@ -2,7 +2,7 @@
 
 use cmakelint_edit::snippets::{Script, argument, binary_destinations, install_targets};
 use cmakelint_model::path::join;
-use cmakelint_model::{Cond, Kind};
+use cmakelint_model::{Cond, DirectoryId, Kind};
 use indexmap::IndexMap;
 
 use super::config::Config;
@@ -90,7 +90,7 @@ fn install_binaries(context: &Context, libraries: &[Library], headers: &Headers)
     let mut groups: IndexMap<_, Vec<&str>> = IndexMap::new();
     for library in libraries.iter().filter(|library| context.existing.set_of(library.id).is_none())
     {
-        if library.variants.iter().any(|target| target.directory.0 != 0) {
+        if library.variants.iter().any(|target| target.directory != DirectoryId::TOP) {
             context.need((3, 13));
         }
         let guard = context.guard(&library.check, context.care());

@@ -1,6 +1,6 @@
 //! The package's version, and which requested versions it satisfies.
 
-use cmakelint_model::{Item, Text};
+use cmakelint_model::{DirectoryId, Item, Text};
 
 use super::context::Context;
 use super::conventions::letters;
@@ -17,7 +17,8 @@ impl Context<'_> {
             }
             return Ok(Some(version.clone()));
         }
-        let project = self.build.projects.iter().rfind(|project| project.directory.0 == 0);
+        let project =
+            self.build.projects.iter().rfind(|project| project.directory == DirectoryId::TOP);
         if project.is_some_and(|project| is_given(&project.version)) {
             return Ok(None);
         }

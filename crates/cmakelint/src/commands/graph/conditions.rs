@@ -3,7 +3,6 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
-use cmakelint_conditions::Prior;
 use cmakelint_model::{Atom, Cond, Input, Model, Outcome, Setting, Subject, Test};
 
 /// The solver is costly, so it is asked only about short conditions, and only so often. What it
@@ -57,12 +56,11 @@ impl<'a> Conditions<'a> {
             return false;
         }
         // The solver wants a setting that works whatever the unknowns are; here one would do.
-        let atoms = store.logic.support(when);
-        if atoms.len() > MAX_ATOMS || atoms.iter().any(|&atom| self.is_unknown(atom)) {
+        if store.logic.has_unknown(when) || store.logic.support(when).len() > MAX_ATOMS {
             return false;
         }
         self.questions.set(self.questions.get() + 1);
-        self.model.solver.solve(&store.logic, when) == Outcome::Impossible
+        self.model.solver.any(&store.logic, when) == Outcome::Impossible
     }
 
     /// What `when` adds to `context`, in words; `None` if nothing.
@@ -84,8 +82,7 @@ impl<'a> Conditions<'a> {
         let without = |least: Weight| logic.exists(when, &|atom| self.weight(atom) < least);
         let needed = without(Weight::Machine);
         if needed.is_constant() {
-            let is_sure = || !logic.support(when).into_iter().any(|atom| self.is_unknown(atom));
-            let is_usual = logic.holds(when, &Setting::default()) && is_sure();
+            let is_usual = logic.holds(when, &Setting::default()) && !logic.has_unknown(when);
             return (!is_usual).then(|| self.exact(when));
         }
         let words = self.exact(needed);
@@ -114,9 +111,5 @@ impl<'a> Conditions<'a> {
             (Subject::Toolchain(_), _) | (_, Test::True { .. }) => Weight::Machine,
             (_, Test::Equals(_)) => Weight::Detail,
         }
-    }
-
-    fn is_unknown(&self, atom: Atom) -> bool {
-        self.model.store.logic.prior(atom) == Prior::Unknown
     }
 }
