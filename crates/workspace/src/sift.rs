@@ -44,10 +44,10 @@ pub fn sift(
     silenced.extend(extract(&mut findings, |finding| {
         settings.ignores(finding.rule, &finding.location.path)
     }));
-    let vendored =
+    let mut vendored: Vec<_> =
         findings.extract_if(.., |finding| finding.vendored && !settings.show_vendored).collect();
     let root = discover::root(job.scope);
-    let baselined = extract(&mut findings, settings.baseline.acceptor(root));
+    let mut baselined = extract(&mut findings, settings.baseline.acceptor(root));
     // A fix edits only what the user would.
     let is_foreign = |path: &Path| {
         settings.excludes(path)
@@ -58,7 +58,9 @@ pub fn sift(
         finding.severity = settings.severity(finding.rule).unwrap_or(finding.severity);
         finding.fix.take_if(|fix| fix.edits.iter().any(|edit| is_foreign(&edit.path)));
     };
-    for finding in &mut findings {
+    for finding in
+        [&mut findings, &mut baselined, &mut silenced, &mut vendored].into_iter().flatten()
+    {
         adjust(finding);
         finding.repeats.iter_mut().for_each(adjust);
     }

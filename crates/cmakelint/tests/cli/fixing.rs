@@ -81,6 +81,29 @@ fn a_file_that_cannot_be_written_stops_only_its_own_fixes() {
 }
 
 #[test]
+fn a_fix_that_needs_another_in_a_file_that_is_off_limits_is_left_out() {
+    let helper = "add_library(helper INTERFACE IMPORTED)
+        target_link_libraries(helper INTERFACE Threads::Threads)
+        target_link_libraries(demo PUBLIC helper)";
+    let project = PACKAGE.replace("target_link_libraries(demo PUBLIC Threads::Threads)", helper);
+    for is_read_only in [true, false] {
+        let tree = Scratch::new(&project);
+        let (template, before) =
+            (tree.path("cmake/DemoConfig.cmake.in"), tree.read("src/CMakeLists.txt"));
+        if is_read_only {
+            let mut permissions = fs::metadata(&template).unwrap().permissions();
+            permissions.set_readonly(true);
+            fs::set_permissions(&template, permissions).unwrap();
+        } else {
+            tree.write("cmakelint.toml", "exclude = ['*.in']");
+        }
+        tree.run(&["--fix"]).assert_says(1 + i32::from(is_read_only), "was left out");
+        assert_eq!(tree.read("src/CMakeLists.txt"), before);
+        assert!(!tree.read("cmake/DemoConfig.cmake.in").contains("Threads"));
+    }
+}
+
+#[test]
 fn style_fixes_reach_every_listfile_and_converge() {
     let tree = Scratch::new(&format!(
         "{HEAD}\tSET (a\t b )  \n#--- unreached.cmake\nIf( A )\nENDIF( A )\n"

@@ -50,9 +50,21 @@ pub struct Fixer<'a> {
     pub job: Job<'a>,
     pub text_only: bool,
     pub safety: Safety,
+    /// The files that cannot be written.
+    pub frozen: &'a [PathBuf],
 }
 
-impl Fixer<'_> {
+impl<'a> Fixer<'a> {
+    pub fn new(job: Job<'a>, safety: Safety) -> Self {
+        Self { job, text_only: false, safety, frozen: &[] }
+    }
+
+    pub fn can_fix(&self, finding: &Finding) -> bool {
+        finding.fix.as_ref().is_some_and(|fix| {
+            fix.safety <= self.safety && fix.edits.iter().all(|it| !self.frozen.contains(&it.path))
+        })
+    }
+
     pub fn examine(&self, files: Edited) -> Result<State, Error> {
         let job = Job { overlay: Some(&files.overlay), ..self.job };
         if self.text_only {
@@ -71,8 +83,7 @@ impl Fixer<'_> {
                 Judge { batch, before: &before.report, after: &after.report, written: &written };
             let (mut objections, caused) = (judge.objections(), judge.caused());
             let is_final = |(finding, _): &&(&Finding, _)| {
-                follow_up == MAX_FOLLOW_UPS
-                    || finding.fix.as_ref().is_none_or(|fix| fix.safety > self.safety)
+                follow_up == MAX_FOLLOW_UPS || !self.can_fix(finding)
             };
             objections.extend(caused.iter().filter(is_final).map(|&(finding, culprit)| {
                 let reason = format!("it would cause `{}`: {}", finding.rule.name, finding.message);
@@ -82,8 +93,7 @@ impl Fixer<'_> {
             if caused.is_empty() {
                 break;
             }
-            let further =
-                compatible(caused.iter().map(|it| it.0), self.safety, Crowding::Additions);
+            let further = compatible(caused.iter().map(|it| it.0), Crowding::Additions);
             let author = |index: usize| {
                 caused.iter().find(|it| ptr::eq(it.0, further[index].findings[0]))?.1
             };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use cmakelint_edit::{Edit, Safety};
+use cmakelint_edit::Edit;
 use cmakelint_lint::Finding;
 use cmakelint_syntax::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -41,15 +41,14 @@ pub enum Crowding {
     All,
 }
 
-/// The fixes up to `safety` that can be applied together.
+/// The fixes that can be applied together.
 pub fn compatible<'a>(
     findings: impl Iterator<Item = &'a Finding>,
-    safety: Safety,
     crowding: Crowding,
 ) -> Vec<Proposal<'a>> {
     let mut taken = Taken::default();
     let (mut batch, mut waiting): (Vec<_>, Vec<_>) =
-        proposals(findings, safety).into_iter().partition(|it| taken.take(&it.edits, 1));
+        proposals(findings).into_iter().partition(|it| taken.take(&it.edits, 1));
     match crowding {
         Crowding::None => return batch,
         Crowding::Additions => {
@@ -91,10 +90,10 @@ impl Proposal<'_> {
     }
 }
 
-fn proposals<'a>(findings: impl Iterator<Item = &'a Finding>, safety: Safety) -> Vec<Proposal<'a>> {
+fn proposals<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Proposal<'a>> {
     let (mut proposals, mut indices) = (Vec::new(), FxHashMap::default());
     for finding in findings {
-        let Some(fix) = finding.fix.as_ref().filter(|fix| fix.safety <= safety) else { continue };
+        let Some(fix) = &finding.fix else { continue };
         let index = *indices.entry(&fix.edits).or_insert_with(|| {
             let edits = fix.edits.clone();
             proposals.push(Proposal { findings: Vec::new(), edits, is_crowded: false });

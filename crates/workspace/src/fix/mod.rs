@@ -40,7 +40,7 @@ type Wanted<'a> = &'a dyn Fn(&Finding) -> bool;
 
 /// Fixes the findings that `wanted` picks, with fixes up to `safety`, until none is left.
 pub fn fix(job: Job, safety: Safety, wanted: Wanted) -> Result<Fixed, Error> {
-    fix_with(Fixer { job, text_only: false, safety }, wanted, None)
+    fix_with(Fixer::new(job, safety), wanted, None)
 }
 
 impl Run {
@@ -53,12 +53,9 @@ impl Run {
         frozen: &[PathBuf],
         analysis: Option<Analysis>,
     ) -> Result<Fixed, Error> {
-        let wanted = |finding: &Finding| {
-            let mut edits = finding.fix.iter().flat_map(|fix| &fix.edits);
-            checked.concerns(finding) && edits.all(|edit| !frozen.contains(&edit.path))
-        };
+        let wanted = |finding: &Finding| checked.concerns(finding);
         let job = self.job(&checked.scope, &checked.settings);
-        fix_with(Fixer { job, text_only: checked.text_only, safety }, &wanted, analysis)
+        fix_with(Fixer { job, text_only: checked.text_only, safety, frozen }, &wanted, analysis)
     }
 }
 
@@ -106,13 +103,15 @@ impl Rounds<'_> {
         let mut is_outdated = false;
         for round in 0..MAX_ROUNDS {
             let is_due = |it: &&Finding| {
-                it.fix.is_some() && wanted(it) && !self.rejected.contains_key(&Identity::of(it))
+                self.fixer.can_fix(it)
+                    && wanted(it)
+                    && !self.rejected.contains_key(&Identity::of(it))
             };
             let due = state.report.findings.iter().flat_map(batch::with_repeats).filter(is_due);
             // The first round brings what many fixes of one place need.
             let crowding = if round == 0 { Crowding::Additions } else { Crowding::All };
             let crowding = crowding.min(self.most_crowding);
-            let batch = batch::compatible(due, self.fixer.safety, crowding);
+            let batch = batch::compatible(due, crowding);
             if batch.is_empty() {
                 if !std::mem::take(&mut is_outdated) {
                     break;

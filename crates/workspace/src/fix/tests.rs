@@ -35,7 +35,7 @@ fn with_project<T>(text: &[u8], flags: &Flags, work: impl FnOnce(Job, &Path) -> 
 /// objection.
 fn attempt_on(project: &str, safety: Safety, edits: &[(&str, &str)]) -> Result<String, String> {
     with_project(project.as_bytes(), &Flags::default(), |job, file| {
-        let fixer = Fixer { job, text_only: false, safety };
+        let fixer = Fixer::new(job, safety);
         let files = Edited { overlay: job.overlay.unwrap().clone(), ..Edited::default() };
         let before = fixer.examine(files).unwrap();
         let edit = |&(old, new): &(&str, &str)| {
@@ -210,7 +210,7 @@ proptest! {
         let fixed = with_project(text.as_bytes(), &flags, |job, file| {
             let scope = Scope::File { root: crate::paths::parent(file).into(), file: file.into() };
             let job = Job { scope: &scope, ..job };
-            fix_with(Fixer { job, text_only: true, safety: Safety::Safe }, &|_| true, None).unwrap()
+            fix_with(Fixer { text_only: true, ..Fixer::new(job, Safety::Safe) }, &|_| true, None).unwrap()
         });
         let new = fixed.changes.first().map_or(text.as_bytes(), |change| &change.new);
         prop_assert_eq!(meaning(new), meaning(text.as_bytes()));
