@@ -43,7 +43,7 @@ fn attempt(request: &Request, files: &dyn Files, open_entries: usize) -> Option<
     if request.consumers && !matches!(request.scope, Scope::File { .. }) {
         let producer = &Producer::new(&store, &request.scope, &project, &installed);
         let mut consumers =
-            Consumers { store: &store, disk: &disk, request, producer, gaps, commands };
+            Consumers { store: &store, disk: &disk, request, producer, gaps, commands, steps: 0 };
         packages = consumers.run();
         (gaps, commands) = (consumers.gaps, consumers.commands);
     }

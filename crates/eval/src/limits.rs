@@ -10,6 +10,10 @@ pub const TEXT_BYTES: usize = 16 << 20;
 pub const ITEMS: usize = 1 << 20;
 /// Steps in all. Commands, arguments, text and the size of the model count.
 pub const STEPS: usize = 24_000_000;
+/// Steps of all the packages' consumers together.
+pub const STEPS_OF_CONSUMERS: usize = 2 * STEPS;
+/// Packages whose configs are run.
+pub const PACKAGES: usize = 4000;
 /// Steps of one `while`.
 pub const WHILE_STEPS: usize = 8_000_000;
 /// How often a directory may be added within itself.

@@ -240,7 +240,7 @@ impl Machine<'_> {
         wanted: impl Fn(&str) -> bool,
     ) -> Vec<(String, FileKind, Cond)> {
         let mut entries = match self.producer.filter(|producer| producer.is_virtual()) {
-            Some(producer) => producer.entries(self.store, directory),
+            Some(producer) => producer.entries(directory, &wanted),
             None if directory.starts_with(BUILD_ROOT) => {
                 let written = self
                     .build

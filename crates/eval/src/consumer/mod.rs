@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use cmakelint_knowledge::is_searched_directory;
 use cmakelint_model::{
-    Answer, Build, CONSUMER_ROOT, Cond, Gap, InstalledFile, Item, Origin, Own, PACKAGE_ROOT,
-    Package, ProblemKind, Provenance, Scope, Store, Subject, Test, Text, below,
+    Answer, Build, CONSUMER_ROOT, Cond, Gap, GapKind, InstalledFile, Item, Origin, Own,
+    PACKAGE_ROOT, Package, ProblemKind, Provenance, Scope, Store, Subject, Test, Text, below,
 };
 
 use rustc_hash::FxHashSet;
@@ -19,6 +19,7 @@ pub use tree::{Producer, installed_files};
 
 use crate::Request;
 use crate::disk::Disk;
+use crate::limits;
 use crate::machine::Machine;
 use crate::plain::path;
 
@@ -32,6 +33,7 @@ pub struct Consumers<'a> {
     pub producer: &'a Producer<'a>,
     pub gaps: Vec<Gap>,
     pub commands: usize,
+    pub steps: usize,
 }
 
 /// The package that a file would be the config of, and whether its name is spelt as CMake needs.
@@ -75,6 +77,16 @@ impl<'a> Consumers<'a> {
         configs.sort_by_key(|&(_, _, spelt, placed)| !(spelt && placed));
         let mut packages: Vec<Package> = Vec::new();
         for (index, name, spelt, placed) in configs {
+            if packages.len() == limits::PACKAGES || self.steps > limits::STEPS_OF_CONSUMERS {
+                let message = format!("the analysis stops after {} packages", packages.len());
+                self.gaps.push(Gap {
+                    kind: GapKind::Limit,
+                    message,
+                    when: Cond::TRUE,
+                    origin: Origin::NONE,
+                });
+                break;
+            }
             let file = &self.producer.installed[index];
             let loads = |package: &Package| {
                 package.run.loaded.iter().any(|loaded| loaded.text == file.path)
@@ -168,6 +180,7 @@ impl<'a> Consumers<'a> {
             problem.when = store.and(problem.when, !refused);
         }
         self.commands += first.commands;
+        self.steps += first.steps + self.producer.installed.len();
         let found = store.logic.all([config.when, found, !refused]);
         let (second_problems, lost_in_sibling) =
             match !is_cut_short && again::may_differ(store, &run) {

@@ -1,5 +1,8 @@
 //! The tree that `install` would write.
 
+use std::collections::BTreeMap;
+
+use cmakelint_model::path::ancestors;
 use cmakelint_model::{
     Build, Cond, FileKind, INSTALL_PREFIX, Install, Installed, InstalledFile, PACKAGE_ROOT, Scope,
     Store, Text, below,
@@ -28,8 +31,8 @@ pub struct Producer<'a> {
     /// Indices into the build's generated files, by path.
     pub generated: FxHashMap<Text, Vec<usize>>,
     by_path: FxHashMap<Text, Vec<usize>>,
-    /// Those of `installed` that searches and globs look for.
-    package_files: Vec<usize>,
+    /// By directory: the files that searches and globs look for, and the directories above them.
+    listings: FxHashMap<String, BTreeMap<String, (FileKind, Cond)>>,
     is_real: bool,
 }
 
@@ -143,15 +146,23 @@ impl<'a> Producer<'a> {
             .iter()
             .enumerate()
             .for_each(|(index, file)| by_path.entry(file.path).or_default().push(index));
-        let package_files = (0..installed.len())
-            .filter(|&index| is_package_file(store.str(installed[index].path)))
-            .collect();
+        let mut listings = FxHashMap::<String, BTreeMap<_, _>>::default();
+        for file in installed.iter().filter(|file| is_package_file(store.str(file.path))) {
+            for (depth, path) in ancestors(store.str(file.path)).filter(|it| *it != "/").enumerate()
+            {
+                let kind = if depth == 0 { FileKind::File } else { FileKind::Directory };
+                let listing = listings.entry(path::parent(path).into()).or_default();
+                let (_, when) =
+                    listing.entry(path::file_name(path).into()).or_insert((kind, Cond::FALSE));
+                *when = store.or(*when, file.when);
+            }
+        }
         Self {
             build,
             installed,
             generated,
             by_path,
-            package_files,
+            listings,
             is_real: matches!(scope, Scope::Prefix(_)),
         }
     }
@@ -233,18 +244,15 @@ impl<'a> Producer<'a> {
     }
 
     /// The package files in a directory, and the directories that lead to others.
-    pub fn entries(&self, store: &Store, directory: &str) -> Vec<(String, FileKind, Cond)> {
-        let mut entries: Vec<(String, FileKind, Cond)> = Vec::new();
-        for file in self.package_files.iter().map(|&index| &self.installed[index]) {
-            let Some(rest) = below(store.str(file.path), directory) else { continue };
-            let (name, kind) = rest
-                .split_once('/')
-                .map_or((rest, FileKind::File), |(name, _)| (name, FileKind::Directory));
-            match entries.iter_mut().find(|entry| entry.0 == name) {
-                Some(entry) => entry.2 = store.or(entry.2, file.when),
-                None => entries.push((name.into(), kind, file.when)),
-            }
-        }
-        entries
+    pub fn entries(
+        &self,
+        directory: &str,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Vec<(String, FileKind, Cond)> {
+        let listing = self.listings.get(directory.trim_end_matches('/')).into_iter().flatten();
+        listing
+            .filter(|it| wanted(it.0))
+            .map(|(name, &(kind, when))| (name.clone(), kind, when))
+            .collect()
     }
 }

@@ -136,6 +136,11 @@ impl Header<'_> {
 
 /// Whether an installed header includes one that neither the project nor the system has.
 pub fn need_foreign_headers(cx: &Context) -> bool {
+    struct Needed(bool);
+    cx.shared(|| Needed(include_foreign_header(cx))).0
+}
+
+fn include_foreign_header(cx: &Context) -> bool {
     const SYSTEM: &str = "assert complex ctype errno fcntl fenv float inttypes limits locale math \
         pthread setjmp signal stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib string \
         time unistd wchar wctype windows";

@@ -1,6 +1,6 @@
 //! The settings that a finding may rest on.
 
-use cmakelint_model::{Cond, Input, Outcome, Subject, Test, Text};
+use cmakelint_model::{Cond, Input, Outcome, Setting, Subject, Test, Text};
 
 use super::prefix;
 use crate::Context;
@@ -13,14 +13,14 @@ const PREFIX: &str = "CMAKE_INSTALL_PREFIX";
 pub fn plausible(cx: &Context, when: Cond) -> Cond {
     let when = as_shipped(cx, when);
     let Some(setting) = cx.nearest(when) else { return Cond::FALSE };
-    let is_free = |input: Input| {
+    if is_free(cx, &setting) { when } else { pinned(cx, when) }
+}
+
+fn is_free(cx: &Context, setting: &Setting) -> bool {
+    setting.changes.iter().filter_map(|change| cx.store.input(change.0)).all(|input| {
         !is_pinned(cx, input)
             && !matches!((input.about.subject, input.test), (Subject::Cache(_), Test::Set))
-    };
-    match setting.changes.iter().filter_map(|change| cx.store.input(change.0)).all(is_free) {
-        true => when,
-        false => pinned(cx, when),
-    }
+    })
 }
 
 /// Whoever ships a package chooses where it goes, whatever default the project has for that.
@@ -40,7 +40,9 @@ fn as_shipped(cx: &Context, when: Cond) -> Cond {
 }
 
 pub fn is_plausible(cx: &Context, when: Cond) -> bool {
-    cx.possible(plausible(cx, when))
+    let when = as_shipped(cx, when);
+    let setting = cx.model.solver.any(&cx.store.logic, when).setting();
+    setting.is_some_and(|it| is_free(cx, &it) || cx.possible(pinned(cx, when)))
 }
 
 /// The items whose conditions are plausible. Most are not, and one question rules out many.

@@ -5,6 +5,7 @@ use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Answer, Build, Cond, Opaque, Search, Searcher, Subject, Target, Text, View};
 use cmakelint_syntax::Dialect;
+use rustc_hash::FxHashMap;
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::guard::guard;
@@ -144,6 +145,27 @@ fn is_optional(cx: &Context, search: &Search) -> bool {
     search.required.is_none() && file.is_some_and(|file| file.commands().any(asks))
 }
 
+/// The link items and include directories of a build's targets, each with where some target has it.
+struct Mentions(FxHashMap<Text, Cond>);
+
+impl Mentions {
+    fn of(cx: &Context, build: &Build, view: View) -> Self {
+        let (store, mut all) = (cx.store, FxHashMap::default());
+        for target in &build.targets {
+            let properties = target.properties.iter().filter(|it| {
+                ["LINK_LIBRARIES", "INCLUDE_DIRECTORIES"]
+                    .iter()
+                    .any(|end| store.str(it.0).ends_with(end))
+            });
+            for entry in properties.flat_map(|(_, value)| store.entries(value.items(), view)) {
+                let when = all.entry(entry.text).or_insert(Cond::FALSE);
+                *when = store.or(*when, store.and(target.when, entry.when));
+            }
+        }
+        Self(all)
+    }
+}
+
 /// Where a target of the build or of the package names something of a dependency's.
 fn used_by_package(cx: &Context, consumer: Consumer, search: &Search) -> Cond {
     let store = cx.store;
@@ -158,19 +180,12 @@ fn used_by_package(cx: &Context, consumer: Consumer, search: &Search) -> Cond {
             || store.str(text).contains("::") && is_link_name(cx, text) && build.resolve(text).next().is_none()
                 && !build.searches.iter().any(|it| owns(cx, it, text))
     };
+    let own = cx.shared(|| Mentions::of(cx, cx.project, View::Build));
+    let installed = Mentions::of(cx, consumer.run, View::Install);
     let mut used = Cond::FALSE;
-    for (build, view) in [(consumer.run, View::Install), (cx.project, View::Build)] {
-        for target in &build.targets {
-            let properties = target.properties.iter().filter(|it| {
-                ["LINK_LIBRARIES", "INCLUDE_DIRECTORIES"]
-                    .iter()
-                    .any(|end| store.str(it.0).ends_with(end))
-            });
-            let entries = properties.flat_map(|(_, value)| store.entries(value.items(), view));
-            for entry in entries.filter(|it| is_from(build, it.text)) {
-                used = store.or(used, store.and(target.when, entry.when));
-            }
-        }
+    for (build, mentions) in [(consumer.run, &installed), (cx.project, &own)] {
+        let named = mentions.0.iter().filter(|it| is_from(build, *it.0));
+        used = store.or(used, store.logic.any(named.map(|it| *it.1)));
     }
     let serves_search = store.str(search.package) == "PkgConfig";
     let served =

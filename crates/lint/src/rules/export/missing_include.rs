@@ -3,7 +3,7 @@
 use cmakelint_edit::snippets::{Place, Script, escape};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::path::{ancestors, file_name, join, normalize};
-use cmakelint_model::{Cond, Entry, Install, Installed, Item, Kind, below};
+use cmakelint_model::{Cond, Entry, Install, Installed, Item, Kind, Text, below};
 use rustc_hash::FxHashMap;
 
 use crate::package::consumer::{Consumer, consumers};
@@ -263,10 +263,21 @@ pub fn install_twin<'a>(
     all: &[Exported<'a>],
     directory: Entry,
 ) -> Option<String> {
-    let unreached = unreached(cx, all);
-    let it =
-        unreached.iter().find(|it| it.root.entry.text == directory.text && cx.possible(it.when))?;
-    Some(interface(&spell_root(cx, &it.header, it.header.root_for(&it.name)?)?))
+    struct Twins(FxHashMap<Text, Option<String>>);
+    let twins = cx.shared(|| {
+        let mut twins = FxHashMap::default();
+        for it in unreached(cx, all) {
+            if !twins.contains_key(&it.root.entry.text) && cx.possible(it.when) {
+                let root = it.header.root_for(&it.name);
+                twins.insert(
+                    it.root.entry.text,
+                    root.and_then(|root| spell_root(cx, &it.header, root)),
+                );
+            }
+        }
+        Twins(twins)
+    });
+    twins.0.get(&directory.text)?.as_deref().map(interface)
 }
 
 fn report_unreached<'a>(

@@ -96,6 +96,7 @@ fn check_blanks<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
 
 /// Reports a name that only CMake can resolve among the libraries.
 fn check_target_names(cx: &mut Context, file: &PcFile) {
+    const MAX_TRIED: usize = 8;
     let store = cx.store;
     // A project that rewrites such names has seen to them.
     let rewrites = |step: Step| {
@@ -104,12 +105,12 @@ fn check_target_names(cx: &mut Context, file: &PcFile) {
             .any(|it| it.position("REPLACE").is_some() && it.words().any(|it| it.contains("::")))
     };
     let is_target = |it: &&Item| {
-        store.str(it.text).contains("::")
-            && !store.str(it.text).contains("$<")
-            && !store.trail(it.origin, "::").into_iter().any(rewrites)
+        let text = store.str(it.text);
+        text.contains("::") && !text.contains("$<") && !store.logic.has_unknown(it.when)
     };
+    let is_kept = |it: &&Item| !store.trail(it.origin, "::").into_iter().any(rewrites);
     for line in ["Libs", "Libs.private"].into_iter().filter_map(|name| file.field(name)) {
-        for word in line.words.iter().filter(is_target) {
+        for word in line.words.iter().filter(is_target).take(MAX_TRIED).filter(is_kept) {
             let message = format!(
                 "the `{}` of `{}` hold `{}`, a target of CMake's: those who use pkg-config fail to link",
                 line.name,
