@@ -97,9 +97,9 @@ impl<'a> Results<'a> {
             }),
             Format::Github => each(&|finding| ci::github(self, finding)),
             Format::Junit => ci::junit(self),
-            Format::Gitlab => serde_json::to_string_pretty(&ci::gitlab(self))? + "\n",
-            Format::Sarif => serde_json::to_string_pretty(&sarif::log(self))? + "\n",
-            Format::Json => serde_json::to_string_pretty(&self.json())? + "\n",
+            Format::Gitlab => terminal::json(&ci::gitlab(self))?,
+            Format::Sarif => terminal::json(&sarif::log(self))?,
+            Format::Json => terminal::json(&self.json())?,
         };
         terminal::print(text)
     }

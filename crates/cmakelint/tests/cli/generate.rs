@@ -194,3 +194,13 @@ fn a_find_module_serves_a_consumer() {
         set_property(TARGET gannet::gannet PROPERTY INTERFACE_LINK_LIBRARIES m)";
     assert_serves(&tree, search);
 }
+
+#[test]
+fn helpers_that_all_link_each_other_are_each_made_once() {
+    let helpers = "foreach(i RANGE 40)\nadd_library(h${i} INTERFACE IMPORTED)\noption(O${i} \"\" ON)\n\
+        foreach(j RANGE 40)\nif(O${i})\ntarget_link_libraries(h${i} INTERFACE h${j})\nendif()\n\
+        endforeach()\nendforeach()\ntarget_link_libraries(wren PUBLIC h0)\n#---";
+    let project = Scratch::new(&BARE.replacen("#---", helpers, 1));
+    project.run(&["generate"]).assert_says(0, "wrote");
+    assert_eq!(project.read(CONFIG).matches("add_library(").count(), 41);
+}

@@ -6,6 +6,7 @@ use std::hash::Hash;
 use cmakelint_edit::snippets::{Script, escape, identifier};
 use cmakelint_model::{Cond, Entry, Store};
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::context::Context;
 
@@ -92,6 +93,32 @@ impl<K: Hash + Eq> Checks<K> {
         K: Ord,
     {
         self.0.sort_keys();
+    }
+}
+
+/// Where a walk over links, which may join and form cycles, has been at each target.
+pub(super) struct Visits<K> {
+    /// Where the walk starts.
+    start: Check,
+    seen: FxHashMap<K, (Cond, usize)>,
+}
+
+impl<K: Hash + Eq> Visits<K> {
+    /// A target that is reached under more conditions is taken to be reached under all.
+    const MAX_CONDITIONS: usize = 8;
+
+    pub fn new(start: Check) -> Self {
+        Self { start, seen: FxHashMap::default() }
+    }
+
+    /// The check to go on under, unless the walk has been at the target wherever `check` holds.
+    pub fn enter(&mut self, store: &Store, target: K, check: &Check) -> Option<Check> {
+        let (when, count) = self.seen.entry(target).or_insert((Cond::FALSE, 0));
+        if *count > Self::MAX_CONDITIONS || store.logic.implies(check.when, *when) {
+            return None;
+        }
+        (*when, *count) = (store.or(*when, check.when), *count + 1);
+        Some(if *count > Self::MAX_CONDITIONS { &self.start } else { check }.clone())
     }
 }
 

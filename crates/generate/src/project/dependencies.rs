@@ -10,7 +10,7 @@ use cmakelint_model::{
     Answer, Cond, DirectoryId, Entry, Search, Searcher, Subject, Target, Text, View, below,
 };
 
-use super::checks::{Check, Checks, Owner, mentions};
+use super::checks::{Check, Checks, Owner, Visits, mentions};
 use super::context::Context;
 use super::interface::Carrier;
 use super::library::{Library, entries};
@@ -36,8 +36,8 @@ pub(super) struct Dependencies<'a, 'b> {
     needs: Checks<Need>,
     /// The other packages' targets that consumers link.
     linked: BTreeSet<Text>,
-    /// The helpers that are being followed, which may link each other.
-    following: Vec<Text>,
+    /// The helpers that the current library links, by their indices.
+    visits: Visits<usize>,
 }
 
 /// A piece of the config, and where it is needed.
@@ -58,10 +58,11 @@ impl<'a, 'b> Dependencies<'a, 'b> {
             context,
             needs: Checks::default(),
             linked: BTreeSet::new(),
-            following: Vec::new(),
+            visits: Visits::new(Check::always()),
         };
         for library in libraries {
             let entries = library.entries(context, INTERFACE_LINKS, View::Install);
+            this.visits = Visits::new(library.check.clone());
             this.follow(library.owner(), entries, &library.check)?;
         }
         for carrier in carriers {
@@ -119,18 +120,14 @@ impl<'a, 'b> Dependencies<'a, 'b> {
     fn follow_helper(&mut self, target: &Target, check: &Check) -> Result<(), Question> {
         let context = self.context;
         let index = context.build.targets.iter().position(|other| std::ptr::eq(other, target));
-        let Some(index) = index.filter(|_| !self.following.contains(&target.name)) else {
-            return Ok(());
-        };
+        let Some(index) = index else { return Ok(()) };
+        let Some(check) = &self.visits.enter(context.store, index, check) else { return Ok(()) };
         self.add(Need::Helper(index), check);
         for subject in context.template.recreate(target, check.when).reads {
             self.read(subject, check);
         }
-        self.following.push(target.name);
         let links = entries(context, target, INTERFACE_LINKS, View::Install);
-        self.follow(context.owner(target), links, check)?;
-        self.following.pop();
-        Ok(())
+        self.follow(context.owner(target), links, check)
     }
 
     /// Repeats the search that sets a variable.

@@ -36,6 +36,9 @@ impl Default for Options {
     }
 }
 
+/// A file with more is not one that a person wrote, and each takes memory.
+const MAX_VIOLATIONS: usize = 100_000;
+
 struct Violation {
     category: Category,
     /// From 1; 0 for what concerns the whole file.
@@ -111,6 +114,8 @@ impl<'a> File<'a> {
     ) -> &mut Vec<(Span, String)> {
         let line =
             if concerns_whole_file(category.rule()) { 0 } else { self.line_number(span.start) };
+        // Past the limit, each takes the place of the one before.
+        self.violations.truncate(MAX_VIOLATIONS - 1);
         let (index, message) = (self.violations.len(), message.into());
         self.violations.push(Violation { category, line, span, message, fix: Vec::new() });
         &mut self.violations[index].fix

@@ -99,7 +99,12 @@ impl News {
     }
 
     fn event(&self, event: Value) -> io::Result<()> {
-        if self.format == Format::Json { terminal::print(format!("{event}\n")) } else { Ok(()) }
+        if self.format != Format::Json {
+            return Ok(());
+        }
+        // No string of JSON spans lines.
+        let line: String = terminal::json(&event)?.lines().map(str::trim_start).collect();
+        terminal::print(line + "\n")
     }
 }
 

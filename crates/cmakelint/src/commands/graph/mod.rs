@@ -130,7 +130,7 @@ fn print<T: Serialize>(
     lines: fn(&T) -> Vec<String>,
 ) -> Result<ExitCode> {
     terminal::print(if format == Format::Json {
-        serde_json::to_string_pretty(result)? + "\n"
+        terminal::json(result)?
     } else {
         lines(result).iter().map(|line| format!("{}\n", terminal::printable(line))).collect()
     })?;

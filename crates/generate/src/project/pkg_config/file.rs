@@ -12,7 +12,7 @@ use cmakelint_model::{
 use super::description;
 use super::words::{append_words, for_template, prefixed, shell_word, spaced};
 use crate::Question;
-use crate::project::checks::{Check, Checks, Owner};
+use crate::project::checks::{Check, Checks, Owner, Visits};
 use crate::project::context::{Context, install_directory, is_in_tree};
 use crate::project::headers::Headers;
 use crate::project::library::Library;
@@ -59,8 +59,8 @@ pub struct PcFile<'a, 'b> {
     fields: BTreeMap<Field, Checks<String>>,
     /// The code that sets the variables in those words.
     steps: Script,
-    /// The targets whose usage is being added, which may link each other.
-    following: Vec<Text>,
+    /// The targets whose usage has been added, and whether for static linking only.
+    visits: Visits<(*const Target, bool)>,
 }
 
 impl<'a, 'b> PcFile<'a, 'b> {
@@ -70,8 +70,9 @@ impl<'a, 'b> PcFile<'a, 'b> {
         headers: &'b Headers,
         library: &'b Library<'b>,
     ) -> Self {
-        let (fields, steps, following) = Default::default();
-        let mut this = Self { context, modules, headers, library, fields, steps, following };
+        let (fields, steps) = Default::default();
+        let visits = Visits::new(Check::always());
+        let mut this = Self { context, modules, headers, library, fields, steps, visits };
         this.add_file();
         library.variants.iter().for_each(|target| this.add_usage(target, &Check::always(), false));
         this.add_cxx_runtime();
@@ -133,10 +134,7 @@ impl<'a, 'b> PcFile<'a, 'b> {
     /// Adds what a target gives its users, or with `link_only` its static users.
     fn add_usage(&mut self, target: &Target, outer: &Check, link_only: bool) {
         let (context, store) = (self.context, self.context.store);
-        if self.following.contains(&target.name) {
-            return;
-        }
-        self.following.push(target.name);
+        let Some(outer) = &self.visits.enter(store, (target, link_only), outer) else { return };
         let owner = context.owner(target);
         let plain = |property| {
             let items = context.listfile.by_reference(target.property(store, property));
@@ -173,7 +171,6 @@ impl<'a, 'b> PcFile<'a, 'b> {
         for link in context.links(plain(INTERFACE_LINKS)) {
             self.add_link(owner, &link, outer, link_only || link.entry.wrapping.link_only);
         }
-        self.following.pop();
     }
 
     /// If a definition is computed from a setting, all are read off the target when the project is
