@@ -8,13 +8,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cmakelint_edit::Safety;
 use cmakelint_model::{
-    Cond, Input, Item, Model, Opaque, ProblemKind, Provenance, Subject, Target, Test,
+    Cond, Input, Item, Model, Opaque, ProblemKind, Provenance, Subject, Target, Test, Translation,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::intent::Intent;
 use super::judge::Objection;
-use super::translate::Translation;
 use super::words::{Audience, LINKS, Use, Words};
 use super::written::Author;
 

@@ -68,12 +68,17 @@ impl<'a> Judge<'a, '_> {
         }
         let growth = self.growth();
         let (mut unmoved, mut rewritten) = (FxHashSet::default(), FxHashSet::default());
-        for finding in every_finding(self.after).filter(|it| growth[&complaint(it)] >= 0) {
+        let mended = self.batch.iter().flat_map(|proposal| &proposal.findings);
+        let mended = mended.map(|finding| complaint(finding));
+        let undiminished: FxHashSet<_> = mended.filter(|it| growth[it] >= 0).collect();
+        for finding in every_finding(self.after).filter(|it| undiminished.contains(&complaint(it)))
+        {
             unmoved.insert(Identity::of(finding));
             rewritten.extend(self.written.author(&finding.location).map(|_| complaint(finding)));
         }
         let stays = |it: &&Finding| {
-            rewritten.contains(&complaint(it)) || unmoved.contains(&Identity::of(it))
+            undiminished.contains(&complaint(it))
+                && (rewritten.contains(&complaint(it)) || unmoved.contains(&Identity::of(it)))
         };
         let futile = self.batch.iter().enumerate().filter(|(_, it)| it.findings.iter().all(stays));
         let reason = || "the finding would stay".into();

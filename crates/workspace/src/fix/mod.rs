@@ -7,7 +7,6 @@ mod intent;
 mod judge;
 #[cfg(test)]
 mod tests;
-mod translate;
 mod words;
 mod written;
 
@@ -103,9 +102,7 @@ impl Rounds<'_> {
         let mut is_outdated = false;
         for round in 0..MAX_ROUNDS {
             let is_due = |it: &&Finding| {
-                self.fixer.can_fix(it)
-                    && wanted(it)
-                    && !self.rejected.contains_key(&Identity::of(it))
+                self.fixer.can_fix(it) && wanted(it) && self.rejection(it).is_none()
             };
             let due = state.report.findings.iter().flat_map(batch::with_repeats).filter(is_due);
             // The first round brings what many fixes of one place need.
@@ -122,6 +119,10 @@ impl Rounds<'_> {
             }
         }
         Ok(self.finish(state))
+    }
+
+    fn rejection(&self, finding: &Finding) -> Option<&String> {
+        if self.rejected.is_empty() { None } else { self.rejected.get(&Identity::of(finding)) }
     }
 
     /// The state after those of a batch that hold up.
@@ -180,7 +181,7 @@ impl Rounds<'_> {
     fn finish(self, State { files, mut report, .. }: State) -> Fixed {
         let mut rejected = Vec::new();
         for finding in report.findings.iter_mut().filter(|finding| finding.fix.is_some()) {
-            if let Some(reason) = self.rejected.get(&Identity::of(finding)) {
+            if let Some(reason) = self.rejection(finding) {
                 rejected.push((finding.clone(), reason.clone()));
                 finding.fix = None;
             }

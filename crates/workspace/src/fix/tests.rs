@@ -128,6 +128,22 @@ fn tests_that_change_places_are_no_change() {
 }
 
 #[test]
+fn a_programs_answer_is_the_same_after_code_is_added_before_it() {
+    let ask = |answer| {
+        format!(
+            "execute_process(COMMAND tool OUTPUT_VARIABLE out)\nif(out MATCHES yes)\nadd_library({answer} INTERFACE)\nendif()\n"
+        )
+    };
+    let project = format!("{PROJECT}{}{}", ask("first"), ask("second"));
+    let edits = [MEND, ("-DDEMO)", "DEMO)\nset(more 1)")];
+    assert_eq!(attempt_on(&project, Safety::Safe, &edits).err(), None);
+    let reason =
+        attempt_on(&project, Safety::Safe, &[MEND, ("yes)", "yes AND BUILD_SHARED_LIBS)")])
+            .unwrap_err();
+    assert!(reason.contains("remove the target `first`"), "{reason}");
+}
+
+#[test]
 fn a_link_may_go_only_if_what_it_carried_stays() {
     let project = "\
 project(demo C)
