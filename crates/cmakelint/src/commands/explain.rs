@@ -34,7 +34,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn schema() -> serde_json::Result<String> {
-    Ok(terminal::json(&settings::schema())?)
+    terminal::json(&settings::schema())
 }
 
 fn heading(group: Group) -> String {
