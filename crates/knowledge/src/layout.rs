@@ -104,7 +104,7 @@ fn fits(layout: &[&str], names: &[&str], package: &str) -> bool {
 
 /// Such as `x86_64-linux-gnu`.
 fn is_architecture(name: &str) -> bool {
-    name.matches('-').count() >= 2
+    !name.starts_with("lib") && name.bytes().filter(|&it| it == b'-').count() >= 2
 }
 
 fn element_fits(element: &str, is_last: bool, name: &str, package: &str) -> bool {

@@ -1,5 +1,8 @@
 //! What `find_package` provides for CMake's Find modules and for the GPU toolkits.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 use crate::tables::{find, find_modules::FIND_MODULES, gpu_packages::GPU_PACKAGES};
 
 #[derive(Debug)]
@@ -85,12 +88,27 @@ pub fn packages() -> impl DoubleEndedIterator<Item = &'static Package> {
 
 /// The package that lists `target`, or else the only one with its namespace.
 pub fn package_providing(target: &str) -> Option<&'static Package> {
-    // From the back, so that the config package `hip` wins over its older spelling `HIP`.
-    packages().rfind(|package| package.targets.contains(&target)).or_else(|| {
-        let (namespace, _) = target.split_once("::")?;
-        let mut owners = packages().filter(|package| package.namespaces.contains(&namespace));
-        owners.next().filter(|_| owners.next().is_none())
-    })
+    type Index = BTreeMap<&'static str, Vec<&'static Package>>;
+    fn index(keys: fn(&Package) -> &'static [&'static str]) -> Index {
+        let mut index = Index::new();
+        for package in packages() {
+            keys(package).iter().for_each(|key| index.entry(key).or_default().push(package));
+        }
+        index
+    }
+    static BY_TARGET: LazyLock<Index> = LazyLock::new(|| index(|it| it.targets));
+    static BY_NAMESPACE: LazyLock<Index> = LazyLock::new(|| index(|it| it.namespaces));
+    // The last, so that the config package `hip` wins over its older spelling `HIP`.
+    match BY_TARGET.get(target) {
+        Some(owners) => owners.last().copied(),
+        None => BY_NAMESPACE.get(namespace(target)?).filter(|it| it.len() == 1).map(|it| it[0]),
+    }
+}
+
+/// What stands before a target's first `::`.
+pub fn namespace(target: &str) -> Option<&str> {
+    let (namespace, rest) = target.split_at(target.bytes().position(|it| it == b':')?);
+    rest.starts_with("::").then_some(namespace)
 }
 
 #[cfg(test)]

@@ -96,7 +96,7 @@ impl Store {
 
 fn package_provides(package: &str, target: &str, depth: usize) -> bool {
     const MAX_DEPTH: usize = 4;
-    let namespace = target.split_once("::").map(|(namespace, _)| namespace);
+    let namespace = knowledge::namespace(target);
     namespace.is_some_and(|namespace| namespace.eq_ignore_ascii_case(package))
         || knowledge::package(package).is_some_and(|known| {
             known.targets.contains(&target)

@@ -124,7 +124,7 @@ fn cause(cx: &Context, lack: &Lack) -> String {
 
 /// The package that a lack is for want of, if it is this rule's.
 pub fn dependency<'a>(cx: &Context<'a>, lack: &Lack<'a>) -> Option<String> {
-    let namespace = lack.name.split_once("::").map(|(namespace, _)| namespace);
+    let namespace = knowledge::namespace(lack.name);
     let by_name = || {
         let makes = |it: &&Package| {
             it.own.targets.iter().any(|&at| it.run.targets[at].name == lack.entry.text)

@@ -360,7 +360,7 @@ fn check_prefix(cx: &mut Context) {
         return;
     };
     let top = join(&cx.model.scope.model_path(&prefix.root), "include");
-    let nested = join(&top, "include");
+    let (nested, header) = (join(&top, "include"), first_header(cx, &top));
     let has_code = |kind: &(Kind, Cond)| matches!(kind.0, Kind::Static | Kind::Shared);
     for consumer in consumers(cx) {
         let targets = consumer.targets();
@@ -371,8 +371,8 @@ fn check_prefix(cx: &mut Context) {
             targets.iter().flat_map(|it| cx.store.whole(it.property(cx.store, INCLUDES)));
         let directories: Vec<String> =
             directories.map(|it| normalize(cx.store.str(it.text))).collect();
-        let root = match first_header(cx, &top) {
-            Some(header) if below(&header, &nested).is_some() && !directories.contains(&nested) => {
+        let root = match &header {
+            Some(header) if below(header, &nested).is_some() && !directories.contains(&nested) => {
                 &nested
             }
             Some(_) if directories.is_empty() && config_gives_directories(cx).is_false() => &top,

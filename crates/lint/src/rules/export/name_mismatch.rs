@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::exported;
 use crate::package::insertion::Insertion;
+use crate::package::links::MAX_TRIES;
 use crate::package::settings::{plausible, plausible_ones};
 use crate::package::{fix, listed};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -77,7 +78,7 @@ fn check(cx: &mut Context) {
         let mismatches = plausible_ones(cx, mismatches, |it| it.when);
         let fix = add_names(cx, consumer, &mismatches);
         let all = listed(mismatches.iter().map(|it| store.show(it.alias.name)));
-        for Mismatch { alias, target, when } in &mismatches {
+        for Mismatch { alias, target, when } in mismatches.iter().take(MAX_TRIES) {
             let (alias_name, installed) = (store.show(alias.name), store.show(target.name));
             let others =
                 if mismatches.len() > 1 { format!(" (they lack {all})") } else { String::new() };
