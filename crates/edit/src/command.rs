@@ -125,7 +125,8 @@ impl<'a> CommandEditor<'a> {
 
     /// The argument that a span lies in.
     pub fn argument_at(self, span: Span) -> Option<usize> {
-        self.arguments().iter().position(|argument| argument.span.contains(span))
+        let index = self.arguments().partition_point(|argument| argument.span.end < span.end);
+        self.arguments().get(index)?.span.contains(span).then_some(index)
     }
 
     /// The openers and branches around the command, innermost first.

@@ -7,6 +7,8 @@ use cmakelint_syntax::{Command, Dialect, Keyword, Listfile, parse};
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 /// One level of indentation in the code that is given to [`Style::render`].
 const PLAIN_INDENT: &[u8] = b"  ";
+/// So many commands and lines show a file's style, however long it is.
+const SAMPLE: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Style<'a> {
@@ -21,9 +23,10 @@ pub struct Style<'a> {
 }
 
 impl<'a> Style<'a> {
-    /// What most of the file does.
+    /// What the file mostly does at its start.
     pub fn of(source: &'a [u8], tree: &Listfile) -> Self {
-        let commands = || tree.commands.iter().filter(|it| it.keyword != Keyword::Placeholder);
+        let commands =
+            || tree.commands.iter().filter(|it| it.keyword != Keyword::Placeholder).take(SAMPLE);
         let is_upper = |it: &Command| !source[it.name.range()].iter().any(u8::is_ascii_lowercase);
         let is_spaced = |it: &Command| source.get(it.name.end as usize) == Some(&b' ');
         let is_block = |it: &&Command| it.keyword != Keyword::None;
@@ -32,7 +35,10 @@ impl<'a> Style<'a> {
             let step = margin(source, inner.span.start as usize).strip_prefix(outer)?;
             (!step.is_empty()).then_some(step)
         };
-        let ended = source.split_inclusive(|&byte| byte == b'\n').filter(|it| it.ends_with(b"\n"));
+        let ended = source
+            .split_inclusive(|&byte| byte == b'\n')
+            .filter(|it| it.ends_with(b"\n"))
+            .take(SAMPLE);
         Self {
             line_end: if mostly(ended.map(|line| line.ends_with(b"\r\n"))) { "\r\n" } else { "\n" },
             indent: commands().find_map(step).unwrap_or(PLAIN_INDENT),

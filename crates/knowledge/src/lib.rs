@@ -23,3 +23,9 @@ pub use system::{GPU_SDK_ROOTS, is_system_library};
 
 /// A CMake release as (major, minor). `(0, 0)` stands for "always", that is 3.0 or before.
 pub type Version = (u16, u16);
+
+/// The first two numbers of a version such as `3.16.2`.
+pub fn parse_version(text: &str) -> Option<Version> {
+    let mut numbers = text.split('.').map(str::parse);
+    Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+}

@@ -392,12 +392,6 @@ impl<'a> Machine<'a> {
         missing
     }
 
-    /// Where one of CMake's Find modules has run, which bring other modules in.
-    pub fn any_search(&self) -> Cond {
-        let unseen = self.build.searches.iter().filter(|search| search.answer == Answer::Unseen);
-        self.store.logic.any(unseen.map(|search| search.when))
-    }
-
     /// Where an unseen package owns a command by its name.
     pub fn package_command(&self, command: &str) -> Cond {
         let owns = |search: &&Search| {

@@ -1,20 +1,15 @@
 //! `project`, languages, and the policy commands.
 
-use cmakelint_knowledge::Version;
+use cmakelint_knowledge::{Version, parse_version};
 use cmakelint_model::{Item, MinimumVersion, Project, Text, Value};
 
 use crate::machine::Machine;
 use crate::state::lists;
 
-fn version(text: &str) -> Option<Version> {
-    let mut parts = text.split('.').map(str::parse);
-    Some((parts.next()?.ok()?, parts.next()?.ok()?))
-}
-
 /// The two ends of `3.10...3.28`, or one version twice.
 fn version_range(text: &str) -> Option<(Version, Version)> {
     let (low, high) = text.split_once("...").unwrap_or((text, text));
-    version(low).zip(version(high))
+    parse_version(low).zip(parse_version(high))
 }
 
 pub fn minimum_required(machine: &mut Machine, args: &[Item]) {

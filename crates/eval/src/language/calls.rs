@@ -73,19 +73,19 @@ impl Machine<'_> {
     fn call_undefined(&mut self, name: Text, args: &[Item]) {
         let (store, string) = (self.store, self.store.str(name));
         let from_package = self.package_command(string);
-        // Whatever brings in one of CMake's modules may bring in others.
-        let standard = cmakelint_knowledge::module_defining(string).is_some();
-        let excused = store.logic.any([
-            from_package,
-            self.build.blind,
-            if standard && string != "find_dependency" { self.any_search() } else { Cond::FALSE },
-            if self.callees.contains_key(&name) { Cond::FALSE } else { self.open_commands },
-        ]);
+        let is_projects = self.callees.contains_key(&name)
+            && cmakelint_knowledge::module_defining(string)
+                .is_none_or(|_| string == "find_dependency");
+        // A package may load any of CMake's modules, but does not define the project's commands.
+        let from_any = if is_projects { Cond::FALSE } else { self.open_commands };
+        let excused = store.logic.any([from_package, from_any, self.build.blind]);
         self.problem(!excused, self.here(), ProblemKind::UnknownCommand(name));
         match modules::command(string) {
             Some(builtin) => self.call_builtin(builtin, args),
-            // The project defines it under other settings, so nothing else is likely to.
-            None if self.callees.contains_key(&name) => {}
+            // The project defines it under other settings, so only its own package is likely to.
+            None if self.callees.contains_key(&name) => {
+                self.under(from_package, |this| this.call_unknown(args))
+            }
             None => self.call_unknown(args),
         }
     }

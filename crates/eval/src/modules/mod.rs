@@ -74,6 +74,9 @@ pub fn command(name: &str) -> Option<Builtin> {
         "cuda_add_library" | "hip_add_library" => {
             Leading(1, |machine, args| packages::add_gpu_target(machine, args, "add_library"))
         }
+        "python_add_library" | "python2_add_library" | "python3_add_library" => {
+            Leading(1, python_module)
+        }
         "cuda_add_executable" | "hip_add_executable" => {
             Leading(1, |machine, args| packages::add_gpu_target(machine, args, "add_executable"))
         }
@@ -99,6 +102,17 @@ pub fn command(name: &str) -> Option<Builtin> {
         }
         _ => return checks::command(name),
     })
+}
+
+/// `Python_add_library`, which makes a module unless it is told otherwise.
+fn python_module(machine: &mut Machine, args: &[Item]) {
+    let mut args = args.to_vec();
+    args.retain(|&arg| machine.str(arg) != "WITH_SOABI");
+    if args.iter().all(|&arg| !matches!(machine.str(arg), "STATIC" | "SHARED")) {
+        args.insert(1, machine.item("MODULE"));
+    }
+    let name = "add_library";
+    machine.invoke(machine.text(name), commands::builtin(name), &args);
 }
 
 /// The model of a command that is known to exist. Without one, what it names may be set by it.

@@ -6,6 +6,7 @@ mod export;
 mod flags;
 mod modern;
 mod project;
+mod shared;
 pub mod syntax_error;
 
 use crate::Rule;

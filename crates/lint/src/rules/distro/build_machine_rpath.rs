@@ -1,8 +1,10 @@
 use cmakelint_model::{BUILD_ROOT, Installed, Kind, SOURCE_ROOT, Subject, Target, Text, is_off};
 use rustc_hash::FxHashSet;
 
-use crate::rules::flags::flag::{Role, by_place, flags};
-use crate::rules::project::code;
+use crate::rules::flags::flag::Role;
+use crate::rules::flags::scan::flags;
+use crate::rules::flags::written::by_place;
+use crate::rules::shared::code;
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -59,7 +61,7 @@ fn check(cx: &mut Context) {
             || flag.before.ends_with("-rpath")
     });
     found.retain(|flag| flag.holder.target().is_none_or(is_installed));
-    for written in by_place(cx, found.into_iter().map(|flag| (flag, "rpath".into()))) {
+    for written in by_place(cx, found, |_| vec!["rpath".into()]) {
         let flag = written.uses[0];
         let message = format!(
             "`{}` in {} is a place on the build machine",
@@ -67,7 +69,7 @@ fn check(cx: &mut Context) {
             flag.holder
         );
         cx.report(
-            Report::warning(flag.when, message)
+            Report::warning(written.when, message)
                 .at(flag.origin, &written.needle)
                 .help(HELP)
                 .only_if_relocatable(),

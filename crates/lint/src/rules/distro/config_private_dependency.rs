@@ -3,7 +3,7 @@ use cmakelint_model::{
     Cond, Item, Kind, Package, Provenance, Search, Searcher, Subject, Text, View,
 };
 
-use crate::rules::project::code;
+use crate::rules::shared::settings;
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -59,7 +59,7 @@ fn check(cx: &mut Context) {
                 "the config demands `{name}`, which the shared library `{}` links only privately, so consumers must install it for nothing",
                 store.show(library)
             );
-            let report = Report::warning(code::plausible(cx, store.logic.all(when)), message)
+            let report = Report::warning(settings::by_options(cx, store.logic.all(when)), message)
                 .at(search.origin, &name);
             cx.report(
                 report

@@ -1,6 +1,6 @@
 use cmakelint_model::Subject;
 
-use crate::rules::project::code;
+use crate::rules::shared::code;
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {

@@ -3,7 +3,7 @@ use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{INSTALL_PREFIX, Installed, Site};
 use cmakelint_syntax::{Dialect, Quoting, Span, parse};
 
-use crate::rules::project::code;
+use crate::rules::shared::code;
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {

@@ -1,6 +1,6 @@
 use cmakelint_model::{Installed, Kind};
 
-use crate::rules::project::code;
+use crate::rules::shared::settings;
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -45,7 +45,7 @@ fn check(cx: &mut Context) {
                 "the shared library `{name}` has no `SOVERSION`, so an incompatible update silently breaks the programs that use it"
             );
             let report =
-                Report::warning(code::plausible(cx, when), message).at(target.origin, &name);
+                Report::warning(settings::by_options(cx, when), message).at(target.origin, &name);
             cx.report(
                 report
                     .cause("soversion")

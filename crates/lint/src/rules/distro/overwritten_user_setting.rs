@@ -3,7 +3,7 @@ use cmakelint_edit::{Fix, Safety};
 use cmakelint_syntax::Quoting;
 
 use crate::rules::flags::flag::Role;
-use crate::rules::project::code;
+use crate::rules::shared::code;
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -27,7 +27,7 @@ The fix keeps the old value. It is unsafe, because the user's value then takes e
 fn check(cx: &mut Context) {
     for (reached, command) in code::reached(cx, &["set"]) {
         let name = command.word(0);
-        let is_flags = Role::of_variable(&name).is_some()
+        let is_flags = Role::of_variable(&name).is_some_and(|role| role != Role::Tool)
             && !name.ends_with("_INIT")
             && code::literal(&name).is_some();
         if !is_flags && !matches!(&*name, "CMAKE_PREFIX_PATH" | "CMAKE_INSTALL_PREFIX")

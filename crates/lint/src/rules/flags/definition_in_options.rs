@@ -1,10 +1,12 @@
 use cmakelint_edit::Safety;
 use cmakelint_model::Cond;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::flag::{Flag, Role, Written, by_place, flags, needle};
-use super::relocate::{Home, relocate};
-use crate::rules::project::code;
+use super::flag::{Flag, Role};
+use super::relocate::{Home, MAX_FIXES, relocate};
+use super::scan::flags;
+use super::written::{Written, by_place};
+use crate::rules::shared::code;
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -19,6 +21,8 @@ property. Options are also de-duplicated word by word: `-D A -D B` becomes `-D A
 
 Not reported: a macro that a `-U` undefines, since their order matters; the operand of `-Xcompiler`
 and its like; and function-style macros and values with `#`, which CMake drops from definitions.
+The macros that a project keeps to itself fold into one warning, and those that it hands to the users
+of its targets into another.
 
 The fix moves the macro to the definitions, through the wrapper's own keyword if it has one. It is
 safe if the same targets get the macro and nothing else defines it.",
@@ -35,50 +39,73 @@ target_compile_definitions(pool PRIVATE POOL_SIZE=8)
     check: Some(check),
 };
 
+/// Options of Microsoft's linker that only look like `/D<macro>`.
+const LOOKALIKES: [&str; 3] = ["/DEBUG", "/DLL", "/DYNAMICBASE"];
+
 fn check(cx: &mut Context) {
     let store = cx.store;
-    let mut found = flags(cx, &[Role::CompileOption], |text| store.str(text).contains("-D"));
-    found.retain(|flag| flag.operand("-D").is_some_and(is_movable) && !flag.is_forwarded());
+    let mut found = flags(cx, &[Role::CompileOption], |text| may_define(store.str(text)));
+    found.retain(|flag| parts(flag).is_some_and(|it| is_movable(it.1)) && !flag.is_forwarded());
     found.retain(|flag| {
         code::storing(store, flag.origin).is_none_or(|it| !it.is("add_definitions"))
     });
     if found.is_empty() {
         return;
     }
-    let undefined = flags(cx, Role::COMPILING, |text| store.str(text).contains("-U"));
+    let undefined = flags(cx, Role::COMPILING, |text| {
+        store.str(text).contains("-U") || store.str(text).contains("/U")
+    });
     let undefined: FxHashSet<&str> =
-        undefined.iter().filter_map(|flag| flag.operand("-U")).collect();
+        undefined.iter().filter_map(|flag| flag.operand("-U").or(flag.operand("/U"))).collect();
     found.retain(|flag| !undefined.contains(macro_name(definition(flag))));
-    let split: Vec<Flag> = found.iter().copied().filter(is_split).collect();
-    let written = found.iter().map(|flag| (*flag, needle(store, flag.origin, flag.word, "-D")));
-    for written in by_place(cx, written) {
-        let flag = written.uses[0];
-        let shown = flag.shown(store, "-D");
-        let broken = written
-            .uses
-            .iter()
-            .map(|flag| (flag, collision(cx, flag, &split)))
-            .find(|it| cx.possible(it.1));
-        let report = match broken {
-            Some((flag, when)) => Report::error(
-                when,
-                format!(
-                    "`{shown}` is in {} with another `-D`, and CMake drops the second `-D` as a repeat, \
-                 so the compiler takes a macro for a file", flag.holder)).cause(code::command_key(store, written.step.site)),
-            None => Report::warning(
-                flag.when,
-                format!(
-                    "`{shown}` is in {}, where CMake does not see it as a definition: tools that read \
-                 the target's definitions miss it", flag.holder)).cause(&written.cause),
+    let (split, rivals) = (split_by_target(&found), rivals(cx, &found));
+    let needles = |flag: &Flag| vec![flag.word.into(), flag.word[..2].into()];
+    let places = by_place(cx, found, needles);
+    for (index, together) in places.chunk_by(|a, b| a.step.site == b.step.site).enumerate() {
+        let (written, flag) = (&together[0], together[0].uses[0]);
+        let shown = flag.shown(store, &flag.word[..2]);
+        let mut collisions = written.uses.iter().map(|flag| (flag, collision(cx, flag, &split)));
+        let report = match collisions.find(|it| cx.possible(it.1)) {
+            Some((flag, when)) => {
+                let message = format!(
+                    "`{shown}` is in {} with another `-D`, and CMake drops the second `-D` as a repeat, so the compiler takes a macro for a file",
+                    flag.holder
+                );
+                Report::error(when, message).cause(code::command_key(store, written.step.site))
+            }
+            None => {
+                let message = format!(
+                    "`{shown}` is in {}, where CMake does not see it as a definition: tools that read the target's definitions miss it",
+                    flag.holder
+                );
+                let cause = if written.reaches_users() { "handed on" } else { "private" };
+                Report::warning(written.when, message).cause(cause)
+            }
         };
-        let fix = relocate(cx, &written, &home(cx, &written));
-        let report = report.at(flag.origin, &written.needle);
-        cx.report(report.help("pass it to `target_compile_definitions`, without `-D`").fix(fix));
+        let fix = (index < MAX_FIXES).then(|| relocate(cx, together, &home(cx, together, &rivals)));
+        let report = report.at(flag.origin, &written.needle).fix(fix.flatten());
+        cx.report(report.help("pass the macro to `target_compile_definitions`"));
     }
 }
 
+fn may_define(text: &str) -> bool {
+    text.contains("-D") || text.contains("/D")
+}
+
+/// The option and the definition.
+fn parts<'a>(flag: &Flag<'a>) -> Option<(&'static str, &'a str)> {
+    let is_macro = |definition: &&str| {
+        let name = macro_name(definition);
+        !name.starts_with(char::is_lowercase)
+            && !name.contains(['/', ':'])
+            && !LOOKALIKES.contains(&flag.word)
+    };
+    let slashed = || Some(("/D", flag.operand("/D").filter(is_macro)?));
+    flag.operand("-D").map(|definition| ("-D", definition)).or_else(slashed)
+}
+
 fn definition<'a>(flag: &Flag<'a>) -> &'a str {
-    flag.operand("-D").unwrap_or(flag.word)
+    parts(flag).map_or(flag.word, |(_, definition)| definition)
 }
 
 fn macro_name(definition: &str) -> &str {
@@ -89,44 +116,74 @@ fn is_movable(definition: &str) -> bool {
     !macro_name(definition).contains(['(', ' ']) && !definition.contains('#')
 }
 
-fn is_split(flag: &Flag) -> bool {
-    flag.word == "-D" && !flag.grouped
+type Groups<'a, K> = FxHashMap<K, Vec<Flag<'a>>>;
+
+/// The key of the list that a lone `-D` is de-duplicated in.
+fn split_key(flag: &Flag) -> Option<usize> {
+    let is_split = flag.word == "-D" && !flag.grouped && flag.holder.target().is_some();
+    is_split.then_some(flag.holder.serial)
+}
+
+fn split_by_target<'a>(found: &[Flag<'a>]) -> Groups<'a, usize> {
+    let mut split = Groups::default();
+    for (key, flag) in found.iter().filter_map(|flag| Some((split_key(flag)?, *flag))) {
+        split.entry(key).or_default().push(flag);
+    }
+    split
 }
 
 /// Where a lone `-D` shares its list with another.
-fn collision(cx: &Context, flag: &Flag, split: &[Flag]) -> Cond {
-    let name =
-        |flag: &Flag| (flag.holder.target().map(|target| target.name), flag.holder.name.len());
-    let others = split.iter().filter(|other| {
-        is_split(flag)
-            && flag.holder.target().is_some()
-            && name(other) == name(flag)
-            && other.after != flag.after
-            && other.wrapping.language == flag.wrapping.language
+fn collision(cx: &Context, flag: &Flag, split: &Groups<usize>) -> Cond {
+    let others = split_key(flag).and_then(|key| split.get(&key)).into_iter().flatten();
+    let others = others.filter(|other| {
+        other.after != flag.after && other.wrapping.language == flag.wrapping.language
     });
     cx.store.and(flag.when, cx.store.logic.any(others.map(|other| other.when)))
 }
 
-fn home(cx: &Context, written: &Written) -> Home<'static> {
+/// By a macro's name, all that gives it a value which none of `found` does, or not all of them.
+fn rivals<'a>(cx: &Context<'a>, found: &[Flag<'a>]) -> Groups<'a, &'a str> {
     let store = cx.store;
-    let own = definition(&written.uses[0]);
-    let name = macro_name(own);
-    // Definitions come before all options, so of two values for a macro the other one may now win.
+    let mut values: FxHashMap<&str, Option<&str>> = FxHashMap::default();
+    for own in found.iter().map(definition) {
+        values.entry(macro_name(own)).or_insert(Some(own)).take_if(|known| *known != own);
+    }
+    let is_rival = |other: &str| values.get(macro_name(other)).is_some_and(|it| *it != Some(other));
     let roles = [Role::CompileOption, Role::GlobalCompileFlag, Role::Definition];
-    let contested = flags(cx, &roles, |text| store.str(text).contains(name)).iter().any(|other| {
-        macro_name(definition(other)) == name
-            && definition(other) != own
-            && written.uses.iter().any(|flag| !store.logic.disjoint(flag.when, other.when))
+    let others = flags(cx, &roles, |text| {
+        let mut words = store.str(text).split([' ', ';', ':', ',', '>']);
+        words.any(|word| is_rival(word.trim_start_matches("-D").trim_start_matches("/D")))
     });
+    let mut rivals = Groups::default();
+    for other in others {
+        rivals.entry(macro_name(definition(&other))).or_default().push(other);
+    }
+    rivals
+}
+
+/// Definitions come before all options, so of two values for a macro the other one may then win.
+fn is_contested(cx: &Context, written: &Written, rivals: &Groups<&str>) -> bool {
+    let (logic, own) = (&cx.store.logic, definition(&written.uses[0]));
+    rivals.get(macro_name(own)).is_some_and(|rivals| {
+        let others = rivals.iter().filter(|other| definition(other) != own);
+        let anywhere = logic.any(written.uses.iter().map(|flag| flag.when));
+        !logic.disjoint(anywhere, logic.any(others.map(|other| other.when)))
+    })
+}
+
+fn home<'a>(cx: &Context, together: &[Written<'a>], rivals: &Groups<&str>) -> Home<'a> {
+    let (store, written) = (cx.store, &together[0]);
+    let contested = together.iter().any(|written| is_contested(cx, written, rivals));
     let has_expression = store.site_text(written.step.site).contains("$<");
     let directory_command = match cx.project.oldest_cmake() {
         minimum if minimum >= (3, 12) => "add_compile_definitions(",
         _ if has_expression => "set_property(DIRECTORY APPEND PROPERTY COMPILE_DEFINITIONS ",
         _ => "add_definitions(-D",
     };
-    let quoted = directory_command.ends_with("-D") && own.contains([' ', '"']);
+    let quoted = directory_command.ends_with("-D")
+        && together.iter().any(|it| definition(&it.uses[0]).contains([' ', '"']));
     Home {
-        option: "-D",
+        option: &written.uses[0].word[..2],
         target_command: "target_compile_definitions",
         modifier: "",
         directory_command: (!quoted).then_some(directory_command),
@@ -153,9 +210,58 @@ mod tests {
             &RULE,
             r#"add_library(a a.c)
             target_compile_options(a PRIVATE -UA -DA=2 "-DF(x)=x" "SHELL:-Xcompiler -DB")
-            set_target_properties(a PROPERTIES COMPILE_FLAGS "-O2 -DC") # here
-            set_source_files_properties(a.c PROPERTIES COMPILE_OPTIONS -DD) # here"#,
+            target_compile_options(a PRIVATE /DEBUG -include /Data/a.h)"#,
         );
+    }
+
+    #[test]
+    fn folds_what_is_private_and_what_is_handed_on() {
+        let found = findings(
+            &RULE,
+            r#"add_library(a a.c)
+            set_target_properties(a PROPERTIES COMPILE_FLAGS "-O2 -DC")
+            set_source_files_properties(a.c PROPERTIES COMPILE_OPTIONS -DD)
+            target_compile_options(a PRIVATE /DE PUBLIC -DF)"#,
+        );
+        assert_eq!(found.iter().map(|it| it.repeats.len()).collect::<Vec<_>>(), [2, 0]);
+    }
+
+    #[test]
+    fn moves_a_macro_out_of_an_expression_of_several_arguments() {
+        let expected = "target_compile_options(a PUBLIC $<$<CONFIG:Debug>:-g>)\n\
+                        target_compile_definitions(a PUBLIC $<$<CONFIG:Debug>:A>)\n";
+        assert_eq!(fix("target_compile_options(a PUBLIC $<$<CONFIG:Debug>:-g -DA>)\n").1, expected);
+    }
+
+    #[test]
+    fn moves_all_the_macros_of_a_string() {
+        let text = fix("set_target_properties(a PROPERTIES COMPILE_FLAGS \"-DA -DB=1 -DC\")\n").1;
+        assert_eq!(text, "target_compile_definitions(a PRIVATE A B=1 C)\n");
+    }
+
+    #[test]
+    fn appends_to_the_property_of_a_source() {
+        let (safety, text) = fix("set_property(SOURCE a.c PROPERTY COMPILE_FLAGS \"-g -DA\")\n");
+        let expected = "set_property(SOURCE a.c PROPERTY COMPILE_FLAGS \"-g\")\n\
+                        set_property(SOURCE a.c APPEND PROPERTY COMPILE_DEFINITIONS A)\n";
+        assert_eq!((safety, &*text), (Safety::Safe, expected));
+    }
+
+    #[test]
+    fn gives_a_conditional_macro_a_list_of_its_own() {
+        let code = |line: &str| {
+            format!("if(WIN32)\n  {line}\nendif()\ntarget_compile_options(a PRIVATE ${{flags}})\n")
+        };
+        let expected = code("list(APPEND flags_definitions A)")
+            + "target_compile_definitions(a PRIVATE ${flags_definitions})\n";
+        assert_eq!(fix(&code("list(APPEND flags -DA)")), (Safety::Unsafe, expected));
+    }
+
+    #[test]
+    fn a_second_value_makes_the_move_unsafe() {
+        let both =
+            "target_compile_definitions(a PRIVATE A=1)\ntarget_compile_options(a PRIVATE -DA=2)";
+        assert_eq!(fix(both).0, Safety::Unsafe);
     }
 
     #[test]

@@ -1,9 +1,11 @@
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, Store, Subject, Test, Text};
+use cmakelint_model::{Cond, Input, Store, Subject, Test, Text};
 use rustc_hash::FxHashMap;
 
-use super::flag::{Flag, Role, Written, by_place, flags, tool_paths};
-use crate::rules::project::code::{self, SCOPES};
+use super::flag::{Flag, Role};
+use super::scan::flags;
+use super::written::{Written, by_place};
+use crate::rules::shared::code::{self, SCOPES};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -17,7 +19,8 @@ An unset environment variable expands to nothing, so `$ENV{ROCM_PATH}/include` s
 the build tool runs CMake again in a shell that lacks the variable.
 
 Not reported: search hints, test environments, reads behind a test of the variable, a value that is
-a whole flag and so just vanishes, and variables that every session has, such as `HOME`.
+a whole flag and so just vanishes, a macro for a string that is no path, and variables that every
+session has, such as `HOME`.
 
 The fix passes the flag only if the variable is set.",
     bad: "\
@@ -58,25 +61,24 @@ const TAKE_A_PATH: [&str; 6] = ["-I", "-L", "-include", "-isysroot", "-isystem",
 
 fn check(cx: &mut Context) {
     let store = cx.store;
-    let roles = [Role::LOCATING, &[Role::Definition, Role::Rpath]].concat();
+    let roles = [Role::LOCATING, &[Role::Definition]].concat();
     let found = flags(cx, &roles, |text| variable(store, text).is_some());
     let emptied = emptied(cx, &roles, &found);
-    let unset = found.iter().filter(|flag| !vanishes(store, flag)).filter_map(|flag| {
-        let name = variable(store, flag.text)?;
-        let when = unguarded(cx, flag.when, name);
-        Some((Flag { when, ..*flag }, reference(store, name)))
+    let mut narrowed = FxHashMap::default();
+    let unset = found.iter().filter(|flag| !is_harmless(store, flag)).filter_map(|flag| {
+        let key = (flag.when, variable(store, flag.text)?);
+        let when = *narrowed.entry(key).or_insert_with(|| unguarded(cx, key.0, key.1));
+        Some(Flag { when, ..*flag })
     });
-    for written in by_place(cx, unset.chain(emptied)) {
+    let needles =
+        |flag: &Flag| Vec::from_iter(variable(store, flag.text).map(|it| reference(store, it)));
+    for written in by_place(cx, unset.chain(emptied), needles) {
         let flag = written.uses[0];
         let Some(name) = variable(store, flag.text) else { continue };
-        let report = report(store, flag.when, flag.text, name, &flag.holder.to_string())
-            .at(flag.origin, &written.needle);
-        let report = if written.uses.iter().any(|it| it.holder.is_interface()) {
-            report.reaches_package()
-        } else {
-            report
-        };
-        cx.report(report.fix(fix(cx, &written)));
+        let report = report(store, written.when, flag.text, name, &flag.holder.to_string())
+            .at(flag.origin, &written.needle)
+            .fix(fix(cx, &written));
+        cx.report(if written.reaches_users() { report.reaches_package() } else { report });
     }
     for install in &cx.project.installs {
         let (text, origin) = (install.destination, install.destination_origin);
@@ -88,37 +90,17 @@ fn check(cx: &mut Context) {
             );
         }
     }
-    for (site, when) in tool_paths(cx) {
-        let path = store.site_text(site);
-        let Some((name, rest)) = path.strip_prefix("$ENV{").and_then(|it| it.split_once("}/"))
-        else {
-            continue;
-        };
-        let hole = store.opaque(Subject::Environment(store.text(name)));
-        let text = store.text(&format!("{}/{rest}", store.str(hole)));
-        if let Some(name) = variable(store, text)
-            .filter(|_| code::literal(name).is_some() && !is_exported(cx, name))
-        {
-            cx.report(
-                report(store, unguarded(cx, when, name), text, name, "this command").at_site(site),
-            );
-        }
-    }
-}
-
-/// Whether the project sets the variable itself.
-fn is_exported(cx: &Context, name: &str) -> bool {
-    let variable = format!("ENV{{{name}}}");
-    code::reached(cx, &["set"]).any(|(_, command)| command.word(0) == variable)
 }
 
 /// The flags whose variable was copied without quotes. Where it is unset, the copy is empty, and
 /// the model has the rest of the flag in its place.
-fn emptied<'a>(cx: &Context<'a>, roles: &[Role], found: &[Flag<'a>]) -> Vec<(Flag<'a>, String)> {
+fn emptied<'a>(cx: &Context<'a>, roles: &[Role], found: &[Flag<'a>]) -> Vec<Flag<'a>> {
     let store = cx.store;
     let mut by_rest: FxHashMap<Text, Vec<(Flag, Text)>> = FxHashMap::default();
     for flag in found.iter().filter(|flag| store.sole_hole(flag.text).is_none()) {
-        if let Some(name) = variable(store, flag.text) {
+        let is_set = |name| store.test(Subject::Environment(name), Test::Set);
+        let needs = |name: &Text| store.logic.implies(flag.when, is_set(*name));
+        if let Some(name) = variable(store, flag.text).filter(needs) {
             let rest = flag.word.replace(store.str(store.opaque(Subject::Environment(name))), "");
             by_rest.entry(store.text(&rest)).or_default().push((*flag, name));
         }
@@ -128,7 +110,7 @@ fn emptied<'a>(cx: &Context<'a>, roles: &[Role], found: &[Flag<'a>]) -> Vec<(Fla
     }
     let site = |flag: &Flag| store.last_step(flag.origin).map(|step| step.site);
     let rests = flags(cx, roles, |text| {
-        text.has_pieces() || by_rest.keys().any(|&rest| store.str(text).contains(store.str(rest)))
+        by_rest.keys().any(|&rest| store.str(text).contains(store.str(rest)))
     });
     let pairs = rests.iter().filter_map(|rest| {
         let (whole, name) = by_rest.get(&rest.text)?.iter().find(|it| site(&it.0) == site(rest))?;
@@ -137,7 +119,7 @@ fn emptied<'a>(cx: &Context<'a>, roles: &[Role], found: &[Flag<'a>]) -> Vec<(Fla
         let if_it_were_set =
             store.logic.substitute(whole.when, &|atom| atoms.contains(&atom).then_some(true));
         let when = store.logic.all([rest.when, if_it_were_set, !set]);
-        Some((Flag { when, ..*whole }, reference(store, *name)))
+        Some(Flag { when, ..*whole })
     });
     pairs.collect()
 }
@@ -158,20 +140,29 @@ fn reference(store: &Store, name: Text) -> String {
     format!("ENV{{{}}}", store.show(name))
 }
 
-fn vanishes(store: &Store, flag: &Flag) -> bool {
-    store.sole_hole(flag.text).is_some() && !TAKE_A_PATH.contains(&flag.before)
+/// Whether the flag vanishes with the value, or leaves a macro for the empty string.
+fn is_harmless(store: &Store, flag: &Flag) -> bool {
+    let is_string_macro = (flag.holder.role == Role::Definition || flag.word.starts_with("-D"))
+        && flag.word.ends_with('"')
+        && !flag.word.contains('/');
+    is_string_macro || store.sole_hole(flag.text).is_some() && !TAKE_A_PATH.contains(&flag.before)
 }
 
-/// Where `when` holds although the variable is unset. A test of a path that is built from
+/// Where `when` holds although the variable is unset. A test of anything that is made from
 /// the variable, as by `if(EXISTS)`, is a guard too.
 fn unguarded(cx: &Context, when: Cond, name: Text) -> Cond {
     let (store, subject) = (cx.store, Subject::Environment(name));
-    let mut tested = store.logic.support(when).into_iter().filter_map(|atom| store.input(atom));
-    let tests_path = tested.any(|input| match input.about.subject {
-        Subject::Machine(path) => store.opaques(path).any(|hole| hole.subject == subject),
-        other => other == subject && !input.about.derivation.is_empty(),
+    let unset = store.and(when, !store.test(subject, Test::Set));
+    let mut tested = store.logic.support(unset).into_iter().filter_map(|atom| store.input(atom));
+    let is_guarded = tested.any(|Input { about, test }| match about.subject {
+        Subject::Machine(made) => {
+            made == name || store.opaques(made).any(|it| it.subject == subject)
+        }
+        other => {
+            other == subject && (!about.derivation.is_empty() || matches!(test, Test::Other { .. }))
+        }
     });
-    if tests_path { Cond::FALSE } else { store.and(when, !store.test(subject, Test::Set)) }
+    if is_guarded { Cond::FALSE } else { unset }
 }
 
 fn report(store: &Store, when: Cond, text: Text, name: Text, place: &str) -> Report {
@@ -270,6 +261,22 @@ mod tests {
             endif()
             target_compile_options(a PRIVATE $ENV{EXTRA_FLAGS})
             add_custom_target(t COMMAND $ENV{D}/bin/tool) # here"#,
+        );
+    }
+
+    #[test]
+    fn any_test_of_the_value_is_a_guard() {
+        assert_marked(
+            &RULE,
+            r#"add_library(a a.c)
+            string(LENGTH "$ENV{A}" length)
+            if(length GREATER 0 AND "$ENV{B}" MATCHES ".+")
+              target_include_directories(a PRIVATE $ENV{A}/include $ENV{B}/include)
+            endif()
+            target_compile_definitions(a PRIVATE BUILD="$ENV{C}")
+            target_compile_definitions(a PRIVATE DATA="$ENV{D}/share") # here
+            set(tool $ENV{E}/bin/tool) # here
+            add_custom_command(OUTPUT b.c COMMAND ${tool})"#,
         );
     }
 

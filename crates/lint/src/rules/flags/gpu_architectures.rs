@@ -1,9 +1,13 @@
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, Item, Store, Target, is_off};
+use cmakelint_model::{Cond, Item, Origin, Store, Target, is_off};
+use rustc_hash::FxHashMap;
 
-use super::flag::{Flag, Role, flags};
-use super::sources::{self, compiles};
-use crate::rules::project::code;
+use super::flag::{Flag, Role};
+use super::scan::flags;
+use super::sources;
+use super::usage::Reach;
+use crate::rules::shared::code;
+use crate::rules::shared::settings::{self, Arising, arising_by_options};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -45,6 +49,8 @@ struct Language {
     name: &'static str,
     extension: &'static str,
     property: &'static str,
+    /// The other language whose global flags its sources may get.
+    host: Option<&'static str>,
     /// What stands directly before an architecture in a flag.
     options: &'static [&'static str],
 }
@@ -54,51 +60,48 @@ const LANGUAGES: [Language; 2] = [
         name: "CUDA",
         extension: ".cu",
         property: "CUDA_ARCHITECTURES",
-        options: &["arch=compute_", "arch=sm_", "architecture=sm_"],
+        host: None,
+        options: &["arch=compute_", "sm_"],
     },
     Language {
         name: "HIP",
         extension: ".hip",
         property: "HIP_ARCHITECTURES",
+        host: Some("CXX"),
         options: &["--offload-arch=", "--amdgpu-target="],
     },
 ];
 
-/// A target, and what decides its architectures.
+impl Language {
+    /// The architecture that a flag asks for, as the property would name it.
+    fn architecture<'a>(&self, flag: &Flag<'a>) -> Option<&'a str> {
+        let (before, rest) = self.options.iter().find_map(|option| flag.word.split_once(option))?;
+        let is_other_option =
+            before.ends_with(",code=") || before == "-code=" || before.starts_with("-D");
+        rest.split(',').next().filter(|_| !is_other_option)
+    }
+
+    fn needle(&self, flag: &Flag) -> &'static str {
+        self.options.iter().find(|option| flag.word.contains(*option)).unwrap_or(&"")
+    }
+}
+
+/// A target with sources in the language, and what decides its architectures.
 struct Member<'a> {
+    index: usize,
     target: &'a Target,
-    /// Where it has sources in the language.
+    /// Where it has such sources.
     compiles: Cond,
     /// From its property.
     listed: Vec<Item>,
-    flags: Vec<Flag<'a>>,
+    /// For each list of flags that it gets, where that names an architecture.
+    flagged: Vec<Item>,
 }
 
 impl Member<'_> {
-    /// The architectures that were set for this very target.
-    fn own(&self, store: &Store) -> Vec<Item> {
-        let is_own = |item: &Item| {
-            code::storing(store, item.origin)
-                .is_some_and(|it| it.name().starts_with("set_") || it.name().starts_with("target_"))
-        };
-        let flags = self.flags.iter().map(|flag| Item {
-            text: flag.text,
-            when: flag.when,
-            origin: flag.origin,
-        });
-        self.listed
-            .iter()
-            .copied()
-            .chain(flags)
-            .filter(is_own)
-            .filter(|item| !is_off(store.str(item.text)))
-            .collect()
-    }
-
-    fn has_any(&self, store: &Store) -> Cond {
-        store
-            .logic
-            .any(self.listed.iter().map(|it| it.when).chain(self.flags.iter().map(|it| it.when)))
+    fn lacks_any(&self, store: &Store) -> Cond {
+        let given = self.listed.iter().chain(&self.flagged).map(|item| item.when);
+        store.and(self.compiles, !store.logic.any(given))
     }
 }
 
@@ -106,20 +109,19 @@ fn check(cx: &mut Context) {
     let store = cx.store;
     split_options(cx);
     for language in &LANGUAGES {
-        let is_enabled = cx.project.languages.iter().any(|it| store.str(it.0) == language.name);
-        let found = flags(cx, Role::COMPILING, |text| {
+        let mut found = flags(cx, Role::COMPILING, |text| {
             language.options.iter().any(|it| store.str(text).contains(it))
         });
-        if !is_enabled && found.is_empty() {
-            continue;
-        }
-        let targets = cx.project.targets.iter().filter(|it| compiles(it));
-        let members: Vec<Member> =
-            targets.map(|target| member(cx, language, target, &found)).collect();
-        members.iter().for_each(|member| repeated(cx, language, member));
-        if is_enabled {
-            left_out(cx, language, &members);
-        }
+        found.retain(|flag| {
+            let is_for_it = |name| name == language.name || Some(name) == language.host;
+            flag.holder.language().is_none_or(is_for_it) && language.architecture(flag).is_some()
+        });
+        let lists: Vec<&[Flag]> =
+            found.chunk_by(|a, b| a.holder.serial == b.holder.serial).collect();
+        let mut reach = Reach::default();
+        let members = members(cx, language, &lists, &mut reach);
+        repeated(cx, language, &members, &lists, &mut reach);
+        left_out(cx, language, &members);
     }
 }
 
@@ -130,17 +132,17 @@ fn split_options(cx: &mut Context) {
     found.retain(|flag| flag.word == "-gencode" && !flag.grouped);
     for pair in found.windows(2) {
         let [first, second] = [pair[0], pair[1]];
-        let name = |flag: Flag| {
-            flag.holder.target().map(|target| (target.name, flag.holder.is_interface()))
-        };
-        if name(first).is_some() && name(first) == name(second) && first.after != second.after {
+        let is_same_list = first.holder.serial == second.holder.serial;
+        if is_same_list && first.holder.target().is_some() && first.after != second.after {
             let message = format!(
                 "`-gencode` is repeated in {}, and CMake drops the repeat, so the compiler takes `{}` for a file",
                 second.holder,
                 store.show(store.text(second.after))
             );
-            let report =
-                Report::error(code::plausible(cx, store.and(first.when, second.when)), message);
+            let report = Report::error(
+                settings::by_options(cx, store.and(first.when, second.when)),
+                message,
+            );
             cx.report(
                 report
                     .at(second.origin, "-gencode")
@@ -150,77 +152,117 @@ fn split_options(cx: &mut Context) {
     }
 }
 
-fn member<'a>(
+fn members<'a>(
     cx: &Context<'a>,
     language: &Language,
-    target: &'a Target,
-    found: &[Flag<'a>],
-) -> Member<'a> {
+    lists: &[&[Flag]],
+    reach: &mut Reach,
+) -> Vec<Member<'a>> {
     let store = cx.store;
-    let compiles = sources::has_language(cx, target, language.name, language.extension);
-    let links = target.property(store, "LINK_LIBRARIES");
-    // A directory's variable holds what its parents gave it.
-    let nearest = |name: &str| {
-        let sets = |id: &_| {
-            store
-                .existing(name)
-                .is_some_and(|name| cx.project.directory(*id).variables.get(name).is_some())
-        };
-        cx.project.ancestors(target.directory).find(sets).unwrap_or_default()
-    };
-    let reaches = |flag: &&Flag| match flag.holder.target() {
-        None => {
-            flag.holder.name == format!("CMAKE_{}_FLAGS", language.name)
-                && nearest(flag.holder.name) == flag.holder.directory
+    if cx.project.languages.iter().all(|it| store.str(it.0) != language.name) {
+        return Vec::new();
+    }
+    let any_flag = |list: &[Flag]| store.logic.any(list.iter().map(|flag| flag.when));
+    let lists: Vec<_> = lists.iter().map(|list| (list[0], any_flag(list))).collect();
+    let targets = cx.project.targets.iter().enumerate().filter(|(_, target)| target.compiles());
+    let members = targets.filter_map(|(index, target)| {
+        let compiles = sources::has_language(cx, target, language.name, language.extension);
+        if compiles.is_false() {
+            return None;
         }
-        Some(holder) if flag.holder.is_interface() => links
-            .iter()
-            .any(|link| cx.project.resolve(link.text).any(|it| std::ptr::eq(it.0, holder))),
-        Some(holder) => std::ptr::eq(holder, target),
-    };
-    let listed = store.whole(target.property(store, language.property));
-    Member { target, compiles, listed, flags: found.iter().filter(reaches).copied().collect() }
-}
-
-/// The architecture that a flag asks for, as the property would name it.
-fn architecture<'a>(language: &Language, flag: &Flag<'a>) -> Option<&'a str> {
-    let (_, rest) = language.options.iter().find_map(|option| flag.word.split_once(option))?;
-    rest.split(',').next()
-}
-
-fn repeated(cx: &mut Context, language: &Language, member: &Member) {
-    let store = cx.store;
-    for (index, flag) in member.flags.iter().enumerate() {
-        let Some(name) = architecture(language, flag) else { continue };
-        let listed = member
-            .listed
-            .iter()
-            .filter(|item| store.str(item.text).split('-').next() == Some(name));
-        let listed = listed.map(|item| (store.and(item.when, member.compiles), item.origin));
-        // CMake removes repeats among plain options.
-        let earlier = member.flags[..index].iter().filter(|it| {
-            it.text == flag.text && (it.holder.is_string() || flag.holder.is_string())
+        let flagged = lists.iter().filter_map(|&(first, any)| {
+            let reached = *reach.of(cx, first.holder).get(&index)?;
+            Some(first.item().with_when(store.and(any, reached)))
         });
-        for (when, other) in listed.chain(earlier.map(|it| (it.when, it.origin))) {
-            let when = store.logic.all([member.target.when, flag.when, when]);
-            if !cx.possible(when) {
-                continue;
+        let listed = store.whole(target.property(store, language.property));
+        Some(Member { index, target, compiles, listed, flagged: flagged.collect() })
+    });
+    members.collect()
+}
+
+/// Whether it is nvcc's `-arch`, of which only the last one counts.
+fn is_sole_architecture(flag: &Flag) -> bool {
+    let option = if flag.word.starts_with('-') { flag.word } else { flag.before };
+    matches!(option.split('=').next(), Some("-arch" | "--gpu-architecture"))
+}
+
+/// A flag, the target that gets it needlessly, and what else asks for an architecture.
+type Repeat<'a> = (Flag<'a>, &'a Target, Origin);
+
+fn repeated<'a>(
+    cx: &mut Context<'a>,
+    language: &Language,
+    members: &[Member<'a>],
+    lists: &[&[Flag<'a>]],
+    reach: &mut Reach,
+) {
+    let store = cx.store;
+    let mut repeats: Vec<(Cond, Repeat)> = Vec::new();
+    for (member, list) in members.iter().flat_map(|it| lists.iter().map(move |list| (it, list))) {
+        let Some(&reached) = reach.of(cx, list[0].holder).get(&member.index) else { continue };
+        for (item, flag) in
+            member.listed.iter().flat_map(|it| list.iter().map(move |flag| (it, flag)))
+        {
+            if store.str(item.text).split('-').next() == language.architecture(flag) {
+                let when = store.logic.all([flag.when, item.when, reached, member.compiles]);
+                repeats.push((when, (*flag, member.target, item.origin)));
             }
-            let when = code::plausible(cx, when);
-            let message = format!(
-                "`{}` asks for an architecture that `{}` is built for already, so it is on the command line twice",
-                store.show(flag.text),
-                store.show(member.target.name)
-            );
-            let needle =
-                language.options.iter().find(|option| flag.word.contains(*option)).unwrap_or(&"");
-            let report = Report::warning(when, message)
-                .at(flag.origin, needle)
-                .note(store.last_step(other).map(|step| step.site), "it is also asked for here")
-                .help(format!("leave the architectures to `{}` alone", language.property));
-            cx.report(report.fix(remove(cx, flag, needle)));
         }
     }
+    repeats.extend(repeated_flags(cx, lists, reach));
+    let place = |flag: &Flag| cx.written(flag.origin, language.needle(flag)).map(|step| step.site);
+    let repeats = repeats.into_iter().filter(|(when, _)| !when.is_false());
+    let repeats = repeats.map(|(when, repeat)| (place(&repeat.0), when, repeat));
+    for Arising { when, found, .. } in arising_by_options(cx, repeats) {
+        let (flag, target, other) = found[0];
+        let message = format!(
+            "`{}` asks for an architecture although `{}` has one already, so the option is on the command line twice",
+            store.show(flag.text),
+            store.show(target.name)
+        );
+        let report = Report::warning(when, message)
+            .at(flag.origin, language.needle(&flag))
+            .note(store.last_step(other).map(|step| step.site), "it is also asked for here")
+            .help(format!("leave the architectures to `{}` alone", language.property));
+        cx.report(report.fix(remove(cx, &flag, language.needle(&flag))));
+    }
+}
+
+/// The flags that repeat one in a string. CMake itself removes repeats among plain options.
+fn repeated_flags<'a>(
+    cx: &Context<'a>,
+    lists: &[&[Flag<'a>]],
+    reach: &mut Reach,
+) -> Vec<(Cond, Repeat<'a>)> {
+    let store = cx.store;
+    let all = || lists.iter().copied().flatten().enumerate();
+    let mut shared: FxHashMap<(usize, usize), Option<(usize, Cond)>> = FxHashMap::default();
+    let mut repeats = Vec::new();
+    for (position, first) in all().filter(|(_, flag)| flag.holder.is_string()) {
+        let others = all().filter(|(at, other)| *at > position || !other.holder.is_string());
+        for (_, second) in others {
+            let is_repeat =
+                first.text == second.text || [first, second].into_iter().all(is_sole_architecture);
+            let is_other_language =
+                first.holder.language().zip(second.holder.language()).is_some_and(|(a, b)| a != b);
+            if !is_repeat || is_other_language || store.logic.disjoint(first.when, second.when) {
+                continue;
+            }
+            let receiver =
+                shared.entry((first.holder.serial, second.holder.serial)).or_insert_with(|| {
+                    let seconds = reach.of(cx, second.holder).clone();
+                    let both = reach.of(cx, first.holder).iter().filter_map(|(index, &when)| {
+                        Some((*index, store.and(when, *seconds.get(index)?)))
+                    });
+                    both.filter(|it| !it.1.is_false()).min_by_key(|it| it.0)
+                });
+            repeats.extend(receiver.map(|(index, reached)| {
+                let when = store.logic.all([first.when, second.when, reached]);
+                (when, (*second, &cx.project.targets[index], first.origin))
+            }));
+        }
+    }
+    repeats
 }
 
 fn remove(cx: &Context, flag: &Flag, needle: &str) -> Option<Fix> {
@@ -242,34 +284,37 @@ fn remove(cx: &Context, flag: &Flag, needle: &str) -> Option<Fix> {
 
 fn left_out(cx: &mut Context, language: &Language, members: &[Member]) {
     let store = cx.store;
-    let gpu_members = || members.iter().filter(|member| !member.compiles.is_false());
-    let lacks = |member: &Member| store.and(member.compiles, !member.has_any(store));
-    let lacking: Vec<&Member> = gpu_members().filter(|member| cx.possible(lacks(member))).collect();
-    if lacking.is_empty() {
-        return;
-    }
-    let siblings = gpu_members().filter_map(|member| {
-        let own = member.own(store);
-        let given = store.and(member.compiles, store.logic.any(own.iter().map(|it| it.when)));
-        // One that is never built without them shows what is meant under other settings too.
-        let always = !cx.possible(code::plausible(cx, lacks(member)));
-        Some((member, *own.first()?, if always { Cond::TRUE } else { given }))
+    let siblings = members.iter().filter_map(|member| {
+        let is_chosen = |item: &&Item| !is_off(store.str(item.text));
+        let given: Vec<&Item> =
+            member.listed.iter().chain(&member.flagged).filter(is_chosen).collect();
+        let is_own = |item: &&&Item| {
+            code::storing(store, item.origin)
+                .is_some_and(|it| it.name().contains("target") || it.is("set_property"))
+        };
+        let own = given.iter().find(is_own);
+        // One that is never built without its own shows what is meant under other settings too.
+        let always =
+            own.is_some() && !cx.possible(settings::by_options(cx, member.lacks_any(store)));
+        let when = store.and(member.compiles, store.logic.any(given.iter().map(|it| it.when)));
+        Some((member, **own.or(given.first())?, if always { Cond::TRUE } else { when }))
     });
-    let siblings: Vec<_> = siblings.take(MAX_SIBLINGS).collect();
-    let mut reports = Vec::new();
-    for member in lacking {
-        let lacks = code::plausible(cx, lacks(member));
-        if !cx.possible(lacks) {
-            continue;
-        }
-        let is_vendored = |member: &Member| cx.project.directory(member.target.directory).vendored;
-        let others = siblings
-            .iter()
-            .filter(|it| !std::ptr::eq(it.0, member) && is_vendored(it.0) == is_vendored(member));
-        let mut others = others.map(|&(sibling, item, given)| {
-            (sibling, item, code::plausible(cx, store.and(lacks, given)))
+    let lacking = members.iter().map(|member| (member, member.lacks_any(store)));
+    let lacking: Vec<_> = lacking.filter(|(_, lacks)| !lacks.is_false()).collect();
+    let siblings: Vec<_> =
+        siblings.take(if lacking.is_empty() { 0 } else { MAX_SIBLINGS }).collect();
+    let is_vendored = |member: &Member| cx.project.directory(member.target.directory).vendored;
+    let candidates = lacking.iter().flat_map(|&(member, lacks)| {
+        let others = siblings.iter().filter(move |(sibling, ..)| {
+            sibling.index != member.index && is_vendored(sibling) == is_vendored(member)
         });
-        let Some((sibling, item, when)) = others.find(|it| cx.possible(it.2)) else { continue };
+        others.map(move |&(sibling, item, given)| {
+            (member.index, store.and(lacks, given), (member, sibling, item))
+        })
+    });
+    let mut reports = Vec::new();
+    for Arising { when, found, .. } in arising_by_options(cx, candidates) {
+        let (member, sibling, item) = found[0];
         let (name, other) = (store.show(member.target.name), store.show(sibling.target.name));
         let message = format!(
             "`{name}` has {} sources but does not get the architectures that `{other}` gets, so it is built for the compiler's default device",
@@ -285,7 +330,7 @@ fn left_out(cx: &mut Context, language: &Language, members: &[Member]) {
             ));
         reports.push((name.into_owned(), report.fix(copy(cx, language, member, sibling))));
     }
-    code::report_all(cx, reports);
+    settings::report_all(cx, reports);
 }
 
 /// Gives a target the architectures that its sibling has by the time that it is made.
@@ -351,6 +396,35 @@ mod tests {
             "add_library(a a.cu)
             target_compile_options(a PRIVATE -gencode arch=compute_80,code=sm_80)
             target_compile_options(a PRIVATE -gencode arch=compute_90,code=sm_90) # here",
+        );
+    }
+
+    #[test]
+    fn finds_a_second_flag_for_the_one_architecture() {
+        assert_marked(
+            &RULE,
+            r#"project(p CUDA)
+            set(CMAKE_CUDA_ARCHITECTURES OFF)
+            string(APPEND CMAKE_CUDA_FLAGS " -arch sm_70")
+            add_library(a a.cu)
+            target_compile_options(a PRIVATE -arch=sm_80) # here"#,
+        );
+    }
+
+    #[test]
+    fn flags_are_inherited_but_a_later_variable_is_not() {
+        assert_marked(
+            &RULE,
+            "project(p CUDA)
+            add_library(flags INTERFACE)
+            target_compile_options(flags INTERFACE -arch=sm_70)
+            add_library(base INTERFACE)
+            target_link_libraries(base INTERFACE flags)
+            add_library(a a.cu)
+            target_link_libraries(a PRIVATE base)
+            add_library(b b.cu) # here
+            set(CMAKE_CUDA_ARCHITECTURES 80)
+            add_library(c c.cu)",
         );
     }
 

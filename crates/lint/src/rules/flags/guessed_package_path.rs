@@ -1,11 +1,16 @@
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Answer, BUILD_ROOT, Cond, SOURCE_ROOT, Search, Searcher, Store, Subject};
+use cmakelint_model::{
+    Answer, BUILD_ROOT, Cond, SOURCE_ROOT, Search, Searcher, Store, Subject, path,
+};
 use memchr::memmem;
 
-use super::flag::{Flag, Role, Written, by_place, flags};
-use crate::rules::project::code;
+use super::flag::{Flag, Role};
+use super::scan::flags;
+use super::written::{Written, by_place};
+use crate::rules::shared::code;
+use crate::rules::shared::settings::{arising, unseen_packages};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -37,7 +42,7 @@ target_link_libraries(pack PRIVATE ZLIB::ZLIB)
     check: Some(check),
 };
 
-const SUBDIRECTORIES: [&str; 2] = ["/include", "/lib"];
+const SUBDIRECTORIES: [&str; 3] = ["/include", "/lib", "/bin/"];
 /// What follows a package's name in the variable for its root, longest first.
 const ROOT_SUFFIXES: [&str; 10] = [
     "_TOOLKIT_ROOT_DIR",
@@ -52,110 +57,138 @@ const ROOT_SUFFIXES: [&str; 10] = [
     "_DIR",
 ];
 
-fn check<'a>(cx: &mut Context<'a>) {
+fn check(cx: &mut Context) {
     let store = cx.store;
     let is_own = |text: &str| text.contains(SOURCE_ROOT) || text.contains(BUILD_ROOT);
-    let found = flags(cx, Role::LOCATING, |text| {
-        let mut words = store.str(text).split([' ', ';']);
-        words.any(|word| SUBDIRECTORIES.iter().any(|it| word.contains(it)) && !is_own(word))
-    });
-    let written = found.iter().filter_map(|flag| Some((*flag, root_reference(store, flag)?)));
-    for written in by_place(cx, written) {
+    let is_guess = |word: &str| !is_own(word) && SUBDIRECTORIES.iter().any(|it| word.contains(it));
+    let found = flags(cx, Role::LOCATING, |text| store.str(text).split([' ', ';']).any(is_guess));
+    let needles = |flag: &Flag| {
+        let root = root_of(store, flag)
+            .filter(|root| is_rootless(flag) || searches_for(cx, root, flag).next().is_some());
+        Vec::from_iter(root.map(|root| format!("${{{root}}}/")))
+    };
+    for written in by_place(cx, found, needles) {
         let root = written.needle.trim_start_matches("${").trim_end_matches("}/");
-        let Some(package) = package_of(root).filter(|_| !is_checked(cx, &written, root)) else {
-            continue;
-        };
-        let path = store.site_text(written.step.site).trim_matches('"').to_owned();
-        let searches = cx.project.searches.iter().filter(|it| is_search_for(store, it, package));
-        let unset = written.uses.iter().find(|flag| {
-            is_rootless(flag) && !is_from_environment(cx, root) && cx.possible(seen(cx, flag.when))
-        });
-        let searched = |flag: &Flag<'a>| {
-            Some((*flag, searches.clone().find(|it| cx.possible(store.and(it.when, flag.when)))?))
-        };
-        let (flag, search) = match unset {
-            Some(flag) => (*flag, searched(flag).map(|it| it.1)),
-            None => match written.uses.iter().find_map(searched) {
-                Some((flag, search)) => (flag, Some(search)),
-                None => continue,
-            },
-        };
-        let report = match search {
-            Some(search) => {
-                let message = format!(
-                    "`{path}` in {} guesses the layout of `{}`, which fails where the package is laid out or found in another way",
-                    flag.holder,
-                    store.show(search.package)
-                );
-                Report::warning(store.and(search.when, flag.when), message)
-                    .note(
-                        store.last_step(search.origin).map(|step| step.site),
-                        "this search knows the real place",
-                    )
-                    .help(
-                        "use the package's imported target, or the variables that the search sets",
-                    )
-                    .fix(fix(cx, &written, search))
-            }
-            None => {
-                let message = format!(
-                    "`{root}` is not set here, so `{path}` in {} becomes `{}`",
-                    flag.holder,
-                    store.show(flag.text)
-                );
-                Report::warning(seen(cx, flag.when), message).help("search for the package under these settings too, and use what the search finds")
-            }
-        };
-        let cause = format!("{root} {} {}", search.is_some(), flag.word.contains("/include"));
-        cx.report(report.at(flag.origin, &written.needle).cause(cause));
+        if !is_checked(cx, &written, root)
+            && let Some(report) =
+                despite_search(cx, &written, root).or_else(|| unset(cx, &written, root))
+        {
+            cx.report(report);
+        }
     }
 }
 
-/// Where no unread code can have set a variable.
-fn seen(cx: &Context, when: Cond) -> Cond {
-    cx.store.and(when, !cx.project.blind)
+/// The report for a path from the root of a package that is found.
+fn despite_search(cx: &Context, written: &Written, root: &str) -> Option<Report> {
+    let store = cx.store;
+    let candidates = written.uses.iter().flat_map(|flag| {
+        let searches = searches_for(cx, root, flag);
+        searches.map(move |search| {
+            let found = if search.required.is_some() { search.when } else { search.found };
+            ((), store.and(found, flag.when), (flag, search))
+        })
+    });
+    let arisen = arising(cx, |when| when, candidates).pop()?;
+    let (flag, search) = arisen.found[0];
+    let message = format!(
+        "`{}` in {} guesses the layout of `{}`, which fails where the package is laid out or found in another way",
+        shown(store, written),
+        flag.holder,
+        store.show(search.package)
+    );
+    let report = Report::warning(arisen.when, message)
+        .at(flag.origin, &written.needle)
+        .cause(format!("{root} {}", flag.word.contains("/include")))
+        .note(store.last_step(search.origin).map(|it| it.site), "this search knows the real place")
+        .help("use the package's imported target, or the variables that the search sets");
+    Some(report.fix(fix(cx, written, search)))
 }
 
-fn is_from_environment(cx: &Context, root: &str) -> bool {
-    let assigned = cx
-        .store
-        .existing(root)
-        .and_then(|root| code::storing(cx.store, *cx.project.assigned.get(&root)?));
-    assigned.is_some_and(|command| command.word(1).starts_with("$ENV{"))
+/// The report for a path whose root is empty.
+fn unset(cx: &Context, written: &Written, root: &str) -> Option<Report> {
+    let store = cx.store;
+    let assignment = code::assignment(cx, root).and_then(|origin| code::storing(store, origin));
+    if assignment.is_some_and(|command| command.word(1).starts_with("$ENV{")) {
+        return None;
+    }
+    let is_projects = store.existing(root).is_some_and(|it| cx.project.assigned.contains_key(&it));
+    // A variable that is named as a root is for the user to give. Any other may be a package's.
+    let may_be_set = match package_of(root) {
+        None if !is_projects => store.or(cx.project.blind, unseen_packages(cx)),
+        _ => cx.project.blind,
+    };
+    let rootless = written.uses.iter().filter(|flag| is_rootless(flag));
+    let candidates = rootless.map(|flag| ((), flag.when, flag));
+    let arisen =
+        arising(cx, |when| by_choice(cx, store.and(when, !may_be_set)), candidates).pop()?;
+    let flag = arisen.found[0];
+    let message = format!(
+        "`{root}` is not set here, so `{}` in {} becomes `{}`",
+        shown(store, written),
+        flag.holder,
+        store.show(flag.text)
+    );
+    let report = Report::warning(arisen.when, message).at(flag.origin, &written.needle).cause(root);
+    Some(
+        report
+            .help("search for the package under these settings too, and use what the search finds"),
+    )
 }
 
-/// The `${ROOT}/` that the flag's path is written with.
-fn root_reference(store: &Store, flag: &Flag) -> Option<String> {
+/// `when`, where all that is searched for is found.
+fn by_choice(cx: &Context, when: Cond) -> Cond {
+    cx.with_defaults(when, |it| {
+        matches!(it, Subject::Found(_) | Subject::Machine(_) | Subject::PackageVariable { .. })
+    })
+}
+
+fn shown(store: &Store, written: &Written) -> String {
+    store.site_text(written.step.site).trim_matches('"').into()
+}
+
+/// The variable that the flag's path is written to start with.
+fn root_of(store: &Store, flag: &Flag) -> Option<String> {
     if store.opaques(flag.text).any(|hole| matches!(hole.subject, Subject::Environment(_)))
         && !flag.word.contains("/lib")
     {
         return None;
     }
-    SUBDIRECTORIES.iter().chain(&["/.."]).filter(|it| flag.word.contains(*it)).find_map(
-        |subdirectory| {
-            let needle = format!("}}{subdirectory}");
-            let text = store.site_text(store.trail(flag.origin, &needle).first()?.site);
-            let (before, root) = text[..text.find(&needle)?].rsplit_once("${")?;
-            let starts_path = !before.ends_with(['/', '}']);
-            code::literal(root)
-                .filter(|root| starts_path && package_of(root).is_some())
-                .map(|root| format!("${{{root}}}/"))
-        },
-    )
+    let mut subdirectories = SUBDIRECTORIES.iter().chain(&["/.."]);
+    subdirectories.find_map(|subdirectory| {
+        let needle = flag.word.contains(subdirectory).then(|| format!("}}{subdirectory}"))?;
+        let text = store.site_text(store.trail(flag.origin, &needle).first()?.site);
+        let (before, root) = text[..text.find(&needle)?].rsplit_once("${")?;
+        let is_root = !before.ends_with(['/', '}']) && !is_in_build(root);
+        code::literal(root).filter(|_| is_root).map(String::from)
+    })
+}
+
+fn is_in_build(root: &str) -> bool {
+    root.starts_with("CMAKE_") || root.ends_with("_SOURCE_DIR") || root.ends_with("_BINARY_DIR")
 }
 
 fn package_of(root: &str) -> Option<&str> {
     let upper = root.to_ascii_uppercase();
     let package = ROOT_SUFFIXES.iter().find_map(|suffix| upper.strip_suffix(suffix))?;
-    let is_in_build =
-        root.starts_with("CMAKE_") || package.ends_with("_SOURCE") || package.ends_with("_BINARY");
-    (!is_in_build).then(|| &root[..package.len()])
+    Some(&root[..package.len()])
 }
 
-fn is_search_for(store: &Store, search: &Search, package: &str) -> bool {
-    let name = store.str(search.package);
-    search.by != Searcher::PkgConfig
-        && (name.eq_ignore_ascii_case(package) || name == "CUDAToolkit" && package == "CUDA")
+/// The searches that know where the thing is that a flag names below a root.
+fn searches_for<'a>(cx: &Context<'a>, root: &str, flag: &Flag) -> impl Iterator<Item = &'a Search> {
+    let package = match package_of(root) {
+        Some("ROCM") if flag.word.contains("amdhip64") => Some("hip"),
+        // The search for it is one for ROCm's build tools.
+        Some("ROCM") => None,
+        package => package,
+    };
+    let store = cx.store;
+    let searches = if package.is_some() { &cx.project.searches[..] } else { &[] };
+    searches.iter().filter(move |search| {
+        let name = store.str(search.package);
+        let is_it =
+            |it: &str| name.eq_ignore_ascii_case(it) || (name, it) == ("CUDAToolkit", "CUDA");
+        search.by != Searcher::PkgConfig && package.is_some_and(is_it)
+    })
 }
 
 fn is_rootless(flag: &Flag) -> bool {
@@ -193,8 +226,7 @@ fn fix(cx: &Context, written: &Written, search: &Search) -> Option<Fix> {
             || is_used();
         exists.then(|| format!("${{{variable}}}"))?
     } else if all(Role::Library) {
-        let stem =
-            code::literal(below.rsplit('/').next()?.strip_prefix("lib")?.split('.').next()?)?;
+        let stem = code::literal(path::file_name(below).strip_prefix("lib")?.split('.').next()?)?;
         match known.map(|known| known.targets) {
             Some([only]) => (*only).into(),
             Some(targets) => {
@@ -225,6 +257,26 @@ mod tests {
             target_include_directories(a PRIVATE ${SDK_ROOT}/include)
             target_include_directories(a PRIVATE ${Foo_ROOT}/include) # here
             target_include_directories(a PRIVATE ${BAR_ROOT}/include) # here"#,
+        );
+    }
+
+    #[test]
+    fn finds_any_unset_root_and_spares_a_fallback() {
+        assert_marked(
+            &RULE,
+            r#"option(SDK "" OFF)
+            if(SDK)
+              set(toolkit /sdk)
+            endif()
+            add_library(a a.c)
+            target_include_directories(a PRIVATE ${toolkit}/include) # here
+            set(Foo_ROOT "" CACHE PATH "")
+            find_package(Foo)
+            if(NOT Foo_FOUND AND Foo_ROOT)
+              target_include_directories(a PRIVATE ${Foo_ROOT}/include)
+            endif()
+            target_include_directories(a PRIVATE ${set_by_foo}/include)
+            add_custom_target(b COMMAND ${Foo_ROOT}/bin/generate) # here"#,
         );
     }
 

@@ -3,11 +3,13 @@ use std::collections::BTreeSet;
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge::GPU_SDK_ROOTS;
-use cmakelint_model::{Cond, Item, Site, Step, Store, Subject, Text};
+use cmakelint_model::{Cond, Item, Site, Step, Store, Subject, Test, Text};
 use cmakelint_syntax::{Dialect, Keyword, Span};
 
-use super::flag::{Role, Sieve, by_place, flags, tool_paths};
-use crate::rules::project::code;
+use super::flag::{Flag, Role};
+use super::scan::{Sieve, flags, variables};
+use super::written::by_place;
+use crate::rules::shared::code;
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -41,13 +43,13 @@ target_include_directories(kernels PRIVATE ${ROCM_PATH}/include)
 fn check(cx: &mut Context) {
     overridden_choices(cx);
     fixed_flags(cx);
-    fixed_commands(cx);
+    fixed_environment(cx);
     narrow_searches(cx);
     installed_configs(cx);
 }
 
 /// The toolkit's root, if a path in the text starts with one.
-pub fn sdk_root(text: &str) -> Option<&'static str> {
+fn sdk_root(text: &str) -> Option<&'static str> {
     let is_start = |before: &str| {
         let word = before.rsplit([' ', ';', '=', ',', ':', '"']).next().unwrap_or_default();
         word.is_empty() || word.starts_with('-') && !word.contains('/')
@@ -83,14 +85,20 @@ fn is_overridable(store: &Store, item: Item, root: &str) -> bool {
         || store.trail(item.origin, root).iter().any(is_fallback)
 }
 
+/// Whether it holds for want of a place that the user gives or that a search finds.
 fn depends_on_place(store: &Store, when: Cond) -> bool {
-    let mut inputs = store.logic.support(when).into_iter().filter_map(|atom| store.input(atom));
-    inputs.any(|input| match input.about.subject {
-        Subject::Found(_) => true,
-        Subject::Cache(name) | Subject::Undeclared(name) | Subject::Environment(name) => {
-            names_a_place(store.str(name))
-        }
-        _ => false,
+    let logic = &store.logic;
+    logic.support(when).into_iter().any(|atom| {
+        let Some(input) = store.input(atom) else { return false };
+        let is_place = match input.about.subject {
+            Subject::Found(_) => true,
+            Subject::Cache(name) | Subject::Undeclared(name) | Subject::Environment(name) => {
+                names_a_place(store.str(name)) && !matches!(input.test, Test::True { .. })
+            }
+            _ => false,
+        };
+        let given = |value| logic.substitute(when, &|other| (other == atom).then_some(value));
+        is_place && !logic.implies(given(false), given(true))
     })
 }
 
@@ -112,53 +120,49 @@ fn help(root: &str) -> String {
 
 fn fixed_flags(cx: &mut Context) {
     let store = cx.store;
-    let roles = [Role::LOCATING, &[Role::Rpath]].concat();
-    let found = flags(cx, &roles, |text| sdk_root(store.str(text)).is_some());
-    let written = found.iter().filter_map(|flag| Some((*flag, sdk_root(flag.word)?.to_owned())));
-    for written in by_place(cx, written) {
+    let mut found = flags(cx, Role::LOCATING, |text| sdk_root(store.str(text)).is_some());
+    // A compiler that replaces the user's is reported as that.
+    found.retain(|flag| !flag.holder.is_variable() || flag.holder.role != Role::Tool);
+    let needles = |flag: &Flag| Vec::from_iter(sdk_root(flag.word).map(String::from));
+    for written in by_place(cx, found, needles) {
         let (flag, root) = (written.uses[0], &written.needle);
-        let item = Item { text: flag.text, when: flag.when, origin: flag.origin };
-        if !is_overridable(store, item, root) {
+        if !is_overridable(store, flag.item(), root) && !is_tested(store, written.step.site, root) {
             let message = format!(
                 "`{}` is in {} and no setting changes it, so the build misses {} that is installed elsewhere",
                 store.show(flag.text),
                 flag.holder,
                 toolkit(root).0
             );
-            report(cx, item, root, message);
+            report(cx, flag.item().with_when(written.when), root, message);
         }
     }
 }
 
-/// Programs and files that commands name, and the environment that the project sets.
-fn fixed_commands(cx: &mut Context) {
+/// Whether a path is used only where it exists, so that the build does without it elsewhere.
+fn is_tested(store: &Store, site: Site, root: &str) -> bool {
+    let tests_it = |guard: CommandEditor| guard.words().any(|word| word.starts_with(root));
+    CommandEditor::at(store, site).is_some_and(|command| code::guards(command).any(tests_it))
+}
+
+fn fixed_environment(cx: &mut Context) {
     let store = cx.store;
-    let exported = code::reached(cx, &["set"])
-        .filter(|(_, it)| it.written(0).starts_with(b"ENV{") && it.arguments().len() == 2);
-    let exported = exported.map(|(reached, it)| {
-        (Site { span: it.arguments()[1].content, ..reached.site }, reached.when)
-    });
-    for (site, when) in tool_paths(cx).chain(exported) {
-        let path = store.site_text(site);
-        let Some((root, command)) =
-            sdk_root(&path).filter(|_| !path.contains("$ENV{")).zip(CommandEditor::at(store, site))
-        else {
+    for (reached, command) in code::reached(cx, &["set"]) {
+        let [_, value] = command.arguments() else { continue };
+        let (name, path) = (command.word(0), command.word(1));
+        let Some(root) = name.starts_with("ENV{").then(|| sdk_root(&path)).flatten() else {
             continue;
         };
-        if !command.word(0).ends_with("_COMPILER")
+        if !path.contains("$ENV{")
             && !is_fallback(command)
-            && !depends_on_place(store, when)
+            && !depends_on_place(store, reached.when)
         {
             let message = format!(
-                "no setting changes `{path}`, so the build misses {} that is installed elsewhere",
+                "`{name}` is set to `{path}` whatever the user chose, so the build misses {} that is installed elsewhere",
                 toolkit(root).0
             );
-            cx.report(
-                Report::warning(when, message)
-                    .at_site(site)
-                    .help(help(root))
-                    .fix(fix(cx, site, root)),
-            );
+            let site = Site { span: value.content, ..reached.site };
+            let report = Report::warning(reached.when, message).at_site(site);
+            cx.report(report.help(help(root)).fix(fix(cx, site, root)));
         }
     }
 }
@@ -186,36 +190,52 @@ fn is_users_choice(cx: &Context, name: &str) -> bool {
 fn overridden_choices(cx: &mut Context) {
     let store = cx.store;
     let mut sieve = Sieve::new(store, |text| sdk_root(store.str(text)).is_some());
-    let set = cx
-        .project
-        .directories
-        .iter()
-        .flat_map(|it| it.variables.iter().map(|(name, value)| (name, value, it.when)));
-    let forced =
-        cx.project.cache.iter().filter(|it| it.forced).map(|it| (it.name, &it.default, it.when));
-    for (name, value, when) in set.chain(forced) {
-        let name = store.str(name);
-        let Some(&first) =
-            value.items().first().filter(|_| sieve.any(value.items()) && is_users_choice(cx, name))
-        else {
+    for (_, name, value, when) in variables(cx) {
+        if !sieve.any(value.items()) || !is_users_choice(cx, name) {
             continue;
-        };
+        }
         let is_list = name == "CMAKE_PREFIX_PATH";
-        for &item in if is_list { std::slice::from_ref(&first) } else { value.items() } {
+        for &item in if is_list { &value.items()[..1] } else { value.items() } {
             let item = item.with_when(store.and(when, item.when));
-            let keeps_old = |it: CommandEditor| {
-                it.word(0) == "APPEND" || it.words().skip(1).any(|word| word.contains(name))
+            let Some(root) = sdk_root(store.str(item.text)) else { continue };
+            let position =
+                if is_list { Position::of(store, item, name) } else { Position::Instead };
+            let (path, users) = (store.show(item.text), format!("`-D{name}=...`"));
+            let message = match position {
+                Position::Instead => {
+                    format!(
+                        "`{name}` is set to `{path}` whatever the user chose, so {users} has no effect"
+                    )
+                }
+                Position::Before => {
+                    format!("`{path}` is put first in `{name}`, so it wins over the user's {users}")
+                }
+                Position::After => continue,
             };
-            let extends = is_list && code::storing(store, item.origin).is_some_and(keeps_old);
-            if let Some(root) = sdk_root(store.str(item.text))
-                .filter(|root| !extends && !is_overridable(store, item, root))
-            {
-                let message = format!(
-                    "`{name}` is set to `{}` whatever the user chose, so `-D{name}=...` has no effect",
-                    store.show(item.text)
-                );
+            if !is_overridable(store, item, root) {
                 report(cx, item, root, message);
             }
+        }
+    }
+}
+
+/// Where a command puts a path, relative to what the user had in the list.
+enum Position {
+    Instead,
+    Before,
+    After,
+}
+
+impl Position {
+    fn of(store: &Store, item: Item, list: &str) -> Self {
+        let Some(command) = code::storing(store, item.origin) else { return Self::Instead };
+        let own = store.last_step(item.origin).and_then(|it| command.argument_at(it.site.span));
+        let old = command.words().skip(1).position(|word| word.contains(list));
+        match (&*command.word(0), old.map(|index| index + 1)) {
+            ("PREPEND" | "INSERT", _) => Self::Before,
+            (_, None) => Self::Instead,
+            (_, old) if old > own => Self::Before,
+            _ => Self::After,
         }
     }
 }
@@ -367,7 +387,11 @@ fn fix(cx: &Context, site: Site, root: &str) -> Option<Fix> {
         && command.word(1).starts_with(root)
         && code::literal(&variable)
             .is_some_and(|it| is_users_choice(cx, it) || it.ends_with("_ROOT"));
-    let (safety, edits) = if is_value && (variable.starts_with("CMAKE_") || !command.is("set")) {
+    let (safety, edits) = if command.is("list") && variable == "PREPEND" {
+        (Safety::Unsafe, vec![command.replace_argument(0, "APPEND")])
+    } else if is_value && command.words().skip(2).any(|word| word.contains(&*variable)) {
+        return None;
+    } else if is_value && (variable.starts_with("CMAKE_") || !command.is("set")) {
         (Safety::Unsafe, vec![command.wrap_in_if(command, format!("NOT {variable}"))])
     } else if let Some(force) = command.position("FORCE").filter(|_| is_value) {
         (Safety::Safe, vec![command.remove_arguments(force..force + 1)])
@@ -407,6 +431,26 @@ mod tests {
             target_link_options(a PRIVATE -L/usr/local/cuda-12.4/lib64) # here
             set(CMAKE_CUDA_COMPILER /usr/local/cuda/bin/nvcc) # here
             add_custom_target(t COMMAND /opt/rocm/bin/hipcc) # here"#,
+        );
+    }
+
+    #[test]
+    fn follows_tools_and_ignores_unrelated_searches() {
+        assert_marked(
+            &RULE,
+            "list(PREPEND CMAKE_PREFIX_PATH /opt/rocm) # here
+            set(bin /opt/rocm/bin) # here
+            execute_process(COMMAND ${bin}/hipconfig)
+            if(EXISTS /opt/rocm/bin/rocminfo)
+              execute_process(COMMAND /opt/rocm/bin/rocminfo)
+            endif()
+            find_library(M m)
+            add_library(a a.c)
+            if(M)
+              target_include_directories(a PRIVATE /opt/rocm/include) # here
+            else()
+              target_link_libraries(a PRIVATE /opt/rocm/lib/libm.so)
+            endif()",
         );
     }
 

@@ -1,9 +1,10 @@
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, Site, Store, Subject, Text};
-use cmakelint_syntax::Keyword;
+use cmakelint_model::{Cond, Site, Text};
+use rustc_hash::FxHashSet;
 
-use crate::rules::project::code;
+use super::hip_platform::{MACRO_PREFIX, PLATFORMS, Platform, VARIABLE, tested};
+use crate::rules::shared::code;
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -16,7 +17,8 @@ pub static RULE: Rule = Rule {
 If the branches of a test each set a variable or make a target, and none runs for some platform, the
 build goes on without it and fails later, or for its consumers.
 
-A test with an `else()`, and a platform that the project rejects elsewhere, are fine.
+A test with an `else()` that does more than print, and a platform that the project rejects
+elsewhere, are fine.
 
 The fix adds today's name beside an old one, and stops with an error for the platforms that are left.",
     bad: "\
@@ -43,46 +45,55 @@ add_library(kernels kernels.cpp ${backend})
     check: Some(check),
 };
 
-const VARIABLE: &str = "HIP_PLATFORM";
-/// Each platform, and its old name.
-const PLATFORMS: [(&str, Option<&str>); 3] =
-    [("amd", Some("hcc")), ("nvidia", Some("nvcc")), ("spirv", None)];
-
-/// Where `HIP_PLATFORM` is `name`. `None` if it is no input of the project.
-pub fn platform_is(store: &Store, name: &str) -> Option<Cond> {
-    let values = store.values_of(Subject::Cache(store.existing(VARIABLE)?));
-    values.iter().find(|value| store.str(value.0) == name).map(|value| value.1)
+/// Branches over the platform: one `if`, or several in a row.
+struct Dispatch<'a> {
+    variable: String,
+    branches: Vec<CommandEditor<'a>>,
+    /// The platforms, as the branches write them.
+    handled: Vec<String>,
+    /// The only command of an `else()`, if it is a message that does not stop CMake.
+    remark: Option<CommandEditor<'a>>,
 }
 
-/// The platforms that a branch is for, as it writes them. `None` if it tests anything else.
-fn tested(branch: CommandEditor) -> Option<Vec<String>> {
-    let words: Vec<_> =
-        branch.words().filter(|word| !matches!(&**word, "(" | ")" | "OR")).collect();
-    let tests = words.chunks(3).map(|test| match test {
-        [left, operator, right] if matches!(&**operator, "STREQUAL" | "MATCHES") => {
-            let is_variable =
-                |word: &str| word.trim_start_matches("${").trim_end_matches('}') == VARIABLE;
-            is_variable(left)
-                .then_some(right)
-                .or(is_variable(right).then_some(left))
-                .map(|it| it.to_string())
+impl<'a> Dispatch<'a> {
+    fn at(cx: &Context, opener: CommandEditor<'a>) -> Option<Self> {
+        let (file, (variable, _)) = (opener.file, tested(cx, opener)?);
+        let mut dispatch =
+            Self { variable, branches: Vec::new(), handled: Vec::new(), remark: None };
+        let next = |opener: &CommandEditor| {
+            let next = file.commands().nth(opener.syntax().block_end as usize)?;
+            let is_for_others = next.is("if") && tested(cx, next)? != tested(cx, *opener)?;
+            is_for_others.then_some(next)
+        };
+        let openers = std::iter::successors(Some(opener), next);
+        for branch in openers.flat_map(|it| file.tree.branches(it.index)).map(|it| file.command(it))
+        {
+            if branch.is("else") {
+                let mut body = code::inside(branch);
+                let is_remark =
+                    |it: &CommandEditor| it.is("message") && !it.word(0).ends_with("_ERROR");
+                dispatch.remark =
+                    Some(body.next().filter(is_remark).filter(|_| body.next().is_none())?);
+            } else {
+                dispatch.handled.extend(tested(cx, branch)?.1);
+                dispatch.branches.push(branch);
+            }
         }
-        _ => None,
-    });
-    tests.collect::<Option<Vec<_>>>().filter(|tests| !tests.is_empty())
-}
+        Some(dispatch)
+    }
 
-/// Whether a command runs only for some platforms.
-pub fn is_dispatched(command: CommandEditor) -> bool {
-    command.enclosing().any(|branch| tested(branch).is_some())
-}
+    fn forgotten(&self) -> impl Iterator<Item = &'static Platform> {
+        PLATFORMS.iter().filter(|it| !self.handled.iter().any(|test| test.contains(it.name)))
+    }
 
-/// Whether a command is in the last of several branches over the platform, with no `else()`.
-pub fn is_in_open_dispatch(command: CommandEditor) -> bool {
-    let is_last =
-        |branch: CommandEditor| branch.file.command(branch.syntax().body_end as usize).is("endif");
-    let mut branches = command.enclosing().filter(|it| it.is("elseif") && tested(*it).is_some());
-    branches.any(|it| (it.syntax().body_end as usize) < it.file.tree.commands.len() && is_last(it))
+    /// Whether there are several branches, and each has a command with the same first words.
+    fn all_have(&self, command: CommandEditor, words: usize) -> bool {
+        let is_like = |other: CommandEditor| {
+            other.name() == command.name()
+                && other.words().take(words).eq(command.words().take(words))
+        };
+        self.branches.len() > 1 && self.branches.iter().all(|&it| code::inside(it).any(is_like))
+    }
 }
 
 fn check(cx: &mut Context) {
@@ -90,30 +101,30 @@ fn check(cx: &mut Context) {
     if store.existing(VARIABLE).is_none() {
         return;
     }
-    for (reached, opener) in code::reached(cx, &["if"]).filter(|it| tested(it.1).is_some()) {
-        let branches: Vec<_> =
-            opener.file.tree.branches(opener.index).map(|it| opener.file.command(it)).collect();
-        let Some(handled) = branches.iter().map(|&it| tested(it)).collect::<Option<Vec<_>>>()
-        else {
-            continue;
-        };
-        let handled = handled.concat();
-        let forgotten =
-            PLATFORMS.iter().filter(|(name, _)| !handled.iter().any(|test| test.contains(name)));
-        for &(platform, _) in forgotten {
-            let when = store.and(reached.when, platform_is(store, platform).unwrap_or(Cond::TRUE));
-            let Some((lacking, when)) = left_undefined(cx, &branches, platform, when) else {
+    let mut seen = FxHashSet::default();
+    for (reached, opener) in code::reached(cx, &["if"]) {
+        let is_new = !seen.contains(&(reached.site.file, opener.index));
+        let Some(dispatch) = is_new.then(|| Dispatch::at(cx, opener)).flatten() else { continue };
+        seen.extend(dispatch.branches.iter().map(|branch| (reached.site.file, branch.index)));
+        for platform in dispatch.forgotten() {
+            let when = store.and(reached.when, platform.is_chosen(cx).unwrap_or(Cond::TRUE));
+            let mut commands = dispatch.branches.iter().flat_map(|&branch| code::inside(branch));
+            let Some((lacking, when)) = commands.find_map(|command| {
+                let (lacking, missed) = loss(cx, &dispatch, command, platform)?;
+                Some((lacking, store.and(when, missed))).filter(|it| cx.possible(it.1))
+            }) else {
                 continue;
             };
+            let name = platform.name;
             let message = format!(
-                "no branch runs when `{VARIABLE}` is `{platform}`, so {lacking} and no error is raised"
+                "no branch runs when `{VARIABLE}` is `{name}`, so {lacking} and no error is raised"
             );
             let report = Report::warning(when, message)
                 .at_site(Site { span: opener.syntax().span, ..reached.site })
                 .help(format!(
-                    "add a branch for `{platform}`, or an `else()` with `message(FATAL_ERROR)`"
+                    "add a branch for `{name}`, or an `else()` with `message(FATAL_ERROR)`"
                 ))
-                .fix(code::editable(cx, reached.site).map(|_| fix(&branches, &handled)));
+                .fix(code::editable(cx, reached.site).and_then(|_| fix(&dispatch)));
             // A wrapper library's branch decides the flags of all that use it.
             cx.report(if cx.project.exports.is_empty() {
                 report
@@ -124,43 +135,55 @@ fn check(cx: &mut Context) {
     }
 }
 
-/// What the branches provide that is missed on a platform, and where.
-fn left_undefined(
+/// What a platform lacks because a command does not run for it, and where that is felt.
+fn loss(
     cx: &Context,
-    branches: &[CommandEditor],
-    platform: &str,
-    when: Cond,
+    dispatch: &Dispatch,
+    command: CommandEditor,
+    platform: &Platform,
 ) -> Option<(String, Cond)> {
-    let store = cx.store;
-    let in_each = |command: CommandEditor| {
-        let is_like = |other: CommandEditor| {
-            other.name() == command.name() && other.word(0) == command.word(0)
-        };
-        branches.len() > 1 && branches.iter().all(|&branch| code::inside(branch).any(is_like))
+    let (store, name, word) = (cx.store, command.name(), command.word(0));
+    // The newest platform may well need none of the libraries and flags that the others do.
+    let is_needed = platform.old_name.is_some()
+        || name == "target_sources"
+        || command.words().any(|word| word.contains(MACRO_PREFIX));
+    let stays_unset = |variable: &str| {
+        let reads = cx.project.unset_reads.iter().filter(|read| store.str(read.text) == variable);
+        (format!("`{variable}` stays undefined"), store.logic.any(reads.map(|read| read.when)))
     };
-    branches.iter().flat_map(|&branch| code::inside(branch)).find_map(|command| {
-        let word = command.word(0);
-        let name = store.existing(&word)?;
-        let (lacking, missed) = match &*command.name() {
-            "set"
-                if in_each(command)
-                    && !command.words().skip(1).any(|value| value.contains(&*word)) =>
-            {
-                let reads = cx.project.unset_reads.iter().filter(|read| read.text == name);
-                (format!("`{word}` stays undefined"), store.logic.any(reads.map(|read| read.when)))
-            }
-            "add_library" => (format!("the target `{word}` is not made"), linked_without(cx, name)),
-            // The newest platform may well need nothing.
-            "target_compile_definitions" | "target_link_libraries" | "target_sources"
-                if in_each(command) && platform != "spirv" =>
-            {
-                (format!("`{word}` gets no `{}`", command.name()), Cond::TRUE)
-            }
-            _ => return None,
-        };
-        let when = store.and(when, missed);
-        cx.possible(when).then_some((lacking, when))
-    })
+    match &*name {
+        "add_library" => {
+            let missed = linked_without(cx, store.existing(&word)?);
+            Some((format!("the target `{word}` is not made"), missed))
+        }
+        "add_subdirectory" if dispatch.all_have(command, 0) => {
+            Some(("no directory is added".into(), Cond::TRUE))
+        }
+        _ if !dispatch.all_have(command, 1) => None,
+        "set" if word.starts_with("${") => unset_only_for(cx, platform).map(stays_unset),
+        "set" if command.words().skip(1).all(|it| !it.contains(&*word)) => Some(stays_unset(&word)),
+        "list" if word == "APPEND" && dispatch.all_have(command, 2) => {
+            let list = command.word(1);
+            let nothing_added = (format!("`{list}` gets nothing"), Cond::TRUE);
+            Some(if is_needed { nothing_added } else { stays_unset(&list) })
+        }
+        "target_compile_definitions" | "target_link_libraries" | "target_sources" if is_needed => {
+            Some((format!("`{word}` gets no `{name}`"), Cond::TRUE))
+        }
+        _ => None,
+    }
+}
+
+/// A variable that is read without a value for this platform, but has one for some other.
+fn unset_only_for<'a>(cx: &Context<'a>, platform: &Platform) -> Option<&'a str> {
+    let store = cx.store;
+    let is_set_for = |other: &Platform, unset: Cond| {
+        other.is_chosen(cx).is_some_and(|chosen| store.logic.disjoint(chosen, unset))
+    };
+    let mut reads = cx.project.unset_reads.iter().filter(|read| {
+        !is_set_for(platform, read.when) && PLATFORMS.iter().any(|it| is_set_for(it, read.when))
+    });
+    Some(store.str(reads.find(|read| cx.project.assigned.contains_key(&read.text))?.text))
 }
 
 /// Where something links a name that is no target.
@@ -175,29 +198,30 @@ fn linked_without(cx: &Context, name: Text) -> Cond {
     store.and(store.logic.any(links), !cx.project.has_target(store, name))
 }
 
-fn fix(branches: &[CommandEditor], handled: &[String]) -> Fix {
-    let mut edits = Vec::new();
-    for (name, old) in
-        PLATFORMS.into_iter().filter(|(name, _)| !handled.iter().any(|it| it.contains(name)))
-    {
-        let branch = branches.iter().find(|it| it.words().any(|word| Some(&*word) == old));
-        edits.extend(
-            branch.map(|it| it.append_arguments(format!("OR {VARIABLE} STREQUAL \"{name}\""))),
-        );
-    }
+fn fix(dispatch: &Dispatch) -> Option<Fix> {
+    let Dispatch { variable, branches, remark, .. } = dispatch;
+    let renamed = dispatch.forgotten().filter_map(|platform| {
+        let has_old_name =
+            |it: &&CommandEditor| it.position(platform.old_name.unwrap_or("")).is_some();
+        let test = format!("OR {variable} STREQUAL \"{}\"", platform.name);
+        Some(branches.iter().find(has_old_name)?.append_arguments(test))
+    });
+    let stop = format!("message(FATAL_ERROR \"Unsupported {VARIABLE}: ${{{variable}}}\")");
     let closer = branches[0].closer();
-    if closer.syntax().keyword == Keyword::EndIf {
-        edits.push(closer.insert_before(format!(
-            "else()\n  message(FATAL_ERROR \"Unsupported {VARIABLE}: ${{{VARIABLE}}}\")"
-        )));
-    }
-    Fix { title: "Handle or reject every HIP platform".into(), safety: Safety::Unsafe, edits }
+    let is_one_block = closer.is("endif") && branches[1..].iter().all(|it| it.is("elseif"));
+    let rejection = match remark {
+        Some(remark) => remark.replace(stop),
+        None => closer.insert_before(format!("else()\n  {stop}")),
+    };
+    let edits = renamed.chain([rejection]).collect();
+    let title = "Handle or reject every HIP platform".into();
+    is_one_block.then_some(Fix { title, safety: Safety::Unsafe, edits })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{assert_marked, fixed};
+    use crate::testing::{assert_marked, findings, fixed};
 
     #[test]
     fn an_extra_for_one_platform_is_fine_but_a_missing_target_is_not() {
@@ -213,6 +237,40 @@ mod tests {
             add_library(a a.c ${extra})
             target_link_libraries(a PRIVATE p::runtime)"#,
         );
+    }
+
+    #[test]
+    fn finds_other_ways_to_branch() {
+        assert_marked(
+            &RULE,
+            r#"find_package(hip REQUIRED)
+            function(pick result)
+              string(TOLOWER "${HIP_PLATFORM}" platform)
+              if(platform MATCHES "amd|hcc") # here
+                set(${result} amd.c PARENT_SCOPE)
+              elseif(platform STREQUAL "nvidia")
+                set(${result} nvidia.c PARENT_SCOPE)
+              else()
+                message(STATUS "No back end")
+              endif()
+            endfunction()
+            pick(backend)
+            if(HIP_PLATFORM STREQUAL "amd") # here
+              list(APPEND sources amd_memory.c)
+            endif()
+            if(HIP_PLATFORM STREQUAL "nvcc")
+              list(APPEND sources nvidia_memory.c)
+            endif()
+            add_library(a ${backend} ${sources})"#,
+        );
+    }
+
+    #[test]
+    fn names_the_platform_of_a_cache_entry() {
+        let project = RULE
+            .bad
+            .replace("find_package(hip REQUIRED)", "set(HIP_PLATFORM amd CACHE STRING \"\")");
+        assert_eq!(findings(&RULE, &project)[0].when[0].flag, "-DHIP_PLATFORM=nvidia");
     }
 
     #[test]

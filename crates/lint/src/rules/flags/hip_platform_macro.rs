@@ -1,15 +1,16 @@
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Hole, Provenance, Store, Subject, Target, Text, View};
+use cmakelint_model::{Cond, Hole, Provenance, Subject, Target, Text};
 use cmakelint_syntax::Keyword;
 
-use rustc_hash::FxHashMap;
-
-use super::flag::{Flag, Role, flags};
-use super::hip_platform_dispatch::{is_in_open_dispatch, platform_is};
-use super::sources::{self, compiles};
-use crate::rules::project::code;
+use super::flag::{Flag, Owner, Role};
+use super::hip_platform::{MACRO_PREFIX, PLATFORMS, Platform, is_in_open_dispatch};
+use super::scan::flags;
+use super::sources::{self, Files};
+use super::usage::{Reach, Receivers, users_of};
+use crate::rules::shared::code;
+use crate::rules::shared::settings::{Arising, arising_by_options};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -38,215 +39,81 @@ target_link_libraries(host PRIVATE hip::host)
     check: Some(check),
 };
 
-/// Conditions that outgrow their budget get fresh names, and so may never settle in a link cycle.
-const MAX_VISITS: u8 = 8;
-const PREFIX: &str = "__HIP_PLATFORM_";
-/// Each platform, and what may follow the prefix in its macro.
-const PLATFORMS: [(&str, &[&str]); 3] =
-    [("amd", &["AMD__", "HCC__"]), ("nvidia", &["NVIDIA__", "NVCC__"]), ("spirv", &["SPIRV__"])];
-
 fn check(cx: &mut Context) {
     let store = cx.store;
     let roles = [Role::Definition, Role::CompileOption, Role::GlobalCompileFlag];
-    let macros = flags(cx, &roles, |text| {
-        store.str(text).contains(PREFIX) || store.str(text).ends_with("hip")
+    let mut macros = flags(cx, &roles, |text| {
+        store.str(text).contains(MACRO_PREFIX) || store.str(text).ends_with("hip")
     });
-    let mentions_hip = |name: &str| store.existing(name).is_some();
-    let may_use_hip = !macros.is_empty()
-        || ["hip", "HIP", "HIP_ROOT_DIR", "HIP_PATH", "ROCM_PATH"].into_iter().any(mentions_hip);
-    if !may_use_hip {
-        return;
-    }
-    let mut headers = flags(cx, &[Role::IncludeDirectory], |text| {
-        store.opaques(text).next().is_some()
-            || store.str(text).starts_with("/include")
-            || store.str(text).contains("/opt/rocm")
-    });
-    headers.retain(|flag| owner(store, flag).is_some());
-    if headers.is_empty() && macros.is_empty() {
-        return;
-    }
-    let mut links = Links::default();
-    for target in cx.project.targets.iter().filter(|it| compiles(it)) {
-        let usage = Usage::of(cx, target, &mut links);
-        let macros = usage.received(cx, &macros);
-        conflicting(cx, target, &macros);
-        missing(cx, &usage, &usage.received(cx, &headers), &macros);
-    }
+    macros.retain(|it| it.word.contains(MACRO_PREFIX) || it.word == "-xhip" || it.before == "-x");
+    let mut reach = Reach::default();
+    conflicting(cx, &macros, &mut reach);
+    missing(cx, &macros, &mut reach);
 }
 
-#[derive(PartialEq)]
-enum Owner {
-    Hip,
-    /// Holds HIP's headers among many others.
-    Rocm,
+/// The platform whose macro a flag defines.
+fn platform(flag: &Flag) -> Option<&'static Platform> {
+    let name = flag.word.strip_prefix("-D").unwrap_or(flag.word).strip_prefix(MACRO_PREFIX)?;
+    PLATFORMS.iter().find(|it| it.macros.iter().any(|ending| name.starts_with(ending)))
 }
 
-/// Whose include directory a flag is, going by the variables that it is written with.
-fn owner(store: &Store, flag: &Flag) -> Option<Owner> {
-    let trail = store.trail(flag.origin, "}/include");
-    let written = trail.first().map(|step| store.site_text(step.site)).unwrap_or_default();
-    let names = format!("{written} {}", store.show(flag.text)).to_ascii_uppercase();
-    let has = |parts: &[&str]| parts.iter().any(|part| names.contains(part));
-    if has(&[
-        "{HIP_INCLUDE_DIR",
-        "{HIP_ROOT_DIR}/INCLUDE",
-        "{HIP_ROOT}/INCLUDE",
-        "{HIP_PATH}/INCLUDE",
-        "/HIP/INCLUDE",
-    ]) {
-        Some(Owner::Hip)
-    } else {
-        has(&["{ROCM_PATH}/INCLUDE", "/OPT/ROCM/INCLUDE"]).then_some(Owner::Rocm)
-    }
+/// Whether a flag is given to a whole directory.
+fn is_wide(cx: &Context, flag: &Flag) -> bool {
+    flag.holder.is_variable()
+        || code::storing(cx.store, flag.origin).is_some_and(|it| !it.name().contains("target"))
+            && !flag.holder.is_interface()
 }
 
-/// The link interface of each name, as far as it was asked for.
-type Links = FxHashMap<Text, Vec<(Text, Cond)>>;
-
-/// A target, and the names whose usage requirements it gets.
-struct Usage<'a> {
-    target: &'a Target,
-    linked: FxHashMap<Text, Cond>,
-}
-
-impl<'a> Usage<'a> {
-    fn of(cx: &Context<'a>, target: &'a Target, links: &mut Links) -> Self {
-        let store = cx.store;
-        let listed = |target: &Target, property| {
-            let entries = store.entries(target.property(store, property), View::Build);
-            entries
-                .iter()
-                .filter(|it| !it.wrapping.link_only)
-                .map(|it| (it.text, store.and(target.when, it.when)))
-                .collect::<Vec<_>>()
-        };
-        let (mut linked, mut pending) = (FxHashMap::default(), listed(target, "LINK_LIBRARIES"));
-        let mut visits: FxHashMap<Text, u8> = FxHashMap::default();
-        while let Some((name, when)) = pending.pop() {
-            let (known, visit) =
-                (linked.entry(name).or_insert(Cond::FALSE), visits.entry(name).or_default());
-            if store.logic.implies(when, *known) {
-                continue;
-            }
-            (*known, *visit) = (store.or(*known, when), visit.saturating_add(1));
-            let further = links.entry(name).or_insert_with(|| {
-                let meanings = cx.project.resolve(name);
-                meanings
-                    .flat_map(|(it, when)| {
-                        [(it.name, when)].into_iter().chain(listed(it, "INTERFACE_LINK_LIBRARIES"))
-                    })
-                    .collect()
-            });
-            pending.extend(
-                further
-                    .iter()
-                    .filter(|_| *visit <= MAX_VISITS)
-                    .map(|&(name, inner)| (name, store.and(when, inner))),
-            );
-        }
-        Self { target, linked }
-    }
-
-    /// Those of the flags that the target's sources are compiled with.
-    fn received(&self, cx: &Context, flags: &[Flag<'a>]) -> Vec<Flag<'a>> {
-        let reaches = |flag: &Flag| match flag.holder.target() {
-            None => cx
-                .project
-                .ancestors(self.target.directory)
-                .any(|it| it == flag.holder.directory)
-                .into(),
-            Some(holder) if flag.holder.is_interface() => {
-                self.linked.get(&holder.name).copied().unwrap_or(Cond::FALSE)
-            }
-            Some(holder) => std::ptr::eq(holder, self.target).into(),
-        };
-        let flags = flags.iter().map(|flag| Flag {
-            when: cx.store.logic.all([reaches(flag), self.target.when, flag.when]),
-            ..*flag
-        });
-        flags.filter(|flag| !flag.when.is_false()).collect()
-    }
-
-    /// Where a package's target, an unknown definition or the HIP language may supply the macro.
-    fn supplied(&self, cx: &Context) -> Cond {
-        let store = cx.store;
-        let supplies = |name: Text| {
-            let is_foreign = cx
-                .project
-                .resolve(name)
-                .all(|(it, _)| matches!(it.provenance, Provenance::Package(_)));
-            let brings_hip =
-                |package: &knowledge::Package| package.name == "hip" || !package.has_module;
-            let is_target = store.str(name).contains("::")
-                && knowledge::package_providing(store.str(name)).is_none_or(brings_hip);
-            is_foreign && is_target
-                || store.opaques(name).any(|hole| !matches!(hole.subject, Subject::Found(_)))
-                    && store.sole_hole(name).is_some()
-        };
-        let targets = self.linked.iter().filter(|link| supplies(*link.0)).map(|link| *link.1);
-        let definitions = self.target.property(store, "COMPILE_DEFINITIONS").iter();
-        let unknown = definitions
-            .filter(|it| matches!(store.sole_hole(it.text), Some(Hole::Opaque(_))))
-            .map(|it| it.when);
-        store.logic.any(targets.chain(unknown).chain([sources::has_language(
-            cx,
-            self.target,
-            "HIP",
-            ".hip",
-        )]))
-    }
-}
-
-/// The index into [`PLATFORMS`] of the macro that a flag defines.
-fn platform(flag: &Flag) -> Option<usize> {
-    let name = flag.word.strip_prefix("-D").unwrap_or(flag.word).strip_prefix(PREFIX)?;
-    PLATFORMS.iter().position(|(_, endings)| endings.iter().any(|ending| name.starts_with(ending)))
-}
-
-fn conflicting(cx: &mut Context, target: &Target, macros: &[Flag]) {
+fn conflicting(cx: &mut Context, macros: &[Flag], reach: &mut Reach) {
     let store = cx.store;
-    let is_wide = |flag: &Flag| {
-        flag.holder.is_variable()
-            || code::storing(store, flag.origin).is_some_and(|it| it.name().starts_with("add_"))
-    };
-    for (index, later) in macros.iter().enumerate() {
-        let differs = |it: &&Flag| {
-            platform(it).zip(platform(later)).is_some_and(|(a, b)| a != b)
-                && it.wrapping.language == later.wrapping.language
-                && [it, later].iter().all(|it| {
-                    it.holder.target().is_some() || it.holder.name.starts_with("CMAKE_CXX_")
-                })
-        };
-        for earlier in macros[..index].iter().filter(differs) {
-            let (general, special) = if is_wide(later) && !is_wide(earlier) {
-                (later, earlier)
-            } else {
-                (earlier, later)
+    let mut platforms = macros.iter().filter_map(platform);
+    if platforms.next().is_none_or(|first| platforms.all(|other| other == first)) {
+        return;
+    }
+    let mut received: Vec<Vec<Flag>> = vec![Vec::new(); cx.project.targets.len()];
+    for flag in macros {
+        for (&index, &when) in reach.of(cx, flag.holder) {
+            let compiled = match flag.holder.language() {
+                None | Some("CXX") => Cond::TRUE,
+                Some("C") => sources::has_language(cx, &cx.project.targets[index], "C", ".c"),
+                Some(_) => Cond::FALSE,
             };
-            let when = code::plausible(cx, store.and(general.when, special.when));
-            if !cx.possible(when) {
-                continue;
-            }
-            let message = format!(
-                "`{}` gets both `{}` and `{}`, and HIP's headers accept only one platform",
-                store.show(target.name),
-                store.show(general.text),
-                store.show(special.text)
-            );
-            let report = Report::error(when, message)
-                .at(special.origin, PREFIX)
-                .note(cx.written(general.origin, PREFIX).map(|step| step.site), "the other macro comes from here")
-                .help("define them in branches that exclude each other, or link `hip::host`, which picks one");
-            cx.report(report.fix(exclude(cx, general, special)));
+            received[index]
+                .push(Flag { when: store.logic.all([flag.when, when, compiled]), ..*flag });
         }
+    }
+    let candidates = cx.project.targets.iter().zip(&received).flat_map(|(target, macros)| {
+        let pairs = (0..macros.len())
+            .flat_map(move |at| macros[..at].iter().map(move |it| (it, &macros[at])));
+        let pairs = pairs.filter(|(a, b)| {
+            platform(a).zip(platform(b)).is_some_and(|(a, b)| a != b)
+                && a.wrapping.language == b.wrapping.language
+        });
+        pairs.map(move |(a, b)| ((a.text, b.text), store.and(a.when, b.when), (target, *a, *b)))
+    });
+    for Arising { when, found, .. } in arising_by_options(cx, candidates) {
+        let (target, earlier, later) = found[0];
+        let is_reversed = is_wide(cx, &later) && !is_wide(cx, &earlier);
+        let (general, special) = if is_reversed { (later, earlier) } else { (earlier, later) };
+        let message = format!(
+            "`{}` gets both `{}` and `{}`, and HIP's headers accept only one platform",
+            store.show(target.name),
+            store.show(general.text),
+            store.show(special.text)
+        );
+        let other = cx.written(general.origin, MACRO_PREFIX).map(|step| step.site);
+        let report = Report::error(when, message)
+            .at(special.origin, MACRO_PREFIX)
+            .note(other, "the other macro comes from here")
+            .help("define them in branches that exclude each other, or link `hip::host`, which picks one");
+        cx.report(report.fix(exclude(cx, &general, &special)));
     }
 }
 
 /// Keeps the general macro from the settings in which an option asks for the special one.
 fn exclude(cx: &Context, general: &Flag, special: &Flag) -> Option<Fix> {
-    let command = code::editable(cx, cx.written(general.origin, PREFIX)?.site)?;
-    let chooser = CommandEditor::at(cx.store, cx.written(special.origin, PREFIX)?.site)?
+    let command = code::editable(cx, cx.written(general.origin, MACRO_PREFIX)?.site)?;
+    let chooser = CommandEditor::at(cx.store, cx.written(special.origin, MACRO_PREFIX)?.site)?
         .enclosing()
         .next()?;
     let is_simple = chooser.syntax().keyword == Keyword::If
@@ -265,110 +132,209 @@ fn exclude(cx: &Context, general: &Flag, special: &Flag) -> Option<Fix> {
     })
 }
 
-fn missing(cx: &mut Context, usage: &Usage, headers: &[Flag], macros: &[Flag]) {
+#[derive(Clone, Copy, PartialEq)]
+enum Headers {
+    Hip,
+    /// HIP's among many others.
+    Rocm,
+}
+
+/// The include directories that have HIP's headers.
+fn headers<'a>(cx: &Context<'a>) -> Vec<(Flag<'a>, Headers)> {
     let store = cx.store;
-    let is_chosen_badly = |flag: &Flag| {
-        let first = store
-            .trail(flag.origin, PREFIX)
-            .first()
-            .and_then(|step| CommandEditor::at(store, step.site));
-        first.is_some_and(|it| it.is("set") && is_in_open_dispatch(it))
+    let searched: Vec<Text> = (cx.project.finds.iter())
+        .filter(|find| find.names.iter().any(|name| store.str(name.text).starts_with("hip/hip_")))
+        .map(|find| find.variable)
+        .collect();
+    let names = ["hip", "HIP", "HIP_ROOT_DIR", "HIP_PATH", "ROCM_PATH"];
+    if searched.is_empty() && names.iter().all(|name| store.existing(name).is_none()) {
+        return Vec::new();
+    }
+    let found = flags(cx, &[Role::IncludeDirectory], |text| {
+        let word = store.str(text);
+        store.opaques(text).next().is_some()
+            || word.starts_with("/include")
+            || word.contains("/opt/rocm")
+            || word.contains("hip::")
+    });
+    let whose = |flag: &Flag| {
+        let is_searched = |it: Subject| matches!(it, Subject::Found(it) if searched.contains(&it));
+        if store.opaques(flag.text).any(|hole| is_searched(hole.subject)) {
+            return Some(Headers::Hip);
+        }
+        let trail = flag.word.contains("/include").then(|| store.trail(flag.origin, "}/include"));
+        let written =
+            trail.and_then(|it| Some(store.site_text(it.first()?.site))).unwrap_or_default();
+        named_headers(&format!("{written} {}", store.show(flag.text)).to_ascii_uppercase())
     };
-    if headers.is_empty() || macros.iter().any(is_chosen_badly) {
-        return;
+    found.into_iter().filter_map(|flag| Some((flag, whose(&flag)?))).collect()
+}
+
+/// Whose include directory it is, going by how it is written.
+fn named_headers(text: &str) -> Option<Headers> {
+    const HIP: [&str; 7] = [
+        "{HIP_INCLUDE_DIR",
+        "{HIP_ROOT_DIR}/INCLUDE",
+        "{HIP_ROOT}/INCLUDE",
+        "{HIP_PATH}/INCLUDE",
+        "/HIP/INCLUDE",
+        "HIP::HOST",
+        "HIP::DEVICE",
+    ];
+    const ROCM: [&str; 2] = ["{ROCM_PATH}/INCLUDE", "/OPT/ROCM/INCLUDE"];
+    let has = |parts: &[&str]| parts.iter().any(|part| text.contains(part));
+    has(&HIP).then_some(Headers::Hip).or(has(&ROCM).then_some(Headers::Rocm))
+}
+
+/// Whether a link item is a package's, and may bring the macro.
+fn may_supply(cx: &Context, name: Text) -> bool {
+    let (store, word) = (cx.store, cx.store.str(name));
+    let brings_hip = |package: &knowledge::Package| package.name == "hip" || !package.has_module;
+    match store.sole_hole(name) {
+        Some(Hole::Opaque(hole)) => !matches!(hole.subject, Subject::Found(_)),
+        _ => {
+            word.contains("::")
+                && cx
+                    .project
+                    .resolve(name)
+                    .all(|it| matches!(it.0.provenance, Provenance::Package(_)))
+                && knowledge::package_providing(word).is_none_or(brings_hip)
+        }
     }
-    let defining = macros
-        .iter()
-        .filter(|flag| flag.word.contains(PREFIX) || flag.word == "-xhip" || flag.before == "-x");
-    let defined = store.or(store.logic.any(defining.map(|flag| flag.when)), usage.supplied(cx));
-    for header in headers {
-        let when = code::plausible(cx, store.logic.all([header.when, !defined, !cx.project.blind]));
-        if !cx.possible(when) {
-            continue;
+}
+
+/// Where each target gets the macro, or something that may hold it.
+fn supplied(cx: &Context, macros: &[Flag], reach: &mut Reach) -> Receivers {
+    let store = cx.store;
+    let mut supplied = users_of(cx, |name| may_supply(cx, name).into());
+    let roles = [Role::Definition, Role::CompileOption, Role::GlobalCompileFlag];
+    let is_open = |text| match store.sole_hole(text) {
+        Some(Hole::Opaque(hole)) => {
+            !matches!(hole.subject, Subject::Cache(_) | Subject::Environment(_))
         }
-        let when = store.and(when, !copied(cx));
-        let Some(setting) = cx.nearest(when) else { continue };
-        let is_own = header.holder.target().is_some_and(|it| std::ptr::eq(it, usage.target))
-            && code::storing(store, header.origin).is_none_or(|it| !it.is("include_directories"));
-        let uses_headers = is_own && owner(store, header) == Some(Owner::Hip)
-            || sources::mention(cx, usage.target, "hip/hip_runtime");
-        if !uses_headers || sources::mention(cx, usage.target, &format!("define {PREFIX}")) {
-            continue;
+        _ => store.str(text).starts_with("$<TARGET_PROPERTY:"),
+    };
+    for flag in macros.iter().chain(&flags(cx, &roles, is_open)) {
+        for (&index, &when) in reach.of(cx, flag.holder) {
+            let known = supplied.entry(index).or_insert(Cond::FALSE);
+            *known = store.or(*known, store.and(when, flag.when));
         }
-        let chosen = PLATFORMS.iter().position(|it| {
-            platform_is(store, it.0).is_some_and(|is| store.logic.holds(is, &setting))
-        });
-        let nearby = macros
-            .iter()
-            .filter(|flag| cx.possible(store.and(flag.when, header.when)))
-            .find_map(platform);
-        let name = chosen.or(nearby).map_or("*__", |index| PLATFORMS[index].1[0]);
-        let message = format!(
-            "`{}` uses HIP's headers without `{PREFIX}{name}`, and they stop with an error if no platform macro is defined",
-            store.show(usage.target.name)
-        );
-        let step = store.last_step(header.origin).and_then(|step| code::own_site(cx, step));
-        let mut report = Report::error(when, message).at(header.origin, "}/include");
-        if let Some(site) = step {
-            report = report.at_site(site);
-        }
-        let fix = define(cx, usage.target, header, when, nearby).filter(|_| is_own);
-        cx.report(
-            report
-                .help("link `hip::host`, or define the macro wherever the headers are used")
-                .fix(fix),
-        );
     }
+    supplied
 }
 
 /// Where the project reads the properties of HIP's targets, and so may hand their macro on.
 fn copied(cx: &Context) -> Cond {
-    let reads = |it: CommandEditor| it.is("get_target_property") || it.is("get_property");
-    let copies = |it: CommandEditor| {
-        it.words().any(|word| word == "hip::host" || word == "hip::device")
-            && (reads(it)
-                || code::called(cx, it)
-                    .is_some_and(|function| code::body(cx.store, function).any(reads)))
+    let store = cx.store;
+    let reads = |it: CommandEditor| {
+        (it.is("get_target_property") || it.is("get_property"))
+            && !it.words().any(|word| word.ends_with("_DIRECTORIES"))
     };
-    let copying = cx
-        .project
-        .reached
-        .iter()
-        .filter(|it| CommandEditor::at(cx.store, it.site).is_some_and(copies));
-    cx.store.logic.any(copying.map(|it| it.when))
+    let copies = |it: CommandEditor| {
+        reads(it) || code::called(cx, it).is_some_and(|it| code::body(store, it).any(reads))
+    };
+    let copying = cx.project.reached.iter().filter(|it| {
+        let names_hip = ["hip::host", "hip::device"]
+            .iter()
+            .any(|name| code::narrow(store, it.site, name).is_some());
+        names_hip && CommandEditor::at(store, it.site).is_some_and(copies)
+    });
+    store.logic.any(copying.map(|it| it.when))
 }
 
-/// Defines the macro after the command that adds the headers.
-fn define(
-    cx: &Context,
-    target: &Target,
-    header: &Flag,
-    missing: Cond,
-    nearby: Option<usize>,
-) -> Option<Fix> {
+fn missing(cx: &mut Context, macros: &[Flag], reach: &mut Reach) {
+    let (store, targets) = (cx.store, &cx.project.targets);
+    let mut headers = headers(cx);
+    if headers.is_empty() || macros.iter().any(|flag| has_other_source(cx, flag)) {
+        return;
+    }
+    let certain = !store.or(copied(cx), cx.project.blind);
+    headers.retain(|(header, _)| !store.logic.disjoint(header.when, certain));
+    if headers.is_empty() {
+        return;
+    }
+    let supplied = supplied(cx, macros, reach);
+    let mut candidates = Vec::new();
+    for (header, whose) in &headers {
+        let site = store.last_step(header.origin).and_then(|step| code::own_site(cx, step));
+        for (&index, &reached) in reach.of(cx, header.holder) {
+            let target = &targets[index];
+            let lacks = !supplied.get(&index).copied().unwrap_or(Cond::FALSE);
+            let when = store.logic.all([header.when, reached, lacks, certain]);
+            if !when.is_false() {
+                let when = store.and(when, !sources::has_language(cx, target, "HIP", ".hip"));
+                candidates.push((site, when, (site, target, header, *whose)));
+            }
+        }
+    }
+    for Arising { when, found, .. } in arising_by_options(cx, candidates) {
+        let user = found.into_iter().find(|it| uses_headers(cx, it.1, it.2, it.3));
+        let Some((Some(site), target, header, _)) = user else { continue };
+        let setting = cx.nearest(when).unwrap_or_default();
+        let chosen = PLATFORMS
+            .iter()
+            .find(|it| it.is_chosen(cx).is_some_and(|it| store.logic.holds(it, &setting)));
+        let nearby = macros
+            .iter()
+            .filter(|flag| cx.possible(store.and(flag.when, header.when)))
+            .find_map(platform);
+        let message = format!(
+            "`{}` uses HIP's headers without `{MACRO_PREFIX}{}`, and they stop with an error if no platform macro is defined",
+            store.show(target.name),
+            chosen.or(nearby).map_or("*__", |platform| platform.macros[0])
+        );
+        let report = Report::error(when, message).at(header.origin, "}/include").at_site(site);
+        let help = "link `hip::host`, or define the macro wherever the headers are used";
+        cx.report(report.help(help).fix(define(cx, header, when, nearby)));
+    }
+}
+
+/// Whether a macro comes by way of a source file or of a branch that forgets a platform.
+fn has_other_source(cx: &Context, flag: &Flag) -> bool {
+    let first =
+        || CommandEditor::at(cx.store, cx.store.trail(flag.origin, MACRO_PREFIX).first()?.site);
+    matches!(flag.holder.owner, Owner::Source(_))
+        || first().is_some_and(|it| it.is("set") && is_in_open_dispatch(cx, it))
+}
+
+fn uses_headers(cx: &Context, target: &Target, header: &Flag, whose: Headers) -> bool {
+    let files = Files::of(cx, target);
+    let asked_for_them =
+        whose == Headers::Hip && !header.holder.is_interface() && !is_wide(cx, header);
+    (asked_for_them || files.mention("<hip/hip_") || files.mention("\"hip/hip_"))
+        && !files.mention(&format!("define {MACRO_PREFIX}"))
+}
+
+/// Defines the macro after the command that adds the headers, for the same targets.
+fn define(cx: &Context, header: &Flag, missing: Cond, nearby: Option<&Platform>) -> Option<Fix> {
     let store = cx.store;
     let command = code::outermost_call(cx, store.last_step(header.origin)?)
         .filter(|it| !code::is_repeated(*it))?;
-    let name = code::literal(store.str(target.name))?;
-    let define = |index: usize| {
-        format!("target_compile_definitions({name} PRIVATE {PREFIX}{})", PLATFORMS[index].1[0])
+    let holder = header.holder.target()?;
+    let name = code::literal(store.str(holder.name))?;
+    let scope = match (header.holder.is_interface(), holder.compiles()) {
+        (true, true) => "PUBLIC",
+        (true, false) => "INTERFACE",
+        (false, _) => "PRIVATE",
     };
-    let lacking = PLATFORMS.iter().enumerate().filter(|(_, it)| {
-        platform_is(store, it.0).is_some_and(|is| cx.possible(store.and(is, missing)))
+    let head = match command.is("include_directories") {
+        true => "add_definitions(-D".into(),
+        false => format!("target_compile_definitions({name} {scope} "),
+    };
+    let define = |platform: &Platform| format!("{head}{MACRO_PREFIX}{})", platform.macros[0]);
+    let lacking = PLATFORMS.iter().filter(|it| {
+        it.is_chosen(cx).is_some_and(|chosen| cx.possible(store.and(chosen, missing)))
     });
     let branches: Vec<_> = lacking
-        .map(|(index, it)| format!("if(HIP_PLATFORM STREQUAL \"{}\")\n  {}\n", it.0, define(index)))
+        .map(|it| format!("if(HIP_PLATFORM STREQUAL \"{}\")\n  {}\n", it.name, define(it)))
         .collect();
     let code = match nearby {
-        Some(index) if branches.is_empty() || branches.len() == PLATFORMS.len() => define(index),
+        Some(only) if branches.is_empty() || branches.len() == PLATFORMS.len() => define(only),
         _ if branches.is_empty() => return None,
         _ => format!("{}endif()", branches.join("else")),
     };
-    Some(Fix {
-        title: "Define the platform's macro".into(),
-        safety: Safety::Unsafe,
-        edits: vec![command.insert_after(code)],
-    })
+    let edits = vec![command.insert_after(code)];
+    Some(Fix { title: "Define the platform's macro".into(), safety: Safety::Unsafe, edits })
 }
 
 #[cfg(test)]
@@ -389,6 +355,26 @@ mod tests {
             add_library(b b.c)
             target_include_directories(b PRIVATE ${HIP_INCLUDE_DIRS}) # here
             target_link_libraries(b PRIVATE a)"#,
+        );
+    }
+
+    #[test]
+    fn finds_headers_that_a_helper_hands_on() {
+        assert_marked(
+            &RULE,
+            r#"find_path(HEADERS hip/hip_runtime.h REQUIRED)
+            add_library(used INTERFACE)
+            target_include_directories(used INTERFACE ${HEADERS}) # here
+            add_library(a a.c)
+            target_link_libraries(a PRIVATE used)
+            add_library(unused INTERFACE)
+            target_include_directories(unused INTERFACE ${HEADERS})
+            add_library(b b.c)
+            target_link_libraries(b PRIVATE unused)
+            #--- a.c
+            #include "a.h"
+            #--- a.h
+            #include <hip/hip_runtime.h>"#,
         );
     }
 

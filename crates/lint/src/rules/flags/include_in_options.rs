@@ -2,9 +2,10 @@ use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{BUILD_ROOT, SOURCE_ROOT, View, below};
 use cmakelint_syntax::FIRST_HOLE;
 
-use super::flag::{Flag, Role, Written, by_place, flags, needle};
-use super::relocate::{Home, relocate};
-
+use super::flag::{Flag, Role};
+use super::relocate::{Home, MAX_FIXES, relocate};
+use super::scan::flags;
+use super::written::{Written, by_place};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -31,17 +32,17 @@ target_include_directories(pool PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/detail)
     check: Some(check),
 };
 
-const OPTIONS: [&str; 2] = ["-isystem", "-I"];
+const OPTIONS: [&str; 3] = ["-isystem", "-I", "/I"];
 
 fn check(cx: &mut Context) {
     let store = cx.store;
     let found =
         flags(cx, Role::COMPILING, |text| OPTIONS.iter().any(|it| store.str(text).contains(it)));
-    let written = found
-        .iter()
-        .filter(|flag| !flag.is_forwarded())
-        .filter_map(|flag| Some((*flag, needle(store, flag.origin, flag.word, parts(flag)?.0))));
-    for written in by_place(cx, written) {
+    let needles = |flag: &Flag| match parts(flag) {
+        Some((option, _)) if !flag.is_forwarded() => vec![flag.word.into(), option.into()],
+        _ => Vec::new(),
+    };
+    for (index, written) in by_place(cx, found, needles).iter().enumerate() {
         let flag = written.uses[0];
         let Some((option, directory)) = parts(&flag) else { continue };
         let consequence = match flag.holder.target() {
@@ -53,17 +54,20 @@ fn check(cx: &mut Context) {
         };
         let message =
             format!("`{}` is in {}, so {consequence}", flag.shown(store, option), flag.holder);
-        let report = Report::warning(flag.when, message)
+        let report = Report::warning(written.when, message)
             .at(flag.origin, &written.needle)
             .cause(&written.cause)
             .help("pass the directory to `target_include_directories`");
-        cx.report(report.fix(fix(cx, &written, option, directory)));
+        let fix = (index < MAX_FIXES).then(|| fix(cx, written, option, directory));
+        cx.report(report.fix(fix.flatten()));
     }
 }
 
 /// The option and the directory.
 fn parts<'a>(flag: &Flag<'a>) -> Option<(&'static str, &'a str)> {
-    OPTIONS.into_iter().find_map(|option| Some((option, flag.operand(option)?)))
+    let (option, directory) = OPTIONS.into_iter().find_map(|it| Some((it, flag.operand(it)?)))?;
+    // `/Include/a.h` is a path.
+    (option != "/I" || !directory.starts_with(char::is_alphabetic)).then_some((option, directory))
 }
 
 fn is_relative(cx: &Context, directory: &str) -> bool {
@@ -75,7 +79,7 @@ fn is_relative(cx: &Context, directory: &str) -> bool {
 fn fix(cx: &Context, written: &Written, option: &str, directory: &str) -> Option<Fix> {
     let store = cx.store;
     let flag = written.uses[0];
-    let exported = written.uses.iter().any(|flag| flag.holder.is_interface());
+    let exported = written.reaches_users();
     let only_installed = flag.wrapping.one_view && {
         let built =
             store.entries(flag.holder.target()?.property(store, flag.holder.name), View::Build);
@@ -83,7 +87,7 @@ fn fix(cx: &Context, written: &Written, option: &str, directory: &str) -> Option
     };
     let relative = is_relative(cx, directory);
     let in_tree = [SOURCE_ROOT, BUILD_ROOT].iter().any(|root| below(directory, root).is_some());
-    let source = store.str(cx.project.directory(flag.holder.directory).source);
+    let source = store.str(cx.project.directory(flag.holder.directory()).source);
     let in_source = || {
         cx.model.scope.real_path(&format!("{source}/{directory}")).and_then(|it| cx.files.kind(&it))
     };
@@ -109,7 +113,7 @@ fn fix(cx: &Context, written: &Written, option: &str, directory: &str) -> Option
         around,
         safety: if relative && only_installed { Safety::Safe } else { Safety::Unsafe },
     };
-    relocate(cx, written, &home)
+    relocate(cx, std::slice::from_ref(written), &home)
 }
 
 #[cfg(test)]
@@ -124,7 +128,8 @@ mod tests {
             r#"project(p C)
             string(APPEND CMAKE_C_FLAGS " -isystem /sdk") # here
             add_library(a a.c)
-            target_compile_options(a PRIVATE "SHELL:-Xassembler -I/asm")"#,
+            target_compile_options(a PRIVATE /I${CMAKE_SOURCE_DIR}/x) # here
+            target_compile_options(a PRIVATE "SHELL:-Xassembler -I/asm" -include /Include/a.h)"#,
         );
     }
 

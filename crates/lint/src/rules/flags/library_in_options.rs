@@ -1,9 +1,10 @@
 use cmakelint_edit::Safety;
-use cmakelint_model::{FindKind, Hole, Subject};
+use cmakelint_model::{FindKind, Hole, Searcher, Subject, path};
 
-use super::flag::{Flag, Role, by_place, flags, needle};
-use super::relocate::{Home, relocate};
-
+use super::flag::{Flag, Role};
+use super::relocate::{Home, MAX_FIXES, relocate};
+use super::scan::flags;
+use super::written::by_place;
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -16,7 +17,8 @@ Link options stand before the object files on the command line. A static library
 library under `--as-needed`, is dropped before anything needs it. The users of a static library do
 not get its private link options at all.
 
-Not reported: a library that is an option's operand, as after `--exclude-libs` or `--whole-archive`.
+Not reported: a library that is an option's operand, as after `--exclude-libs`, and those that
+follow `--whole-archive` or `--no-as-needed`.
 
 The fix moves it to the link libraries, in the signature that the target already uses. It is unsafe,
 because the order of libraries changes.",
@@ -56,84 +58,123 @@ const HOME: Home = Home {
     safety: Safety::Unsafe,
 };
 
+/// The options by which a library can be passed, longest first.
+const OPTIONS: [&str; 3] = ["LINKER:-l", "-Wl,-l", "-l"];
+/// The options that make the linker keep the libraries after them, each with the one that ends it.
+const KEEPERS: [(&str, &str); 3] = [
+    ("--whole-archive", "--no-whole-archive"),
+    ("--no-as-needed", "--as-needed"),
+    ("--push-state", "--pop-state"),
+];
+
 fn check(cx: &mut Context) {
     let store = cx.store;
-    let found = flags(cx, &[Role::LinkOption], |text| {
-        text.has_holes()
-            || SUFFIXES.iter().chain(&["-l"]).any(|part| store.str(text).contains(part))
+    let mut found = flags(cx, &[Role::LinkOption], |text| {
+        let mut parts = SUFFIXES.iter().chain(&["-l", "--", "$<TARGET_"]);
+        text.has_holes() || parts.any(|part| store.str(text).contains(part))
     });
-    let written = found
-        .iter()
-        .filter(|flag| !is_operand(flag))
-        .filter_map(|flag| Some((*flag, library(cx, flag)?)));
-    for written in by_place(cx, written) {
+    // The list, and the option that would end the keeping of its libraries.
+    let mut kept: Option<(usize, &str)> = None;
+    found.retain(|flag| {
+        kept.take_if(|(list, end)| *list != flag.holder.serial || flag.word.ends_with(*end));
+        let keeper =
+            KEEPERS.iter().find(|it| flag.word.contains(it.0) && !flag.word.ends_with(it.1));
+        kept = kept.or(keeper.map(|keeper| (flag.holder.serial, keeper.1)));
+        kept.is_none() && !is_operand(flag)
+    });
+    for (index, written) in by_place(cx, found, |flag| spellings(cx, flag)).iter().enumerate() {
         let flag = written.uses[0];
         let message = format!(
             "the library `{}` is in {}, so it stands before the objects that need it, and the linker may drop it",
-            store.show(flag.text),
+            flag.shown(store, "-l"),
             flag.holder
         );
-        // As a link item, a bare name could mean a target.
-        let is_target =
-            |name| store.existing(name).is_some_and(|name| cx.project.names.contains_key(&name));
-        let keeps_option =
-            flag.operand("-l").is_some_and(|name| name.starts_with(':') || is_target(name));
-        let home = if keeps_option { Home { around: ("-l", ""), ..HOME } } else { HOME };
-        let report = Report::warning(flag.when, message)
+        let fix = (index < MAX_FIXES)
+            .then(|| relocate(cx, std::slice::from_ref(written), &home(cx, &flag)));
+        let report = Report::warning(written.when, message)
             .at(flag.origin, &written.needle)
             .cause(&written.cause)
             .help("pass it to `target_link_libraries`");
-        cx.report(report.fix(relocate(cx, &written, &home)));
+        cx.report(report.fix(fix.flatten()));
     }
 }
 
-/// Whether the word before it says how to treat it, so that its place is deliberate.
+/// Whether the word before it says what it is for, so that its place is deliberate.
 fn is_operand(flag: &Flag) -> bool {
-    const TREATMENTS: [&str; 9] = [
-        "-whole-archive",
-        "-no-as-needed",
+    const TAKERS: [&str; 9] = [
         "-Bstatic",
         "-exclude-libs",
         "-force_load",
+        "-implib",
+        "-install_name",
+        "-soname",
+        "-whole-archive",
         "_library",
         "_loader",
-        "-implib",
-        "-push-state",
     ];
     let ended = flag.before.ends_with("-no-whole-archive");
-    flag.is_forwarded() || !ended && TREATMENTS.iter().any(|end| flag.before.ends_with(end))
+    flag.is_forwarded() || !ended && TAKERS.iter().any(|end| flag.before.ends_with(end))
 }
 
-/// How the library is written, if the flag is one.
-fn library(cx: &Context, flag: &Flag) -> Option<String> {
+/// The option and the library's name.
+fn parts<'a>(flag: &Flag<'a>) -> Option<(&'static str, &'a str)> {
+    OPTIONS.into_iter().find_map(|option| Some((option, flag.operand(option)?)))
+}
+
+/// How the flag may be written, if it is a library.
+fn spellings(cx: &Context, flag: &Flag) -> Vec<String> {
     let (store, word) = (cx.store, flag.word);
     if let Some(Hole::Opaque(hole)) = store.sole_hole(flag.text) {
-        let name = store.str(hole.subject.variable()?);
-        let is_library = match hole.subject {
-            Subject::Found(variable) => cx
-                .project
-                .finds
-                .iter()
-                .any(|find| find.variable == variable && find.kind == FindKind::Library),
-            Subject::PackageVariable { .. } => {
-                name.ends_with("_LIBRARY") || name.ends_with("_LIBRARIES")
-            }
-            _ => false,
-        };
-        return is_library.then(|| format!("${{{name}}}"));
+        let variable = hole.subject.variable().filter(|_| holds_libraries(cx, hole.subject));
+        return variable.map(|name| format!("${{{}}}", store.str(name))).into_iter().collect();
     }
-    if word.starts_with("-l") {
-        let is_library = word.len() > 2
-            && !LOOKALIKES.contains(&word)
-            && !word.ends_with(".js")
-            && !word.contains('=');
-        return is_library.then(|| needle(store, flag.origin, word, "-l"));
-    }
-    let file = word.rsplit('/').next()?;
-    let stem = file.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let is_target_file = || {
+        let (expression, name) = word.strip_suffix('>')?.split_once(':')?;
+        let mut targets = cx.project.resolve(store.existing(name)?);
+        let names_file = matches!(expression, "$<TARGET_FILE" | "$<TARGET_LINKER_FILE");
+        Some(names_file && targets.any(|(target, _)| target.is_library()))
+    };
+    let stem = word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let is_path = !word.starts_with(['-', '@']) && !word.contains([':', '=', ',']);
-    (is_path && SUFFIXES.iter().any(|suffix| stem.ends_with(suffix)))
-        .then(|| needle(store, flag.origin, word, file))
+    let shortest = match parts(flag) {
+        Some((_, name)) if name.ends_with(".js") || name.contains(['=', ',']) => None,
+        Some((option, _)) => (!LOOKALIKES.contains(&word)).then_some(option),
+        None if is_target_file() == Some(true) => Some("$<TARGET_"),
+        None => (is_path && SUFFIXES.iter().any(|suffix| stem.ends_with(suffix)))
+            .then(|| path::file_name(word)),
+    };
+    shortest.map_or_else(Vec::new, |shortest| vec![word.into(), shortest.into()])
+}
+
+/// Whether it is the result of a search for libraries.
+fn holds_libraries(cx: &Context, subject: Subject) -> bool {
+    let project = cx.project;
+    match subject {
+        Subject::Found(variable) => {
+            project.finds.iter().any(|it| it.variable == variable && it.kind == FindKind::Library)
+        }
+        Subject::PackageVariable { package, variable } => {
+            let name = cx.store.str(variable);
+            let is_pkg_config = || {
+                project
+                    .searches
+                    .iter()
+                    .any(|it| (it.package, it.by) == (package, Searcher::PkgConfig))
+            };
+            name.ends_with("_LIBRARY")
+                || name.ends_with("_LIBRARIES")
+                || name.ends_with("_LDFLAGS") && is_pkg_config()
+        }
+        _ => false,
+    }
+}
+
+fn home(cx: &Context, flag: &Flag) -> Home<'static> {
+    let Some((option, name)) = parts(flag) else { return HOME };
+    // As a link item, a bare name could mean a target.
+    let is_target = cx.store.existing(name).is_some_and(|it| cx.project.names.contains_key(&it));
+    let around = if name.starts_with(':') || is_target { ("-l", "") } else { HOME.around };
+    Home { option, around, ..HOME }
 }
 
 #[cfg(test)]
@@ -150,6 +191,29 @@ mod tests {
             target_link_options(a PRIVATE ${Z}) # here
             target_link_options(a PRIVATE /sdk/libx.so.1) # here
             target_link_options(a PRIVATE -Wl,--whole-archive liby.a /NODEFAULTLIB:c.lib -lineinfo)"#,
+        );
+    }
+
+    #[test]
+    fn finds_other_spellings() {
+        assert_marked(
+            &RULE,
+            r#"add_executable(a a.c)
+            add_library(b b.c)
+            target_link_options(a PRIVATE LINKER:-lm) # here
+            target_link_options(a PRIVATE "SHELL:-l dl") # here
+            target_link_options(a PRIVATE $<TARGET_FILE:b>) # here"#,
+        );
+    }
+
+    #[test]
+    fn spares_all_that_the_linker_is_told_to_keep() {
+        assert_marked(
+            &RULE,
+            "add_executable(a a.c)
+            target_link_options(a PRIVATE -Wl,--whole-archive libx.a liby.a -Wl,--no-whole-archive)
+            target_link_options(a PRIVATE -lm) # here
+            target_link_options(a PRIVATE -Wl,--no-as-needed -lrt -ldl)",
         );
     }
 

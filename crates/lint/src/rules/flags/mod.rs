@@ -1,17 +1,22 @@
 //! Rules about flags, paths and GPU toolchains.
 
+mod cut;
 mod definition_in_options;
 mod env_unchecked;
 pub mod flag;
 mod gpu_architectures;
 mod guessed_package_path;
 mod hardcoded_sdk_path;
-pub mod hip_platform_dispatch;
+pub mod hip_platform;
+mod hip_platform_dispatch;
 mod hip_platform_macro;
 mod include_in_options;
 mod library_in_options;
 mod relocate;
+pub mod scan;
 mod sources;
+mod usage;
+pub mod written;
 
 use crate::Rule;
 

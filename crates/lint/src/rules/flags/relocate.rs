@@ -1,17 +1,18 @@
 //! The fix that moves a flag from the options to the command that is made for it.
 
-use std::ops::Range;
-
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_model::{Arity, Function, Store, Target};
-use cmakelint_syntax::Quoting;
-use cmakelint_syntax::genex::{self, Node};
+use rustc_hash::FxHashSet;
 
-use super::flag::{Owner, Written};
-use super::sources::compiles;
+use super::cut::Cut;
+use super::flag::Owner;
+use super::written::Written;
 use crate::Context;
-use crate::rules::project::code::{self, SCOPES};
+use crate::rules::shared::code::{self, SCOPES};
+
+/// How many places of one rule get a fix in one run. Fixing repeats until none is left.
+pub const MAX_FIXES: usize = 500;
 
 /// Where a kind of flag belongs.
 pub struct Home<'a> {
@@ -30,19 +31,21 @@ pub struct Home<'a> {
     pub safety: Safety,
 }
 
-/// A flag as it stands in a command.
-struct Cut<'a> {
-    command: CommandEditor<'a>,
-    arguments: Range<usize>,
-    /// What else the argument holds, if anything.
-    rest: Option<String>,
-    /// The argument for the new command.
-    value: String,
+impl Home<'_> {
+    /// The property that the command fills.
+    fn property(&self) -> String {
+        self.target_command.trim_start_matches("target_").to_ascii_uppercase()
+    }
 }
 
-pub fn relocate(cx: &Context, written: &Written, home: &Home) -> Option<Fix> {
+/// The edits of a move, and whether the flag then reaches what it reached before.
+type Move = (Vec<Edit>, bool);
+
+/// Moves flags that are written in one argument.
+pub fn relocate(cx: &Context, flags: &[Written], home: &Home) -> Option<Fix> {
+    let written = &flags[0];
     let command = code::editable(cx, written.step.site)?;
-    let cut = Cut::new(command, command.argument_at(written.step.site.span)?, written, home)?;
+    let cut = Cut::new(command, flags, home.option, home.around)?;
     let (edits, same_reach) = match &*command.name() {
         "target_compile_options" | "target_link_options" => {
             within_target_command(cx, &cut, written, home)?
@@ -53,231 +56,115 @@ pub fn relocate(cx: &Context, written: &Written, home: &Home) -> Option<Fix> {
         "set" | "string" if written.uses.iter().all(|flag| flag.holder.is_variable()) => {
             (for_directory(&cut, home)?, false)
         }
-        "set_target_properties" | "set_property" => (for_property(cx, &cut, written, home)?, true),
-        "set_source_files_properties" => (for_source(&cut, written, home)?, true),
-        _ => to_keyword(cx, &cut, home).or_else(|| after_call(cx, &cut, written, home))?,
+        "set_target_properties" | "set_source_files_properties" | "set_property" => {
+            for_property(cx, &cut, written, home)?
+        }
+        _ => to_keyword(cx, &cut, home)
+            .or_else(|| after_call(cx, &cut, written, home))
+            .or_else(|| to_own_list(cx, &cut, written, home))?,
     };
     let safety = if same_reach { home.safety } else { Safety::Unsafe };
-    Some(Fix { title: format!("Move `{}` out of the options", cut.value), safety, edits })
-}
-
-impl<'a> Cut<'a> {
-    fn new(
-        command: CommandEditor<'a>,
-        index: usize,
-        written: &Written,
-        home: &Home,
-    ) -> Option<Self> {
-        let in_expression =
-            command.words().take(index).fold(0, |depth, word| genex::depth_after(&word, depth)) > 0;
-        let content = command.word(index);
-        let quoting = command.arguments()[index].quoting;
-        if in_expression
-            || quoting == Quoting::Bracket
-            || content.contains(char::REPLACEMENT_CHARACTER)
-        {
-            return None;
-        }
-        let quote = if quoting == Quoting::Quoted { "\"" } else { "" };
-        let (head, inner, tail) = unwrap_expressions(&content)?;
-        let (left, right) = home.around;
-        if inner == home.option {
-            let operand = std::str::from_utf8(command.written(index + 1)).ok()?;
-            let value = format!("{left}{operand}{right}");
-            return head.is_empty().then_some(Self {
-                command,
-                arguments: index..index + 2,
-                rest: None,
-                value,
-            });
-        }
-        let shell = if inner.starts_with("SHELL:") { "SHELL:" } else { "" };
-        let inner = &inner[shell.len()..];
-        let split = !shell.is_empty() || written.uses[0].holder.is_string();
-        if split && inner.contains(['\\', '"', '\'']) {
-            return None;
-        }
-        let word = find_word(
-            inner,
-            &written.needle,
-            home.option,
-            if split { &[' ', ';'] } else { &[';'] },
-        )?;
-        let operand = inner[word.clone()]
-            .strip_prefix(home.option)
-            .unwrap_or(&inner[word.clone()])
-            .trim_start();
-        let rest = match (&inner[..word.start], &inner[word.end..]) {
-            ("", after) => after.get(1..).unwrap_or_default().to_owned(),
-            (before, after) => [&before[..before.len() - 1], after].concat(),
-        };
-        let needs_quotes = !head.is_empty() || operand.contains([' ', '$', '(', '#']);
-        let value_quote = if needs_quotes { quote } else { "" };
-        Some(Self {
-            command,
-            arguments: index..index + 1,
-            rest: (!rest.trim().is_empty())
-                .then(|| format!("{quote}{head}{shell}{rest}{tail}{quote}")),
-            value: format!("{value_quote}{head}{left}{operand}{right}{tail}{value_quote}"),
-        })
-    }
-
-    /// Whether it is all that stands between its neighbours, which `is_bound` picks.
-    fn is_alone(&self, is_bound: impl Fn(&str) -> bool) -> bool {
-        let Range { start, end } = self.arguments;
-        self.rest.is_none()
-            && start > 0
-            && is_bound(&self.command.word(start - 1))
-            && (end == self.command.arguments().len() || is_bound(&self.command.word(end)))
-    }
-
-    /// Takes it out, with this many of the arguments before it.
-    fn removal(&self, before: usize) -> Edit {
-        match &self.rest {
-            Some(rest) => self.command.replace_argument(self.arguments.start, rest),
-            None => {
-                self.command.remove_arguments(self.arguments.start - before..self.arguments.end)
-            }
-        }
-    }
-
-    /// Takes it out and adds `code` after the command, or instead of one that is then `empty`.
-    fn exchange(&self, empty: bool, before: usize, code: String) -> Vec<Edit> {
-        if empty {
-            vec![self.command.replace(code)]
-        } else {
-            vec![self.removal(before), self.command.insert_after(code)]
-        }
-    }
-}
-
-/// The conditions around a text, and the text. `None` if it is within any other expression.
-fn unwrap_expressions(content: &str) -> Option<(&str, &str, &str)> {
-    let (mut inner, mut depth) = (content, 0);
-    while let [Node::Expression(expression)] = &genex::parse(inner)[..]
-        && expression.literal_name().is_none_or(|name| name.ends_with("_INTERFACE"))
-    {
-        (inner, depth) = (expression.content, depth + 1);
-    }
-    let end = content.len() - depth;
-    let balanced = genex::depth_after(inner, 0) == 0 && !inner.starts_with("$<");
-    balanced.then(|| (&content[..end - inner.len()], inner, &content[end..]))
-}
-
-/// The word that holds `needle`, with the next one if it is just the option.
-fn find_word(text: &str, needle: &str, option: &str, separators: &[char]) -> Option<Range<usize>> {
-    let end_from =
-        |start: usize| text[start..].find(separators).map_or(text.len(), |length| start + length);
-    let mut starts = std::iter::once(0).chain(text.match_indices(separators).map(|(at, _)| at + 1));
-    let start = starts.find(|&start| {
-        text[start..].starts_with(needle)
-            && (needle == option || end_from(start) == start + needle.len())
-    })?;
-    let end = end_from(start);
-    let end = if &text[start..end] == option && end < text.len() { end_from(end + 1) } else { end };
-    (genex::depth_after(&text[..start], 0) == 0).then_some(start..end)
+    Some(Fix { title: format!("Move `{}` out of the options", cut.value()), safety, edits })
 }
 
 /// The new command for one target, which is named as `name`.
 fn target_code(
     cx: &Context,
-    name: &str,
-    scope: &str,
-    cut: &Cut,
+    [name, scope, value]: [&str; 3],
     written: &Written,
     home: &Home,
 ) -> String {
     let mut targets = written.uses.iter().filter_map(|flag| flag.holder.target());
     let plain = home.target_command == "target_link_libraries"
         && targets.any(|target| !code::plain_links(cx, target).is_empty());
-    let words = [name, home.modifier, if plain { "" } else { scope }, &cut.value];
+    let words = [name, home.modifier, if plain { "" } else { scope }, value];
     let words: Vec<&str> = words.into_iter().filter(|word| !word.is_empty()).collect();
     format!("{}({})", home.target_command, words.join(" "))
 }
 
-fn within_target_command(
-    cx: &Context,
-    cut: &Cut,
-    written: &Written,
-    home: &Home,
-) -> Option<(Vec<Edit>, bool)> {
-    let command = cut.command;
+/// The target and the scope that a `target_*` command has for an argument.
+fn target_and_scope(command: CommandEditor, index: usize) -> Option<(String, String)> {
+    let scope = command.words().take(index).rfind(|word| SCOPES.contains(&&**word));
+    let computed = || (index > 1).then(|| command.word(1)).filter(|it| it.starts_with("${"));
+    Some((String::from_utf8(command.written(0).into()).ok()?, scope.or_else(computed)?.into()))
+}
+
+fn within_target_command(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Option<Move> {
+    let (name, scope) = target_and_scope(cut.command, cut.arguments.start)?;
+    let code = target_code(cx, [&name, &scope, &cut.value()], written, home);
     let is_scope = |word: &str| SCOPES.contains(&word);
-    let scope = command.words().take(cut.arguments.start).rfind(|word| is_scope(word));
-    let scope = scope.or_else(|| {
-        (cut.arguments.start > 1).then(|| command.word(1)).filter(|it| it.starts_with("${"))
-    })?;
-    let name = std::str::from_utf8(command.written(0)).ok()?;
-    let code = target_code(cx, name, &scope, cut, written, home);
     let alone = cut.is_alone(is_scope);
-    let empty = alone && command.words().filter(|word| is_scope(word)).count() == 1;
+    let empty =
+        cut.is_all_but(2) || alone && cut.command.words().filter(|it| is_scope(it)).count() == 1;
     Some((cut.exchange(empty, usize::from(alone), code), true))
 }
 
 fn for_directory(cut: &Cut, home: &Home) -> Option<Vec<Edit>> {
     let command = cut.command;
-    let count = command.arguments().len();
     let empty = match &*command.name() {
-        "set" if count > 2 => return None,
+        "set" if command.arguments().len() > 2 => return None,
         "set" => {
             cut.rest.as_deref().is_none_or(|rest| rest == format!("\"${{{}}}\"", command.word(0)))
         }
-        "string" => cut.rest.is_none() && count == 3,
-        _ => cut.rest.is_none() && cut.arguments.len() == count,
+        "string" => cut.is_all_but(2),
+        _ => cut.is_all_but(0),
     };
-    Some(cut.exchange(empty, 0, format!("{}{})", home.directory_command?, cut.value)))
+    let head = home.directory_command?;
+    let values = cut.values.join(if head.ends_with("-D") { " -D" } else { " " });
+    Some(cut.exchange(empty, 0, format!("{head}{values})")))
 }
 
 /// Directory-wide definitions also reach the targets that were made before them.
 fn reaches_whole_directory(cx: &Context, written: &Written) -> bool {
-    let holders: Vec<&Target> =
-        written.uses.iter().filter_map(|flag| flag.holder.target()).collect();
+    let holders = written.uses.iter().filter_map(|flag| flag.holder.target());
+    let holders: FxHashSet<_> = holders.map(|target| target.name).collect();
     let directory = code::directory_of(cx, written.step.site, written.step.call);
-    let mut neighbours =
-        cx.project.targets.iter().filter(|it| it.directory == directory && compiles(it));
-    neighbours.all(|target| holders.iter().any(|holder| std::ptr::eq(*holder, target)))
+    let is_neighbour = |target: &&Target| target.directory == directory && target.compiles();
+    cx.project.targets.iter().filter(is_neighbour).all(|target| holders.contains(&target.name))
 }
 
-fn for_property(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Option<Vec<Edit>> {
+fn for_property(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Option<Move> {
     let (command, holder) = (cut.command, written.uses[0].holder);
     let key = command.position(holder.name)?;
     let first = usize::from(command.is("set_property"));
     let ends_names =
         |word: &str| matches!(word, "PROPERTIES" | "PROPERTY" | "APPEND" | "APPEND_STRING");
     let names = first..command.words().position(|word| ends_names(&word))?;
-    if first == 1 && command.word(0) != "TARGET"
-        || names.len() != 1
-        || holder.target()?.is_imported()
-    {
+    let listed: Vec<_> = names.clone().map(|index| command.written(index)).collect();
+    let listed = String::from_utf8(listed.join(&b' ')).ok()?;
+    let kind = if holder.target().is_some() { "TARGET" } else { "SOURCE" };
+    if first == 1 && command.word(0) != kind {
         return None;
     }
-    let name = std::str::from_utf8(command.written(first)).ok()?;
-    let scope = if holder.is_interface() { "INTERFACE" } else { "PRIVATE" };
-    let code = target_code(cx, name, scope, cut, written, home);
+    let is_one = |target: &Target| {
+        written.uses.iter().all(|it| it.holder.target().is_some_and(|it| it.name == target.name))
+    };
+    let property =
+        [if holder.is_interface() { "INTERFACE_" } else { "" }, &home.property()].concat();
+    let (code, may_be_reset) = match holder.target() {
+        Some(target) if !target.is_imported() && names.len() == 1 && is_one(target) => {
+            let scope = if holder.is_interface() { "INTERFACE" } else { "PRIVATE" };
+            (target_code(cx, [&listed, scope, &cut.value()], written, home), false)
+        }
+        _ if home.modifier.is_empty() => (
+            format!("set_property({kind} {listed} APPEND PROPERTY {property} {})", cut.value()),
+            command
+                .file
+                .commands()
+                .skip(command.index + 1)
+                .any(|it| it.position(&property).is_some() && it.position("APPEND").is_none()),
+        ),
+        _ => return None,
+    };
     let is_last = cut.arguments.end == command.arguments().len();
     let whole_value =
         cut.rest.is_none() && cut.arguments.start == key + 1 && (is_last || first == 0);
     let empty = whole_value && is_last && ends_names(&command.word(key - 1));
-    Some(cut.exchange(empty, usize::from(whole_value), code))
-}
-
-/// Renames a source property that holds nothing else, unless the new one may be set too.
-fn for_source(cut: &Cut, written: &Written, home: &Home) -> Option<Vec<Edit>> {
-    let (command, value) = (cut.command, cut.arguments.start);
-    let property = home.target_command.strip_prefix("target_")?.to_ascii_uppercase();
-    let is_whole =
-        cut.rest.is_none() && command.word(value.checked_sub(1)?) == written.uses[0].holder.name;
-    let is_taken = command.file.commands().any(|it| it.position(&property).is_some());
-    (is_whole && !is_taken && home.modifier.is_empty()).then(|| {
-        vec![
-            command.replace_argument(value - 1, property),
-            command.replace_argument(value, &cut.value),
-        ]
-    })
+    Some((cut.exchange(empty, usize::from(whole_value), code), !may_be_reset))
 }
 
 /// Moves it to the keyword that the called wrapper has for such things.
-fn to_keyword(cx: &Context, cut: &Cut, home: &Home) -> Option<(Vec<Edit>, bool)> {
+fn to_keyword(cx: &Context, cut: &Cut, home: &Home) -> Option<Move> {
     let (store, command) = (cx.store, cut.command);
     let function = code::called(cx, command)?;
     let is_keyword = |word: &str| code::has_keyword(store, function, word);
@@ -298,16 +185,19 @@ fn to_keyword(cx: &Context, cut: &Cut, home: &Home) -> Option<(Vec<Edit>, bool)>
             let end = (keyword + 1..count).find(|&index| is_keyword(&command.word(index)));
             vec![
                 cut.removal(usize::from(alone)),
-                command.insert_arguments(end.unwrap_or(count), &cut.value),
+                command.insert_arguments(end.unwrap_or(count), cut.value()),
             ]
         }
         None if alone && cut.arguments.len() == 1 => vec![
             command.replace_argument(cut.arguments.start - 1, new),
-            command.replace_argument(cut.arguments.start, &cut.value),
+            command.replace_argument(cut.arguments.start, cut.value()),
         ],
         None => {
             let keyword = (0..cut.arguments.start).rfind(|&index| command.word(index) == old)?;
-            vec![command.insert_arguments(keyword, format!("{new} {}", cut.value)), cut.removal(0)]
+            vec![
+                command.insert_arguments(keyword, format!("{new} {}", cut.value())),
+                cut.removal(0),
+            ]
         }
     };
     let scope = scope_for(store, function, &old);
@@ -328,15 +218,10 @@ fn scope_for(store: &Store, function: &Function, keyword: &str) -> Option<String
 }
 
 /// Adds the builtin command after the project's command that stores the flag in one target.
-fn after_call(
-    cx: &Context,
-    cut: &Cut,
-    written: &Written,
-    home: &Home,
-) -> Option<(Vec<Edit>, bool)> {
+fn after_call(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Option<Move> {
     let store = cx.store;
     let first = written.uses[0];
-    let Owner::Target(target, name) = first.holder.owner else { return None };
+    let Owner::Target(_, target, name) = first.holder.owner else { return None };
     if !written
         .uses
         .iter()
@@ -349,10 +234,9 @@ fn after_call(
     let runs = code::runs_where(cx, call)?;
     let reaches = store.logic.any(written.uses.iter().map(|flag| flag.when));
     let narrowed = cx.possible(store.logic.all([runs, target.when, !reaches]));
-    let is_sole_value =
-        cut.command.is("set") && cut.command.arguments().len() == 1 + cut.arguments.len();
+    let is_sole_value = cut.command.is("set") && cut.is_all_but(1);
     if code::is_repeated(call)
-        || !is_same && (narrowed || is_sole_value || cut.value.contains("${"))
+        || !is_same && (narrowed || is_sole_value || cut.value().contains("${"))
     {
         return None;
     }
@@ -362,21 +246,58 @@ fn after_call(
         (true, false) => "PRIVATE",
         _ => "INTERFACE",
     };
-    let mut code = target_code(cx, code::literal(name)?, scope, cut, written, home);
+    let mut code = target_code(cx, [code::literal(name)?, scope, &cut.value()], written, home);
     let exists = cx.project.has_target(store, target.name);
     if cx.possible(store.and(runs, !exists)) {
         code = format!("if(TARGET {name})\n  {code}\nendif()");
     }
     let function = code::called(cx, call);
     let is_keyword = |word: &str| function.is_some_and(|it| code::has_keyword(store, it, word));
-    let is_all_appended = cut.command.is("list")
-        && cut.rest.is_none()
-        && cut.command.arguments().len() == 2 + cut.arguments.len();
-    let removal = if is_all_appended {
+    let removal = if cut.command.is("list") && cut.is_all_but(2) {
         cut.command.remove()
     } else {
         cut.removal(usize::from(is_same && cut.is_alone(is_keyword)))
     };
-    let same_reach = is_same && !narrowed && first.wrapping.conditional == cut.value.contains("$<");
+    let same_reach =
+        is_same && !narrowed && first.wrapping.conditional == cut.value().contains("$<");
     Some((vec![removal, call.insert_after(code)], same_reach))
+}
+
+/// Moves it from a list of options to a second list, which goes wherever the first does.
+fn to_own_list(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Option<Move> {
+    let (store, command) = (cx.store, cut.command);
+    let is_append = command.is("list") && command.word(0) == "APPEND";
+    let is_plain_set =
+        command.is("set") && command.words().all(|word| word != "CACHE" && word != "PARENT_SCOPE");
+    let old = command.word(usize::from(is_append));
+    let old = code::literal(&old).filter(|_| is_append || is_plain_set)?;
+    let mut new = format!("{old}_{}", home.property().rsplit('_').next()?);
+    if old.contains(char::is_lowercase) {
+        new.make_ascii_lowercase();
+    }
+    let mut edits = match cut.is_all_but(2) && is_append {
+        true => vec![command.replace(format!("list(APPEND {new} {})", cut.value()))],
+        false => cut.exchange(false, 0, format!("list(APPEND {new} {})", cut.value())),
+    };
+    let (reference, mut seen) = (format!("${{{new}}}"), FxHashSet::default());
+    for flag in &written.uses {
+        let [_, user] = store.trail(flag.origin, &written.needle)[..] else { return None };
+        let options =
+            code::editable(cx, user.site).filter(|it| it.name().starts_with("target_"))?;
+        let index = options.argument_at(user.site.span)?;
+        if options.word(index) != format!("${{{old}}}") {
+            return None;
+        }
+        let (name, scope) = target_and_scope(options, index)?;
+        let next = options.file.commands().nth(options.index + 1);
+        if seen.insert(user.site) && next.is_none_or(|it| it.position(&reference).is_none()) {
+            edits.push(options.insert_after(target_code(
+                cx,
+                [&name, &scope, &reference],
+                written,
+                home,
+            )));
+        }
+    }
+    Some((edits, false))
 }

@@ -1,59 +1,74 @@
 //! What a target compiles.
 
-use cmakelint_model::{Cond, Kind, Target, Text, View};
+use std::sync::Arc;
+
+use cmakelint_model::{Cond, Source, Target, View, path};
 use memchr::memmem;
+use rustc_hash::FxHashSet;
 
 use crate::Context;
 
-/// Whether the project compiles sources for a target.
-pub fn compiles(target: &Target) -> bool {
-    !target.is_imported()
-        && target.kinds.iter().any(|kind| !matches!(kind.0, Kind::Interface | Kind::Utility))
-}
+/// How many of a target's sources and headers are searched for a text.
+const MAX_FILES: usize = 200;
 
-/// Each source's absolute path, and where the target has it.
-fn paths(cx: &Context, target: &Target) -> Vec<(Text, Cond)> {
-    let store = cx.store;
-    let directory = store.str(cx.project.directory(target.directory).source);
-    let absolute = |name: Text| match store.str(name) {
-        path if path.starts_with('/') => name,
-        relative => store.text(&format!("{directory}/{relative}")),
-    };
-    let sources = store.entries(target.property(store, "SOURCES"), View::Build);
-    sources.iter().map(|source| (absolute(source.text), source.when)).collect()
+fn absolute(cx: &Context, target: &Target, file: &str) -> String {
+    path::absolute(file, cx.store.str(cx.project.directory(target.directory).source))
 }
 
 /// Where a target has a source in a language, by the source's extension or its `LANGUAGE` property.
 pub fn has_language(cx: &Context, target: &Target, language: &str, extension: &str) -> Cond {
-    let store = cx.store;
-    let in_language = |path: Text| {
-        let set =
-            store.existing("LANGUAGE").and_then(|name| cx.project.sources.get(&path)?.get(name));
-        let chosen =
-            set.iter().flat_map(|value| value.items()).filter(|it| store.str(it.text) == language);
-        let by_extension = store.and(
-            store.str(path).ends_with(extension).into(),
-            !set.map_or(Cond::FALSE, |it| it.defined),
-        );
+    let (store, project) = (cx.store, cx.project);
+    let enabled = project.languages.iter().filter(|it| store.str(it.0) == language);
+    let enabled = store.logic.any(enabled.map(|it| it.1));
+    if enabled.is_false() {
+        return enabled;
+    }
+    let property = store.existing("LANGUAGE");
+    let in_language = |file: &str| {
+        let set = property.and_then(|property| {
+            project.sources.get(&store.existing(&absolute(cx, target, file))?)?.get(property)
+        });
+        let Some(set) = set else { return file.ends_with(extension).into() };
+        let chosen = set.items().iter().filter(|it| store.str(it.text) == language);
+        let by_extension = store.and(file.ends_with(extension).into(), !set.defined);
         store.or(by_extension, store.logic.any(chosen.map(|it| it.when)))
     };
-    let enabled = cx.project.languages.iter().filter(|it| store.str(it.0) == language);
-    match store.logic.any(enabled.map(|it| it.1)) {
-        Cond::FALSE => Cond::FALSE,
-        enabled => {
-            let sources = paths(cx, target)
-                .into_iter()
-                .map(|(path, when)| store.and(when, in_language(path)));
-            store.logic.all([enabled, target.when, store.logic.any(sources)])
+    let sources = store.entries(target.property(store, "SOURCES"), View::Build).into_iter();
+    let sources = sources.map(|source| store.and(source.when, in_language(store.str(source.text))));
+    store.logic.all([store.logic.any(sources), enabled, target.when])
+}
+
+/// A target's sources, and the project's headers that they include.
+pub struct Files(Vec<Arc<Source>>);
+
+impl Files {
+    pub fn of(cx: &Context, target: &Target) -> Self {
+        let store = cx.store;
+        let listed = |property| -> Vec<String> {
+            let entries = store.entries(target.property(store, property), View::Build);
+            entries.iter().map(|entry| absolute(cx, target, store.str(entry.text))).collect()
+        };
+        let (mut pending, directories) = (listed("SOURCES"), listed("INCLUDE_DIRECTORIES"));
+        let (mut seen, mut files) = (FxHashSet::default(), Vec::new());
+        while let Some(file) = pending.pop().filter(|_| files.len() < MAX_FILES) {
+            let real = cx.model.scope.real_path(&file).filter(|_| seen.insert(file.clone()));
+            let Some(source) = real.and_then(|real| cx.files.read(&real).ok()) else { continue };
+            let places = || directories.iter().map(String::as_str).chain([path::parent(&file)]);
+            for name in String::from_utf8_lossy(&source.bytes).lines().filter_map(included) {
+                pending.extend(places().map(|directory| path::absolute(name, directory)));
+            }
+            files.push(source);
         }
+        Self(files)
+    }
+
+    pub fn mention(&self, text: &str) -> bool {
+        self.0.iter().any(|source| memmem::find(&source.bytes, text.as_bytes()).is_some())
     }
 }
 
-/// Whether one of a target's source files has this text.
-pub fn mention(cx: &Context, target: &Target, text: &str) -> bool {
-    paths(cx, target).into_iter().any(|(path, _)| {
-        let source =
-            cx.model.scope.real_path(cx.store.str(path)).and_then(|path| cx.files.read(&path).ok());
-        source.is_some_and(|source| memmem::find(&source.bytes, text.as_bytes()).is_some())
-    })
+/// The header that a line includes.
+fn included(line: &str) -> Option<&str> {
+    let directive = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
+    directive.split(['"', '<', '>']).nth(1)
 }

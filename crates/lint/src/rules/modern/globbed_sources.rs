@@ -1,7 +1,7 @@
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 
-use crate::rules::project::code;
+use crate::rules::shared::code;
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {

@@ -2,7 +2,7 @@ use cmakelint_edit::Safety;
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_syntax::Keyword;
 
-use crate::rules::project::code;
+use crate::rules::shared::code;
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {

@@ -1,9 +1,13 @@
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{Cond, Site, is_off};
 use cmakelint_syntax::{Keyword, Quoting, Span};
 
-use super::code;
+use crate::rules::shared::condition::{is_comparison, opens_test};
+use crate::rules::shared::{code, settings};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -17,6 +21,10 @@ Some tests look right and always give the same answer:
 - `if(ENV{X})` reads a CMake variable of that name, not the environment.
 - `if(DEFINED $ENV{X})` asks for a variable that is named like the value.
 - `if(X-NOTFOUND)` is a false constant, whatever the search for `X` found.
+- A search always defines `X`, and never as plain `NOTFOUND`, so neither `if(DEFINED X)` nor
+  `if(X STREQUAL NOTFOUND)` tells what it found.
+- In a macro, the parameters and `ARGN` are no variables, so `if(ARGN)` does not see them.
+- `if(\"X\")` tests the string and not the variable.
 - In `if(X STREQUAL \"a\" OR \"b\")`, the lone string is compared with nothing.
 
 The fix writes the test that was meant. It is unsafe, because the branch then starts to run.",
@@ -36,23 +44,6 @@ endif()
     check: Some(check),
 };
 
-pub fn is_comparison(word: &str) -> bool {
-    let relation = ["STR", "VERSION_", "PATH_"].iter().find_map(|kind| word.strip_prefix(kind));
-    matches!(
-        relation.unwrap_or(word),
-        "EQUAL" | "LESS" | "LESS_EQUAL" | "GREATER" | "GREATER_EQUAL"
-    ) || matches!(word, "MATCHES" | "IN_LIST" | "IS_NEWER_THAN")
-}
-
-pub fn is_operator(word: &str) -> bool {
-    is_comparison(word)
-        || word.starts_with("IS_")
-        || matches!(
-            word,
-            "AND" | "OR" | "NOT" | "COMMAND" | "DEFINED" | "EXISTS" | "POLICY" | "TARGET" | "TEST"
-        )
-}
-
 fn check(cx: &mut Context) {
     let mut reports = Vec::new();
     for (file, read) in cx.store.files() {
@@ -61,11 +52,14 @@ fn check(cx: &mut Context) {
         };
         for command in FileEditor::from(read).commands().filter(is_test) {
             for (index, argument) in command.arguments().iter().enumerate() {
-                let Some(Mistake { problem, start, meant }) = mistake(command, index) else {
+                let Some(Mistake { problem, arguments, meant }) = mistake(cx, command, index)
+                else {
                     continue;
                 };
                 let site = Site { file, span: argument.span };
-                let span = Span { start: command.arguments()[start].span.start, ..site.span };
+                let [first, last] =
+                    [*arguments.start(), *arguments.end()].map(|it| command.arguments()[it].span);
+                let span = Span { start: first.start, end: last.end };
                 let edits = vec![command.file.replace(span, &meant)];
                 let fix = Fix { title: format!("Write `{meant}`"), safety: Safety::Unsafe, edits };
                 let report = Report::warning(
@@ -80,62 +74,159 @@ fn check(cx: &mut Context) {
             }
         }
     }
-    code::report_all(cx, reports);
+    settings::report_all(cx, reports);
 }
 
 struct Mistake {
     problem: &'static str,
-    /// The first of the arguments that `meant` stands for.
-    start: usize,
+    /// Those that `meant` stands for.
+    arguments: RangeInclusive<usize>,
     meant: String,
 }
 
-fn mistake(command: CommandEditor, index: usize) -> Option<Mistake> {
-    let word = command.word(index);
-    let quoted = command.arguments()[index].quoting != Quoting::Unquoted;
-    if !quoted && !word.contains("ENV{") && !word.ends_with("-NOTFOUND") {
+/// An argument of a test.
+#[derive(Clone, Copy)]
+struct Operand<'a> {
+    command: CommandEditor<'a>,
+    index: usize,
+}
+
+impl<'a> Operand<'a> {
+    /// The word that lies so far from it, or the empty one.
+    fn word(self, offset: isize) -> Cow<'a, str> {
+        self.command.word(self.index.wrapping_add_signed(offset))
+    }
+
+    fn is_quoted(self) -> bool {
+        self.command.arguments()[self.index].quoting != Quoting::Unquoted
+    }
+
+    fn stands_alone(self) -> bool {
+        opens_test(&self.word(-1)) && !is_comparison(&self.word(1))
+    }
+
+    fn for_it(self, problem: &'static str, meant: String) -> Mistake {
+        Mistake { problem, arguments: self.index..=self.index, meant }
+    }
+
+    /// Has the test that starts so many words before it ask whether `variable` is `found`.
+    fn for_test(
+        self,
+        before: usize,
+        problem: &'static str,
+        variable: &str,
+        found: bool,
+    ) -> Mistake {
+        let start = self.index - before;
+        let is_negated = self.command.word(start.wrapping_sub(1)) == "NOT";
+        let meant = if found == is_negated { format!("NOT {variable}") } else { variable.into() };
+        Mistake { problem, arguments: start - usize::from(is_negated)..=self.index, meant }
+    }
+}
+
+fn mistake(cx: &Context, command: CommandEditor, index: usize) -> Option<Mistake> {
+    let operand = Operand { command, index };
+    let word = operand.word(0);
+    environment(operand, &word).or_else(|| search_result(cx, operand, &word)).or_else(|| {
+        if operand.is_quoted() {
+            lone_string(cx, operand, &word)
+        } else {
+            macro_argument(cx, operand, &word)
+        }
+    })
+}
+
+fn environment(operand: Operand, word: &str) -> Option<Mistake> {
+    let is_reference = word.strip_suffix('}')?.starts_with("$ENV{");
+    if operand.word(-1) == "DEFINED" {
+        let problem = "after `DEFINED` asks for a variable that is named like the value";
+        return is_reference.then(|| operand.for_it(problem, word[1..].into()));
+    }
+    (word.starts_with("ENV{") && !operand.is_quoted()).then(|| {
+        let meant =
+            if operand.stands_alone() { format!("DEFINED {word}") } else { format!("\"${word}\"") };
+        operand.for_it("does not read the environment here, so the test ignores it", meant)
+    })
+}
+
+fn unreferenced(word: &str) -> &str {
+    word.strip_prefix("${").and_then(|it| it.strip_suffix('}')).unwrap_or(word)
+}
+
+/// Whether a command is a `find_library` or its like for this variable.
+fn searches(command: CommandEditor, variable: &str) -> bool {
+    ["find_file", "find_library", "find_path", "find_program"].iter().any(|it| command.is(it))
+        && command.word(0) == variable
+}
+
+/// Whether the last command above the test that names a variable is a search for it.
+fn was_searched(test: CommandEditor, variable: &str) -> bool {
+    let mut earlier = (0..test.index).rev().map(|index| test.file.command(index));
+    let last =
+        earlier.find(|it| it.syntax().keyword == Keyword::None && it.position(variable).is_some());
+    last.is_some_and(|it| searches(it, variable) && it.syntax().parent == test.syntax().parent)
+}
+
+fn search_result(cx: &Context, operand: Operand, word: &str) -> Option<Mistake> {
+    let Operand { command, .. } = operand;
+    let Some(stem) = word.strip_suffix("NOTFOUND") else {
+        let follows_search =
+            || command.index > 0 && searches(command.file.command(command.index - 1), word);
+        let problem = "is defined after the search, whatever was found";
+        return (operand.word(-1) == "DEFINED" && follows_search())
+            .then(|| operand.for_test(1, problem, word, true));
+    };
+    let named = unreferenced(stem.trim_end_matches(['-', '_']));
+    if operand.word(-1) == "STREQUAL" {
+        let subject = operand.word(-2);
+        let variable = code::literal(unreferenced(&subject))?;
+        let is_wrong = word != format!("{variable}-NOTFOUND")
+            && !word.contains('$')
+            && was_searched(command, variable);
+        let problem = "is not what a failed search leaves, so the two are never equal";
+        return is_wrong.then(|| operand.for_test(2, problem, variable, false));
+    }
+    let is_false =
+        stem.ends_with('-') || code::assignment(cx, word).is_none() && was_searched(command, named);
+    (is_false && operand.stands_alone() && !operand.is_quoted())
+        .then(|| operand.for_test(0, "is always false, whatever was found", named, false))
+}
+
+fn lone_string(cx: &Context, operand: Operand, word: &str) -> Option<Mistake> {
+    const TRUE: [&str; 4] = ["ON", "YES", "TRUE", "Y"];
+    let is_constant = || {
+        is_off(word)
+            || TRUE.iter().any(|it| it.eq_ignore_ascii_case(word))
+            || word.parse::<f64>().is_ok()
+    };
+    if !operand.stands_alone() || code::literal(word).is_none() || is_constant() {
         return None;
     }
-    let back = |count: usize| command.word(index.wrapping_sub(count));
-    let (before, after) = (back(1), command.word(index + 1));
-    let is_operand = is_comparison(&before) || is_comparison(&after);
-    let stands_alone = !is_operand && matches!(&*before, "" | "(" | "NOT" | "AND" | "OR");
-    let here = |problem, meant| Some(Mistake { problem, start: index, meant });
-    if word.starts_with("$ENV{") && word.ends_with('}') && before == "DEFINED" {
-        return here(
-            "after `DEFINED` asks for a variable that is named like the value",
-            word[1..].into(),
-        );
+    if operand.word(-1) == "OR" && is_comparison(&operand.word(-3)) {
+        let subject =
+            std::str::from_utf8(operand.command.written(operand.index.checked_sub(4)?)).ok()?;
+        let meant = format!("{subject} {} \"{word}\"", operand.word(-3));
+        return Some(operand.for_it("is compared with nothing, and so is always false", meant));
     }
-    if word.starts_with("ENV{") && word.ends_with('}') && !quoted && before != "DEFINED" {
-        let meant = if stands_alone { format!("DEFINED {word}") } else { format!("\"${word}\"") };
-        return here("does not read the environment here, so the test ignores it", meant);
-    }
-    if let Some(variable) = word.strip_suffix("-NOTFOUND").filter(|_| stands_alone && !quoted) {
-        let problem = "is always false, whatever was found";
-        let variable =
-            variable.strip_prefix("${").and_then(|it| it.strip_suffix('}')).unwrap_or(variable);
-        return match &*before {
-            "NOT" => Some(Mistake { problem, start: index - 1, meant: variable.into() }),
-            _ => here(problem, format!("NOT {variable}")),
-        };
-    }
-    let is_constant = is_off(&word)
-        || ["1", "ON", "YES", "TRUE", "Y"].iter().any(|it| it.eq_ignore_ascii_case(&word));
-    let follows_comparison = stands_alone && before == "OR" && is_comparison(&back(3));
-    if quoted
-        && follows_comparison
-        && !is_constant
-        && code::literal(&word).is_some()
-        && matches!(&*after, "" | ")" | "OR" | "AND")
-    {
-        let subject = std::str::from_utf8(command.written(index.wrapping_sub(4))).ok()?;
-        return here(
-            "is compared with nothing, and so is always false",
-            format!("{subject} {} \"{word}\"", back(3)),
-        );
-    }
-    None
+    let problem = "is a string and not the variable of that name, so it is always false";
+    code::assignment(cx, word).map(|_| operand.for_it(problem, word.into()))
+}
+
+fn macro_argument(cx: &Context, operand: Operand, word: &str) -> Option<Mistake> {
+    let is_definition =
+        |it: &CommandEditor| matches!(it.syntax().keyword, Keyword::Function | Keyword::Macro);
+    let definition = operand.command.enclosing().find(is_definition).filter(|it| it.is("macro"))?;
+    let is_variable =
+        || cx.store.existing(word).is_some_and(|it| cx.project.assigned.contains_key(&it));
+    let is_argument = matches!(word, "ARGC" | "ARGN" | "ARGV")
+        || definition.words().skip(1).any(|it| it == word) && !is_variable();
+    let problem = "is no variable in a macro, so the test does not see the caller's arguments";
+    let meant = match operand.stands_alone() {
+        true if word.starts_with("ARG") => format!("(NOT \"${{{word}}}\" STREQUAL \"\")"),
+        true => format!("${{{word}}}"),
+        false => format!("\"${{{word}}}\""),
+    };
+    (is_argument && opens_test(&operand.word(-1))).then(|| operand.for_it(problem, meant))
 }
 
 #[cfg(test)]
@@ -152,6 +243,39 @@ mod tests {
             elseif(ENV{A} STREQUAL "1") # here
             elseif(X STREQUAL "a" OR "b") # here
             endif()"#,
+        );
+    }
+
+    #[test]
+    fn knows_what_a_search_leaves() {
+        assert_marked(
+            &RULE,
+            r#"find_library(A a)
+            if(NOT DEFINED A) # here
+            elseif(A STREQUAL A-NOTFOUND)
+            endif()
+            if("${A}" STREQUAL "NOTFOUND") # here
+            endif()
+            if(A_NOTFOUND) # here
+            endif()
+            set(A NOTFOUND)
+            if(A STREQUAL NOTFOUND OR DEFINED A)
+            endif()"#,
+        );
+    }
+
+    #[test]
+    fn strings_and_macro_arguments_are_no_variables() {
+        assert_marked(
+            &RULE,
+            r#"option(A "" OFF)
+            macro(m flag)
+              if(flag) # here
+              elseif(ARGC GREATER 1) # here
+              elseif("A") # here
+              elseif(${flag} OR A STREQUAL flag)
+              endif()
+            endmacro()"#,
         );
     }
 

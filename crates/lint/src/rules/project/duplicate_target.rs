@@ -1,6 +1,7 @@
 use cmakelint_model::{Origin, ProblemKind};
 
-use super::code;
+use crate::rules::shared::code;
+use crate::rules::shared::settings::{Arising, arising_by_options, report_all};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -32,22 +33,24 @@ endif()
 
 fn check(cx: &mut Context) {
     let store = cx.store;
-    let mut reports = Vec::new();
-    for problem in &cx.project.problems {
-        let ProblemKind::DuplicateTarget { name, first } = problem.kind else { continue };
-        let when = code::plausible(cx, problem.when);
-        if !store.is_known(name) || is_tolerated_alias(cx, problem.origin) || !cx.possible(when) {
-            continue;
+    let candidates = cx.project.problems.iter().filter_map(|problem| match problem.kind {
+        ProblemKind::DuplicateTarget { name, first } if !is_tolerated_alias(cx, problem.origin) => {
+            Some((name, problem.when, (name, first, problem.origin)))
         }
+        _ => None,
+    });
+    let mut reports = Vec::new();
+    for Arising { when, found, .. } in arising_by_options(cx, candidates) {
+        let (name, first, second) = found[0];
         let name = store.show(name);
         let first = store.last_step(first).and_then(|step| code::outermost_site(cx, step));
         let report = Report::error(when, format!("the target `{name}` exists already, so CMake stops"))
-            .at(problem.origin, &name)
+            .at(second, &name)
             .note(first, "it is first made here")
             .help("give the two different names, make the settings exclude each other, or test `if(NOT TARGET)`");
         reports.push((name.into_owned(), report));
     }
-    code::report_all(cx, reports);
+    report_all(cx, reports);
 }
 
 /// Before policy CMP0107, an alias silently replaces a target of its name.

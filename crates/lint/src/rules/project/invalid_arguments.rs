@@ -4,10 +4,12 @@ use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Cond, Origin, Problem, ProblemKind, Site, Text};
-use cmakelint_syntax::Quoting;
-use rustc_hash::{FxHashMap, FxHashSet};
+use cmakelint_syntax::{Quoting, Span};
+use rustc_hash::FxHashSet;
 
-use super::{code, spelling};
+use crate::rules::shared::condition::is_comparison;
+use crate::rules::shared::settings::{Arising, arising_by_options, by_options, with_known_values};
+use crate::rules::shared::{code, spelling};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -43,20 +45,20 @@ endif()
     check: Some(check),
 };
 
-/// A command in a loop may be refused in each round, under ever larger conditions.
-const MAX_TRIES: usize = 3;
-
 fn check(cx: &mut Context) {
-    let mut tries: FxHashMap<Option<Site>, usize> = FxHashMap::default();
-    for problem in &cx.project.problems {
-        let tried =
-            tries.entry(cx.store.last_step(problem.origin).map(|step| step.site)).or_default();
+    let store = cx.store;
+    let candidates = cx.project.problems.iter().filter(|problem| {
+        matches!(problem.kind, ProblemKind::Refused(_) | ProblemKind::MixedSignatures { .. })
+    });
+    let candidates =
+        candidates.filter_map(|it| Some((store.last_step(it.origin)?.site, it.when, it)));
+    for Arising { when, found, .. } in arising_by_options(cx, candidates) {
+        let problem = Problem { when, ..found[0].clone() };
         let report = match &problem.kind {
-            ProblemKind::Refused(reason) if *tried < MAX_TRIES => refused(cx, problem, reason),
-            ProblemKind::MixedSignatures { target, other } => mixed(cx, problem, *target, *other),
-            _ => continue,
+            ProblemKind::MixedSignatures { target, other } => mixed(cx, &problem, *target, *other),
+            ProblemKind::Refused(reason) => refused(cx, &problem, reason),
+            _ => None,
         };
-        *tried += 1;
         if let Some(report) = report {
             cx.report(report);
         }
@@ -66,8 +68,7 @@ fn check(cx: &mut Context) {
 
 fn refused(cx: &Context, problem: &Problem, reason: &str) -> Option<Report> {
     let store = cx.store;
-    let when = Some(code::plausible(cx, code::with_known_values(cx, problem.when, problem.origin)))
-        .filter(|&when| cx.possible(when))?;
+    let when = by_options(cx, with_known_values(cx, problem.when, problem.origin));
     let step = store.last_step(problem.origin)?;
     let command = CommandEditor::at(store, step.site)?;
     let references: Vec<usize> =
@@ -90,7 +91,7 @@ fn refused(cx: &Context, problem: &Problem, reason: &str) -> Option<Report> {
             | "file"
             | "list"
     );
-    let is_about_count = ["argument", "operand", "condition", "needs", "requires"]
+    let is_about_count = ["argument", "operand", "condition", "needs", "requires", "no value"]
         .iter()
         .any(|word| reason.contains(word));
     let empty = if unset.is_empty() && is_about_count { references } else { unset };
@@ -124,15 +125,16 @@ fn may_vanish(command: CommandEditor, index: usize) -> bool {
     let is_reference = command.arguments()[index].quoting == Quoting::Unquoted
         && word.starts_with('$')
         && word.ends_with('}');
+    let is_name = command.position("PROPERTIES").is_some_and(|keyword| index < keyword);
     let is_condition = matches!(&*command.name(), "if" | "elseif" | "while");
-    let compares = |index: usize| super::constant_condition::is_comparison(&command.word(index));
+    let compares = |index: usize| is_comparison(&command.word(index));
     is_reference
+        && !is_name
         && (!is_condition || compares(index + 1) || index.checked_sub(1).is_some_and(compares))
 }
 
 fn mixed(cx: &Context, problem: &Problem, target: Text, other: Origin) -> Option<Report> {
     let store = cx.store;
-    let when = Some(code::plausible(cx, problem.when)).filter(|&when| cx.possible(when))?;
     let (mut plain, mut keyword) =
         (store.last_step(problem.origin)?.site, store.last_step(other)?.site);
     if CommandEditor::at(store, keyword).is_some_and(code::is_plain_link) {
@@ -166,70 +168,93 @@ fn mixed(cx: &Context, problem: &Problem, target: Text, other: Origin) -> Option
         "`target_link_libraries` is used on `{}` both with and without a keyword, so CMake stops",
         store.show(target)
     );
-    let report =
-        Report::error(when, message).at_site(plain).note(keyword, "this call has a keyword");
+    let report = Report::error(problem.when, message)
+        .at_site(plain)
+        .note(keyword, "this call has a keyword");
     Some(report.help("add `PRIVATE` or `PUBLIC` to this call").fix(fix))
-}
-
-/// The names of the generator expressions in a text, where they are written out.
-pub fn expression_names(text: &str) -> impl Iterator<Item = &str> {
-    text.split("$<").skip(1).filter_map(|rest| {
-        let name = &rest[..rest.find([':', '>'])?];
-        let is_name = name.starts_with(char::is_alphabetic)
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        is_name.then_some(name)
-    })
 }
 
 fn unknown_expressions(cx: &mut Context) {
     let store = cx.store;
-    let mut seen = FxHashSet::default();
+    let unknown = |text| {
+        code::expression_names(text).filter(|it| knowledge::generator_expression(it).is_none())
+    };
+    let (mut fine, mut found) = (FxHashSet::default(), Vec::new());
     for target in &cx.project.targets {
-        for item in target.properties.iter().flat_map(|(_, value)| value.items()) {
-            let text = store.str(item.text);
-            for name in expression_names(if text.contains('$') { text } else { "" }) {
-                if knowledge::generator_expression(name).is_none()
-                    && seen.insert((item.origin, name))
-                {
-                    let site = cx.written(item.origin, &format!("$<{name}")).map(|step| step.site);
-                    site.into_iter().for_each(|site| {
-                        unknown_expression(cx, name, store.and(target.when, item.when), site)
-                    });
-                }
+        let items = target.properties.iter().flat_map(|(_, value)| value.items());
+        for item in items.filter(|item| store.str(item.text).contains('$')) {
+            if fine.contains(&item.text) || unknown(store.str(item.text)).next().is_none() {
+                fine.insert(item.text);
+                continue;
             }
-        }
-    }
-    for (reached, command) in
-        code::reached(cx, &["add_custom_command", "add_custom_target", "add_test", "install"])
-    {
-        for (word, argument) in command.words().zip(command.arguments()) {
-            for name in expression_names(&word)
-                .filter(|name| knowledge::generator_expression(name).is_none())
-            {
-                unknown_expression(
-                    cx,
-                    name,
-                    reached.when,
-                    Site { span: argument.span, ..reached.site },
+            for name in unknown(store.str(item.text)) {
+                let site = [&format!("$<{name}"), COMPUTED].into_iter().find_map(|needle| {
+                    code::narrow(store, cx.written(item.origin, needle)?.site, needle)
+                });
+                found.extend(
+                    site.map(|site| (site, store.and(target.when, item.when), (site, name.into()))),
                 );
             }
         }
     }
+    let commands = ["add_custom_command", "add_custom_target", "add_test", "file", "install"];
+    for (reached, command) in code::reached(cx, &commands) {
+        if command.is("file") && command.word(0) != "GENERATE" {
+            continue;
+        }
+        for (word, argument) in command.words().zip(command.arguments()) {
+            let names = code::expression_names(&word)
+                .filter(|it| knowledge::generator_expression(it).is_none());
+            found.extend(names.filter_map(|name| {
+                let site = code::narrow(
+                    store,
+                    Site { span: argument.span, ..reached.site },
+                    &format!("$<{name}"),
+                )?;
+                Some((site, reached.when, (site, name.to_owned())))
+            }));
+        }
+    }
+    for Arising { when, found, .. } in arising_by_options(cx, found) {
+        let (site, name) = &found[0];
+        cx.report(unknown_expression(cx, name, when, *site));
+    }
 }
 
-fn unknown_expression(cx: &mut Context, name: &str, when: Cond, site: Site) {
-    let report = Report::error(
-        code::plausible(cx, when),
-        format!("`$<{name}>` is not a generator expression, so CMake stops"),
-    );
-    let mut report =
-        report.at_site(code::narrow(cx.store, site, &format!("$<{name}")).unwrap_or(site));
-    if let Some(meant) = spelling::meant(name, knowledge::generator_expressions().map(|it| it.0)) {
+/// How an expression starts whose name is a variable's value.
+const COMPUTED: &str = "$<${";
+
+fn unknown_expression(cx: &Context, name: &str, when: Cond, site: Site) -> Report {
+    let store = cx.store;
+    let source = &store.file(site.file).source.bytes[site.span.start as usize..];
+    if source.starts_with(COMPUTED.as_bytes()) {
+        let end = memchr::memchr(b'}', source).map_or(0, |brace| brace + 1);
+        let reference = String::from_utf8_lossy(source.get(2..end).unwrap_or_default());
+        let site = Site { span: Span { end: site.span.start + end as u32, ..site.span }, ..site };
+        let right = format!("$<BOOL:{reference}>");
+        let is_condition = source[end..].starts_with(b":") && reference.matches('{').count() == 1;
+        let message = format!(
+            "`{reference}` is `{name}` here, but the condition of a generator expression must be 0 or 1, so CMake stops"
+        );
         let fix =
-            code::respell(cx, site, &format!("$<{name}"), &format!("$<{meant}"), Safety::Safe);
-        report = report.help(format!("write `$<{meant}>`")).fix(fix);
+            code::respell(cx, site, &reference, &right, Safety::Safe).filter(|_| is_condition);
+        return Report::error(when, message)
+            .at_site(site)
+            .help(format!("write `{right}`"))
+            .fix(fix);
     }
-    cx.report(report);
+    let message = format!("`$<{name}>` is not a generator expression, so CMake stops");
+    let report = Report::error(when, message).at_site(site);
+    match spelling::meant(name, knowledge::generator_expressions().map(|it| it.0)) {
+        Some(meant) => report.help(format!("write `$<{meant}>`")).fix(code::respell(
+            cx,
+            site,
+            name,
+            meant,
+            Safety::Safe,
+        )),
+        None => report,
+    }
 }
 
 #[cfg(test)]
@@ -249,6 +274,13 @@ mod tests {
             target_link_libraries(a m) # here
             target_link_libraries(a PRIVATE dl)"#,
         );
+    }
+
+    #[test]
+    fn turns_an_option_into_a_condition() {
+        let project = "option(A \"\" ON)\nadd_library(a a.c)\ntarget_link_libraries(a $<${A}:m>)";
+        let expected = project.replace("${A}", "$<BOOL:${A}>");
+        assert_eq!(fixed(&RULE, project, "CMakeLists.txt"), (Safety::Safe, expected));
     }
 
     #[test]

@@ -1,13 +1,13 @@
-use cmakelint_edit::command::{CommandEditor, FileEditor};
+use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_knowledge::{self as knowledge, Version};
+use cmakelint_knowledge::{self as knowledge, Version, parse_version};
 use cmakelint_model::{Reached, Site};
-use cmakelint_syntax::{Keyword, Quoting, Span};
-use rustc_hash::{FxHashMap, FxHashSet};
+use cmakelint_syntax::{Quoting, Span};
+use rustc_hash::FxHashMap;
 
-use super::code;
-use super::constant_condition::is_operator;
-use super::invalid_arguments::expression_names;
+use super::version_guard::{Guards, tests_version};
+use crate::rules::shared::condition::is_operator;
+use crate::rules::shared::{code, settings};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -39,22 +39,30 @@ const OLDEST_POLICIES: Version = (3, 5);
 /// The much-used variables that an older CMake leaves empty.
 const VARIABLES: [(&str, Version); 2] =
     [("CMAKE_CURRENT_FUNCTION_LIST_DIR", (3, 17)), ("PROJECT_IS_TOP_LEVEL", (3, 21))];
+/// The compile features for the newer language standards.
+const STANDARDS: [(&str, Version); 6] = [
+    ("c_std_17", (3, 21)),
+    ("c_std_23", (3, 21)),
+    ("cxx_std_17", (3, 8)),
+    ("cxx_std_20", (3, 12)),
+    ("cxx_std_23", (3, 20)),
+    ("cxx_std_26", (3, 25)),
+];
+/// The commands that are newer than their modules.
+const MODULE_COMMANDS: [(&str, Version); 1] = [("FetchContent_MakeAvailable", (3, 14))];
+/// Since then `install(TARGETS)` has default destinations.
+const DEFAULT_DESTINATIONS: Version = (3, 14);
 
 fn check(cx: &mut Context) {
     refused_by_cmake_4(cx);
     newer_features(cx);
 }
 
-fn parse(text: &str) -> Option<Version> {
-    let mut numbers = text.split('.').map(str::parse);
-    Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
-}
-
 /// The two ends of the version that a `cmake_minimum_required` or `cmake_policy` names.
 fn range(command: CommandEditor) -> Option<(Version, Version)> {
     let word = command.word(1);
     let (low, high) = word.split_once("...").unwrap_or((&word, &word));
-    parse(low).zip(parse(high)).filter(|_| command.word(0) == "VERSION")
+    parse_version(low).zip(parse_version(high)).filter(|_| command.word(0) == "VERSION")
 }
 
 fn refused_by_cmake_4(cx: &mut Context) {
@@ -69,7 +77,7 @@ fn refused_by_cmake_4(cx: &mut Context) {
         let word = command.word(1);
         let wider = format!("{}...3.10", word.split("...").next().unwrap_or_default());
         let report = Report::error(
-            code::plausible(cx, reached.when),
+            settings::by_options(cx, reached.when),
             format!("CMake 4 refuses the policy version {word}, since it is below 3.5"),
         )
         .at_site(site)
@@ -104,7 +112,8 @@ fn newer_features(cx: &mut Context) {
     if uses.is_empty() {
         return;
     }
-    let guard_words = guard_words(cx);
+    let guards = Guards::of(cx);
+    uses.retain(|(reached, _)| !cx.is_vendored(reached.site));
     uses.retain(|(reached, feature)| {
         let sites: Vec<Site> =
             store.stack(reached.call).iter().map(|call| call.site).chain([reached.site]).collect();
@@ -112,30 +121,22 @@ fn newer_features(cx: &mut Context) {
             *version >= feature.since && sites.iter().any(|it| it.file == site.file)
         });
         let is_guarded = |&site: &Site| {
-            CommandEditor::at(store, site).is_some_and(|it| is_guarded(it, &guard_words))
+            CommandEditor::at(store, site).is_some_and(|it| guards.cover(it, feature.since))
         };
         let is_replaced = cx.project.functions.iter().any(|function| function.name == reached.name);
-        !demanded
-            && !is_replaced
-            && !sites.iter().any(is_guarded)
-            && cx.possible(code::plausible(cx, reached.when))
+        !demanded && !is_replaced && !sites.iter().any(is_guarded)
     });
-    let Some(needed) =
-        uses.iter().filter(|it| !cx.is_vendored(it.0.site)).map(|it| it.1.since).max()
-    else {
-        return;
-    };
+    let candidates = uses.into_iter().map(|it| (it.1.name.clone(), it.0.when, it));
+    let uses = settings::arising_by_options(cx, candidates);
+    let Some(needed) = uses.iter().map(|it| it.found[0].1.since).max() else { return };
     let fix = raise(cx, top, needed);
-    let mut named = FxHashSet::default();
-    for (reached, Feature { name, since, span }) in uses {
-        if cx.is_vendored(reached.site) || !named.insert(name.clone()) {
-            continue;
-        }
+    for arisen in &uses {
+        let &(reached, Feature { ref name, since, span }) = &arisen.found[0];
         let message = format!(
             "{name} needs CMake {}.{}, but the project accepts {}.{}, which lacks it",
             since.0, since.1, minimum.0, minimum.1
         );
-        let report = Report::warning(reached.when, message)
+        let report = Report::warning(arisen.when, message)
             .at_site(Site { span, ..reached.site })
             .note(top, "the minimum is set here")
             .cause("minimum")
@@ -149,29 +150,35 @@ fn newer_features(cx: &mut Context) {
 
 /// What of a builtin command is newer than the minimum.
 struct Newer {
-    command: &'static knowledge::Command,
+    name: &'static str,
+    since: Version,
     keywords: Vec<(&'static str, Version)>,
 }
 
 impl Newer {
     fn than(minimum: Version, name: &str) -> Option<Self> {
+        if let Some(&(name, since)) =
+            MODULE_COMMANDS.iter().find(|it| it.0.eq_ignore_ascii_case(name))
+        {
+            return Some(Self { name, since, keywords: Vec::new() });
+        }
         let command = knowledge::command(if name == "elseif" { "if" } else { name })?;
-        Some(Self {
-            command,
-            keywords: command.keywords.iter().copied().filter(|it| it.1 > minimum).collect(),
-        })
+        let standards = if name == "target_compile_features" { &STANDARDS[..] } else { &[] };
+        let keywords = command.keywords.iter().chain(standards).copied();
+        let keywords = keywords.filter(|keyword| keyword.1 > minimum).collect();
+        Some(Self { name: command.name, since: command.since, keywords })
     }
 
     /// The newest thing that a command uses.
     fn feature(&self, cx: &Context, command: CommandEditor, minimum: Version) -> Option<Feature> {
-        let name = self.command.name;
+        let name = self.name;
         let mut newest: Option<Feature> = None;
         let mut offer = |since: Version, span: Span, name: &dyn Fn() -> String| {
             if since > newest.as_ref().map_or(minimum, |it| it.since) {
                 newest = Some(Feature { name: name(), since, span });
             }
         };
-        offer(self.command.since, command.syntax().name, &|| format!("`{name}`"));
+        offer(self.since, command.syntax().name, &|| format!("`{name}`"));
         for (index, argument) in command.arguments().iter().enumerate() {
             let (bytes, span) = (command.written(index), argument.span);
             if let Some(&(keyword, since)) =
@@ -195,7 +202,7 @@ impl Newer {
                 && argument.quoting != Quoting::Bracket
                 && !matches!(name, "if" | "string" | "message" | "list")
             {
-                for expression in expression_names(&command.word(index)) {
+                for expression in code::expression_names(&command.word(index)) {
                     offer(
                         knowledge::generator_expression(expression).unwrap_or_default(),
                         span,
@@ -210,6 +217,11 @@ impl Newer {
                     offer(module.since, first.span, &|| format!("the module `{}`", module.name));
                 }
             }
+            ("install", [first, _, ..]) if relies_on_default_destination(cx, command) => {
+                offer(DEFAULT_DESTINATIONS, first.span, &|| {
+                    "`install(TARGETS)` without a destination".into()
+                });
+            }
             ("cmake_policy", [_, policy, ..]) => {
                 let word = command.word(1);
                 let since = word
@@ -221,6 +233,13 @@ impl Newer {
         }
         newest
     }
+}
+
+fn relies_on_default_destination(cx: &Context, install: CommandEditor) -> bool {
+    let is_compiled = |name| cx.project.resolve(name).any(|(target, _)| target.compiles());
+    install.word(0) == "TARGETS"
+        && install.words().all(|word| word != "DESTINATION" && !word.starts_with('$'))
+        && cx.store.existing(&install.word(1)).is_some_and(is_compiled)
 }
 
 /// Whether an argument that is spelt like a keyword stands where it is one, and not a name or a value.
@@ -237,7 +256,9 @@ fn is_keyword_here(command: CommandEditor, index: usize) -> bool {
                 && index + 1 < command.arguments().len()
                 && !matches!(&*command.word(index + 1), "AND" | "OR" | ")")
         }
-        "enable_language" => true,
+        // It takes this one for another name to look for, and finds the same.
+        "find_file" | "find_library" | "find_path" | "find_program" if word == "REQUIRED" => false,
+        "enable_language" | "return" => true,
         "install" if matches!(&*command.word(0), "FILES" | "PROGRAMS" | "DIRECTORY") => {
             word == "TYPE" || word.contains("_FROM_")
         }
@@ -251,65 +272,13 @@ fn is_keyword_here(command: CommandEditor, index: usize) -> bool {
     }
 }
 
-fn tests_version(guard: CommandEditor) -> bool {
-    guard.words().any(|word| {
-        let version = word.contains("CMAKE_VERSION")
-            || word.contains("CMAKE_MINOR_VERSION")
-            || word.contains("CMAKE_MAJOR_VERSION");
-        version || word == "POLICY" || word == "COMMAND"
-    })
-}
-
-/// The variables that stand for a version test: those that one sets, and the options for which
-/// one demands more.
-fn guard_words(cx: &Context) -> FxHashSet<String> {
-    let mut words = FxHashSet::default();
-    for command in cx.store.files().flat_map(|(_, file)| FileEditor::from(file).commands()) {
-        let is_test = matches!(command.syntax().keyword, Keyword::If | Keyword::ElseIf)
-            && tests_version(command);
-        let is_stop = |it: CommandEditor| it.is("message") && it.word(0).ends_with("_ERROR");
-        if is_test {
-            let block = command
-                .file
-                .commands()
-                .take(command.syntax().block_end.max(command.syntax().body_end) as usize)
-                .skip(command.index);
-            words.extend(
-                block
-                    .filter(|it| it.is("set") || it.is("option"))
-                    .map(|it| it.word(0).into_owned()),
-            );
-        }
-        if is_test && code::inside(command).any(is_stop) || command.is("cmake_minimum_required") {
-            words.extend(
-                code::guards(command)
-                    .chain([command])
-                    .flat_map(CommandEditor::words)
-                    .map(String::from),
-            );
-        }
-    }
-    words.retain(|word| !is_operator(word) && code::literal(word).is_some());
-    words
-}
-
-fn is_guarded(command: CommandEditor, words: &FxHashSet<String>) -> bool {
-    let is_guard = |guard: CommandEditor| {
-        tests_version(guard) || guard.words().any(|word| words.contains(&*word))
-    };
-    let leaves_early = |it: CommandEditor| {
-        let leaves = it.is("return") || it.is("message") && it.word(0) == "FATAL_ERROR";
-        leaves && code::guards(it).any(tests_version)
-    };
-    code::guards(command).any(is_guard)
-        || command.file.commands().take(command.index).any(leaves_early)
-}
-
 fn raise(cx: &Context, requirement: Site, needed: Version) -> Option<Fix> {
     let command = code::editable(cx, requirement)?;
     let word = command.word(1);
-    let upper =
-        word.split_once("...").map(|(_, upper)| upper).filter(|upper| parse(upper) > Some(needed));
+    let upper = word
+        .split_once("...")
+        .map(|(_, upper)| upper)
+        .filter(|upper| parse_version(upper) > Some(needed));
     let version = format!("{}.{}", needed.0, needed.1);
     let edit = command
         .replace_argument(1, upper.map_or(version.clone(), |upper| format!("{version}...{upper}")));
@@ -323,7 +292,7 @@ fn raise(cx: &Context, requirement: Site, needed: Version) -> Option<Fix> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{assert_marked, fixed};
+    use crate::testing::{assert_marked, findings, fixed};
 
     #[test]
     fn guards_count_through_calls_and_variables() {
@@ -340,8 +309,23 @@ mod tests {
               modern()
             endif()
             list(APPEND items JOIN)
+            find_program(SHELL sh REQUIRED)
             list(JOIN items , text) # here",
         );
+    }
+
+    #[test]
+    fn finds_features_that_are_no_keywords_and_guards_that_fall_short() {
+        for feature in [
+            "target_compile_features(a PRIVATE cxx_std_23)",
+            "install(TARGETS a)",
+            "include(FetchContent)\nFetchContent_MakeAvailable(b)",
+            "if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.12)\nadd_link_options(-g)\nendif()",
+        ] {
+            let project =
+                format!("cmake_minimum_required(VERSION 3.11)\nadd_library(a a.c)\n{feature}");
+            assert_eq!(findings(&RULE, &project).len(), 1, "{feature}");
+        }
     }
 
     #[test]

@@ -1,8 +1,8 @@
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Installed, Origin, ProblemKind, SOURCE_ROOT, below};
+use cmakelint_model::{Cond, Installed, Origin, ProblemKind, SOURCE_ROOT, below, path};
 
-use super::{code, spelling};
+use crate::rules::shared::{code, settings, spelling};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -32,17 +32,15 @@ add_compile_options(-Wall)
 
 fn check(cx: &mut Context) {
     let store = cx.store;
-    let mut reports = Vec::new();
+    let mut missing = Vec::new();
     for problem in &cx.project.problems {
         if let ProblemKind::MissingFile { command, path } = problem.kind
             && store.is_known(path)
         {
-            reports.extend(report(
-                cx,
-                store.str(command),
+            missing.push((
                 store.str(path),
                 problem.when,
-                problem.origin,
+                (store.str(command), store.str(path), problem.origin),
             ));
         }
     }
@@ -56,14 +54,19 @@ fn check(cx: &mut Context) {
                 .is_some_and(|it| cx.files.kind(&it).is_none() && !cx.files.is_vendored(&it))
         };
         if !path.contains("$<") && is_missing() && !may_be_generated(cx, path) {
-            reports.extend(report(cx, "install", path, install.when, install.origin));
+            missing.push((path, install.when, ("install", path, install.origin)));
         }
     }
-    code::report_all(cx, reports);
+    let reports = settings::arising_by_options(cx, missing).into_iter().filter_map(|arisen| {
+        let (command, path, origin) = arisen.found[0];
+        report(cx, command, path, arisen.when, origin)
+    });
+    let reports = reports.collect();
+    settings::report_all(cx, reports);
 }
 
 fn may_be_generated(cx: &Context, path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = path::file_name(path);
     let writers = ["add_custom_command", "add_custom_target", "execute_process"];
     cx.project.generated.iter().any(|file| cx.store.str(file.path) == path)
         || code::reached(cx, &writers)
@@ -77,7 +80,7 @@ fn report(
     when: Cond,
     origin: Origin,
 ) -> Option<(String, Report)> {
-    let when = code::plausible(cx, code::with_known_values(cx, when, origin));
+    let when = settings::by_options(cx, settings::with_known_values(cx, when, origin));
     let is_module = !path.contains('/');
     let shown =
         below(path, SOURCE_ROOT).or(is_module.then_some(path)).filter(|_| cx.possible(when))?;
@@ -88,12 +91,13 @@ fn report(
         format!("`{command}` names `{shown}`, which is not there, so {who} stops")
     };
     let slip = if is_module {
-        spelling::meant(path, knowledge::modules().map(|it| it.name)).map(|it| (path, it.into()))
+        let own = own_modules(cx);
+        let modules = knowledge::modules().map(|it| it.name).chain(own.iter().map(String::as_str));
+        spelling::meant(path, modules).map(|it| (path, it.into()))
     } else {
         slip(cx, shown)
     };
-    let name =
-        shown.strip_suffix("/CMakeLists.txt").unwrap_or(shown).rsplit('/').next().unwrap_or(shown);
+    let name = path::file_name(shown.strip_suffix("/CMakeLists.txt").unwrap_or(shown));
     let needle = slip.as_ref().map_or(name, |slip| slip.0);
     let report = Report::error(when, message).at(origin, needle);
     let report = match &slip {
@@ -106,6 +110,16 @@ fn report(
         None => report.help("correct the path, or add the file to the project"),
     };
     Some((path.into(), report))
+}
+
+/// The modules in the top directory's module path.
+fn own_modules(cx: &Context) -> Vec<String> {
+    let store = cx.store;
+    let listed = cx.project.directories[0].variables.get(store.text("CMAKE_MODULE_PATH"));
+    let directories = listed.into_iter().flat_map(|value| value.items());
+    let directories = directories.filter_map(|it| cx.model.scope.real_path(store.str(it.text)));
+    let entries = directories.flat_map(|directory| cx.files.list(&directory));
+    entries.filter_map(|(name, _)| Some(name.strip_suffix(".cmake")?.into())).collect()
 }
 
 /// The first part of a path that is not there, and the entry beside it that was likely meant.
@@ -145,6 +159,13 @@ mod tests {
             install(FILES lost.h DESTINATION include) # here
             configure_file(lost.h.in lost.h) # here"#,
         );
+    }
+
+    #[test]
+    fn corrects_the_name_of_a_module() {
+        let project =
+            "set(CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR})\ninclude(Warning)\n#--- Warnings.cmake\n";
+        assert!(fixed(&RULE, project, "CMakeLists.txt").1.contains("include(Warnings)"));
     }
 
     #[test]

@@ -1,13 +1,14 @@
 use cmakelint_edit::Safety;
-use cmakelint_edit::command::FileEditor;
+use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Answer, Cond, Origin, Search, Searcher, Site};
 use cmakelint_syntax::{Keyword, Quoting};
 use memchr::memmem;
+use rustc_hash::FxHashMap;
 
-use super::code;
-use super::constant_condition::is_operator;
-use super::spelling::{self, Slip};
+use crate::rules::shared::code;
+use crate::rules::shared::condition::{is_operator, opens_test};
+use crate::rules::shared::spelling::{self, Slip};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -38,6 +39,9 @@ target_compile_definitions(pool PRIVATE ${pool_definitions})
 
 /// Short names are too often near each other by chance.
 const MIN_LENGTH: usize = 6;
+/// These bound the search in generated code, which may have any number of like names.
+const MAX_COMPARISONS: usize = 20_000_000;
+const MAX_NEAR_MISSES: usize = 500;
 
 struct Read {
     name: String,
@@ -55,27 +59,18 @@ fn check(cx: &mut Context) {
     }
     let mut assigned: Vec<&str> = cx.project.assigned.keys().map(|&name| store.str(name)).collect();
     assigned.sort_unstable_by_key(|name| name.len());
+    let (mut budget, mut known) = (MAX_COMPARISONS, FxHashMap::default());
     for Read { name, when, site, is_tested } in reads {
         let start = assigned.partition_point(|it| it.len() + 1 < name.len());
-        let similar = assigned[start..].iter().copied().take_while(|it| it.len() <= name.len() + 1);
-        let is_builtin = ["CMAKE_", "PROJECT_"]
-            .iter()
-            .any(|it| name.get(..it.len()).is_some_and(|head| head.eq_ignore_ascii_case(it)));
-        let builtins = knowledge::variables()
-            .take(if is_builtin { usize::MAX } else { 0 })
-            .map(|it| -> &str { it });
-        let meant = match found_variable(cx, &name) {
-            Some(found) => Some(found),
-            None if cx.project.searches.iter().any(|search| may_set(cx, search, &name)) => None,
-            None => spelling::meant(
-                &name,
-                similar.filter(|it| is_meant(cx, &name, it, is_tested)).chain(builtins),
-            )
-            .map(String::from),
-        };
-        let Some(meant) = meant.filter(|_| !is_set_in_source(cx, &name)) else { continue };
-        let set =
-            store.existing(&meant).and_then(|it| store.last_step(*cx.project.assigned.get(&it)?));
+        let similar = &assigned[start..assigned.partition_point(|it| it.len() <= name.len() + 1)];
+        let meant = known.entry((name.clone(), is_tested)).or_insert_with(|| {
+            budget = budget.checked_sub(similar.len())?;
+            let meant = meant(cx, &name, is_tested, similar)?;
+            budget = budget.saturating_sub(MAX_COMPARISONS / MAX_NEAR_MISSES);
+            (!is_set_in_source(cx, &name)).then_some(meant)
+        });
+        let Some(meant) = meant.clone() else { continue };
+        let set = code::assignment(cx, &meant).and_then(|origin| store.last_step(origin));
         let message =
             format!("nothing sets `{name}`, so it is always empty, whereas `{meant}` is set");
         let report = Report::warning(store.and(when, !cx.project.blind), message)
@@ -85,6 +80,21 @@ fn check(cx: &mut Context) {
             .help(format!("write `{meant}`"));
         cx.report(report.fix(code::respell(cx, site, &name, &meant, Safety::Unsafe)));
     }
+}
+
+/// The variable that a name is a slip for. `similar` are the assigned ones of about its length.
+fn meant(cx: &Context, name: &str, is_tested: bool, similar: &[&str]) -> Option<String> {
+    if let Some(found) = found_variable(cx, name) {
+        return Some(found);
+    }
+    let is_builtin = ["CMAKE_", "PROJECT_"]
+        .iter()
+        .any(|it| name.get(..it.len()).is_some_and(|head| head.eq_ignore_ascii_case(it)));
+    let builtins =
+        is_builtin.then(knowledge::variables).into_iter().flatten().map(|it| -> &str { it });
+    let own = similar.iter().copied().filter(|it| is_meant(cx, name, it, is_tested));
+    let meant = spelling::meant(name, own.chain(builtins))?;
+    cx.project.searches.iter().all(|search| !may_set(cx, search, name)).then(|| meant.into())
 }
 
 /// The references and the bare names in conditions that are written out and that nothing assigns.
@@ -99,7 +109,7 @@ fn unassigned_reads(cx: &Context) -> Vec<Read> {
                 },
             )
             && code::literal(name).is_some()
-            && !name.starts_with("ARG")
+            && !name.starts_with("ARGV")
             && !knowledge::is_documented_variable(name)
     };
     let mut reads = Vec::new();
@@ -116,13 +126,14 @@ fn unassigned_reads(cx: &Context) -> Vec<Read> {
             is_tested: false,
         }));
     }
-    for (reached, command) in code::reached(cx, &["if", "elseif", "while", "foreach"]) {
+    for (reached, command) in code::reached(cx, &["if", "elseif", "while", "foreach", "list"]) {
         for (index, (argument, word)) in command.arguments().iter().zip(command.words()).enumerate()
         {
             let before = command.word(index.wrapping_sub(1));
             let is_variable = match command.syntax().keyword {
                 Keyword::Foreach => before == "LISTS",
-                _ => matches!(&*before, "" | "(" | "NOT" | "AND" | "OR" | "IN_LIST"),
+                Keyword::None => index == 1 && reads_list(command),
+                _ => opens_test(&before) || before == "IN_LIST",
             };
             if argument.quoting == Quoting::Unquoted
                 && is_variable
@@ -133,12 +144,18 @@ fn unassigned_reads(cx: &Context) -> Vec<Read> {
                     name: word.into(),
                     when: reached.when,
                     site: Site { span: argument.span, ..reached.site },
-                    is_tested: !command.is("foreach"),
+                    is_tested: !command.is("foreach") && !command.is("list"),
                 });
             }
         }
     }
     reads
+}
+
+/// Whether a command only reads the list that it names first.
+fn reads_list(command: CommandEditor) -> bool {
+    command.is("list")
+        && matches!(&*command.word(0), "FIND" | "GET" | "JOIN" | "LENGTH" | "SUBLIST")
 }
 
 /// A name in capitals may be the user's to give, beside a local one in lower case.
@@ -158,10 +175,7 @@ fn is_meant(cx: &Context, written: &str, other: &str, is_tested: bool) -> bool {
 
 /// Whether a variable is first set outside any function or loop.
 fn is_global(cx: &Context, name: &str) -> bool {
-    let assignment = cx
-        .store
-        .existing(name)
-        .and_then(|it| code::storing(cx.store, *cx.project.assigned.get(&it)?));
+    let assignment = code::assignment(cx, name).and_then(|it| code::storing(cx.store, it));
     assignment.is_some_and(|it| it.syntax().keyword == Keyword::None && !code::is_repeated(it))
 }
 
@@ -211,7 +225,7 @@ fn is_set_in_source(cx: &Context, name: &str) -> bool {
                 .is_some_and(|at| command.word(at.wrapping_sub(1)) == "DEFINED"),
             Keyword::Foreach => command.word(0) == name,
             Keyword::Else | Keyword::EndIf | Keyword::EndWhile => false,
-            _ => command.position(name).is_some(),
+            _ => command.words().skip(2 * usize::from(reads_list(command))).any(|it| it == name),
         })
     })
 }
@@ -234,6 +248,19 @@ mod tests {
               message("${GALE_LANES} ${USER_CHOICE}")
               message("${CMAKE_CURRENT_SOURCE_DIRS}") # here
             endif()"#,
+        );
+    }
+
+    #[test]
+    fn finds_parsed_arguments_and_lists() {
+        assert_marked(
+            &RULE,
+            r#"function(f)
+              cmake_parse_arguments(ARG "" "" "SOURCES;HEADERS" ${ARGN})
+              message("${ARG_SOURCE} ${ARG_HEADERS}") # here
+              list(LENGTH ARG_HAEDERS count) # here
+            endfunction()
+            f()"#,
         );
     }
 

@@ -1,16 +1,16 @@
 //! Rules about what CMake would refuse or get wrong in the project itself.
 
-pub mod code;
 mod constant_condition;
 mod duplicate_target;
 mod invalid_arguments;
 mod minimum_version;
 mod missing_file;
 mod misspelt_variable;
-mod spelling;
+mod target_names;
 mod unknown_command;
 mod unknown_keyword;
 mod unknown_target;
+mod version_guard;
 
 use crate::Rule;
 

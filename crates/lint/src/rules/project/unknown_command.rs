@@ -1,9 +1,13 @@
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, ProblemKind, Site};
+use cmakelint_model::{Cond, Function, ProblemKind, Site, Text, path};
+use cmakelint_syntax::Keyword;
+use rustc_hash::FxHashMap;
 
-use super::{code, spelling};
+use crate::rules::shared::code;
+use crate::rules::shared::settings::{Arising, arising_by_options};
+use crate::rules::shared::spelling::{self, Slip};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -16,7 +20,7 @@ CMake stops at a command that it does not know. Often the file that defines it i
 another option than the one that calls it. Nothing is reported where a package or a file that could
 not be read may have defined the command.
 
-The fix includes the standard module that has the command, or corrects a slip in its name.",
+The fix includes the module or the file that has the command, or corrects a slip in its name.",
     bad: "\
 project(pool C)
 check_symbol_exists(mmap sys/mman.h HAVE_MMAP)
@@ -32,18 +36,66 @@ check_symbol_exists(mmap sys/mman.h HAVE_MMAP)
 
 fn check(cx: &mut Context) {
     let store = cx.store;
-    for problem in &cx.project.problems {
-        let ProblemKind::UnknownCommand(name) = problem.kind else { continue };
-        let when = code::plausible(cx, problem.when);
-        let Some(step) = store.last_step(problem.origin).filter(|_| cx.possible(when)) else {
-            continue;
-        };
-        let Some(command) = CommandEditor::at(store, step.site) else { continue };
-        let site = Site { span: command.syntax().name, ..step.site };
-        cx.report(
-            report(cx, &store.show(name).to_ascii_lowercase(), when, site, command).at_site(site),
-        );
+    let undefined = cx.project.problems.iter().filter_map(|problem| match problem.kind {
+        ProblemKind::UnknownCommand(name) => {
+            Some((name, problem.when, store.last_step(problem.origin)?.site))
+        }
+        _ => None,
+    });
+    let candidates =
+        undefined.chain(misspelt_builtins(cx)).map(|(name, when, site)| (name, when, (name, site)));
+    for Arising { when, found, .. } in arising_by_options(cx, candidates) {
+        for (name, site) in found {
+            let Some(command) = CommandEditor::at(store, site) else { continue };
+            let site = Site { span: command.syntax().name, ..site };
+            cx.report(report(cx, &store.show(name), when, site, command).at_site(site));
+        }
     }
+}
+
+/// No package defines a near miss of a builtin's long name, whatever else it may define.
+fn misspelt_builtins<'a>(cx: &Context<'a>) -> impl Iterator<Item = (Text, Cond, Site)> + use<'a> {
+    let store = cx.store;
+    let defined = cx.project.functions.iter().map(|function| (function.name, false));
+    let mut is_slip: FxHashMap<Text, bool> = defined.collect();
+    let slips = cx.project.reached.iter().filter(move |reached| {
+        *is_slip.entry(reached.name).or_insert_with(|| {
+            let name = store.str(reached.name);
+            let is_near =
+                |it: &knowledge::Command| spelling::slip(name, it.name) == Some(Slip::Likely);
+            name.contains('_')
+                && knowledge::command(name).is_none()
+                && knowledge::commands().any(is_near)
+                && knowledge::module_defining(name).is_none()
+        })
+    });
+    slips.map(|reached| (reached.name, reached.when, reached.site))
+}
+
+/// Includes the file that defines a function, if it does nothing but define some.
+fn include_definition(
+    cx: &Context,
+    function: &Function,
+    site: Site,
+    call: CommandEditor,
+) -> Option<Fix> {
+    let store = cx.store;
+    let home = code::storing(store, function.origin)?.file;
+    let only_defines = home.commands().filter(|it| it.syntax().parent.is_none()).all(|it| {
+        use Keyword::{EndFunction, EndMacro, Function, Macro};
+        matches!(it.syntax().keyword, Function | EndFunction | Macro | EndMacro)
+            || it.is("include_guard")
+    });
+    let [from, to] = [site, store.last_step(function.origin)?.site]
+        .map(|it| store.str(store.file(it.file).model_path));
+    let relative = path::relative(path::parent(from), to);
+    let is_plain = relative.split('/').all(|name| code::literal(name).is_some() || name == "..");
+    let line = format!("include(${{CMAKE_CURRENT_LIST_DIR}}/{relative})");
+    (only_defines && is_plain && !code::is_repeated(call) && !cx.is_vendored(site)).then(|| Fix {
+        title: format!("Add `{line}`"),
+        safety: Safety::Unsafe,
+        edits: vec![call.insert_before(line)],
+    })
 }
 
 fn report(cx: &Context, name: &str, when: Cond, site: Site, command: CommandEditor) -> Report {
@@ -60,7 +112,8 @@ fn report(cx: &Context, name: &str, when: Cond, site: Site, command: CommandEdit
                 store.last_step(function.origin).map(|step| step.site),
                 "it is defined here, but later or under other settings",
             )
-            .help("define it before this call, under all the settings that reach the call");
+            .help("define it before this call, under all the settings that reach the call")
+            .fix(include_definition(cx, function, site, command));
     }
     if let Some(module) = knowledge::module_defining(name) {
         let line = match module
@@ -106,6 +159,25 @@ mod tests {
             find_package(Unseen CONFIG REQUIRED)
             unseen_tune()"#,
         );
+    }
+
+    #[test]
+    fn a_package_defines_neither_a_slip_nor_what_its_module_lacks() {
+        assert_marked(
+            &RULE,
+            "find_package(ZLIB)
+            pkg_check_modules(A a) # here
+            find_package(Unseen CONFIG REQUIRED)
+            target_link_libaries(a b) # here",
+        );
+    }
+
+    #[test]
+    fn includes_the_file_that_defines_it() {
+        let project =
+            "if(WIN32)\n  include(a.cmake)\nendif()\ntune()\n#--- a.cmake\nmacro(tune)\nendmacro()";
+        let text = fixed(&RULE, project, "CMakeLists.txt").1;
+        assert!(text.contains("include(${CMAKE_CURRENT_LIST_DIR}/a.cmake)\ntune()"), "{text}");
     }
 
     #[test]

@@ -1,8 +1,9 @@
 use cmakelint_edit::Safety;
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_model::{Arity, Stray};
+use rustc_hash::FxHashMap;
 
-use super::{code, spelling};
+use crate::rules::shared::{code, spelling};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -12,7 +13,8 @@ pub static RULE: Rule = Rule {
     summary: "A call passes a near miss of one of the function's keywords",
     explanation: "\
 `cmake_parse_arguments` takes a misspelt keyword, and all its values, for more values of the keyword
-before it, or leaves them unparsed. The function then silently does without them.
+before it, or leaves them unparsed. The function then silently does without them. Another usual name
+for a list, such as `DEPENDS` for `DEPENDS_ON` or `LIBS` for `LIBRARIES`, counts as a misspelling.
 
 Nothing is reported if the function reads its unparsed arguments, hands its arguments on, or knows
 the word in another way.
@@ -38,8 +40,25 @@ configure(pool DEFINITIONS POOL_SIZE=8)
     check: Some(check),
 };
 
+/// The names that wrappers have for the usual lists.
+const SYNONYMS: [&[&str]; 8] = [
+    &["DEFINITIONS", "DEFINES", "DEFS"],
+    &["DEPENDENCIES", "DEPENDS", "DEPS"],
+    &["DIRECTORIES", "DIRS"],
+    &["HEADERS", "HDRS"],
+    &["INCLUDES", "INCLUDE"],
+    &["LIBRARIES", "LIBS"],
+    &["OPTIONS", "OPTS"],
+    &["SOURCES", "SRCS"],
+];
+
 fn check(cx: &mut Context) {
+    let mut is_near = FxHashMap::default();
     for stray in &cx.project.strays {
+        let key = (stray.function, stray.item.text);
+        if !*is_near.entry(key).or_insert_with(|| meant(cx, stray).is_some()) {
+            continue;
+        }
         report(cx, stray).into_iter().for_each(|report| _ = cx.report(report));
     }
 }
@@ -47,9 +66,7 @@ fn check(cx: &mut Context) {
 fn report(cx: &Context, stray: &Stray) -> Option<Report> {
     let store = cx.store;
     let (function, word) = (&cx.project.functions[stray.function], store.str(stray.item.text));
-    let keywords = || function.keywords.iter().map(|keyword| store.str(keyword.0));
-    let meant = spelling::meant(word, keywords())
-        .or_else(|| keywords().find(|it| is_other_number(word, it) || is_other_number(it, word)))?;
+    let meant = meant(cx, stray)?;
     let site = cx.written(stray.item.origin, word)?.site;
     let call = CommandEditor::at(store, site)?;
     let index =
@@ -86,6 +103,27 @@ fn report(cx: &Context, stray: &Stray) -> Option<Report> {
         meant,
         Safety::Unsafe,
     )))
+}
+
+/// The keyword that a word is a slip for, or says in other words.
+fn meant<'a>(cx: &Context<'a>, stray: &Stray) -> Option<&'a str> {
+    let (store, word) = (cx.store, cx.store.str(stray.item.text));
+    let keywords =
+        || cx.project.functions[stray.function].keywords.iter().map(|it| store.str(it.0));
+    let written = nouns(word);
+    let is_about_list = written.iter().any(|noun| SYNONYMS.iter().any(|it| it[0] == *noun));
+    let in_other_words = keywords().filter(|keyword| {
+        is_other_number(word, keyword)
+            || is_other_number(keyword, word)
+            || is_about_list && written.iter().all(|noun| nouns(keyword).contains(noun))
+    });
+    spelling::meant(word, keywords()).or_else(|| in_other_words.min_by_key(|it| nouns(it).len()))
+}
+
+/// The words of a keyword, each as the first of its synonyms.
+fn nouns(keyword: &str) -> Vec<&str> {
+    let usual = |word| SYNONYMS.iter().find(|it| it.contains(&word)).map_or(word, |it| it[0]);
+    keyword.split('_').map(usual).collect()
 }
 
 /// Whether `plural` is `singular` in the plural, as `LIBRARIES` is of `LIBRARY`.
@@ -125,6 +163,7 @@ mod tests {
               add_definitions(${arg_UNPARSED_ARGUMENTS})
             endfunction()
             f(SOURCES a.c LIBRARY m) # here
+            f(SRCS a.c) # here
             f(TYPE SHARE)
             g(NDEBUG)"#,
         );

@@ -1,16 +1,12 @@
-use std::cell::OnceCell;
-
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{
-    Answer, Cond, DirectoryId, Item, Kind, Origin, ProblemKind, Provenance, Search, Site, Target,
-    Text, View,
-};
-use rustc_hash::{FxHashMap, FxHashSet};
+use cmakelint_model::{Cond, Item, Target, Text};
 
-use super::{code, spelling};
-use crate::rules::flags::hip_platform_dispatch::is_dispatched;
+use super::target_names::{dangling, known_spelling};
+use crate::rules::flags::hip_platform::{VARIABLE, is_dispatched};
+use crate::rules::shared::settings::{Arising, arising, by_options, report_all};
+use crate::rules::shared::{code, spelling};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -24,7 +20,7 @@ misspelt, made under another option, or imported in a directory whose targets ar
 
 Linking a target before it is made is fine, and so is any name that a package may provide.
 
-The fix corrects a slip in the name, or builds a program only if the target that it links exists.",
+The fix corrects a slip in the name, or runs a command or builds a program only if the target exists.",
     bad: "\
 add_library(pool pool.c)
 add_library(Pool::pool ALIAS pool)
@@ -41,212 +37,30 @@ target_link_libraries(bench PRIVATE Pool::pool)
     check: Some(check),
 };
 
-/// A name that is no target where the item holds, and the target that links it.
-type Use<'a> = (Item, Option<&'a Target>);
+/// How many of the uses of one name are shown.
+const MAX_USES: usize = 12;
 
 fn check(cx: &mut Context) {
-    let mut lookup = Lookup::default();
-    let found_later = [link_items(cx, &mut lookup), late_lookups(cx, &mut lookup)].concat();
-    let at_once = cx.project.problems.iter().filter_map(|problem| match problem.kind {
-        ProblemKind::UnknownTarget(text) => {
-            let when = cx.store.and(problem.when, !lookup.foreign(cx, text, None));
-            Some((Item { text, when, origin: problem.origin }, None))
-        }
-        _ => None,
-    });
-    let uses = at_once.chain(found_later);
-    let (mut absent, mut unknown) = (Vec::new(), Vec::new());
-    for (item, linker) in uses {
-        let reports =
-            if cx.project.names.contains_key(&item.text) { &mut absent } else { &mut unknown };
-        reports.extend(
-            report(cx, item, linker).map(|report| (cx.store.show(item.text).into_owned(), report)),
-        );
-    }
-    code::report_all(cx, absent);
-    code::report_all(cx, unknown);
-}
-
-/// The names that CMake looks up only when it generates the build system.
-fn late_lookups<'a>(cx: &Context<'a>, lookup: &mut Lookup<'a>) -> Vec<Use<'a>> {
-    let (store, mut uses) = (cx.store, Vec::new());
-    for (reached, command) in code::reached(
-        cx,
-        &["add_dependencies", "add_custom_command", "add_custom_target", "add_test"],
-    ) {
-        for (index, word) in command.words().enumerate().skip(1) {
-            let file_of =
-                word.strip_prefix("$<TARGET_FILE:").and_then(|rest| rest.strip_suffix('>'));
-            let Some(name) =
-                file_of.or(command.is("add_dependencies").then_some(&word)).and_then(code::literal)
-            else {
-                continue;
-            };
-            let text = store.text(name);
-            let when = lookup.absence(
-                cx,
-                text,
-                code::directory_of(cx, reached.site, reached.call),
-                reached.when,
-            );
-            if !when.is_false() {
-                let site =
-                    store.add_site(Site { span: command.arguments()[index].span, ..reached.site });
-                let origin = store.add_step(site, reached.call, [Origin::NONE; 2]);
-                uses.push((Item { text, when, origin }, None));
-            }
-        }
-    }
-    uses
-}
-
-fn link_items<'a>(cx: &Context<'a>, lookup: &mut Lookup<'a>) -> Vec<Use<'a>> {
-    let (store, mut uses) = (cx.store, Vec::new());
-    for target in cx.project.targets.iter().filter(|target| !target.is_imported()) {
-        let properties = ["LINK_LIBRARIES", "INTERFACE_LINK_LIBRARIES", "SOURCES"];
-        let entries = properties.iter().flat_map(|&property| {
-            let items = target.property(store, property);
-            let may_name = |item: &Item| {
-                property != "SOURCES" || store.str(item.text).contains("$<TARGET_OBJECTS:")
-            };
-            store
-                .entries(if items.iter().any(may_name) { items } else { &[] }, View::Build)
-                .into_iter()
-                .map(move |it| (property, it))
-        });
-        for (property, entry) in entries.filter(|it| !it.1.wrapping.optional) {
-            let word = store.str(entry.text);
-            let name = match word
-                .strip_prefix("$<TARGET_OBJECTS:")
-                .and_then(|rest| rest.strip_suffix('>'))
-            {
-                Some(objects) => store.text(objects),
-                None if property != "SOURCES"
-                    && (word.contains("::") || is_only_a_target(cx, entry.text)) =>
-                {
-                    entry.text
-                }
-                None => continue,
-            };
-            if code::literal(store.str(name)).is_none() {
-                continue;
-            }
-            let when =
-                lookup.absence(cx, name, target.directory, store.and(target.when, entry.when));
-            // Names are looked up where the linking command stands.
-            let Some(step) = store.last_step(entry.origin).filter(|_| !when.is_false()) else {
-                continue;
-            };
-            let when = lookup.absence(cx, name, code::directory_of(cx, step.site, step.call), when);
-            let when = if property == "INTERFACE_LINK_LIBRARIES" {
-                store.and(when, is_linked(cx, target))
-            } else {
-                when
-            };
-            uses.push((Item { text: name, when, origin: entry.origin }, Some(target)));
-        }
-    }
-    uses
-}
-
-/// Where the build links a target. Only then does CMake look at its interface.
-fn is_linked(cx: &Context, target: &Target) -> Cond {
     let store = cx.store;
-    let is_it = |name: Text| cx.project.resolve(name).any(|it| std::ptr::eq(it.0, target));
-    store.logic.any(cx.project.targets.iter().flat_map(|user| {
-        let links = user.property(store, "LINK_LIBRARIES").iter().filter(|link| is_it(link.text));
-        links.map(|link| store.and(user.when, link.when))
-    }))
-}
-
-/// Whether a name without `::` is the project's, and cannot be a library of the system instead.
-fn is_only_a_target(cx: &Context, name: Text) -> bool {
-    let has_no_file = |target: &Target| {
-        target.kinds.iter().all(|kind| matches!(kind.0, Kind::Interface | Kind::Object))
-    };
-    let word = cx.store.str(name).to_ascii_lowercase();
-    let is_project = |project: Text| word.starts_with(&cx.store.str(project).to_ascii_lowercase());
-    let is_own = cx.project.projects.first().is_some_and(|project| is_project(project.name));
-    cx.project
-        .resolve(name)
-        .any(|(target, _)| !target.is_imported() && (is_own || has_no_file(target)))
-        && !knowledge::is_system_library(&word)
-}
-
-fn namespace(name: &str) -> Option<&str> {
-    name.split_once("::").map(|(namespace, _)| namespace)
-}
-
-/// Tells where a name is no target. What that takes is worked out on first use.
-#[derive(Default)]
-struct Lookup<'a> {
-    lacks_submodule: OnceCell<bool>,
-    own_namespaces: OnceCell<FxHashSet<&'a str>>,
-    foreign: FxHashMap<(Text, Option<DirectoryId>), Cond>,
-}
-
-impl<'a> Lookup<'a> {
-    /// Where, of `when`, a directory has no such target for certain.
-    fn absence(
-        &mut self,
-        cx: &Context<'a>,
-        name: Text,
-        directory: DirectoryId,
-        when: Cond,
-    ) -> Cond {
-        let (store, project) = (cx.store, cx.project);
-        let visible = project.resolve(name).filter(|(target, _)| project.sees(directory, target));
-        let present = store.logic.any(visible.map(|(_, when)| when));
-        if store.logic.implies(when, present) {
-            return Cond::FALSE;
-        }
-        store.logic.all([when, !present, !self.foreign(cx, name, Some(directory))])
+    let mut uses = dangling(cx);
+    uses.retain(|(item, _)| !item.when.is_false());
+    if uses.is_empty() {
+        return;
     }
-
-    /// Where a package or unread code may provide a target.
-    fn foreign(&mut self, cx: &Context<'a>, name: Text, directory: Option<DirectoryId>) -> Cond {
-        let (store, project, word) = (cx.store, cx.project, cx.store.str(name));
-        *self.foreign.entry((name, directory)).or_insert_with(|| {
-            let own_namespaces = || {
-                let own = project.names.keys().filter(|&&name| is_own(cx, name));
-                own.filter_map(|&name| namespace(store.str(name))).collect()
-            };
-            let is_projects = is_own(cx, name)
-                || namespace(word)
-                    .is_some_and(|it| self.own_namespaces.get_or_init(own_namespaces).contains(it));
-            if !is_projects && *self.lacks_submodule.get_or_init(|| lacks_submodule(cx)) {
-                return Cond::TRUE;
-            }
-            let may_provide = |search: &&Search| {
-                let is_named = search.answer == Answer::Unseen
-                    && store.str(search.package).eq_ignore_ascii_case(word);
-                let owns =
-                    is_named || search.provides(store, name) && known_spelling(word).is_none();
-                let is_global =
-                    || search.arguments.iter().any(|item| store.str(item.text) == "GLOBAL");
-                (owns || !is_projects && !search.is_transparent(store))
-                    && directory.is_none_or(|it| {
-                        is_global() || project.ancestors(it).any(|it| it == search.directory)
-                    })
-            };
-            let searches = project.searches.iter().filter(may_provide).map(|search| search.when);
-            store.logic.any(searches.chain([project.blind]))
-        })
+    let unseen = made_by_package(cx);
+    let narrow = |when| by_options(cx, store.and(when, !unseen));
+    let (mut absent, mut unknown) = (Vec::new(), Vec::new());
+    let candidates = uses.into_iter().map(|it| (it.0.text, it.0.when, it));
+    for Arising { when, mut found, .. } in arising(cx, narrow, candidates) {
+        let name = found[0].0.text;
+        let reports = if cx.project.names.contains_key(&name) { &mut absent } else { &mut unknown };
+        found.dedup_by_key(|(item, _)| store.last_step(item.origin).map(|step| step.site));
+        let each = found.into_iter().take(MAX_USES);
+        let each = each.filter_map(|(item, linker)| report(cx, item.with_when(when), linker));
+        reports.extend(each.map(|report| (store.show(name).into_owned(), report)));
     }
-}
-
-/// Whether the project, and not a package or vendored code, makes a target of this name.
-fn is_own(cx: &Context, name: Text) -> bool {
-    cx.project.resolve(name).any(|(target, _)| match target.provenance {
-        Provenance::Package(_) => false,
-        Provenance::Built if !cx.project.directory(target.directory).vendored => true,
-        _ => cx.store.last_step(target.origin).is_some_and(|step| !cx.is_vendored(step.site)),
-    })
-}
-
-fn lacks_submodule(cx: &Context) -> bool {
-    let mut lists = cx.model.touched.iter().filter(|path| path.ends_with("CMakeLists.txt"));
-    lists.any(|path| cx.files.kind(path).is_none() && cx.files.is_vendored(path))
+    report_all(cx, absent);
+    report_all(cx, unknown);
 }
 
 /// Where a package's own command, such as `hip_add_executable`, makes targets that are not seen.
@@ -260,26 +74,20 @@ fn made_by_package(cx: &Context) -> Cond {
     cx.store.logic.any(cx.project.reached.iter().filter(|it| is_maker(it.name)).map(|it| it.when))
 }
 
-/// The target of one of CMake's Find modules that a name is a slip for.
-fn known_spelling(name: &str) -> Option<&'static str> {
-    let space = namespace(name)?;
-    let package = knowledge::packages().find(|it| {
-        it.has_module && it.namespaces.iter().any(|it| it.eq_ignore_ascii_case(space))
-    })?;
-    let meant = spelling::meant(name, package.targets.iter().copied())
-        .filter(|_| !package.targets.contains(&name))?;
-    // The longer lists are those of packages whose components are open-ended.
-    (package.targets.len() == 1 || meant.eq_ignore_ascii_case(name) && package.targets.len() < 4)
-        .then_some(meant)
+/// Whether a target is made only for some of HIP's platforms, and the setting has another.
+fn is_for_other_platform(cx: &Context, made: &Target, when: Cond) -> bool {
+    let store = cx.store;
+    let Some(step) = store.last_step(made.origin) else { return false };
+    let sites = store.stack(step.call).into_iter().map(|call| call.site).chain([step.site]);
+    sites.filter_map(|site| CommandEditor::at(store, site)).any(|it| is_dispatched(cx, it))
+        && store
+            .changes(&cx.nearest(when).unwrap_or_default())
+            .iter()
+            .any(|it| it.words.contains(VARIABLE))
 }
 
 fn report(cx: &Context, item: Item, linker: Option<&Target>) -> Option<Report> {
-    let store = cx.store;
-    let when = code::plausible(cx, item.when);
-    if !store.is_known(item.text) || !cx.possible(when) {
-        return None;
-    }
-    let when = Some(store.and(when, !made_by_package(cx))).filter(|&when| cx.possible(when))?;
+    let (store, when) = (cx.store, item.when);
     let name = store.show(item.text);
     let consequence = match linker {
         Some(linker) if !name.contains("::") => {
@@ -292,12 +100,11 @@ fn report(cx: &Context, item: Item, linker: Option<&Target>) -> Option<Report> {
             .at(item.origin, &name)
     };
     let report = if let Some((made, exists)) = cx.project.resolve(item.text).next() {
-        if code::storing(store, made.origin).is_some_and(is_dispatched)
-            && store.condition(when).contains("HIP_PLATFORM")
-        {
+        if is_for_other_platform(cx, made, when) {
             return None;
         }
-        let (problem, help) = match (cx.possible(store.and(when, exists)), linker) {
+        let exists = store.logic.holds(exists, &cx.nearest(when)?);
+        let (problem, help) = match (exists, linker) {
             (true, Some(_)) => (
                 "is imported in another directory and not visible here",
                 "import it in a common parent directory, or make it `GLOBAL`",
@@ -312,10 +119,11 @@ fn report(cx: &Context, item: Item, linker: Option<&Target>) -> Option<Report> {
             ),
         };
         let site = store.last_step(made.origin).and_then(|step| code::outermost_site(cx, step));
-        error(problem)
-            .note(site, "it is made here")
-            .help(help)
-            .fix(linker.and_then(|linker| skip_program(cx, linker, made, item)))
+        let fix = match linker {
+            Some(linker) => skip_program(cx, linker, made, item),
+            None => skip_command(cx, item).filter(|_| !exists),
+        };
+        error(problem).note(site, "it is made here").help(help).fix(fix)
     } else {
         let names = cx.project.names.keys().map(|&it| store.str(it));
         let meant = known_spelling(&name).or_else(|| spelling::meant(&name, names));
@@ -348,6 +156,27 @@ fn find(cx: &Context, package: &str, item: Item) -> Option<Fix> {
         title: format!("Add `{line}`"),
         safety: Safety::Safe,
         edits: vec![command.insert_before(line)],
+    })
+}
+
+/// Puts a command that does nothing but change or install a target behind a test for it.
+fn skip_command(cx: &Context, item: Item) -> Option<Fix> {
+    let site = cx.store.last_step(item.origin)?.site;
+    let command = code::editable(cx, site)?;
+    let (index, name) = (command.argument_at(site.span)?, code::literal(cx.store.str(item.text))?);
+    let is_keyword = |index| command.word(index).chars().all(|c| c.is_ascii_uppercase());
+    let is_about_it = match &*command.name() {
+        "install" | "set_property" => index == 1 && is_keyword(2),
+        "set_target_properties" => index == 0 && is_keyword(1),
+        "add_dependencies" => index == 0 || command.arguments().len() == 2,
+        other => other.starts_with("target_") && index == 0,
+    };
+    let edits = vec![command.wrap_in_if(command, format!("TARGET {name}"))];
+    let title = format!("Run this only `if(TARGET {name})`");
+    (is_about_it && command.word(index) == name).then_some(Fix {
+        title,
+        safety: Safety::Unsafe,
+        edits,
     })
 }
 
@@ -403,6 +232,64 @@ mod tests {
             add_executable(a a.c)
             target_link_libraries(a PRIVATE ZLIB::ZLIB)",
         );
+    }
+
+    #[test]
+    fn finds_dependencies_and_expressions_through_wrappers() {
+        assert_marked(
+            &RULE,
+            r#"option(TOOLS "" ON)
+            if(TOOLS)
+              add_executable(first a.c)
+              add_executable(second a.c)
+              add_executable(third a.c)
+            endif()
+            function(library name dependency)
+              add_library(${name} b.c)
+              add_dependencies(${name} ${dependency})
+            endfunction()
+            library(b first) # here
+            target_compile_definitions(b PRIVATE "TOOL=$<TARGET_FILE:second>") # here
+            target_compile_definitions(b PRIVATE "$<$<BOOL:${TOOLS}>:$<TARGET_FILE:third>>")
+            add_custom_command(TARGET third POST_BUILD COMMAND true) # here"#,
+        );
+    }
+
+    #[test]
+    fn a_package_has_the_commands_of_its_bundled_copy() {
+        assert_marked(
+            &RULE,
+            r#"option(EXTERNAL "" OFF)
+            if(EXTERNAL)
+              find_package(bind CONFIG REQUIRED)
+            else()
+              function(bind_add_module name)
+                add_library(${name} MODULE ${ARGN})
+              endfunction()
+            endif()
+            bind_add_module(a a.c)
+            target_compile_definitions(a PRIVATE A)"#,
+        );
+    }
+
+    #[test]
+    fn nobody_switches_off_both_kinds_of_library() {
+        assert_marked(
+            &RULE,
+            r#"option(WITH_SHARED "" ON)
+            option(WITH_STATIC "" OFF)
+            if(WITH_SHARED OR WITH_STATIC)
+              add_library(a a.c)
+            endif()
+            target_compile_definitions(a PRIVATE A)"#,
+        );
+    }
+
+    #[test]
+    fn installs_a_target_only_if_it_exists() {
+        const HEAD: &str = "option(A \"\" ON)\nif(A)\n  add_library(a a.c)\nendif()\n";
+        let text = fixed(&RULE, &format!("{HEAD}install(TARGETS a)\n"), "CMakeLists.txt").1;
+        assert_eq!(text, format!("{HEAD}if(TARGET a)\n  install(TARGETS a)\nendif()\n"));
     }
 
     #[test]

@@ -5,68 +5,16 @@ use std::path::Path;
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::snippets::is_name;
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_knowledge::{Module, is_documented_variable, module};
+use cmakelint_knowledge::{Module, module};
 use cmakelint_model::{
-    CallId, CallKind, Cond, DirectoryId, Function, Input, Origin, Reached, Site, Step, Store,
-    Subject, Target, Test, Text,
+    CallId, CallKind, Cond, DirectoryId, Function, Origin, Reached, Site, Step, Store, Target,
+    Text, path,
 };
 use cmakelint_syntax::{Keyword, Span};
-use rustc_hash::FxHashSet;
 
-use crate::{Context, Report};
+use crate::Context;
 
 pub const SCOPES: [&str; 3] = ["PRIVATE", "PUBLIC", "INTERFACE"];
-
-/// One mistake in more places than this is a habit, and its findings fold.
-pub const MAX_SEPARATE: usize = 3;
-
-/// Reports findings with their causes, or as one if they are a habit.
-pub fn report_all(cx: &mut Context, reports: Vec<(String, Report)>) {
-    let causes: FxHashSet<&str> = reports.iter().map(|report| &*report.0).collect();
-    let is_habit = causes.len() > MAX_SEPARATE;
-    for (cause, report) in reports {
-        cx.report(report.cause(if is_habit { String::new() } else { cause }));
-    }
-}
-
-/// `when`, as far as it needs no more than the project's options and a common toolchain.
-pub fn plausible(cx: &Context, when: Cond) -> Cond {
-    const COMMON: [&str; 7] = ["Linux", "Darwin", "Windows", "GNU", "Clang", "AppleClang", "MSVC"];
-    let store = cx.store;
-    let mut when = cx.with_defaults(when, |subject| {
-        !matches!(
-            subject,
-            Subject::Cache(_) | Subject::Toolchain(_) | Subject::Usage(_) | Subject::Unknown(_)
-        )
-    });
-    let inputs = store.logic.support(when).into_iter().filter_map(|atom| store.input(atom));
-    let mut subjects: Vec<Subject> = Vec::new();
-    for Input { about, test } in inputs {
-        match (about.subject, test) {
-            (Subject::Toolchain(_), _) if !subjects.contains(&about.subject) => {
-                subjects.push(about.subject)
-            }
-            // Users give a choice one of the values that the project knows.
-            (Subject::Cache(_), Test::Set) if !store.values_of(about).is_empty() => {
-                let known =
-                    store.logic.any(store.values_of(about).into_iter().map(|value| value.1));
-                when = store.and(when, store.or(known, !store.test(about, test)));
-            }
-            _ => {}
-        }
-    }
-    for subject in subjects {
-        let common = store
-            .values_of(subject)
-            .into_iter()
-            .filter(|value| COMMON.contains(&store.str(value.0)));
-        when = match store.logic.any(common.map(|value| value.1)) {
-            Cond::FALSE => cx.with_defaults(when, |other| other == subject),
-            common => store.and(when, common),
-        };
-    }
-    when
-}
 
 /// Each command of one of these names that ran.
 pub fn reached<'a>(
@@ -128,9 +76,8 @@ pub fn directory_of(cx: &Context, site: Site, call: CallId) -> DirectoryId {
     let outer = stack.iter().position(|call| store.str(call.name) == "add_subdirectory");
     let entered = outer
         .and_then(|outer| outer.checked_sub(1).map_or(Some(site), |inner| Some(stack[inner].site)));
-    let source =
-        entered.and_then(|site| store.str(store.file(site.file).model_path).rsplit_once('/'));
-    let index = source.and_then(|(source, _)| {
+    let source = entered.map(|site| path::parent(store.str(store.file(site.file).model_path)));
+    let index = source.and_then(|source| {
         cx.project.directories.iter().position(|it| store.str(it.source) == source)
     });
     DirectoryId(index.unwrap_or_default() as u32)
@@ -216,6 +163,16 @@ pub fn literal(text: &str) -> Option<&str> {
     text.split("::").all(is_name).then_some(text)
 }
 
+/// The names of the generator expressions in a text, where they are written out.
+pub fn expression_names(text: &str) -> impl Iterator<Item = &str> {
+    text.split("$<").skip(1).filter_map(|rest| {
+        let name = &rest[..rest.find([':', '>'])?];
+        let is_name = name.starts_with(char::is_alphabetic)
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        is_name.then_some(name)
+    })
+}
+
 pub fn is_find_module(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"Find"))
 }
@@ -245,29 +202,10 @@ pub fn is_cache_default(store: &Store, origin: Origin, needle: &str) -> bool {
     })
 }
 
-/// `when`, as far as the values of the variables that a command uses are known for certain.
-pub fn with_known_values(cx: &Context, when: Cond, origin: Origin) -> Cond {
-    let (store, project) = (cx.store, cx.project);
-    let Some(command) = storing(store, origin) else { return when };
-    let text = command.syntax().span.text(command.file.source);
-    let names = text.split("${").skip(1).filter_map(|rest| rest.split('}').next());
-    names.fold(when, |when, name| {
-        // What variables hold with other toolchains is not modelled in full.
-        let when = cx.with_defaults(when, |it| matches!(it, Subject::Toolchain(_)));
-        if is_documented_variable(name) {
-            return when;
-        }
-        let assigned = store.existing(name).and_then(|it| project.assigned.get(&it));
-        if assigned.is_none_or(|&origin| origin == Origin::NONE) {
-            let unseen =
-                project.searches.iter().filter(|it| !it.is_transparent(store)).map(|it| it.when);
-            store.and(when, !store.logic.any(unseen.chain([project.blind])))
-        } else if cx.possible(!project.blind) {
-            store.and(when, !project.blind)
-        } else {
-            when
-        }
-    })
+/// The first command that gives a variable a value, under any setting.
+pub fn assignment(cx: &Context, name: &str) -> Option<Origin> {
+    let origin = *cx.project.assigned.get(&cx.store.existing(name)?)?;
+    (origin != Origin::NONE).then_some(origin)
 }
 
 /// The module of CMake's that an `include` or a `find_package` loads.

@@ -1,0 +1,176 @@
+//! Finds flags and paths in all of a project's lists.
+
+use cmakelint_model::{
+    Cond, DirectoryId, Entry, Hole, Item, Store, Text, Value, Values, View, path,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::flag::{Flag, Holder, Owner, Role};
+use crate::Context;
+
+/// Tells whether a text, or any of its pieces, passes a test.
+pub struct Sieve<'a, F> {
+    store: &'a Store,
+    test: F,
+    known: FxHashMap<Text, bool>,
+}
+
+impl<'a, F: Fn(Text) -> bool> Sieve<'a, F> {
+    pub fn new(store: &'a Store, test: F) -> Self {
+        Self { store, test, known: FxHashMap::default() }
+    }
+
+    pub fn any(&mut self, items: &[Item]) -> bool {
+        items.iter().any(|item| self.passes(item.text))
+    }
+
+    fn passes(&mut self, text: Text) -> bool {
+        if !text.has_pieces() {
+            return (self.test)(text);
+        }
+        if let Some(&passes) = self.known.get(&text) {
+            return passes;
+        }
+        let store = self.store;
+        let passes = (self.test)(text)
+            || store
+                .holes(text)
+                .any(|hole| matches!(hole, Hole::Pieces(value) if self.any(value.items())));
+        self.known.insert(text, passes);
+        passes
+    }
+}
+
+/// The texts that the project has in each role, each once. Targets share most of theirs.
+struct Vocabulary(Vec<(Role, Text)>);
+
+impl Vocabulary {
+    fn of(cx: &Context) -> Self {
+        let (mut seen, mut texts) = (Vec::<u16>::new(), Vec::new());
+        each_list(cx, |holder, _, items| {
+            let bit = 1 << holder.role as u16;
+            for (index, text) in items.iter().map(|item| (item.text.index(), item.text)) {
+                seen.resize(seen.len().max(index + 1), 0);
+                if seen[index] & bit == 0 {
+                    seen[index] |= bit;
+                    texts.push((holder.role, text));
+                }
+            }
+        });
+        Self(texts)
+    }
+}
+
+/// The project's words in these roles that `wanted` picks, list by list. It is asked about whole
+/// items first, so it must pick every text that contains such a word.
+pub fn flags<'a>(cx: &Context<'a>, roles: &[Role], wanted: impl Fn(Text) -> bool) -> Vec<Flag<'a>> {
+    let store = cx.store;
+    let (vocabulary, mut sieve) = (cx.shared(|| Vocabulary::of(cx)), Sieve::new(store, &wanted));
+    let texts = vocabulary.0.iter().filter(|it| roles.contains(&it.0)).map(|it| it.1);
+    let passing: FxHashSet<Text> = texts.filter(|&text| sieve.passes(text)).collect();
+    let mut flags = Vec::new();
+    if passing.is_empty() {
+        return flags;
+    }
+    each_list(cx, |holder, when, items| {
+        if roles.contains(&holder.role) && items.iter().any(|item| passing.contains(&item.text)) {
+            let words = words(store, holder, items);
+            let picked = (0..words.len()).filter(|&index| wanted(words[index].0.text));
+            flags.extend(picked.map(|index| flag(store, holder, when, &words, index)));
+        }
+    });
+    flags
+}
+
+/// Visits each list of flags or paths, with where its owner exists.
+fn each_list<'a>(cx: &Context<'a>, mut visit: impl FnMut(Holder<'a>, Cond, &'a [Item])) {
+    let (store, project) = (cx.store, cx.project);
+    let mut serials = 0..;
+    let mut list = |owner, name, role, when, items| {
+        visit(Holder { serial: serials.next().unwrap_or_default(), name, owner, role }, when, items)
+    };
+    let mut properties = |owner, when, values: &'a Values| {
+        for (name, value) in values.iter().map(|(name, value)| (store.str(name), value)) {
+            if let Some(role) = Role::of_property(name) {
+                list(owner, name, role, when, value.items());
+            }
+        }
+    };
+    for (index, target) in project.targets.iter().enumerate() {
+        let owner = Owner::Target(index, target, store.str(target.name));
+        properties(owner, target.when, &target.properties);
+    }
+    for (&file, values) in &project.sources {
+        properties(Owner::Source(path::file_name(store.str(file))), Cond::TRUE, values);
+    }
+    for (directory, name, value, when) in variables(cx) {
+        if let Some(role) = Role::of_variable(name) {
+            list(Owner::Directory(directory), name, role, when, value.items());
+        }
+    }
+    for tool in &project.tools {
+        list(Owner::Command, "", Role::Tool, Cond::TRUE, std::slice::from_ref(tool));
+    }
+}
+
+/// What each directory sets, and what is forced into the cache, with where that happens.
+pub fn variables<'a>(
+    cx: &Context<'a>,
+) -> impl Iterator<Item = (DirectoryId, &'a str, &'a Value, Cond)> + use<'a> {
+    let (store, project) = (cx.store, cx.project);
+    let set = project.directories.iter().zip(0..).flat_map(move |(directory, index)| {
+        let variables = directory.variables.iter();
+        variables.map(move |it| (DirectoryId(index), store.str(it.0), it.1, directory.when))
+    });
+    let forced = project.cache.iter().filter(|entry| entry.forced);
+    set.chain(forced.map(|it| (DirectoryId::default(), store.str(it.name), &it.default, it.when)))
+}
+
+/// Each word, and whether it is part of a group.
+fn words(store: &Store, holder: Holder, items: &[Item]) -> Vec<(Entry, bool)> {
+    if holder.is_string() {
+        let split: Vec<Item> = items.iter().flat_map(|&item| store.words(item)).collect();
+        return store.entries(&split, View::Build).into_iter().map(|entry| (entry, true)).collect();
+    }
+    let mut entries = store.entries(items, View::Build);
+    if holder.is_interface() {
+        entries
+            .extend(store.entries(items, View::Install).iter().filter(|it| it.wrapping.one_view));
+    }
+    let mut words = Vec::with_capacity(entries.len());
+    for entry in entries {
+        match store.str(entry.text).strip_prefix("SHELL:") {
+            Some(group) => words.extend(
+                group
+                    .split_whitespace()
+                    .map(|word| (Entry { text: store.text(word), ..entry }, true)),
+            ),
+            None => words.push((entry, false)),
+        }
+    }
+    words
+}
+
+fn flag<'a>(
+    store: &'a Store,
+    holder: Holder<'a>,
+    exists: Cond,
+    words: &[(Entry, bool)],
+    index: usize,
+) -> Flag<'a> {
+    let (Entry { text, when, origin, wrapping }, grouped) = words[index];
+    let beside = |(other, _): &(Entry, bool)| {
+        (!store.logic.disjoint(other.when, when)).then(|| store.str(other.text))
+    };
+    Flag {
+        text,
+        word: store.str(text),
+        when: store.and(exists, when),
+        origin,
+        wrapping,
+        holder,
+        before: words[..index].iter().rev().find_map(beside).unwrap_or_default(),
+        after: words[index + 1..].iter().find_map(beside).unwrap_or_default(),
+        grouped,
+    }
+}
