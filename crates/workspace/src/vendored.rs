@@ -1,17 +1,20 @@
 //! Tells a project's own files from the third-party code that it carries.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use cmakelint_model::{Files, Scope};
+use cmakelint_model::{FileKind, Files, Scope, Source};
+use rustc_hash::FxHashMap;
 
 use crate::{Settings, discover, paths};
 
 /// Directories whose subdirectories are other people's projects, in lower case and without `-` or
 /// `_`. The files directly in them are the project's own glue.
-const HOLDERS: [&str; 13] = [
+const HOLDERS: [&str; 14] = [
     "3rdparty",
     "bundled",
+    "dependencies",
     "deps",
     "extern",
     "external",
@@ -29,11 +32,13 @@ pub struct Vendored<'a> {
     scope: &'a Scope,
     settings: &'a Settings,
     submodules: OnceCell<Vec<PathBuf>>,
+    /// Whether each directory that was asked about is, or lies in, a copy of another project.
+    copies: RefCell<FxHashMap<PathBuf, bool>>,
 }
 
 impl<'a> Vendored<'a> {
     pub fn new(scope: &'a Scope, settings: &'a Settings) -> Self {
-        Self { scope, settings, submodules: OnceCell::new() }
+        Self { scope, settings, submodules: OnceCell::new(), copies: RefCell::default() }
     }
 
     pub fn contains(&self, path: &Path, files: &dyn Files) -> bool {
@@ -46,6 +51,25 @@ impl<'a> Vendored<'a> {
             let submodules = self.submodules.get_or_init(|| self.submodules(top, files));
             submodules.iter().any(|submodule| path.starts_with(submodule))
                 || is_held(path, top, files)
+                || self.is_in_copy(
+                    if is_directory(path, files) { path } else { paths::parent(path) },
+                    top,
+                    files,
+                )
+        })
+    }
+
+    fn is_in_copy(&self, directory: &Path, top: &Path, files: &dyn Files) -> bool {
+        let root = discover::root(self.scope);
+        if top.starts_with(directory) || !directory.starts_with(root) {
+            return false;
+        }
+        let known = self.copies.borrow().get(directory).copied();
+        known.unwrap_or_else(|| {
+            let is_copy = self.is_in_copy(paths::parent(directory), top, files)
+                || is_copy(directory, root, files);
+            self.copies.borrow_mut().insert(directory.into(), is_copy);
+            is_copy
         })
     }
 
@@ -73,9 +97,61 @@ fn is_held(path: &Path, top: &Path, files: &dyn Files) -> bool {
             .iter()
             .any(|name| letters().map(|letter| letter.to_ascii_lowercase()).eq(name.bytes()))
     };
-    let is_directory = |inner: &Path| {
-        inner != path || files.kind(path) == Some(cmakelint_model::FileKind::Directory)
-    };
     let mut inner = path.ancestors().take_while(|inner| !top.starts_with(paths::parent(inner)));
-    inner.any(|inner| is_holder(paths::parent(inner)) && is_directory(inner))
+    inner.any(|inner| {
+        is_holder(paths::parent(inner)) && (inner != path || is_directory(path, files))
+    })
+}
+
+fn is_directory(path: &Path, files: &dyn Files) -> bool {
+    files.kind(path) == Some(FileKind::Directory)
+}
+
+/// Whether a directory is a project with a licence of its own, which is not the repository's.
+fn is_copy(directory: &Path, root: &Path, files: &dyn Files) -> bool {
+    let is_project = |source: Arc<Source>| {
+        let mut names = source.tree().commands.iter().map(|it| &source.bytes[it.name.range()]);
+        names.any(|name| name.eq_ignore_ascii_case(b"project"))
+    };
+    let listfile = directory.join("CMakeLists.txt");
+    files.kind(&listfile).is_some()
+        && files.read(&listfile).is_ok_and(is_project)
+        && licence(directory, files)
+            .zip(licence(root, files))
+            .is_some_and(|(own, main)| own.bytes != main.bytes)
+}
+
+fn licence(directory: &Path, files: &dyn Files) -> Option<Arc<Source>> {
+    let (name, _) = files.list(directory).into_iter().find(|(name, kind)| {
+        *kind == FileKind::File
+            && ["COPYING", "LICENCE", "LICENSE"].iter().any(|it| name.starts_with(it))
+    })?;
+    files.read(&directory.join(name)).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use cmakelint_model::MemoryFiles;
+
+    use super::*;
+
+    #[test]
+    fn a_project_with_another_licence_is_a_copy() {
+        let files = MemoryFiles::new(
+            "project(p)
+            #--- LICENSE
+            ours
+            #--- test/mock-1.2/CMakeLists.txt
+            project(mock)
+            #--- test/mock-1.2/LICENSE
+            theirs
+            #--- tool/CMakeLists.txt
+            project(tool)
+            #--- tool/LICENSE
+            ours
+            #--- end",
+        );
+        let is_copy = |path| is_copy(&MemoryFiles::path(path), &MemoryFiles::path(""), &files);
+        assert_eq!(["test/mock-1.2", "test", "tool"].map(is_copy), [true, false, false]);
+    }
 }

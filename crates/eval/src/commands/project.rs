@@ -113,6 +113,9 @@ pub fn enable_language(machine: &mut Machine, args: &[Item]) {
     for language in machine.flat(args) {
         let when = machine.and_now(language.when);
         if !when.is_false() && !matches!(machine.str(language), "NONE" | "OPTIONAL") {
+            if machine.build.languages.is_empty() {
+                machine.scopes.forget_ambient(machine.store, "CMAKE_BUILD_TYPE");
+            }
             machine.build.languages.push((language.text, when));
             machine
                 .scopes

@@ -16,7 +16,13 @@ use crate::machine::Machine;
 pub use fetch::Contents;
 
 pub fn exists(name: &str) -> bool {
-    knowledge::module(name).is_some() || find_module(name).is_some()
+    const DIRECTORIES: [&str; 3] = ["Compiler", "Internal", "Platform"];
+    match name.split_once('/') {
+        Some((directory, _)) => {
+            !name.contains('.') && (DIRECTORIES.contains(&directory) || exists(directory))
+        }
+        None => knowledge::module(name).is_some() || find_module(name).is_some(),
+    }
 }
 
 fn find_module(name: &str) -> Option<&'static knowledge::Package> {
@@ -32,7 +38,14 @@ pub fn include(machine: &mut Machine, argument: Item, name: &str) {
             _ = machine.find_package(&[package], Searcher::FindPackage)
         });
     }
-    for name in knowledge::module(name).into_iter().flat_map(|module| module.commands) {
+    // A part of a module is taken to define all that the whole does.
+    let whole = name.split('/').next().unwrap_or(name);
+    let commands = knowledge::module(whole).map(|module| module.commands);
+    let commands = commands.or_else(|| find_module(whole).map(|package| package.commands));
+    if commands.is_none() {
+        machine.open_commands = machine.store.or(machine.open_commands, machine.now);
+    }
+    for name in commands.unwrap_or_default() {
         let text = machine.text(name);
         if !machine
             .callees

@@ -214,15 +214,18 @@ impl Machine<'_> {
             "INSTALL_PREFIX_INITIALIZED_TO_DEFAULT" => {
                 flag(!store.test(Subject::Cache(store.text("CMAKE_INSTALL_PREFIX")), Test::Set))
             }
-            "BUILD_TYPE" if self.request.defaults => fixed(""),
             "BUILD_TYPE" => {
                 let subject = Subject::Cache(name);
-                vec![Item {
-                    text: store.opaque(subject),
-                    when: store.test(subject, Test::Set),
-                    origin: Origin::NONE,
-                }]
-                .into()
+                let given = if self.request.defaults {
+                    Cond::FALSE
+                } else {
+                    store.test(subject, Test::Set)
+                };
+                // Enabling a language defines it as empty.
+                let defined = store.or(given, (!self.build.languages.is_empty()).into());
+                let chosen =
+                    (!given.is_false()).then(|| item(store.str(store.opaque(subject)), given));
+                Value::new(defined, chosen.into_iter().collect())
             }
             "EXE_LINKER_FLAGS"
             | "SHARED_LINKER_FLAGS"

@@ -162,7 +162,12 @@ fn unguarded(cx: &Context, when: Cond, name: Text) -> Cond {
             other == subject && (!about.derivation.is_empty() || matches!(test, Test::Other { .. }))
         }
     });
-    if is_guarded { Cond::FALSE } else { unset }
+    // Code for one particular machine may count on that machine's environment.
+    if is_guarded {
+        Cond::FALSE
+    } else {
+        cx.with_defaults(unset, |it| matches!(it, Subject::Machine(_)))
+    }
 }
 
 fn report(store: &Store, when: Cond, text: Text, name: Text, place: &str) -> Report {

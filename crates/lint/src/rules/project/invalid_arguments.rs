@@ -277,6 +277,16 @@ mod tests {
     }
 
     #[test]
+    fn the_build_type_is_undefined_until_a_language_is_enabled() {
+        const DEFAULT: &str = "if(NOT DEFINED CMAKE_BUILD_TYPE)
+            set(CMAKE_BUILD_TYPE Release CACHE STRING \"\")
+            endif()";
+        const TEST: &str = "if(${CMAKE_BUILD_TYPE} STREQUAL Debug)";
+        assert_marked(&RULE, &format!("{DEFAULT}\nproject(p C)\n{TEST}\nendif()"));
+        assert_marked(&RULE, &format!("project(p C)\n{DEFAULT}\n{TEST} # here\nendif()"));
+    }
+
+    #[test]
     fn turns_an_option_into_a_condition() {
         let project = "option(A \"\" ON)\nadd_library(a a.c)\ntarget_link_libraries(a $<${A}:m>)";
         let expected = project.replace("${A}", "$<BOOL:${A}>");

@@ -153,6 +153,7 @@ mod tests {
         assert_marked(
             &RULE,
             r#"include(site.cmake OPTIONAL)
+            include(FindCUDA/select_compute_arch)
             file(WRITE ${CMAKE_SOURCE_DIR}/made.h "")
             install(FILES made.h ${CMAKE_BINARY_DIR}/built.h DESTINATION include)
             install(FILES extra.h DESTINATION include OPTIONAL)

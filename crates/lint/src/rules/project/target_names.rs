@@ -95,7 +95,7 @@ impl<'a> Lookup<'a> {
         let store = cx.store;
         let (names, links) = (NAMING.contains(&property), property.ends_with("LINK_LIBRARIES"));
         let has_expression = |item: &Item| store.str(item.text).contains("$<TARGET_");
-        if !names && !(EVALUATED.contains(&property) && items.iter().any(has_expression)) {
+        if !(names || EVALUATED.contains(&property) && items.iter().any(has_expression)) {
             return;
         }
         for entry in store.entries(items, View::Build).iter().filter(|it| !it.wrapping.optional) {
