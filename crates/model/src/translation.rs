@@ -11,6 +11,8 @@ pub struct Translation<'a> {
     from: &'a Store,
     to: &'a Store,
     atoms: FxHashMap<Atom, Cond>,
+    /// How many inputs each store had when they were last paired.
+    paired: [usize; 2],
     conditions: FxHashMap<Cond, Cond>,
     are_alike: FxHashMap<(Text, Text), bool>,
 }
@@ -27,18 +29,29 @@ struct Meaning {
 
 impl<'a> Translation<'a> {
     pub fn new(from: &'a Store, to: &'a Store) -> Self {
-        let (mut atoms, counterparts) = (FxHashMap::default(), by_meaning(to));
+        let (atoms, conditions, are_alike) = Default::default();
+        Self { from, to, atoms, paired: [0; 2], conditions, are_alike }
+    }
+
+    /// Reading a generator expression makes inputs, so this may be due again at any time.
+    fn pair_inputs(&mut self) {
+        let Self { from, to, .. } = *self;
+        let counts = [from, to].map(|store| store.inputs.borrow().meanings.len());
+        if std::mem::replace(&mut self.paired, counts) == counts {
+            return;
+        }
+        let counterparts = by_meaning(to);
         for (meaning, inputs) in by_meaning(from) {
             let pairs = inputs.into_iter().zip(counterparts.get(&meaning).into_iter().flatten());
-            atoms.extend(
-                pairs.map(|((atom, old), &(_, new))| (atom, counterpart(from, old, to, new))),
-            );
+            for ((atom, old), &(_, new)) in pairs {
+                self.atoms.entry(atom).or_insert_with(|| counterpart(from, old, to, new));
+            }
         }
-        Self { from, to, atoms, conditions: FxHashMap::default(), are_alike: FxHashMap::default() }
     }
 
     /// An input that the other analysis does not have keeps its default.
     pub fn condition(&mut self, when: Cond) -> Cond {
+        self.pair_inputs();
         let Self { from, to, .. } = *self;
         let mut meaning = |atom| {
             *self.atoms.entry(atom).or_insert_with(|| match from.logic.prior(atom) {

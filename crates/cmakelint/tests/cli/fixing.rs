@@ -53,6 +53,17 @@ fn any_number_of_fixes_takes_a_few_analyses() {
 }
 
 #[test]
+fn what_several_fixes_need_is_added_once() {
+    let searches =
+        "@PACKAGE_INIT@\nfind_package(ZLIB REQUIRED)\n\nfind_package(BZip2 REQUIRED)\n\n";
+    let tree = Scratch::new(&PACKAGE.replace("@PACKAGE_INIT@\n", searches));
+    tree.run(&["--fix"]);
+    let config = tree.read("cmake/DemoConfig.cmake.in");
+    assert_eq!(config.matches("find_dependency(").count(), 3, "{config}");
+    assert_eq!(config.matches("include(CMakeFindDependencyMacro)").count(), 1, "{config}");
+}
+
+#[test]
 fn keeps_mark_line_ends_and_encoding() {
     let tree = Scratch::new(DEFINITION);
     let saved = |text: String| {

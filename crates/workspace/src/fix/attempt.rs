@@ -46,6 +46,15 @@ pub enum Failure {
     Error(Error),
 }
 
+impl Failure {
+    pub fn objections(self) -> Result<Vec<Objection>, Error> {
+        match self {
+            Self::Objections(objections) => Ok(objections),
+            Self::Error(error) => Err(error),
+        }
+    }
+}
+
 pub struct Fixer<'a> {
     pub job: Job<'a>,
     pub text_only: bool,

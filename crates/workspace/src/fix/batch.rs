@@ -32,9 +32,8 @@ pub fn with_repeats(finding: &Finding) -> impl Iterator<Item = &Finding> {
 /// others. To keep them apart takes a round for each.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Crowding {
-    /// Their edits do not even touch.
-    None,
-    /// They may add at one place, unless they add the same command, such as an `include`.
+    /// Their edits do not even touch, but for additions at one place. Of those that add the same
+    /// command there, or the same `include` anywhere in a file, only the first is taken.
     Additions,
     /// Their edits do not overlap. The last that takes text from a command is still left for later,
     /// as only it can see that the command is then empty.
@@ -50,9 +49,15 @@ pub fn compatible<'a>(
     let (mut batch, mut waiting): (Vec<_>, Vec<_>) =
         proposals(findings).into_iter().partition(|it| taken.take(&it.edits, 1));
     match crowding {
-        Crowding::None => return batch,
         Crowding::Additions => {
-            let mut added: FxHashSet<_> = batch.iter().flat_map(Proposal::additions).collect();
+            let mut added = FxHashSet::default();
+            batch.sort_by_key(|it| it.edits.iter().map(|edit| edit.span.start).min());
+            batch.retain(|proposal| {
+                let lines: Vec<_> = proposal.additions().collect();
+                let is_repeat = lines.iter().any(|it| is_include(&it.1) && added.contains(it));
+                added.extend(lines.into_iter().filter(|_| !is_repeat));
+                !is_repeat
+            });
             waiting.retain(|it| !it.replaces() && it.additions().all(|line| added.insert(line)));
         }
         Crowding::All => {
@@ -88,6 +93,10 @@ impl Proposal<'_> {
                 .map(|it| (edit.path.clone(), it))
         })
     }
+}
+
+fn is_include(line: &[u8]) -> bool {
+    line.strip_prefix(b"include").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"("))
 }
 
 fn proposals<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Proposal<'a>> {

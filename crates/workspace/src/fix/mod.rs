@@ -17,7 +17,7 @@ use cmakelint_lint::{Finding, Group, Severity};
 use rustc_hash::FxHashMap;
 
 use crate::{Analysis, Checked, Error, FileChange, Job, ParseCache, Report, Run, rules};
-use attempt::{Edited, Failure, Fixer, State};
+use attempt::{Edited, Fixer, State};
 use batch::{Crowding, Proposal};
 use judge::{Identity, Objection};
 
@@ -129,51 +129,63 @@ impl Rounds<'_> {
     fn round(&mut self, state: &State, mut batch: Vec<Proposal>) -> Result<Option<State>, Error> {
         batch.sort_by_key(|proposal| proposal.findings[0].severity);
         while !batch.is_empty() {
-            match self.fixer.attempt(state, &batch) {
+            let mut objections = match self.fixer.attempt(state, &batch) {
                 Ok(next) => {
                     self.fixed.extend(batch.into_iter().flat_map(|it| it.findings).cloned());
                     return Ok(Some(next));
                 }
-                Err(Failure::Objections(objections)) => self.narrow(&mut batch, objections),
-                Err(Failure::Error(error)) => return Err(error),
+                Err(failure) => failure.objections()?,
+            };
+            if objections.iter().all(|objection| objection.culprit.is_none()) {
+                // Fixes of errors may uncover other errors, so they do best by themselves.
+                let errors = batch.partition_point(|it| it.findings[0].severity == Severity::Error);
+                if (1..batch.len()).contains(&errors) {
+                    batch.truncate(errors);
+                    continue;
+                }
+                objections = self.bisect(state, &batch, objections)?;
             }
+            self.remove_culprits(&mut batch, objections);
         }
         Ok(None)
     }
 
-    /// Takes the culprits out of a batch, or where none is known, a part that may hold them.
-    fn narrow(&mut self, batch: &mut Vec<Proposal>, objections: Vec<Objection>) {
+    /// Blames the last of the shortest start of a batch that is objected to.
+    fn bisect(
+        &self,
+        state: &State,
+        batch: &[Proposal],
+        mut objections: Vec<Objection>,
+    ) -> Result<Vec<Objection>, Error> {
+        let (mut good, mut bad) = (0, batch.len());
+        while good + 1 < bad {
+            let middle = good.midpoint(bad);
+            match self.fixer.attempt(state, &batch[..middle]) {
+                Ok(_) => good = middle,
+                Err(failure) => (bad, objections) = (middle, failure.objections()?),
+            }
+        }
+        objections.iter_mut().for_each(|it| it.culprit = it.culprit.or(Some(good)));
+        Ok(objections)
+    }
+
+    fn remove_culprits(&mut self, batch: &mut Vec<Proposal>, objections: Vec<Objection>) {
         let mut reasons = FxHashMap::default();
         for Objection { reason, culprit } in objections {
             tracing::info!(?reason, ?culprit, of = batch.len(), "fix objected to");
-            if let Some(culprit) = culprit.or((batch.len() == 1).then_some(0)) {
-                reasons.entry(culprit).or_insert(reason);
-            }
-        }
-        let errors =
-            batch.iter().take_while(|it| it.findings[0].severity == Severity::Error).count();
-        if reasons.is_empty() && (1..batch.len()).contains(&errors) {
-            // Fixes of errors may uncover other errors, so they do best by themselves.
-            return batch.truncate(errors);
-        }
-        // What replaces text in a crowd may be wrong only there.
-        let is_suspect = |(index, it): (usize, &Proposal)| {
-            it.is_crowded && (reasons.is_empty() || it.replaces() && reasons.contains_key(&index))
-        };
-        if batch.iter().enumerate().any(is_suspect) {
-            self.most_crowding =
-                if reasons.is_empty() { Crowding::None } else { Crowding::Additions };
-            return batch.retain(|proposal| !proposal.is_crowded);
-        }
-        if reasons.is_empty() {
-            return batch.truncate(batch.len() / 2);
+            reasons.entry(culprit).or_insert(reason);
         }
         for (index, proposal) in std::mem::take(batch).into_iter().enumerate() {
-            match reasons.get(&index) {
-                Some(reason) => self
-                    .rejected
-                    .extend(proposal.findings.iter().map(|it| (Identity::of(it), reason.clone()))),
+            match reasons.get(&Some(index)) {
                 None => batch.push(proposal),
+                // What replaces text in a crowd may be wrong only there.
+                Some(_) if proposal.is_crowded && proposal.replaces() => {
+                    self.most_crowding = Crowding::Additions;
+                }
+                Some(reason) => {
+                    let identities = proposal.findings.iter().map(|it| Identity::of(it));
+                    self.rejected.extend(identities.map(|it| (it, reason.clone())));
+                }
             }
         }
     }

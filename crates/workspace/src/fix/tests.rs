@@ -46,8 +46,7 @@ fn attempt_on(project: &str, safety: Safety, edits: &[(&str, &str)]) -> Result<S
             (vec![&before.report.findings[0]], edits.iter().map(edit).collect());
         match fixer.attempt(&before, &[Proposal { findings, edits, is_crowded: false }]) {
             Ok(after) => Ok(String::from_utf8_lossy(&after.files.overlay[file].bytes).into()),
-            Err(Failure::Objections(objections)) => Err(objections[0].reason.clone()),
-            Err(Failure::Error(error)) => panic!("{error}"),
+            Err(failure) => Err(failure.objections().unwrap().remove(0).reason),
         }
     })
 }
@@ -125,6 +124,14 @@ fn tests_that_change_places_are_no_change() {
     );
     let earlier = "STRING \"\")\nif(Y AND KIND STREQUAL c)\nendif()";
     assert_eq!(attempt_on(&project, Safety::Safe, &[MEND, ("STRING \"\")", earlier)]).err(), None);
+}
+
+#[test]
+fn a_flag_may_move_with_its_generator_expression() {
+    let project = PROJECT.replace("-DDEMO", "$<$<CONFIG:Debug>:-DDEMO>");
+    assert_eq!(attempt_on(&project, Safety::Safe, &[MEND, ("-DDEMO", "DEMO")]).err(), None);
+    let other = attempt_on(&project, Safety::Safe, &[MEND, ("Debug>:-DDEMO", "Release>:DEMO")]);
+    assert!(other.is_err_and(|reason| reason.contains("would lose `-DDEMO`")));
 }
 
 #[test]
