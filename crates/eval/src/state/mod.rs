@@ -4,6 +4,7 @@ mod ambient;
 mod layers;
 pub mod lists;
 mod scopes;
+mod symbols;
 pub mod toolchain;
 mod variables;
 

@@ -1,12 +1,9 @@
 //! Reading and writing variables, the cache and the environment under the current condition.
 
-use cmakelint_model::{Access, Cond, Item, Origin, Site, Subject, Test, Text, Value};
+use cmakelint_model::{Cond, Item, Origin, Subject, Test, Text, Value};
 
 use super::{Layers, Use, lists};
 use crate::machine::Machine;
-
-/// How often one site is recorded for editors.
-const MAX_RECORDS: u8 = 8;
 
 impl Machine<'_> {
     /// What `${name}` is. The items are not yet narrowed to the current condition.
@@ -189,36 +186,6 @@ impl Machine<'_> {
         self.mark_assigned(name);
         if self.symbols.is_some() {
             self.record(name, None, value, true);
-        }
-    }
-
-    /// Notes for editors that an argument names a variable that is read.
-    #[inline]
-    pub fn note_read(&mut self, name: Item, value: &Value) {
-        if self.symbols.is_some() {
-            self.record(name, None, value, false);
-        }
-    }
-
-    #[cold]
-    pub fn record(&mut self, name: Item, site: Option<Site>, value: &Value, written: bool) {
-        let Some(site) = site.or_else(|| self.store.last_step(name.origin).map(|step| step.site))
-        else {
-            return;
-        };
-        let count = self.recorded.entry((site, name.text)).or_default();
-        if *count < MAX_RECORDS {
-            *count += 1;
-            let access = Access {
-                name: name.text,
-                site,
-                origin: name.origin,
-                when: self.now,
-                value: value.clone(),
-            };
-            if let Some(symbols) = &mut self.symbols {
-                if written { symbols.writes.push(access) } else { symbols.reads.push(access) }
-            }
         }
     }
 }
