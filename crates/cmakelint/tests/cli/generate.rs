@@ -204,3 +204,16 @@ fn helpers_that_all_link_each_other_are_each_made_once() {
     project.run(&["generate"]).assert_says(0, "wrote");
     assert_eq!(project.read(CONFIG).matches("add_library(").count(), 41);
 }
+
+#[test]
+fn a_setting_that_builds_no_library_or_installs_no_header_still_works() {
+    let optional = "option(WREN \"\" ON)\noption(TOOLS \"\" OFF)\nif(TOOLS)\nadd_library(wren_tools tools/a.c)\n\
+        target_include_directories(wren_tools PUBLIC tools)\nendif()\nif(WREN)\nadd_library(wren ";
+    let listfile = BARE.replace("add_library(wren ", optional).replacen("#---", "endif()\n#---", 1);
+    let project = Scratch::new(&format!("{listfile}#--- tools/a.c\nint a;\n"));
+    project.run(&["generate"]).assert_says(0, "wrote");
+    assert_eq!(project.found(&[]), [""; 0]);
+    assert!(project.run(&["verify", "-DWREN=OFF", "-DTOOLS=ON"]).stdout.starts_with("works"));
+    let nothing = project.run(&["verify", "-DWREN=OFF"]);
+    assert!(nothing.stderr.contains("producer-install"), "{nothing:#?}");
+}

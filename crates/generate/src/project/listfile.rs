@@ -47,7 +47,9 @@ pub(super) fn files<'a>(
     context.note(format!("find_package({}) gives {}", context.name, listed(public)));
 
     let mut script = preamble(context);
-    for part in [&interfaces.script, &context.take_probes(&rules), &rules] {
+    let mut guarded = unless_empty(context, libraries);
+    guarded.blank().append(&rules);
+    for part in [&interfaces.script, &context.take_probes(&guarded), &guarded] {
         script.blank().append(part);
     }
     let listfile = GeneratedFile::new(
@@ -80,6 +82,24 @@ fn preamble(context: &Context) -> Script {
         });
     }
     script.blank().line("include(GNUInstallDirs)");
+    script
+}
+
+/// Ends the listfile where none of the targets is built, as CMake refuses an empty export set.
+fn unless_empty(context: &Context, libraries: &[Library]) -> Script {
+    let mut script = Script::default();
+    let public = || libraries.iter().filter(|library| library.is_public);
+    let is_built = context.store.logic.any(public().map(|library| library.when));
+    let lack =
+        |library: &Library| Some(format!("NOT ({})", context.guard(&library.check, Cond::TRUE)?));
+    if context.existing.sets.is_empty()
+        && let Some(lacks) = public().map(lack).collect::<Option<Vec<_>>>()
+        && context.is_possible(!is_built)
+    {
+        script.block("if", &lacks.join("\n    AND "), |script| {
+            script.line("return()");
+        });
+    }
     script
 }
 

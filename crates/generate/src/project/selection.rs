@@ -71,7 +71,10 @@ fn by_convention<'a>(context: &Context<'a>) -> Vec<Library<'a>> {
         libraries.into_iter().partition(|library| is_for_developers(context, library));
     // What a test framework offers its users is all named after tests.
     if candidates.is_empty() {
-        candidates.extend(auxiliary.extract_if(.., |library| is_aliased(context, library)));
+        let is_offered = |library: &mut Library| {
+            is_aliased(context, library) && context.holds_by_default(library.when)
+        };
+        candidates.extend(auxiliary.extract_if(.., is_offered));
     }
 
     let uses = Uses::of(context, &candidates);

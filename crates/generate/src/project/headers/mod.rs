@@ -10,6 +10,7 @@ use cmakelint_edit::snippets::Script;
 use cmakelint_model::path::{ancestors, normalize, parent};
 use cmakelint_model::{BUILD_ROOT, Cond, Text, below};
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 
 pub(super) use self::places::{destination, file_sets};
 use self::places::{directories, installed_at, is_in_file_set, public_headers};
@@ -30,6 +31,8 @@ pub(super) struct Headers {
     directories: BTreeMap<String, Option<String>>,
     /// Those that are yet to be installed.
     pending: Checks<Root>,
+    /// Each target's roots, whoever installs them.
+    roots: Vec<(Text, Root)>,
 }
 
 /// An include directory, and its place in the prefix.
@@ -60,11 +63,8 @@ impl Headers {
             }
             return Ok(this);
         }
-        this.script = this.rules(context, libraries);
-        let has_file_sets = libraries.iter().any(|library| !file_sets(context, library).is_empty());
-        if this.script.is_empty() && !has_file_sets {
-            this.drop_empty_destinations(context);
-        }
+        let empty = this.write_rules(context, libraries);
+        this.drop_empty_destinations(context, &empty);
         Ok(this)
     }
 
@@ -74,15 +74,19 @@ impl Headers {
         for (directory, check) in directories(context, library) {
             let known = self.directories.entry(directory.clone());
             let place = known.or_insert_with(|| installed_at(context, &directory));
-            own.insert(place.as_ref().unwrap_or(&destination).clone());
-            if place.is_none() && !is_in_file_set(context, library, &directory) {
-                let root = Root { directory, destination: destination.clone() };
-                self.pending.widen(context.store, root, &check);
+            let is_pending = place.is_none() && !is_in_file_set(context, library, &directory);
+            let root =
+                Root { directory, destination: place.as_ref().unwrap_or(&destination).clone() };
+            own.insert(root.destination.clone());
+            if is_pending {
+                self.pending.widen(context.store, root.clone(), &check);
             }
+            self.roots.push((library.id, root));
         }
     }
 
-    fn rules(&self, context: &Context, libraries: &[Library]) -> Script {
+    /// Returns the roots from which nothing is installed.
+    fn write_rules(&mut self, context: &Context, libraries: &[Library]) -> FxHashSet<Root> {
         let mut declared = tree::Declared::new();
         for library in libraries {
             let is_placed = !matches!(self.public_headers(context, library), PublicHeaders::Apart);
@@ -94,12 +98,16 @@ impl Headers {
             context.build.generated.iter().map(|file| normalize(context.store.str(file.path)));
         let configured: BTreeSet<_> =
             paths.filter(|path| below(path, context.source).is_some()).collect();
-        let mut script = Script::default();
+        let (script, mut empty) = (&mut self.script, FxHashSet::default());
         for (root, check) in self.pending.iter() {
             let rules = match below(&root.directory, BUILD_ROOT) {
                 Some(_) => rules::generated(context, root, &written, check.when),
                 None => tree::install(context, root, &roots, &declared, &configured),
             };
+            let is_declared = || declared.keys().any(|file| below(file, &root.directory).is_some());
+            if rules.is_empty() && !is_declared() {
+                empty.insert(root.clone());
+            }
             script.append_guarded(context.guard(check, Cond::TRUE).as_deref(), &rules);
         }
         let installed = rules::installed_headers(context);
@@ -109,19 +117,21 @@ impl Headers {
                 script.append(&tree::complete(context, &root, &installed));
             }
         }
-        script
+        empty
     }
 
     /// CMake refuses an imported target whose include directory is not there.
-    fn drop_empty_destinations(&mut self, context: &Context) {
-        let is_filled = |place: &str| {
-            let mut installs = context.existing.installs.iter();
-            installs.any(|install| below(context.store.str(install.destination), place).is_some())
+    fn drop_empty_destinations(&mut self, context: &Context, empty: &FxHashSet<Root>) {
+        let is_filled = |root: &&Root| {
+            let mut places = context.existing.installs.iter().map(|install| install.destination);
+            places.any(|place| below(context.store.str(place), &root.destination).is_some())
         };
-        let places: BTreeSet<_> = self.pending.keys().map(|root| &root.destination).collect();
-        let empty: BTreeSet<_> = places.into_iter().filter(|place| !is_filled(place)).collect();
-        for own in self.destinations.values_mut() {
-            own.retain(|place| !empty.contains(place));
+        let unfilled: FxHashSet<_> = empty.iter().filter(|root| !is_filled(root)).collect();
+        let filled = self.roots.iter().filter(|(_, root)| !unfilled.contains(root));
+        let filled: FxHashSet<_> =
+            filled.map(|(target, root)| (target, &root.destination)).collect();
+        for (target, own) in &mut self.destinations {
+            own.retain(|place| filled.contains(&(target, place)));
         }
     }
 

@@ -59,6 +59,8 @@ pub struct PcFile<'a, 'b> {
     fields: BTreeMap<Field, Checks<String>>,
     /// The code that sets the variables in those words.
     steps: Script,
+    /// The dependencies that are left out for want of a pkg-config name.
+    pub unnamed: Vec<String>,
     /// The targets whose usage has been added, and whether for static linking only.
     visits: Visits<(*const Target, bool)>,
 }
@@ -70,9 +72,9 @@ impl<'a, 'b> PcFile<'a, 'b> {
         headers: &'b Headers,
         library: &'b Library<'b>,
     ) -> Self {
-        let (fields, steps) = Default::default();
+        let (fields, steps, unnamed) = Default::default();
         let visits = Visits::new(Check::always());
-        let mut this = Self { context, modules, headers, library, fields, steps, visits };
+        let mut this = Self { context, modules, headers, library, fields, steps, unnamed, visits };
         this.add_file();
         library.variants.iter().for_each(|target| this.add_usage(target, &Check::always(), false));
         this.add_cxx_runtime();
@@ -218,12 +220,8 @@ impl<'a, 'b> PcFile<'a, 'b> {
         };
         match context.listfile.quoted_content(&flag).filter(|_| self.is_portable(text)) {
             Some(word) => self.add(field, word, check),
-            None => self.leave_out(&format!("`{}`", context.store.show(text))),
+            None => context.note(format!("the .pc files leave out `{}`", context.store.show(text))),
         }
-    }
-
-    fn leave_out(&self, what: &str) {
-        self.context.note(format!("the .pc files leave out {what}"));
     }
 
     fn add_link(&mut self, owner: Owner, link: &Link, outer: &Check, link_only: bool) {
@@ -323,9 +321,7 @@ impl<'a, 'b> PcFile<'a, 'b> {
                 self.computed("if_known", &module, &identifier(&format!("pc_module_{module}")));
             self.add(requires, word, check);
         } else {
-            self.leave_out(&format!(
-                "{target}, whose pkg-config name is not known (see `pkg-config-names`)"
-            ));
+            self.unnamed.push(target.into());
         }
     }
 

@@ -9,7 +9,7 @@ use cmakelint_edit::snippets::{Script, argument, install_files, is_name};
 use cmakelint_model::{Kind, Text};
 
 use self::file::PcFile;
-use super::context::Context;
+use super::context::{Context, listed};
 use super::headers::Headers;
 use super::library::Library;
 use crate::{GeneratedFile, Question};
@@ -33,11 +33,12 @@ pub(super) fn write(
         return Ok(script);
     }
     let modules = module_names(context, libraries)?;
-    let mut rules = Script::default();
+    let (mut rules, mut unnamed) = (Script::default(), BTreeSet::new());
     for library in libraries {
         let Some(module) = modules.get(&library.id) else { continue };
-        let (template, mut steps) =
-            PcFile::new(context, &modules, headers, library).template(module)?;
+        let mut file = PcFile::new(context, &modules, headers, library);
+        unnamed.extend(file.unnamed.drain(..));
+        let (template, mut steps) = file.template(module)?;
         let path = format!("{}/{module}.pc.in", context.directory);
         let output = format!("{}/{module}.pc", context.own("pkgconfig"));
         steps.command("configure_file", [&path, &output, "@ONLY"]);
@@ -49,6 +50,12 @@ pub(super) fn write(
             .blank()
             .append_guarded(context.guard(&library.check, context.care()).as_deref(), &steps);
         files.push(GeneratedFile::new(path, template));
+    }
+    if !unnamed.is_empty() {
+        context.note(format!(
+            "the .pc files leave out what has no known pkg-config name (see `pkg-config-names`): {}",
+            listed(unnamed.iter())
+        ));
     }
     if rules.is_empty() {
         return Ok(script);
