@@ -318,7 +318,7 @@ impl<'a> Machine<'a> {
             && request.keyed.has("NO_DEFAULT_PATH").is_true()
             && places.iter().all(|place| store.is_known(place.text));
         let is_open = self.is_consumer() && !is_confined;
-        let listed = if is_open { self.setting("CMAKE_PREFIX_PATH") } else { Vec::new() };
+        let listed = if is_confined { Vec::new() } else { self.setting("CMAKE_PREFIX_PATH") };
         let prefixes = if is_open { self.prefixes() } else { Vec::new() };
         let mut roots = [given, listed, places].concat();
         roots.retain(|root| store.is_known(root.text));

@@ -12,6 +12,8 @@ use crate::{Context, Report, Severity};
 
 /// How many uses of one name or path are put to the solver, and how many are reported.
 pub const MAX_TRIES: usize = 6;
+/// How many more changes a setting may have, to rule out that another package has the target.
+const MAX_DETOUR: usize = 4;
 
 /// A name in the link interface of `target` that the consumer has no target for.
 #[derive(Clone, Copy)]
@@ -81,11 +83,15 @@ impl<'a> Lack<'a> {
             false => "a package that the config finds happens to have it",
         };
         let sure = plausible(cx, cx.store.and(self.entry.when, !self.doubt));
-        let report = match cx.possible(sure) {
+        let changes = |when| cx.nearest(when).map(|it| it.changes.len());
+        let likely = || plausible(cx, self.entry.when);
+        // Certainty is not worth a setting that turns half of the other packages off.
+        let is_near = changes(sure).is_some_and(|count| {
+            count <= MAX_DETOUR || changes(likely()).is_none_or(|near| count <= near + MAX_DETOUR)
+        });
+        let report = match is_near {
             true => Report::new(Severity::Error, sure, message),
-            false => {
-                Report::warning(plausible(cx, self.entry.when), format!("{message}, unless {luck}"))
-            }
+            false => Report::warning(likely(), format!("{message}, unless {luck}")),
         };
         let written = match self.source {
             Source::Unloaded(exported) => exported.name,

@@ -115,25 +115,29 @@ fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
         .collect();
     let defined: FxHashSet<Site> =
         all.iter().filter(|(_, it)| !it.2.value.defined.is_false()).map(|(_, it)| it.1).collect();
-    let blank = |&(file, (name, site, _)): &(Configured<'a>, (&'a str, Site, _))| {
-        let is_braced = cx.store.site_text(site).starts_with('$');
-        let is_excused = is_documented_variable(name) && !is_braced
-            || is_from_init(cx, name)
-            || !name.is_ascii()
-            || cx.is_vendored(site)
-            || is_hint(cx, consumer, name)
-            || is_users(cx, name);
-        // What could not be read may set any name, but hardly one that the project sets itself.
-        let is_own = cx.project.assigned.contains_key(&cx.store.text(name));
-        let when = if is_own { file.when } else { cx.store.and(file.when, !cx.project.blind) };
-        (!defined.contains(&site) && !is_excused).then_some(Blank {
-            name,
-            site,
-            when,
-            substituted_in: Some(file),
-        })
-    };
+    let blank =
+        |&(file, (name, site, _)): &(Configured<'a>, (&'a str, Site, _))| {
+            let is_braced = cx.store.site_text(site).starts_with('$');
+            let is_excused = is_documented_variable(name) && !is_braced
+                || is_from_init(cx, name)
+                || !name.is_ascii()
+                || cx.is_vendored(site)
+                || is_hint(cx, consumer, name)
+                || is_users(cx, name);
+            // What could not be read may set any name, but hardly one that the project sets itself.
+            let is_own = cx.project.assigned.contains_key(&cx.store.text(name));
+            let when = if is_own { file.when } else { cx.store.and(file.when, !cx.project.blind) };
+            (!defined.contains(&site) && !is_excused && !is_cleared(cx, file, name))
+                .then_some(Blank { name, site, when, substituted_in: Some(file) })
+        };
     all.iter().filter_map(blank).collect()
+}
+
+/// Whether the file that configures a template empties the variable on purpose, with `set(NAME)`.
+fn is_cleared<'a>(cx: &Context<'a>, file: Configured<'a>, name: &str) -> bool {
+    file.command(cx).is_some_and(|command| {
+        command.file.commands().take(command.index).any(|it| it.is("set") && it.words().eq([name]))
+    })
 }
 
 /// Whether a variable is one by which a user, or a dependency, says where another package is.
@@ -324,5 +328,10 @@ mod tests {
         );
         assert_marked(&RULE, &project);
         assert_fix(&RULE, &project, Safety::Unsafe, "OakConfig.cmake.in", "if(\"@OAK_FAST@\")");
+    }
+
+    #[test]
+    fn a_variable_may_be_left_empty_on_purpose() {
+        assert_marked(&RULE, &package("set(FIND_GALE)", "@FIND_GALE@\nLOAD"));
     }
 }

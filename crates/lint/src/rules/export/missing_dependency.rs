@@ -515,4 +515,37 @@ include(${CMAKE_CURRENT_LIST_DIR}/Oak.cmake)";
         );
         assert_marked(&RULE, &project);
     }
+
+    #[test]
+    fn a_config_on_the_projects_own_prefix_path_is_read() {
+        let project = package(
+            "list(APPEND CMAKE_PREFIX_PATH ${PROJECT_SOURCE_DIR}/cmake)
+            find_package(bundled CONFIG REQUIRED)
+            add_library(Oak::gale ALIAS gale)
+            install(TARGETS gale EXPORT OakTargets)
+            target_link_libraries(oak PUBLIC Oak::gale)",
+            "LOAD
+            #--- cmake/bundled-config.cmake
+            add_library(gale gale.c)",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn the_setting_does_not_turn_every_other_package_off() {
+        let project = package(
+            "find_package(ZLIB REQUIRED)
+            target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+            foreach(name A B C D E)
+              option(WITH_${name} \"\" ON)
+              if(WITH_${name})
+                find_package(${name} REQUIRED)
+                string(APPEND SEARCHES \"find_dependency(${name})\\n\")
+              endif()
+            endforeach()",
+            "include(CMakeFindDependencyMacro)\n@SEARCHES@\nLOAD",
+        );
+        let findings = crate::testing::findings(&RULE, &project);
+        assert!(matches!(&findings[..], [only] if only.severity == Severity::Warning));
+    }
 }

@@ -177,6 +177,8 @@ fn check_definitions(cx: &mut Context, file: &PcFile, target: &Target, when: Con
     let lacking = definitions
         .into_iter()
         .filter(|it| store.is_known(it.text) && !store.str(it.text).contains('$'))
+        // That one is meant for the library's own sources.
+        .filter(|it| !store.str(it.text).ends_with("_EXPORTS"))
         // What a check of the builder's machine decides is no matter of the settings.
         .filter(|it| !depends_on(cx, it.when, |subject| matches!(subject, Subject::Machine(_))));
     let lacking = lacking.filter_map(|entry| {
