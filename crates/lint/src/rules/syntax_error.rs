@@ -32,9 +32,7 @@ fn check(cx: &mut Context) {
         for error in &read.tree().errors {
             cx.report(
                 Report::error(Cond::TRUE, error.kind.to_string())
-                    .at_site(Site { file, span: error.span })
-                    // CMake stops at the first, which mostly causes the others.
-                    .cause(format!("{file:?}")),
+                    .at_site(Site { file, span: error.span }),
             );
         }
     }

@@ -1,6 +1,6 @@
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
-    Cond, Item, Kind, Package, Provenance, Search, Searcher, Subject, Text, View,
+    Cond, Installed, Item, Kind, Package, Provenance, Search, Searcher, Subject, Text, View,
 };
 
 use crate::rules::shared::settings;
@@ -47,7 +47,7 @@ fn check(cx: &mut Context) {
     for package in &cx.model.packages {
         let demands = |it: &&Search| it.by == Searcher::FindDependency || it.required.is_some();
         for search in package.run.searches.iter().filter(demands) {
-            let Some((library, private)) = linked_privately(cx, search) else { continue };
+            let Some((library, private)) = linked_privately(cx, package, search) else { continue };
             let when = [
                 cx.model.installed[package.config].when,
                 search.when,
@@ -64,8 +64,7 @@ fn check(cx: &mut Context) {
             cx.report(
                 report
                     .help("find it only if the library is static")
-                    .cause(store.show(package.name))
-                    .reaches_package(),
+                    .cause(store.show(package.name)),
             );
         }
     }
@@ -87,10 +86,19 @@ fn links(cx: &Context, search: &Search, items: &[Item], view: View) -> Cond {
     cx.store.logic.any(entries.iter().filter(|it| is_from(cx, search, it.text)).map(|it| it.when))
 }
 
-/// An exported shared library that links the package, and where one does.
-fn linked_privately(cx: &Context, search: &Search) -> Option<(Text, Cond)> {
+/// A shared library of the config's that links what is searched for, and where it does.
+fn linked_privately(cx: &Context, package: &Package, search: &Search) -> Option<(Text, Cond)> {
     let store = cx.store;
-    let members = cx.project.exports.iter().flat_map(|set| &set.members);
+    let loads = |name: Text| {
+        package.run.targets.iter().any(|target| match target.provenance {
+            Provenance::Exported(install) => {
+                matches!(cx.project.installs[install].what, Installed::Export { set, .. } if set == name)
+            }
+            _ => false,
+        })
+    };
+    let members =
+        cx.project.exports.iter().filter(|set| loads(set.name)).flat_map(|set| &set.members);
     let mut users =
         members.flat_map(|member| cx.project.resolve(member.target)).map(|(target, _)| {
             let linked = links(cx, search, target.property(store, "LINK_LIBRARIES"), View::Build);

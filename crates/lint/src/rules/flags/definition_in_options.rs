@@ -7,6 +7,7 @@ use super::relocate::{Home, MAX_FIXES, relocate};
 use super::scan::flags;
 use super::written::{Written, by_place};
 use crate::rules::shared::code;
+use crate::rules::shared::settings::MAX_SEPARATE;
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -21,8 +22,8 @@ property. Options are also de-duplicated word by word: `-D A -D B` becomes `-D A
 
 Not reported: a macro that a `-U` undefines, since their order matters; the operand of `-Xcompiler`
 and its like; and function-style macros and values with `#`, which CMake drops from definitions.
-The macros that a project keeps to itself fold into one warning, and those that it hands to the users
-of its targets into another.
+Repeats fold into one warning for the macros that the project keeps to itself, and one for those that
+it hands to the users of its targets.
 
 The fix moves the macro to the definitions, through the wrapper's own keyword if it has one. It is
 safe if the same targets get the macro and nothing else defines it.",
@@ -61,6 +62,7 @@ fn check(cx: &mut Context) {
     let (split, rivals) = (split_by_target(&found), rivals(cx, &found));
     let needles = |flag: &Flag| vec![flag.word.into(), flag.word[..2].into()];
     let places = by_place(cx, found, needles);
+    let files: FxHashSet<_> = places.iter().map(|written| written.step.site.file).collect();
     for (index, together) in places.chunk_by(|a, b| a.step.site == b.step.site).enumerate() {
         let (written, flag) = (&together[0], together[0].uses[0]);
         let shown = flag.shown(store, &flag.word[..2]);
@@ -78,7 +80,8 @@ fn check(cx: &mut Context) {
                     "`{shown}` is in {}, where CMake does not see it as a definition: tools that read the target's definitions miss it",
                     flag.holder
                 );
-                let cause = if written.reaches_users() { "handed on" } else { "private" };
+                let file = (files.len() < MAX_SEPARATE).then_some(written.step.site.file);
+                let cause = format!("{file:?} {}", written.reaches_users());
                 Report::warning(written.when, message).cause(cause)
             }
         };
@@ -255,6 +258,14 @@ mod tests {
         let expected = code("list(APPEND flags_definitions A)")
             + "target_compile_definitions(a PRIVATE ${flags_definitions})\n";
         assert_eq!(fix(&code("list(APPEND flags -DA)")), (Safety::Unsafe, expected));
+    }
+
+    #[test]
+    fn leaves_options_that_the_project_copies() {
+        let project = "add_library(a INTERFACE IMPORTED)
+            target_compile_options(a INTERFACE -DA)
+            get_target_property(options a INTERFACE_COMPILE_OPTIONS)";
+        assert!(findings(&RULE, project)[0].fix.is_none());
     }
 
     #[test]

@@ -99,7 +99,7 @@ impl<'a> Holder<'a> {
         match self.owner {
             Owner::Target(_, target, _) => target.directory,
             Owner::Directory(directory) => directory,
-            Owner::Source(_) | Owner::Command => DirectoryId::default(),
+            Owner::Source(_) | Owner::Command => DirectoryId::TOP,
         }
     }
 

@@ -294,9 +294,9 @@ fn left_out(cx: &mut Context, language: &Language, members: &[Member]) {
         };
         let own = given.iter().find(is_own);
         // One that is never built without its own shows what is meant under other settings too.
-        let always =
-            own.is_some() && !cx.possible(settings::by_options(cx, member.lacks_any(store)));
         let when = store.and(member.compiles, store.logic.any(given.iter().map(|it| it.when)));
+        let arises = |when| cx.possible(settings::by_options(cx, when));
+        let always = own.is_some() && !arises(member.lacks_any(store)) && arises(when);
         Some((member, **own.or(given.first())?, if always { Cond::TRUE } else { when }))
     });
     let lacking = members.iter().map(|member| (member, member.lacks_any(store)));
@@ -425,6 +425,19 @@ mod tests {
             add_library(b b.cu) # here
             set(CMAKE_CUDA_ARCHITECTURES 80)
             add_library(c c.cu)",
+        );
+    }
+
+    #[test]
+    fn a_sibling_that_no_option_builds_shows_nothing() {
+        assert_marked(
+            &RULE,
+            "project(p CUDA)
+            add_library(a a.cu)
+            if(SITE_BUILD)
+              add_library(b b.cu)
+              target_compile_options(b PRIVATE -arch=sm_70)
+            endif()",
         );
     }
 

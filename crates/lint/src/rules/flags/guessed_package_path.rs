@@ -214,8 +214,10 @@ fn fix(cx: &Context, written: &Written, search: &Search) -> Option<Fix> {
     let below = word.strip_prefix(&written.needle)?;
     let package = code::literal(store.str(search.package))?;
     let known = knowledge::package(package);
+    let is_exported = written.reaches_users() && !cx.project.exports.is_empty();
     let all = |role| written.uses.iter().all(|flag| flag.holder.role == role);
-    let replacement = if below == "include" && all(Role::IncludeDirectory) {
+    // In a package's interface, the variable would be no better than the guess.
+    let replacement = if below == "include" && all(Role::IncludeDirectory) && !is_exported {
         let variable = format!("{}_INCLUDE_DIRS", if package == "hip" { "HIP" } else { package });
         let is_used = || {
             cx.store
@@ -238,8 +240,9 @@ fn fix(cx: &Context, written: &Written, search: &Search) -> Option<Fix> {
         return None;
     };
     let edits = vec![command.replace_argument(index, &replacement)];
-    let is_unseen = search.answer == Answer::Unseen;
-    is_unseen.then(|| Fix { title: format!("Use `{replacement}`"), safety: Safety::Unsafe, edits })
+    let assigns_it = command.is("set") && replacement.contains(&*command.word(0));
+    let is_usable = search.answer == Answer::Unseen && !assigns_it;
+    is_usable.then(|| Fix { title: format!("Use `{replacement}`"), safety: Safety::Unsafe, edits })
 }
 
 #[cfg(test)]

@@ -66,8 +66,9 @@ fn check(cx: &mut Context) {
 /// The option and the directory.
 fn parts<'a>(flag: &Flag<'a>) -> Option<(&'static str, &'a str)> {
     let (option, directory) = OPTIONS.into_iter().find_map(|it| Some((it, flag.operand(it)?)))?;
-    // `/Include/a.h` is a path.
-    (option != "/I" || !directory.starts_with(char::is_alphabetic)).then_some((option, directory))
+    let is_other_path = option == "/I" && directory.starts_with(char::is_alphabetic);
+    // A directory that is declared with `option` has these values in the model, but never in use.
+    (!is_other_path && !matches!(directory, "ON" | "OFF")).then_some((option, directory))
 }
 
 fn is_relative(cx: &Context, directory: &str) -> bool {

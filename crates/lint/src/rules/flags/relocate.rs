@@ -6,7 +6,7 @@ use cmakelint_model::{Arity, Function, Store, Target};
 use rustc_hash::FxHashSet;
 
 use super::cut::Cut;
-use super::flag::Owner;
+use super::flag::{Holder, Owner};
 use super::written::Written;
 use crate::Context;
 use crate::rules::shared::code::{self, SCOPES};
@@ -63,8 +63,27 @@ pub fn relocate(cx: &Context, flags: &[Written], home: &Home) -> Option<Fix> {
             .or_else(|| after_call(cx, &cut, written, home))
             .or_else(|| to_own_list(cx, &cut, written, home))?,
     };
+    if written.uses.iter().any(|flag| is_copied_alone(cx, flag.holder, home)) {
+        return None;
+    }
     let safety = if same_reach { home.safety } else { Safety::Unsafe };
     Some(Fix { title: format!("Move `{}` out of the options", cut.value()), safety, edits })
+}
+
+/// The properties that the project reads back.
+struct Read(FxHashSet<String>);
+
+/// Whether the project copies an imported target's options, as into a config that it writes, but
+/// not the property that the flag would move to.
+fn is_copied_alone(cx: &Context, holder: Holder, home: &Home) -> bool {
+    if !holder.target().is_some_and(Target::is_imported) {
+        return false;
+    }
+    let read = cx.shared(|| {
+        let readers = code::reached(cx, &["get_property", "get_target_property"]);
+        Read(readers.flat_map(|(_, command)| command.words().map(String::from)).collect())
+    });
+    read.0.contains(holder.name) && !read.0.contains(&format!("INTERFACE_{}", home.property()))
 }
 
 /// The new command for one target, which is named as `name`.

@@ -123,7 +123,7 @@ pub fn variables<'a>(
         variables.map(move |it| (DirectoryId(index), store.str(it.0), it.1, directory.when))
     });
     let forced = project.cache.iter().filter(|entry| entry.forced);
-    set.chain(forced.map(|it| (DirectoryId::default(), store.str(it.name), &it.default, it.when)))
+    set.chain(forced.map(|it| (DirectoryId::TOP, store.str(it.name), &it.default, it.when)))
 }
 
 /// Each word, and whether it is part of a group.

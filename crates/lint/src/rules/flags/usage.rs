@@ -99,7 +99,7 @@ impl Reach {
 fn below(cx: &Context, directory: DirectoryId, variable: &str) -> Receivers {
     let (project, name) = (cx.project, cx.store.text(variable));
     let sets = |id: &DirectoryId| project.directory(*id).variables.get(name).is_some();
-    let has_it = |id| project.ancestors(id).find(sets).unwrap_or_default() == directory;
+    let has_it = |id| project.ancestors(id).find(sets).unwrap_or(DirectoryId::TOP) == directory;
     let reached: Vec<bool> =
         (0..).take(project.directories.len()).map(DirectoryId).map(has_it).collect();
     let targets = project.targets.iter().enumerate();

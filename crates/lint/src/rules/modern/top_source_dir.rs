@@ -1,6 +1,7 @@
-use cmakelint_edit::Safety;
 use cmakelint_edit::command::CommandEditor;
-use cmakelint_syntax::Keyword;
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_syntax::{Keyword, Span};
+use memchr::memmem;
 
 use crate::rules::shared::code;
 use crate::{Context, Group, Report, Rule, Severity};
@@ -65,9 +66,17 @@ fn check(cx: &mut Context) {
         cx.report(
             report
                 .help(format!("write `{right}`"))
-                .fix(code::respell(cx, site, REFERENCE, right, safety)),
+                .fix(code::editable(cx, site).map(|command| fix(command, right, safety))),
         );
     }
+}
+
+fn fix(command: CommandEditor, right: &str, safety: Safety) -> Fix {
+    let start = command.syntax().span.start as usize;
+    let uses = memmem::find_iter(&command.file.source[command.syntax().span.range()], REFERENCE);
+    let spans = uses.map(|at| Span::new(start + at, start + at + REFERENCE.len()));
+    let edits = spans.map(|span| command.file.replace(span, right)).collect();
+    Fix { title: format!("Write `{right}`"), safety, edits }
 }
 
 #[cfg(test)]
@@ -90,6 +99,8 @@ mod tests {
 
     #[test]
     fn uses_the_projects_directory() {
-        assert_eq!(fixed(&RULE, RULE.bad, "CMakeLists.txt").1, RULE.good);
+        let twice = |text: &str| text.replace("/detail)", "/detail ${CMAKE_SOURCE_DIR})");
+        let expected = twice(RULE.good).replace("CMAKE_SOURCE", "PROJECT_SOURCE");
+        assert_eq!(fixed(&RULE, &twice(RULE.bad), "CMakeLists.txt").1, expected);
     }
 }

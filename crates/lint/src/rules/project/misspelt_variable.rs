@@ -1,7 +1,7 @@
 use cmakelint_edit::Safety;
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Answer, Cond, Origin, Search, Searcher, Site};
+use cmakelint_model::{Answer, Cond, Origin, Search, Searcher, Site, path};
 use cmakelint_syntax::{Keyword, Quoting};
 use memchr::memmem;
 use rustc_hash::FxHashMap;
@@ -69,7 +69,10 @@ fn check(cx: &mut Context) {
             budget = budget.saturating_sub(MAX_COMPARISONS / MAX_NEAR_MISSES);
             (!is_set_in_source(cx, &name)).then_some(meant)
         });
-        let Some(meant) = meant.clone() else { continue };
+        let Some(meant) = meant.clone().filter(|it| !is_named_after_directory(cx, site, &name, it))
+        else {
+            continue;
+        };
         let set = code::assignment(cx, &meant).and_then(|origin| store.last_step(origin));
         let message =
             format!("nothing sets `{name}`, so it is always empty, whereas `{meant}` is set");
@@ -80,6 +83,14 @@ fn check(cx: &mut Context) {
             .help(format!("write `{meant}`"));
         cx.report(report.fix(code::respell(cx, site, &name, &meant, Safety::Unsafe)));
     }
+}
+
+/// Whether the name has that of its file's directory in it, and the other one has not.
+fn is_named_after_directory(cx: &Context, site: Site, name: &str, other: &str) -> bool {
+    let directory =
+        path::file_name(path::parent(cx.store.str(cx.store.file(site.file).model_path)));
+    let has_it = |name: &str| name.split('_').any(|word| word.eq_ignore_ascii_case(directory));
+    has_it(name) && !has_it(other)
 }
 
 /// The variable that a name is a slip for. `similar` are the assigned ones of about its length.
@@ -262,6 +273,13 @@ mod tests {
             endfunction()
             f()"#,
         );
+    }
+
+    #[test]
+    fn a_directory_has_names_of_its_own() {
+        let project = "set(library_SOURCES a.c)\nadd_subdirectory(libraryp)
+            #--- libraryp/CMakeLists.txt\nadd_library(b b.c ${libraryp_SOURCES})";
+        assert_marked(&RULE, project);
     }
 
     #[test]

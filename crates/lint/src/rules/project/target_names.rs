@@ -43,8 +43,8 @@ pub fn dangling<'a>(cx: &Context<'a>) -> Vec<Dangling<'a>> {
 
 /// The targets that the generator expressions in a text need.
 fn in_expressions(text: &str) -> impl Iterator<Item = &str> {
-    text.split("$<TARGET_").skip(1).filter_map(|rest| {
-        let (kind, rest) = rest.split_once(':')?;
+    text.split('$').skip(1).filter_map(|rest| {
+        let (kind, rest) = rest.strip_prefix("<TARGET_")?.split_once(':')?;
         let end = if kind == "PROPERTY" { ',' } else { '>' };
         let needs_one = kind.contains("FILE") || matches!(kind, "OBJECTS" | "PROPERTY");
         code::literal(rest.split_once(end)?.0).filter(|_| needs_one)
@@ -66,7 +66,7 @@ fn is_only_a_target(cx: &Context, name: Text) -> bool {
 }
 
 fn namespace(name: &str) -> Option<&str> {
-    name.split_once("::").map(|(namespace, _)| namespace)
+    name.split_once(':').map(|(namespace, _)| namespace)
 }
 
 /// Tells where a name is no target. What that takes is worked out on first use.

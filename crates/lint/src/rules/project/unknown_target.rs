@@ -55,9 +55,13 @@ fn check(cx: &mut Context) {
         let name = found[0].0.text;
         let reports = if cx.project.names.contains_key(&name) { &mut absent } else { &mut unknown };
         found.dedup_by_key(|(item, _)| store.last_step(item.origin).map(|step| step.site));
+        // The names that one command lacks are one mistake.
+        let first =
+            store.last_step(found[0].0.origin).and_then(|step| code::outermost_site(cx, step));
+        let cause = first.map(|site| code::command_key(store, site)).unwrap_or_default();
         let each = found.into_iter().take(MAX_USES);
         let each = each.filter_map(|(item, linker)| report(cx, item.with_when(when), linker));
-        reports.extend(each.map(|report| (store.show(name).into_owned(), report)));
+        reports.extend(each.map(|report| (cause.clone(), report)));
     }
     report_all(cx, absent);
     report_all(cx, unknown);
@@ -200,7 +204,9 @@ fn skip_program(cx: &Context, program: &Target, needed: &Target, item: Item) -> 
     let last = first.file.commands().skip(first.index).take_while(mentions).last()?;
     let link = code::outermost_call(cx, store.last_step(item.origin)?)?;
     let test = format!("TARGET {}", code::literal(store.str(item.text))?);
-    (link.file.path == first.file.path && link.index <= last.index).then(|| Fix {
+    let mut later = first.file.commands().skip(last.closer().index + 1);
+    let is_used_later = later.any(|it| it.words().any(|word| word.contains(name)));
+    (link.file.path == first.file.path && link.index <= last.index && !is_used_later).then(|| Fix {
         title: format!("Build `{name}` only `if({test})`"),
         safety: Safety::Unsafe,
         edits: vec![first.wrap_in_if(last, test)],

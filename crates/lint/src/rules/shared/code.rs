@@ -7,8 +7,7 @@ use cmakelint_edit::snippets::is_name;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge::{Module, module};
 use cmakelint_model::{
-    CallId, CallKind, Cond, DirectoryId, Function, Origin, Reached, Site, Step, Store, Target,
-    Text, path,
+    CallId, Cond, DirectoryId, Function, Origin, Reached, Site, Step, Store, Target, Text, path,
 };
 use cmakelint_syntax::{Keyword, Span};
 
@@ -49,9 +48,7 @@ pub fn storing(store: &Store, origin: Origin) -> Option<CommandEditor<'_>> {
 
 /// A step's site, then the calls of functions and macros that led to it.
 fn sites(store: &Store, step: Step) -> impl Iterator<Item = Site> {
-    let calls =
-        store.stack(step.call).into_iter().take_while(|call| call.kind == CallKind::Command);
-    std::iter::once(step.site).chain(calls.map(|call| call.site))
+    std::iter::once(step.site).chain(store.wrappers(step.call).map(|call| call.site))
 }
 
 /// The innermost place on the way to a step that is in the project's own files.
@@ -160,12 +157,13 @@ pub fn plain_links(cx: &Context, target: &Target) -> Vec<Site> {
 
 /// The text, if it can be written into a command as it is.
 pub fn literal(text: &str) -> Option<&str> {
-    text.split("::").all(is_name).then_some(text)
+    (is_name(text) || text.contains(':') && text.split("::").all(is_name)).then_some(text)
 }
 
 /// The names of the generator expressions in a text, where they are written out.
 pub fn expression_names(text: &str) -> impl Iterator<Item = &str> {
-    text.split("$<").skip(1).filter_map(|rest| {
+    text.split('$').skip(1).filter_map(|rest| {
+        let rest = rest.strip_prefix('<')?;
         let name = &rest[..rest.find([':', '>'])?];
         let is_name = name.starts_with(char::is_alphabetic)
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
