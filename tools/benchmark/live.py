@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .measure import Cost, best_time, peak_memory, wait_until_idle
+from .measure import Cost, Stopwatch, peak_memory, wait_until_idle
 
 # A process that has not given the awaited answers by then is ended, which fails the benchmark.
 MAX_SECONDS = 300
@@ -36,7 +36,7 @@ def started(words: list, directory: Path) -> Iterator[subprocess.Popen]:
             process.kill()
 
 
-def daemon(program: Path, project: Path, runs: int) -> Cost:
+def daemon(program: Path, project: Path, watch: Stopwatch) -> Cost:
     """From a save of the top listfile to the report of its new finding, in a copy."""
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, project.name)
@@ -51,7 +51,7 @@ def daemon(program: Path, project: Path, runs: int) -> Cost:
                 next(line for line in process.stdout if mark.encode() in line)
 
             process.stdout.readline()
-            elapsed = best_time(save, runs, before=lambda: wait_until_idle(process))
+            elapsed = watch.best(save, process, before=lambda: wait_until_idle(process))
             return Cost(elapsed, peak_memory(process))
 
 
@@ -138,7 +138,7 @@ class Editor:
         yield "Symbol search", "workspace/symbol", {"query": "lib1"}
 
 
-def server(words: list, project: Path, runs: int) -> dict[str, Cost]:
+def server(words: list, project: Path, watch: Stopwatch) -> dict[str, Cost]:
     """What an editor waits for in the top listfile."""
     with started(words, project) as process:
         editor = Editor(process, project, project / "CMakeLists.txt")
@@ -148,14 +148,14 @@ def server(words: list, project: Path, runs: int) -> dict[str, Cost]:
             editor.edit("")
             wait_until_idle(process)
 
-        costs = {"Start to first diagnostics": Cost(best_time(editor.open, runs=1))}
+        costs = {"Start to first diagnostics": Cost(watch.once(editor.open, process))}
         edits = {"a comment": COMMENT, "a syntax error": SYNTAX_ERROR, "a command": DEFECT}
         for name, addition in edits.items():
-            elapsed = best_time(lambda: editor.edit(addition), runs, before=undo)
+            elapsed = watch.best(lambda: editor.edit(addition), process, before=undo)
             costs[f"Diagnostics after adding {name}"] = Cost(elapsed)
         wait_until_idle(process)
         for name, method, params in editor.questions():
             if "error" not in editor.ask(method, **params):
-                costs[name] = Cost(best_time(lambda: editor.ask(method, **params), runs))
+                costs[name] = Cost(watch.best(lambda: editor.ask(method, **params), process))
         costs["Start to first diagnostics"].mebibytes = peak_memory(process)
         return costs

@@ -1,14 +1,16 @@
 """What a command or a long-lived process costs."""
 
+import ctypes
 import re
+import resource
 import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-# Work that takes this many seconds in all is not repeated further.
-PATIENCE = 10
+# Work that takes this many milliseconds in all is not repeated further.
+PATIENCE = 10_000
 
 
 @dataclass
@@ -17,25 +19,50 @@ class Cost:
     mebibytes: float | None = None
 
 
-def best_time(action: Callable[[], object], runs: int, before: Callable = lambda: None) -> float:
-    """In milliseconds. `before` prepares each run, and is not timed."""
-    times: list[float] = []
-    while len(times) < runs and sum(times) < PATIENCE:
-        before()
-        start = time.perf_counter()
+@dataclass
+class Stopwatch:
+    runs: int
+    # Whether to count processor time, which other work on the machine disturbs less.
+    counts_cpu: bool
+
+    def now(self, process: subprocess.Popen | None) -> float:
+        if not self.counts_cpu:
+            return time.perf_counter()
+        if process is None:
+            usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+            return usage.ru_utime + usage.ru_stime
+        clock = ctypes.c_int()
+        ctypes.CDLL(None).clock_getcpuclockid(process.pid, ctypes.byref(clock))
+        return time.clock_gettime(clock.value)
+
+    def once(self, action: Callable, process: subprocess.Popen | None = None) -> float:
+        """The milliseconds that `process` takes, or else the children that `action` runs."""
+        start = self.now(process)
         action()
-        times.append(time.perf_counter() - start)
-    return min(times) * 1000
+        return (self.now(process) - start) * 1000
+
+    def best(
+        self,
+        action: Callable,
+        process: subprocess.Popen | None = None,
+        before: Callable = lambda: None,
+    ) -> float:
+        """The least of several times. `before` prepares each run, and is not timed."""
+        times: list[float] = []
+        while len(times) < self.runs and sum(times) < PATIENCE:
+            before()
+            times.append(self.once(action, process))
+        return min(times)
 
 
-def command(words: list, directory: Path, runs: int) -> Cost | None:
+def command(words: list, directory: Path, watch: Stopwatch) -> Cost | None:
     """`None` if the command fails. Status 1 stands for findings, and is no failure."""
     quiet = {"cwd": directory, "stdout": subprocess.DEVNULL}
     # A child of this process would count this process's memory as its own.
     first = subprocess.run(["time", "--format=%M", *words], stderr=subprocess.PIPE, **quiet)
     if first.returncode > 1:
         return None
-    elapsed = best_time(lambda: subprocess.run(words, stderr=subprocess.DEVNULL, **quiet), runs)
+    elapsed = watch.best(lambda: subprocess.run(words, stderr=subprocess.DEVNULL, **quiet))
     return Cost(elapsed, int(first.stderr.split()[-1]) / 1024)
 
 

@@ -50,12 +50,12 @@ def spelt(cost: Cost | None) -> str:
 
 def command_cost(options: Namespace, command: str, project: Path) -> Cost | None:
     if command == "daemon":
-        return live.daemon(options.bin, project, options.runs)
-    return measure.command([options.bin, *command.split()], project, options.runs)
+        return live.daemon(options.bin, project, options.watch)
+    return measure.command([options.bin, *command.split()], project, options.watch)
 
 
 def editor_costs(options: Namespace, project: Path) -> dict[str, Cost]:
-    return live.server([options.bin, "lsp"], project, options.runs)
+    return live.server([options.bin, "lsp"], project, options.watch)
 
 
 def peers(options: Namespace) -> None:
@@ -70,7 +70,7 @@ def peers(options: Namespace) -> None:
             [options.peers / "cmakelint", "--config=None", *files],
             [options.peers / "cmakefmt", "--check", "--keep-going", *files],
         ]
-        ours, *others = [measure.command(words, project, options.runs) for words in commands]
+        ours, *others = [measure.command(words, project, options.watch) for words in commands]
         row(project.name, *map(spelt, [ours, *others]))
         if ours and all(others):
             ratios.append([other.milliseconds / ours.milliseconds for other in others])
@@ -94,7 +94,7 @@ def editor(options: Namespace) -> None:
         columns[project.name] = editor_costs(options, project)
         if options.peer_server:
             words = shlex.split(options.peer_server)
-            costs = live.server(words, project, options.runs)
+            costs = live.server(words, project, options.watch)
             columns[f"{project.name}, {Path(words[0]).name}"] = costs
     heading("Editor, ms (MiB)", *columns)
     for name in dict.fromkeys(name for costs in columns.values() for name in costs):
