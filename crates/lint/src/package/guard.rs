@@ -86,7 +86,11 @@ fn by_switches<'a>(
             || is_likely && asked.next().is_some() && !cx.possible(store.and(needed, !it.when))
     };
     let mut literals: Vec<Literal> = literals.filter(|it| is_necessary(it)).collect();
-    // Options read better than the results of searches, which come first.
+    // The last ones stay. Options read better than the results of searches, which come first, and
+    // best of all the options that a user turns to get here.
+    let changed = setting.changes.iter().filter_map(|change| store.input(change.0));
+    let changed: Vec<Subject> = changed.map(|it| it.about.subject).collect();
+    literals.sort_by_key(|it| changed.contains(&Subject::Cache(store.text(it.name))));
     let mut at = 0;
     while at < literals.len() {
         let literal = literals.remove(at);

@@ -119,7 +119,8 @@ fn repair<'a>(
         }
         Searcher::FindPackage => {
             // In a function, `find_dependency` would return from that alone.
-            if command.enclosing().any(|it| it.is("function")) {
+            // And it would fail on a Find module that never says that it found something.
+            if command.enclosing().any(|it| it.is("function")) || search.found.is_false() {
                 return None;
             }
             edits.extend(include_macro(command));
@@ -162,5 +163,18 @@ mod tests {
     #[test]
     fn a_search_for_a_file_counts() {
         assert_marked(&RULE, &package("", "find_library(Oak_BRINE brine REQUIRED) # here"));
+    }
+
+    #[test]
+    fn a_module_that_reports_nothing_keeps_its_search() {
+        let project = package(
+            "install(FILES FindGale.cmake DESTINATION ${config_dir})",
+            "list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+            find_package(Gale REQUIRED)
+            #--- FindGale.cmake
+            set(GALE_FLAGS -g)",
+        );
+        let findings = crate::testing::findings(&RULE, &project);
+        assert!(matches!(&findings[..], [only] if only.fix.is_none()));
     }
 }

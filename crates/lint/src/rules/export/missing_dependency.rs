@@ -548,4 +548,18 @@ include(${CMAKE_CURRENT_LIST_DIR}/Oak.cmake)";
         let findings = crate::testing::findings(&RULE, &project);
         assert!(matches!(&findings[..], [only] if only.severity == Severity::Warning));
     }
+
+    #[test]
+    fn the_guard_is_the_option_that_the_user_turns() {
+        let project = package(
+            "option(PACKED \"\" OFF)
+            if(PACKED)
+              set(HAS_PACKING ON CACHE BOOL \"\" FORCE)
+              find_package(ZLIB REQUIRED)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+            endif()",
+            "LOAD",
+        );
+        assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", "if(\"@PACKED@\")");
+    }
 }
