@@ -78,7 +78,9 @@ impl<'a> Reader<'a> {
             && let Ok((rest, name)) = tokens::templated_name(self.rest)
             && plain.is_none_or(|(_, plain)| plain.len() < name.len())
         {
-            return self.placeholder(rest);
+            let name = self.advance(rest);
+            self.command(name, Keyword::Placeholder);
+            return true;
         }
         let Some((rest, word)) = plain else {
             let is_invisible = |c: &char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}');
@@ -98,16 +100,6 @@ impl<'a> Reader<'a> {
         }
         self.command(name, blocks::keyword(word));
         false
-    }
-
-    fn placeholder(&mut self, after_name: &'a [u8]) -> bool {
-        let rest = match tokens::substitution(self.rest) {
-            Ok((rest, _)) if rest.len() > after_name.len() => rest,
-            _ => after_name,
-        };
-        let name = self.advance(rest);
-        self.command(name, Keyword::Placeholder);
-        true
     }
 
     fn command(&mut self, name: Span, keyword: Keyword) {
@@ -307,6 +299,8 @@ mod tests {
         assert_eq!(errors("a()\n".repeat(MAX_PARTS + 9).as_bytes()), [ErrorKind::TooLong]);
         let long = format!("a({})", "b ".repeat(MAX_PARTS + 9));
         assert_eq!(errors(long.as_bytes()), [ErrorKind::TooLong]);
+        let template = parse("@a@".repeat(MAX_PARTS + 9).as_bytes(), Dialect::Template);
+        assert_eq!(template.commands.len(), MAX_PARTS);
         let noise = errors("a\nendif()\n".repeat(999).as_bytes());
         assert_eq!(noise[crate::MAX_ERRORS - 1..], [ErrorKind::TooManyErrors]);
     }

@@ -113,7 +113,7 @@ fn blank(input: &[u8]) -> Token<'_> {
 }
 
 /// `@NAME@`, `${NAME}` or one character that stands for unknown text.
-pub fn substitution(input: &[u8]) -> Token<'_> {
+fn substitution(input: &[u8]) -> Token<'_> {
     let name = || take_while1(|byte| is_word(byte) || b"/.+-".contains(&byte));
     alt((
         recognize((char('@'), name(), char('@'))),
@@ -123,7 +123,9 @@ pub fn substitution(input: &[u8]) -> Token<'_> {
     .parse(input)
 }
 
-/// A command's name in a template, which substitutions may be part of.
+/// A command's name in a template, which substitutions may be part of. One that comes first
+/// stands alone, since it may be whole commands.
 pub fn templated_name(input: &[u8]) -> Token<'_> {
-    recognize(many1_count(alt((substitution, take_while1(is_word))))).parse(input)
+    let joined = recognize(many1_count(alt((substitution, take_while1(is_word)))));
+    alt((substitution, joined)).parse(input)
 }
