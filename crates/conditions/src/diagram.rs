@@ -41,6 +41,11 @@ impl Cond {
         self.0
     }
 
+    /// Of its node.
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize >> 1
+    }
+
     pub(crate) fn is_negated(self) -> bool {
         self.0 & 1 == 1
     }
@@ -177,7 +182,7 @@ impl Diagram {
     }
 
     fn node(&self, f: Cond) -> &Node {
-        &self.nodes[f.0 as usize >> 1]
+        &self.nodes[f.index()]
     }
 
     pub fn add_atom(&mut self, prior: Prior) -> Atom {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::diagram::{Atom, Cond, Diagram, Operation, Prior};
 use crate::search::Search;
@@ -30,8 +30,6 @@ pub(crate) struct State {
     /// The atom that stands for each condition that is not negated.
     names: FxHashMap<Cond, Cond>,
     pub search: Search,
-    /// The atoms that each name depends on, once that was asked.
-    supports: FxHashMap<Atom, FixedBitSet>,
 }
 
 impl Logic {
@@ -132,7 +130,23 @@ impl Logic {
 
     /// The atoms that `f` depends on, looking through definitions, oldest first.
     pub fn support(&self, f: Cond) -> Vec<Atom> {
-        self.state.borrow_mut().support(f).ones().map(|index| Atom(index as u32)).collect()
+        let diagram = &self.state.borrow().diagram;
+        // Nodes are made after their parts, so none of these is later than `f`.
+        let mut seen = FixedBitSet::with_capacity(f.index() + 1);
+        let (mut atoms, mut pending) = (Vec::new(), vec![f]);
+        while let Some(f) = pending.pop() {
+            let Some((atom, low, high)) = diagram.split(f).filter(|_| !seen.put(f.index())) else {
+                continue;
+            };
+            pending.extend([low, high]);
+            match diagram.prior(atom) {
+                Prior::Defined(definition) => pending.push(definition),
+                _ => atoms.push(atom),
+            }
+        }
+        atoms.sort_unstable();
+        atoms.dedup();
+        atoms
     }
 
     /// `f` with the atoms for which `value` gives one replaced by it.
@@ -186,26 +200,6 @@ impl State {
     pub fn fueled(&mut self, fuel: u32) -> &mut Diagram {
         self.diagram.fuel = fuel;
         &mut self.diagram
-    }
-
-    fn support(&mut self, f: Cond) -> FixedBitSet {
-        let (mut atoms, mut seen, mut pending) =
-            (FixedBitSet::new(), FxHashSet::default(), vec![f]);
-        while let Some(f) = pending.pop() {
-            let split = self.diagram.split(f).filter(|_| seen.insert(f.equals(!f.is_negated())));
-            let Some((atom, low, high)) = split else { continue };
-            pending.extend([low, high]);
-            let Prior::Defined(definition) = self.diagram.prior(atom) else {
-                atoms.grow_and_insert(atom.index());
-                continue;
-            };
-            if !self.supports.contains_key(&atom) {
-                let inner = self.support(definition);
-                self.supports.insert(atom, inner);
-            }
-            atoms.union_with(&self.supports[&atom]);
-        }
-        atoms
     }
 
     /// Whether the diagram alone says all there is to say of the two, and cheaply.

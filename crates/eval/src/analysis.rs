@@ -1,8 +1,8 @@
 //! One analysis: the run over the project, the settings that it accepts, and its consumers.
 
 use cmakelint_model::{
-    BUILD_ROOT, Build, Cond, Files, Gap, GapKind, Item, Model, Origin, Outcome, ProblemKind, Scope,
-    Solver, Store, Symbols, path,
+    BUILD_ROOT, Build, Cond, Files, Gap, GapKind, Input, Item, Model, Origin, Outcome, ProblemKind,
+    Scope, Setting, Solver, Store, Subject, Symbols, path,
 };
 use rustc_hash::FxHashSet;
 
@@ -14,14 +14,21 @@ use crate::state::toolchain;
 use crate::{Request, code, limits};
 
 pub fn evaluate(request: &Request, files: &dyn Files) -> Model {
-    limits::OPEN_ENTRIES
-        .into_iter()
-        .find_map(|open_entries| attempt(request, files, open_entries))
-        .unwrap_or_else(|| Model::empty(request.scope.clone()))
+    let mut declared = None;
+    for open_entries in limits::OPEN_ENTRIES {
+        // A bound that leaves open all that led to the failure would only fail again.
+        if declared.is_none_or(|declared| open_entries < declared) || open_entries == 0 {
+            match attempt(request, files, open_entries) {
+                Ok(model) => return model,
+                Err(count) => declared = Some(count),
+            }
+        }
+    }
+    Model::empty(request.scope.clone())
 }
 
-/// `None` if the open cache entries are too entangled to follow.
-fn attempt(request: &Request, files: &dyn Files, open_entries: usize) -> Option<Model> {
+/// If the open cache entries are too entangled to follow, the error is how many were declared.
+fn attempt(request: &Request, files: &dyn Files, open_entries: usize) -> Result<Model, usize> {
     let store = Store::default();
     let disk = Disk::new(&request.scope, &store, files);
     let impossible = toolchain::declare(&store, request.defines, request.defaults);
@@ -30,7 +37,7 @@ fn attempt(request: &Request, files: &dyn Files, open_entries: usize) -> Option<
     machine.open_entries = open_entries;
     machine.configure();
     if machine.halted && machine.is_entangled() {
-        return None;
+        return Err(machine.build.cache.len());
     }
     let excluded = [impossible].into_iter().chain(machine.overruled_decisions()).collect();
     let project = machine.finish();
@@ -49,7 +56,7 @@ fn attempt(request: &Request, files: &dyn Files, open_entries: usize) -> Option<
     }
     let (scope, gaps) = (request.scope.clone(), real_gaps(&store, &solver, gaps));
     let touched = disk.into_touched();
-    Some(Model {
+    Ok(Model {
         store,
         scope,
         project,
@@ -64,12 +71,17 @@ fn attempt(request: &Request, files: &dyn Files, open_entries: usize) -> Option<
 }
 
 fn pinned_options(store: &Store, project: &Build, open_entries: usize) -> Option<Gap> {
-    let first = project.cache.get(open_entries)?;
+    let (which, origin) = match open_entries {
+        0 => ("they".into(), Origin::NONE),
+        _ => {
+            let first = project.cache.get(open_entries)?;
+            (format!("from `{}` on, they", store.show(first.name)), first.origin)
+        }
+    };
     let message = format!(
-        "the options depend on each other too much to follow all: from `{}` on, they keep their defaults unless given with -D",
-        store.show(first.name)
+        "the options depend on each other too much to follow all: {which} keep their defaults unless given with -D"
     );
-    Some(Gap { kind: GapKind::Unread, message, when: Cond::TRUE, origin: first.origin })
+    Some(Gap { kind: GapKind::Unread, message, when: Cond::TRUE, origin })
 }
 
 /// A stop that no setting gets past rejects nothing, and becomes a gap.
@@ -81,7 +93,7 @@ fn accepted_settings(
 ) -> Solver {
     const MAX_WORDS: usize = 24;
     let stops: Vec<_> = project.rejections().collect();
-    let rejected = stops.iter().map(|stop| stop.when).chain(excluded);
+    let rejected = stops.iter().map(|stop| without_wrong_guesses(store, stop.when)).chain(excluded);
     let (solver, ignored) = Solver::new(&store.logic, rejected.collect());
     for stop in ignored.into_iter().filter_map(|index| stops.get(index)) {
         if let ProblemKind::Fatal(message) = stop.kind {
@@ -97,6 +109,21 @@ fn accepted_settings(
         }
     }
     solver
+}
+
+/// Projects work as they come. So where the defaults seem to stop one, what its checks and programs
+/// report was guessed wrongly, and the stop counts only where it holds whatever they report.
+fn without_wrong_guesses(store: &Store, stop: Cond) -> Cond {
+    let is_guess = |Input { about, .. }: Input| {
+        matches!(
+            about.subject,
+            Subject::Machine(_) | Subject::PackageVariable { .. } | Subject::Unknown(_)
+        )
+    };
+    match store.logic.holds(stop, &Setting::default()) {
+        true => !store.logic.exists(!stop, &|atom| store.input(atom).is_some_and(is_guess)),
+        false => stop,
+    }
 }
 
 /// The gaps, each once, without those on branches that no accepted setting takes.

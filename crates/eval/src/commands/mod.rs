@@ -82,7 +82,7 @@ pub fn builtin(name: &str) -> Option<Builtin> {
                 }
             });
         }),
-        "math" => Plain(plain::math::run),
+        "math" => Whole(string::math),
         "cmake_path" => Plain(plain::path::cmake_path),
         "get_filename_component" => Whole(string::get_filename_component),
         "separate_arguments" => Leading(1, string::separate_arguments),

@@ -136,6 +136,13 @@ fn apply(machine: &mut Machine, before: &[Item], input: Item) -> Text {
     result
 }
 
+/// A counter that depends on many settings decides nothing that is worth its cost.
+pub fn math(machine: &mut Machine, args: &[Item]) {
+    if !machine.try_lift(plain::math::run, args, FEW_ALTERNATIVES) {
+        machine.give_up(args);
+    }
+}
+
 pub fn separate_arguments(machine: &mut Machine, args: &[Item]) {
     if !machine.try_lift(plain::arguments::separate_arguments, args, FEW_ALTERNATIVES) {
         let line = if args.len() == 1 { machine.list(args[0].text) } else { args[2..].to_vec() };

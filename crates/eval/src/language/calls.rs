@@ -115,7 +115,9 @@ impl Machine<'_> {
         let outer = definition.running.get();
         let blind = !outer.0.is_false()
             && args.iter().any(|arg| {
-                store.opaques(arg.text).any(|hole| matches!(hole.subject, Subject::Unknown(_)))
+                store
+                    .opaques(arg.text)
+                    .any(|hole| matches!(hole.subject, Subject::Unknown(_) | Subject::Machine(_)))
             });
         let narrowings = outer.1
             + usize::from(outer.0 != self.now)

@@ -140,6 +140,10 @@ impl Machine<'_> {
                 let words: Vec<Item> = words.iter().map(|word| self.item(word)).collect();
                 self.any_of(&words, |this, word| this.opaque_equals(opaque, word.text))
             }
+            (None, _, Some(words)) if is_whole_match(pattern) => {
+                let words: Vec<Item> = words.iter().map(|word| self.item(word)).collect();
+                self.any_of(&words, |this, word| this.texts_equal(text, word.text))
+            }
             _ => {
                 // A pattern that captures is there to take the text apart, and usually matches.
                 let extracts = pattern.contains('(') && choices.is_none() && !is_path;
@@ -229,4 +233,10 @@ fn choices(pattern: &str) -> Option<Vec<&str>> {
     let is_nested =
         pattern.replace(")$", "").replace("^(", "").trim_matches(['(', ')']).contains(['(', ')']);
     (!is_nested && words.iter().all(is_word)).then_some(words)
+}
+
+/// Whether each of a pattern's choices must be all of the text.
+fn is_whole_match(pattern: &str) -> bool {
+    let grouped = pattern.starts_with("^(") && pattern.ends_with(")$");
+    grouped || pattern.split('|').all(|choice| choice.starts_with('^') && choice.ends_with('$'))
 }

@@ -24,8 +24,7 @@ impl Machine<'_> {
     /// Whether the options depend on each other so much that fewer of them should be left open.
     pub fn is_entangled(&self) -> bool {
         let nodes = self.nodes();
-        let can_retry = self.is_consumer()
-            || self.open_entries > 0 && self.build.cache.len() > limits::OPEN_ENTRIES[1];
+        let can_retry = self.is_consumer() || self.open_entries > 0;
         nodes > limits::ENTANGLED_NODES && nodes > 2 * self.commands && can_retry
     }
 

@@ -125,6 +125,7 @@ impl Machine<'_> {
             _ if settable && self.is_consumer() => Some(input(Subject::Consumer(name))),
             _ if settable
                 && !self.request.defaults
+                && self.open_entries > 0
                 && !self.in_vendored_code
                 && !is_internal(string) =>
             {

@@ -1,6 +1,6 @@
 //! Targets, inputs and the standard modules.
 
-use cmakelint_model::{GapKind, ProblemKind};
+use cmakelint_model::{Cond, GapKind, ProblemKind};
 
 use crate::{model, property};
 
@@ -229,4 +229,26 @@ fn a_path_below_an_unknown_root_is_taken_apart() {
         add_library(lib INTERFACE)
         target_link_libraries(lib INTERFACE -L${directory} ${name})";
     assert_eq!(links(project), ["-L<unknown>/lib", "libz"]);
+}
+
+#[test]
+fn known_parts_of_a_text_rule_out_a_patterns_choices() {
+    let project = "add_library(lib INTERFACE)
+        if(\"MODE=$ENV{MODE}\" MATCHES \"^(PRIVATE|PUBLIC)$\")
+          target_link_libraries(lib INTERFACE never)
+        endif()";
+    assert_eq!(links(project), [""; 0]);
+}
+
+#[test]
+fn a_stop_that_rests_on_a_programs_result_rules_out_no_option() {
+    let model = model(
+        "option(CROSS \"\" OFF)
+        execute_process(COMMAND probe OUTPUT_VARIABLE said)
+        if(NOT CROSS AND NOT said STREQUAL \"fine\")
+          message(FATAL_ERROR \"the probe failed\")
+        endif()",
+    );
+    let nearest = model.solver.solve(&model.store.logic, Cond::TRUE).setting();
+    assert_eq!(nearest, Some(Default::default()));
 }
