@@ -18,7 +18,9 @@ pub use layout::{
     library_directories, searched_directories,
 };
 pub use module::{Module, module, module_defining, modules};
-pub use package::{Package, is_search_choice, namespace, package, package_providing, packages};
+pub use package::{
+    Package, is_component, is_search_choice, namespace, package, package_providing, packages,
+};
 pub use system::{GPU_SDK_ROOTS, is_system_library};
 
 /// A CMake release as (major, minor). `(0, 0)` stands for "always", that is 3.0 or before.

@@ -105,6 +105,12 @@ pub fn package_providing(target: &str) -> Option<&'static Package> {
     }
 }
 
+/// Whether a target is what a component gives, as `Boost::log` or `MPI::MPI_C`.
+pub fn is_component(target: &str, component: &str) -> bool {
+    let (target, component) = (target.to_ascii_lowercase(), component.to_ascii_lowercase());
+    target.strip_suffix(&component).is_some_and(|start| start.ends_with([':', '_']))
+}
+
 /// What stands before a target's first `::`.
 pub fn namespace(target: &str) -> Option<&str> {
     let (namespace, rest) = target.split_at(target.bytes().position(|it| it == b':')?);

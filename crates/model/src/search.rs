@@ -72,6 +72,18 @@ impl Search {
         }
     }
 
+    /// Whether it asks for other languages than a target's, as `MPI COMPONENTS C` for `MPI::MPI_CXX`.
+    pub fn leaves_out(&self, store: &Store, target: Text) -> bool {
+        let is_other = |it: &Item| {
+            store.is_known(it.text)
+                && !knowledge::is_component(store.str(target), store.str(it.text))
+        };
+        !self.components.is_empty()
+            && self.components.iter().all(is_other)
+            && knowledge::package(store.str(self.package))
+                .is_some_and(|known| known.default_components == ["*"] && known.heeds_components())
+    }
+
     /// Whether all that it can define is known, as for one of CMake's Find modules.
     pub fn is_transparent(&self, store: &Store) -> bool {
         self.answer != Answer::Unseen

@@ -280,10 +280,11 @@ impl Machine<'_> {
         };
         let mut known = self.providers.borrow_mut();
         let (asked, owners) = known.entry(name).or_default();
-        owners.extend(
-            (*asked..self.build.searches.len())
-                .filter(|&index| self.build.searches[index].provides(self.store, name)),
-        );
+        owners.extend((*asked..self.build.searches.len()).filter(|&index| {
+            let search = &self.build.searches[index];
+            search.provides(self.store, name)
+                && !(self.is_consumer() && search.leaves_out(self.store, name))
+        }));
         *asked = self.build.searches.len();
         let searches = owners.iter().map(|&index| &self.build.searches[index]).filter(in_scope);
         searches.map(|search| (search.package, self.given(search.found))).collect()

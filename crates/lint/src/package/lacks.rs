@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::consumer::{Consumer, consumers};
 use super::exported::{Exported, LINKS, exported};
 use super::links::{Lack, MAX_TRIES, Source, grouped};
-use super::ownership::{Owners, is_component, is_link_name, is_misspelt, is_opaque, search_behind};
+use super::ownership::{Owners, is_link_name, is_misspelt, is_opaque, search_behind};
 use super::prefix;
 use super::settings::plausible_ones;
 use super::written::last_site;
@@ -265,7 +265,7 @@ impl<'a> Finder<'a, '_> {
     /// Where the config's search asks for the component that the producer's needed for a target.
     fn asks_for(&self, search: &Search, producer: &Search, target: Text) -> Cond {
         let store = self.cx.store;
-        let gives = |component: &str| is_component(store.str(target), component);
+        let gives = |component: &str| knowledge::is_component(store.str(target), component);
         let same = self.cx.project.searches.iter().filter(|it| it.package == producer.package);
         let known = knowledge::package(store.str(search.package));
         let defaults = known.map_or(&[][..], |known| known.default_components);

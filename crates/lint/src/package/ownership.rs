@@ -127,9 +127,3 @@ pub fn search_behind<'a>(cx: &Context, build: &'a Build, origin: Origin) -> Opti
     let mut searches = build.searches.iter();
     searches.find(|it| it.answer == answer && last_site(cx, it.origin).is_some_and(is_there))
 }
-
-/// Whether a target is what a component gives, as `Boost::log` or `MPI::MPI_C`.
-pub fn is_component(target: &str, component: &str) -> bool {
-    let (target, component) = (target.to_ascii_lowercase(), component.to_ascii_lowercase());
-    target.strip_suffix(&component).is_some_and(|start| start.ends_with([':', '_']))
-}

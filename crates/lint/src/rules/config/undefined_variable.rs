@@ -3,7 +3,7 @@
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge::is_documented_variable;
-use cmakelint_model::{Answer, Cond, Search, Site, Text};
+use cmakelint_model::{Answer, CacheEntry, Cond, Search, Site, Text};
 use cmakelint_syntax::{Dialect, Quoting};
 use rustc_hash::FxHashSet;
 
@@ -133,11 +133,16 @@ fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
     all.iter().filter_map(blank).collect()
 }
 
-/// Whether the file that configures a template empties the variable on purpose, with `set(NAME)`.
+/// Whether the file that configures a template leaves a variable empty on purpose: it has a bare
+/// `set(NAME)`, or sets it on a branch that is not taken.
 fn is_cleared<'a>(cx: &Context<'a>, file: Configured<'a>, name: &str) -> bool {
-    file.command(cx).is_some_and(|command| {
-        command.file.commands().take(command.index).any(|it| it.is("set") && it.words().eq([name]))
-    })
+    let is_meant = |it: CommandEditor| {
+        let is_branch = it.syntax().parent.is_some()
+            && !it.enclosing().any(|it| it.is("function") || it.is("macro") || it.is("block"));
+        it.is("set") && it.word(0) == name && (is_branch || it.words().count() == 1)
+    };
+    file.command(cx)
+        .is_some_and(|command| command.file.commands().take(command.index).any(is_meant))
 }
 
 /// Whether a variable is one by which a user, or a dependency, says where another package is.
@@ -204,10 +209,17 @@ fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<
     reads
 }
 
-/// Whether the file tests if a variable is defined, and so offers it to consumers to set.
+/// Whether a file offers a variable to consumers to set: it tests if it is defined, or it is a module
+/// that the producer steers with that option too.
 fn is_offered(cx: &Context, site: Site, name: &str) -> bool {
-    let mut commands = FileEditor::from(cx.store.file(site.file)).commands();
-    commands.any(|it| it.position(name).is_some_and(|at| at > 0 && it.word(at - 1) == "DEFINED"))
+    let (store, file) = (cx.store, cx.store.file(site.file));
+    let is_option = |it: &CacheEntry| store.str(it.name) == name && store.str(it.kind) == "BOOL";
+    let tests = |it: CommandEditor| {
+        it.position(name).is_some_and(|at| at > 0 && it.word(at - 1) == "DEFINED")
+    };
+    FileEditor::from(file).commands().any(tests)
+        || cx.project.cache.iter().any(is_option)
+            && cx.project.loaded.iter().any(|it| it.text == file.model_path)
 }
 
 /// Whether a read is in the `if` around a search for a package.
@@ -332,6 +344,23 @@ mod tests {
 
     #[test]
     fn a_variable_may_be_left_empty_on_purpose() {
-        assert_marked(&RULE, &package("set(FIND_GALE)", "@FIND_GALE@\nLOAD"));
+        for code in ["set(KIND)", "if(PROJECT_VERSION MATCHES rc)\nset(KIND candidate)\nendif()"] {
+            assert_marked(&RULE, &package(code, "set(Oak_KIND \"@KIND@\")\nLOAD"));
+        }
+    }
+
+    #[test]
+    fn a_shared_module_takes_its_option_from_consumers_too() {
+        let project = package(
+            "option(OAK_QUIET \"\" OFF)
+            include(Common.cmake)
+            install(FILES Common.cmake DESTINATION ${config_dir})",
+            "include(${CMAKE_CURRENT_LIST_DIR}/Common.cmake)
+            #--- Common.cmake
+            if(NOT OAK_QUIET)
+              message(STATUS Oak)
+            endif()",
+        );
+        assert_marked(&RULE, &project);
     }
 }

@@ -119,7 +119,8 @@ fn check_directories<'a>(
             .at(entry.origin, "INSTALL_INTERFACE")
             .help("install headers there, or correct the directory")
             .fix(repair_directory(cx, user, entry, !installed.is_false(), unreached));
-        let stray = Written::last(cx, entry.origin).filter(|it| it.command.is("install"));
+        let stray = Written::last(cx, entry.origin)
+            .filter(|it| it.command.is("install") && installed.is_false());
         let cause = stray.map_or(directory, |it| format!("{:?}", it.command.syntax().span));
         cx.report(user.claim(cx, report.cause(cause)));
     }

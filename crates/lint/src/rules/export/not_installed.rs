@@ -9,7 +9,6 @@ use crate::package::consumer::{Consumer, consumers};
 use crate::package::fix;
 use crate::package::installs::{InstallRule, export_rules};
 use crate::package::settings::plausible;
-
 use crate::package::written::{Written, last_site};
 use crate::{Context, Group, Report, Rule, Severity};
 

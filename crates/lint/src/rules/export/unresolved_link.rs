@@ -3,15 +3,14 @@
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Cond, Site, Target, View};
+use rustc_hash::FxHashMap;
 
 use super::missing_dependency::find_in_config;
 use crate::package::exported::{Exported, LINKS};
 use crate::package::helper::{make_again, requirements};
-
 use crate::package::lacks::lacks;
 use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped};
 use crate::package::ownership::is_link_name;
-
 use crate::package::written::{Written, last_site};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Rule, Severity};
@@ -69,15 +68,23 @@ fn check(cx: &mut Context) {
         !lack.name.contains("::")
             && !matches!(lack.source, Source::Unloaded(_) | Source::Unexported | Source::Sibling)
     };
+    // One argument may spell several names, as `hdf5-${KIND}` does.
+    let mut first_names = FxHashMap::default();
     for group in grouped(lacks(cx).into_iter().filter(is_mine), |lack| lack.name) {
         let fix = repair(cx, &group);
+        let Lack { name, entry, .. } = group[0];
+        let stem = name.rfind(['-', '_']).map(|at| format!("{}${{", &name[..=at]));
+        let spells =
+            |site: &Site| stem.as_ref().is_some_and(|it| cx.store.site_text(*site).contains(it));
+        let spelt = last_site(cx, entry.origin).filter(spells);
+        let cause = spelt.map_or(name, |site| *first_names.entry(site).or_insert(name));
         for lack in group.iter().take(MAX_TRIES) {
             let name = lack.name;
             let (why, help, made) = explain(cx, lack);
             let message =
                 format!("{}, {why}: consumers fail to link with `-l{name}`", lack.describe(cx));
             let report = lack.report(cx, message).note(made, format!("`{name}` is made here"));
-            cx.report(report.help(help).cause(name).fix(fix.clone()));
+            cx.report(report.help(help).cause(cause).fix(fix.clone()));
         }
     }
 }
@@ -326,5 +333,20 @@ if(NOT TARGET runtime)
             "LOAD",
         );
         assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn the_names_that_one_argument_spells_are_one_finding() {
+        let project = package(
+            "add_library(gale-ON INTERFACE IMPORTED)
+            add_library(gale-OFF INTERFACE IMPORTED)
+            set(kind OFF)
+            if(BUILD_SHARED_LIBS)
+              set(kind ON)
+            endif()
+            target_link_libraries(oak PUBLIC gale-${kind})",
+            "LOAD",
+        );
+        assert_eq!(crate::testing::findings(&RULE, &project).len(), 1);
     }
 }

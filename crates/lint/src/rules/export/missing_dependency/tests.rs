@@ -1,0 +1,317 @@
+use super::*;
+use crate::package::sample::{assert_fix, package};
+use crate::testing::assert_marked;
+
+#[test]
+fn the_search_is_guarded_as_the_link_is() {
+    let project = package(
+        "option(PACKED \"\" OFF)
+            if(PACKED)
+              find_package(ZLIB 1.2 REQUIRED)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB) # here
+            endif()",
+        "LOAD",
+    );
+    assert_marked(&RULE, &project);
+    assert_fix(
+        &RULE,
+        &project,
+        Safety::Safe,
+        "OakConfig.cmake.in",
+        "if(\"@PACKED@\")\n  find_dependency(ZLIB 1.2)",
+    );
+}
+
+#[test]
+fn an_optional_package_is_needed_where_it_was_found() {
+    let project = package(
+        "find_package(OpenMP)
+            if(OpenMP_FOUND)
+              target_link_libraries(oak PUBLIC OpenMP::OpenMP_C) # here
+            endif()",
+        "LOAD",
+    );
+    assert_marked(&RULE, &project);
+    assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", "if(\"@OpenMP_FOUND@\")");
+}
+
+#[test]
+fn a_component_must_be_asked_for() {
+    let project = package(
+        "find_package(MPI REQUIRED COMPONENTS C CXX)
+            target_link_libraries(oak PUBLIC MPI::MPI_C)
+            target_link_libraries(oak PUBLIC MPI::MPI_CXX) # here",
+        "include(CMakeFindDependencyMacro)
+            find_dependency(MPI COMPONENTS C)
+            LOAD",
+    );
+    assert_marked(&RULE, &project);
+}
+
+#[test]
+fn the_search_follows_the_last_use_of_the_prefix() {
+    let project = package(
+        "find_package(Gale REQUIRED)
+            target_link_libraries(oak PUBLIC wind::gust) # here",
+        "LOAD
+            set(Oak_DATA ${PACKAGE_PREFIX_DIR}/share)",
+    );
+    assert_marked(&RULE, &project);
+    assert_fix(
+        &RULE,
+        &project,
+        Safety::Safe,
+        "OakConfig.cmake.in",
+        "/share)\nfind_dependency(Gale)",
+    );
+}
+
+#[test]
+fn a_dependency_may_bring_another() {
+    let project = package(
+        "find_package(PNG REQUIRED)
+            target_link_libraries(oak PUBLIC PNG::PNG ZLIB::ZLIB)",
+        "include(CMakeFindDependencyMacro)
+            find_dependency(PNG)
+            LOAD",
+    );
+    assert_marked(&RULE, &project);
+}
+
+#[test]
+fn a_module_may_ignore_components() {
+    let project = package(
+        "find_package(OpenSSL REQUIRED COMPONENTS Crypto SSL)
+            target_link_libraries(oak PUBLIC OpenSSL::Crypto OpenSSL::SSL)",
+        "include(CMakeFindDependencyMacro)
+            find_dependency(OpenSSL COMPONENTS SSL)
+            LOAD",
+    );
+    assert_marked(&RULE, &project);
+}
+
+#[test]
+fn a_link_that_stops_the_build_reaches_no_consumer() {
+    let project = package(
+        "option(PACKED \"\" OFF)
+            option(STREAMS \"\" OFF)
+            if(PACKED)
+              find_package(ZLIB REQUIRED)
+            endif()
+            if(PACKED OR STREAMS)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+            endif()",
+        "if(@PACKED@)
+              find_package(ZLIB)
+            endif()
+            LOAD",
+    );
+    assert_marked(&RULE, &project);
+}
+
+#[test]
+fn what_one_target_lacks_at_once_is_one_finding() {
+    let project = package(
+        "find_package(ZLIB REQUIRED)
+            find_package(Threads REQUIRED)
+            target_link_libraries(oak PUBLIC ZLIB::ZLIB) # here
+            target_link_libraries(oak PUBLIC Threads::Threads)",
+        "LOAD",
+    );
+    assert_marked(&RULE, &project);
+}
+
+#[test]
+fn the_guard_is_the_variable_that_decides_in_the_end() {
+    let project = package(
+        "option(PACKED \"\" OFF)
+            if(DEFINED OLD_PACKED)
+              set(PACKED ON CACHE BOOL \"\" FORCE)
+            endif()
+            if(PACKED)
+              find_package(ZLIB REQUIRED)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+            endif()",
+        "LOAD",
+    );
+    assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", "if(\"@PACKED@\")\n");
+}
+
+#[test]
+fn an_installed_package_gets_a_module_for_a_library_that_is_there() {
+    let prefix = "#--- lib/cmake/Oak/OakConfig.cmake
+include(CMakeFindDependencyMacro)
+find_dependency(Brine)
+#--- lib/libbrine.a
+#--- include/brine.h";
+    let made = "add_library(Brine::Brine UNKNOWN IMPORTED)";
+    assert_fix(&RULE, prefix, Safety::Unsafe, "lib/cmake/Oak/FindBrine.cmake", made);
+}
+
+#[test]
+fn a_search_that_is_nearly_right_gives_nothing() {
+    let zlib = "find_package(ZLIB REQUIRED)\ntarget_link_libraries(oak PRIVATE ZLIB::ZLIB) # here";
+    for (code, config) in [
+        (zlib, "find_package(Zlib)"),
+        (zlib, "if(NOT BUILD_SHARED_LIBS)\nfind_package(ZLIB)\nendif()"),
+        ("target_link_libraries(oak PUBLIC $<INSTALL_INTERFACE:Gale::gale>) # here", ""),
+        (
+            "find_package(OpenMP REQUIRED)\ntarget_link_libraries(oak PUBLIC OpenMP::OpenMP_CXX) # here",
+            "find_package(OpenMP COMPONENTS C)",
+        ),
+        (
+            "find_package(PkgConfig)
+                pkg_check_modules(BRINE REQUIRED IMPORTED_TARGET brine)
+                target_link_libraries(oak PUBLIC PkgConfig::BRINE) # here",
+            "find_package(PkgConfig)\npkg_check_modules(BRINE brine)",
+        ),
+    ] {
+        assert_marked(&RULE, &package(code, &format!("{config}\nLOAD")));
+    }
+}
+
+#[test]
+fn an_option_may_be_tested_before_it_is_declared() {
+    let project = package(
+        "if(PACKED)
+              find_package(ZLIB REQUIRED)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB) # here
+            endif()
+            option(PACKED \"\" OFF)",
+        "LOAD",
+    );
+    assert_marked(&RULE, &project);
+}
+
+#[test]
+fn a_plain_config_becomes_a_template_for_its_guard() {
+    let project = "option(PACKED \"\" OFF)
+add_library(oak oak.c)
+if(PACKED)
+  find_package(ZLIB REQUIRED)
+  target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+endif()
+install(TARGETS oak EXPORT Oak)
+install(EXPORT Oak DESTINATION lib/cmake/Oak)
+install(FILES cmake/OakConfig.cmake DESTINATION lib/cmake/Oak)
+#--- cmake/OakConfig.cmake
+include(${CMAKE_CURRENT_LIST_DIR}/Oak.cmake)";
+    assert_fix(
+        &RULE,
+        project,
+        Safety::Safe,
+        "CMakeLists.txt",
+        "configure_file(cmake/OakConfig.cmake ",
+    );
+}
+
+#[test]
+fn an_option_that_only_holds_a_result_stays_on() {
+    let project = package(
+        "find_package(ZLIB)
+            if(ZLIB_FOUND)
+              option(USES_ZLIB \"\" ON)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+            endif()",
+        "if(@USES_ZLIB@)\nfind_package(ZLIB)\nendif()\nLOAD",
+    );
+    assert_marked(&RULE, &project);
+}
+
+#[test]
+fn an_own_target_in_a_foreign_namespace_is_no_dependency() {
+    let project = package(
+        "find_package(Gale)
+            add_library(gale gale.c)
+            install(TARGETS gale EXPORT Gale)
+            install(EXPORT Gale NAMESPACE Gale:: DESTINATION ${config_dir})
+            target_link_libraries(oak PUBLIC gale)",
+        "LOAD",
+    );
+    assert_marked(&RULE, &project);
+}
+
+#[test]
+fn a_guard_may_ask_for_the_target_or_for_a_part_of_the_package() {
+    let project = package(
+        "find_package(PkgConfig REQUIRED)
+            pkg_check_modules(BR REQUIRED IMPORTED_TARGET brine)
+            find_package(OpenMP)
+            target_link_libraries(oak PUBLIC PkgConfig::BR)
+            if(OpenMP_FOUND)
+              target_link_libraries(oak PUBLIC OpenMP::OpenMP_C)
+            endif()",
+        "include(CMakeFindDependencyMacro)
+            find_dependency(PkgConfig)
+            if(NOT TARGET PkgConfig::BR)
+              pkg_search_module(BR IMPORTED_TARGET brine)
+            endif()
+            if(\"@OpenMP_C_FOUND@\")
+              find_dependency(OpenMP)
+            endif()
+            LOAD",
+    );
+    assert_marked(&RULE, &project);
+}
+
+#[test]
+fn a_config_on_the_projects_own_prefix_path_is_read() {
+    let project = package(
+        "list(APPEND CMAKE_PREFIX_PATH ${PROJECT_SOURCE_DIR}/cmake)
+            find_package(bundled CONFIG REQUIRED)
+            add_library(Oak::gale ALIAS gale)
+            install(TARGETS gale EXPORT OakTargets)
+            target_link_libraries(oak PUBLIC Oak::gale)",
+        "LOAD
+            #--- cmake/bundled-config.cmake
+            add_library(gale gale.c)",
+    );
+    assert_marked(&RULE, &project);
+}
+
+#[test]
+fn the_setting_does_not_turn_every_other_package_off() {
+    let project = package(
+        "find_package(ZLIB REQUIRED)
+            target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+            foreach(name A B C D E)
+              option(WITH_${name} \"\" ON)
+              if(WITH_${name})
+                find_package(${name} REQUIRED)
+                string(APPEND SEARCHES \"find_dependency(${name})\\n\")
+              endif()
+            endforeach()",
+        "include(CMakeFindDependencyMacro)\n@SEARCHES@\nLOAD",
+    );
+    let findings = crate::testing::findings(&RULE, &project);
+    assert!(matches!(&findings[..], [only] if only.severity == Severity::Warning));
+}
+
+#[test]
+fn the_guard_is_the_option_that_the_user_turns() {
+    let project = package(
+        "option(PACKED \"\" OFF)
+            if(PACKED)
+              set(HAS_PACKING ON CACHE BOOL \"\" FORCE)
+              find_package(ZLIB REQUIRED)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+            endif()",
+        "LOAD",
+    );
+    assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", "if(\"@PACKED@\")");
+}
+
+#[test]
+fn one_language_does_not_bring_the_target_of_another() {
+    let project = package(
+        "find_package(MPI REQUIRED COMPONENTS C CXX)
+            target_link_libraries(oak PUBLIC MPI::MPI_C)",
+        "include(CMakeFindDependencyMacro)
+            find_dependency(MPI COMPONENTS CXX)
+            if(NOT TARGET MPI::MPI_C)
+              find_dependency(MPI COMPONENTS C)
+            endif()
+            LOAD",
+    );
+    assert_marked(&RULE, &project);
+}
