@@ -1,6 +1,6 @@
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{Cond, Item, Origin, Store, Target, is_off};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flag::{Flag, Role};
 use super::scan::flags;
@@ -198,19 +198,28 @@ fn repeated<'a>(
 ) {
     let store = cx.store;
     let mut repeats: Vec<(Cond, Repeat)> = Vec::new();
-    for (member, list) in members.iter().flat_map(|it| lists.iter().map(move |list| (it, list))) {
-        let Some(&reached) = reach.of(cx, list[0].holder).get(&member.index) else { continue };
-        for (item, flag) in
-            member.listed.iter().flat_map(|it| list.iter().map(move |flag| (it, flag)))
-        {
-            if store.str(item.text).split('-').next() == language.architecture(flag) {
-                let when = store.logic.all([flag.when, item.when, reached, member.compiles]);
-                repeats.push((when, (*flag, member.target, item.origin)));
+    for list in lists {
+        let receivers = reach.of(cx, list[0].holder);
+        let named: Vec<_> = list.iter().map(|flag| (language.architecture(flag), flag)).collect();
+        let mut seen = FxHashSet::default();
+        for member in members {
+            let Some(&reached) = receivers.get(&member.index) else { continue };
+            let reached = store.and(reached, member.compiles);
+            for item in member.listed.iter().filter(|it| seen.insert((it.text, it.when, reached))) {
+                let name = store.str(item.text).split('-').next();
+                repeats.extend(named.iter().filter(|it| it.0 == name).map(|&(_, flag)| {
+                    let when = store.and(store.and(flag.when, item.when), reached);
+                    (when, (*flag, member.target, item.origin))
+                }));
             }
         }
     }
     repeats.extend(repeated_flags(cx, lists, reach));
-    let place = |flag: &Flag| cx.written(flag.origin, language.needle(flag)).map(|step| step.site);
+    let mut places = FxHashMap::default();
+    let mut place = |flag: &Flag| {
+        let written = || cx.written(flag.origin, language.needle(flag)).map(|step| step.site);
+        *places.entry(flag.origin).or_insert_with(written)
+    };
     let repeats = repeats.into_iter().filter(|(when, _)| !when.is_false());
     let repeats = repeats.map(|(when, repeat)| (place(&repeat.0), when, repeat));
     for Arising { when, found, .. } in arising_by_options(cx, repeats) {
@@ -309,12 +318,15 @@ fn left_out(cx: &mut Context, language: &Language, members: &[Member]) {
             sibling.index != member.index && is_vendored(sibling) == is_vendored(member)
         });
         others.map(move |&(sibling, item, given)| {
-            (member.index, store.and(lacks, given), (member, sibling, item))
+            (lacks, store.and(lacks, given), (member, sibling, item))
         })
     });
     let mut reports = Vec::new();
-    for Arising { when, found, .. } in arising_by_options(cx, candidates) {
-        let (member, sibling, item) = found[0];
+    let arisen = arising_by_options(cx, candidates).into_iter().flat_map(|mut arisen| {
+        arisen.found.dedup_by_key(|it| it.0.index);
+        arisen.found.into_iter().map(move |found| (arisen.when, found))
+    });
+    for (when, (member, sibling, item)) in arisen {
         let (name, other) = (store.show(member.target.name), store.show(sibling.target.name));
         let message = format!(
             "`{name}` has {} sources but does not get the architectures that `{other}` gets, so it is built for the compiler's default device",

@@ -1,5 +1,5 @@
 use cmakelint_edit::Safety;
-use cmakelint_model::{FindKind, Hole, Searcher, Subject, path};
+use cmakelint_model::{FindKind, Hole, Searcher, Subject, Text, path};
 
 use super::flag::{Flag, Role};
 use super::relocate::{Home, MAX_FIXES, relocate};
@@ -82,6 +82,11 @@ fn check(cx: &mut Context) {
         kept = kept.or(keeper.map(|keeper| (flag.holder.serial, keeper.1)));
         kept.is_none() && !is_operand(flag)
     });
+    // What is also given to the compiler is flags, whatever its name says.
+    let is_open = |text| store.sole_hole(text).is_some() && found.iter().any(|it| it.text == text);
+    let compiled: Vec<Text> =
+        flags(cx, Role::COMPILING, is_open).iter().map(|it| it.text).collect();
+    found.retain(|flag| !compiled.contains(&flag.text));
     for (index, written) in by_place(cx, found, |flag| spellings(cx, flag)).iter().enumerate() {
         let flag = written.uses[0];
         let message = format!(
@@ -203,6 +208,17 @@ mod tests {
             target_link_options(a PRIVATE LINKER:-lm) # here
             target_link_options(a PRIVATE "SHELL:-l dl") # here
             target_link_options(a PRIVATE $<TARGET_FILE:b>) # here"#,
+        );
+    }
+
+    #[test]
+    fn spares_a_variable_that_holds_compile_flags() {
+        assert_marked(
+            &RULE,
+            "find_package(Port REQUIRED)
+            add_executable(a a.c)
+            target_compile_options(a PRIVATE ${Port_LIBRARIES})
+            target_link_options(a PRIVATE ${Port_LIBRARIES})",
         );
     }
 

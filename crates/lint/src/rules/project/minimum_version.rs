@@ -213,7 +213,8 @@ impl Newer {
         }
         match (name, command.arguments()) {
             ("include" | "find_package", [first, ..]) => {
-                if let Some(module) = code::standard_module(cx, command) {
+                let is_needed = name != "include" || command.position("OPTIONAL").is_none();
+                if let Some(module) = code::standard_module(cx, command).filter(|_| is_needed) {
                     offer(module.since, first.span, &|| format!("the module `{}`", module.name));
                 }
             }
@@ -310,6 +311,7 @@ mod tests {
             endif()
             list(APPEND items JOIN)
             find_program(SHELL sh REQUIRED)
+            include(CheckPIESupported OPTIONAL)
             list(JOIN items , text) # here",
         );
     }

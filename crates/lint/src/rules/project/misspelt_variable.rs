@@ -218,7 +218,10 @@ fn may_set(cx: &Context, search: &Search, name: &str) -> bool {
     let known = |it: &knowledge::Package| {
         it.prefixes.iter().any(|it| starts_with(it)) || it.variables.contains(&name)
     };
-    (search.answer == Answer::Unseen || search.by == Searcher::PkgConfig)
+    // The project's own Find module takes hints from the user, in any case.
+    let is_hint =
+        || !name.ends_with("_FOUND") && !name.contains("_FIND_") && !name.starts_with(package);
+    (search.answer == Answer::Unseen || search.by == Searcher::PkgConfig || is_hint())
         && (starts_with(package) || knowledge::package(package).is_some_and(known))
         || name
             .strip_suffix("_ROOT")
@@ -272,6 +275,19 @@ mod tests {
               list(LENGTH ARG_HAEDERS count) # here
             endfunction()
             f()"#,
+        );
+    }
+
+    #[test]
+    fn a_find_module_takes_hints_in_any_case() {
+        assert_marked(
+            &RULE,
+            "set(CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR})
+            find_package(Gale REQUIRED)
+            #--- FindGale.cmake
+            find_path(Gale_INCLUDE_DIR gale.h PATHS ${gale_INCLUDE_DIR})
+            if(GALE_FIND_REQUIRED) # here
+            endif()",
         );
     }
 

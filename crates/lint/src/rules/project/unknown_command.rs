@@ -1,10 +1,11 @@
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Function, ProblemKind, Site, Text, path};
+use cmakelint_model::{Cond, Function, ProblemKind, Site, Subject, Text, path};
 use cmakelint_syntax::Keyword;
 use rustc_hash::FxHashMap;
 
+use crate::package::settings::depends_on;
 use crate::rules::shared::code;
 use crate::rules::shared::settings::{Arising, arising_by_options};
 use crate::rules::shared::spelling::{self, Slip};
@@ -44,6 +45,7 @@ fn check(cx: &mut Context) {
     });
     let candidates =
         undefined.chain(misspelt_builtins(cx)).map(|(name, when, site)| (name, when, (name, site)));
+    let candidates = candidates.filter(|it| !is_loaded_by_chance(cx, it.0));
     for Arising { when, found, .. } in arising_by_options(cx, candidates) {
         for (name, site) in found {
             let Some(command) = CommandEditor::at(store, site) else { continue };
@@ -51,6 +53,16 @@ fn check(cx: &mut Context) {
             cx.report(report(cx, &store.show(name), when, site, command).at_site(site));
         }
     }
+}
+
+/// Whether the command's module is included where some check fails. Checks are taken to pass, but
+/// on no machine do they all.
+fn is_loaded_by_chance(cx: &Context, name: Text) -> bool {
+    let Some(module) = knowledge::module_defining(cx.store.str(name)) else { return false };
+    code::reached(cx, &["include"]).any(|(reached, command)| {
+        command.word(0) == module.name
+            && depends_on(cx, reached.when, |it| matches!(it, Subject::Machine(_)))
+    })
 }
 
 /// No package defines a near miss of a builtin's long name, whatever else it may define.
@@ -169,6 +181,19 @@ mod tests {
             pkg_check_modules(A a) # here
             find_package(Unseen CONFIG REQUIRED)
             target_link_libaries(a b) # here",
+        );
+    }
+
+    #[test]
+    fn a_module_may_come_with_a_failed_check() {
+        assert_marked(
+            &RULE,
+            "include(CheckIncludeFile)
+            check_include_file(arm_neon.h NEON)
+            if(NOT NEON)
+              include(CheckCCompilerFlag)
+            endif()
+            check_c_compiler_flag(-Wall ALL)",
         );
     }
 

@@ -5,7 +5,7 @@ use cmakelint_model::{Cond, Item, Target, Text};
 
 use super::target_names::{dangling, known_spelling};
 use crate::rules::flags::hip_platform::{VARIABLE, is_dispatched};
-use crate::rules::shared::settings::{Arising, arising, by_options, report_all};
+use crate::rules::shared::settings::{Arising, arising_by_options, report_all};
 use crate::rules::shared::{code, spelling};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -48,10 +48,9 @@ fn check(cx: &mut Context) {
         return;
     }
     let unseen = made_by_package(cx);
-    let narrow = |when| by_options(cx, store.and(when, !unseen));
     let (mut absent, mut unknown) = (Vec::new(), Vec::new());
-    let candidates = uses.into_iter().map(|it| (it.0.text, it.0.when, it));
-    for Arising { when, mut found, .. } in arising(cx, narrow, candidates) {
+    let candidates = uses.into_iter().map(|it| (it.0.text, store.and(it.0.when, !unseen), it));
+    for Arising { when, mut found, .. } in arising_by_options(cx, candidates) {
         let name = found[0].0.text;
         let reports = if cx.project.names.contains_key(&name) { &mut absent } else { &mut unknown };
         found.dedup_by_key(|(item, _)| store.last_step(item.origin).map(|step| step.site));

@@ -42,6 +42,24 @@ pub fn arising<K: Eq + Hash, T>(
     narrow: impl Fn(Cond) -> Cond,
     candidates: impl IntoIterator<Item = (K, Cond, T)>,
 ) -> Vec<Arising<T>> {
+    sift(cx, &narrow, &narrow, candidates)
+}
+
+/// The same, for what the project's options bring about.
+pub fn arising_by_options<K: Eq + Hash, T>(
+    cx: &Context,
+    candidates: impl IntoIterator<Item = (K, Cond, T)>,
+) -> Vec<Arising<T>> {
+    sift(cx, &|when| pinned(cx, when), &|when| by_options(cx, when), candidates)
+}
+
+/// `roughly` narrows a whole batch of causes, and leaves at least what `narrow` leaves of each.
+fn sift<K: Eq + Hash, T>(
+    cx: &Context,
+    roughly: &dyn Fn(Cond) -> Cond,
+    narrow: &dyn Fn(Cond) -> Cond,
+    candidates: impl IntoIterator<Item = (K, Cond, T)>,
+) -> Vec<Arising<T>> {
     let logic = &cx.store.logic;
     let (mut indices, mut causes) = (FxHashMap::default(), Vec::<(Cond, Vec<(Cond, T)>)>::new());
     for (cause, when, candidate) in candidates.into_iter().filter(|it| !it.1.is_false()) {
@@ -54,11 +72,12 @@ pub fn arising<K: Eq + Hash, T>(
         members.push((when, candidate));
     }
     let mut found = Vec::new();
-    for batch in causes.chunks_mut(CAUSES_PER_QUESTION) {
-        let any = || narrow(logic.any(batch.iter().map(|cause| cause.0)));
-        if batch.len() == 1 || cx.possible(any()) {
-            let each = batch.iter_mut().map(|(any, members)| (*any, std::mem::take(members)));
-            found.extend(each.filter_map(|(any, members)| nearest(cx, &narrow, any, members)));
+    let mut pending: Vec<_> = causes.chunks_mut(CAUSES_PER_QUESTION).rev().collect();
+    while let Some(batch) = pending.pop() {
+        if let [(any, members)] = batch {
+            found.extend(nearest(cx, narrow, *any, std::mem::take(members)));
+        } else if cx.possible(roughly(logic.any(batch.iter().map(|cause| cause.0)))) {
+            pending.extend(batch.chunks_mut(batch.len().isqrt()).rev());
         }
     }
     found
@@ -66,7 +85,7 @@ pub fn arising<K: Eq + Hash, T>(
 
 fn nearest<T>(
     cx: &Context,
-    narrow: impl Fn(Cond) -> Cond,
+    narrow: &dyn Fn(Cond) -> Cond,
     any: Cond,
     members: Vec<(Cond, T)>,
 ) -> Option<Arising<T>> {
@@ -86,17 +105,13 @@ fn nearest<T>(
     Some(Arising { when, found: bare(found), elsewhere: bare(elsewhere) })
 }
 
-/// [`arising`], for what the project's options bring about.
-pub fn arising_by_options<K: Eq + Hash, T>(
-    cx: &Context,
-    candidates: impl IntoIterator<Item = (K, Cond, T)>,
-) -> Vec<Arising<T>> {
-    arising(cx, |when| by_options(cx, when), candidates)
+/// The part of what is [`plausible`] that needs no more than the project's options and a common
+/// toolchain. Like that, it asks the solver and comes last.
+pub fn by_options(cx: &Context, when: Cond) -> Cond {
+    plausible(cx, pinned(cx, when))
 }
 
-/// The part of what is [`plausible`] that needs no more than the project's options and a common
-/// toolchain.
-pub fn by_options(cx: &Context, when: Cond) -> Cond {
+fn pinned(cx: &Context, when: Cond) -> Cond {
     let (store, logic) = (cx.store, &cx.store.logic);
     let inputs: Vec<(Atom, Input)> =
         logic.support(when).into_iter().filter_map(|it| Some((it, store.input(it)?))).collect();
@@ -112,7 +127,7 @@ pub fn by_options(cx: &Context, when: Cond) -> Cond {
         }
         _ => logic.at_default(atom),
     });
-    logic.all([plausible(cx, when), logic.all(pins), builds_a_library(cx, &inputs)])
+    logic.and(when, logic.and(logic.all(pins), builds_a_library(cx, &inputs)))
 }
 
 /// Where twin options such as `ENABLE_SHARED` and `ENABLE_STATIC` are not both off.
