@@ -199,20 +199,7 @@ fn repeated<'a>(
     let store = cx.store;
     let mut repeats: Vec<(Cond, Repeat)> = Vec::new();
     for list in lists {
-        let receivers = reach.of(cx, list[0].holder);
-        let named: Vec<_> = list.iter().map(|flag| (language.architecture(flag), flag)).collect();
-        let mut seen = FxHashSet::default();
-        for member in members {
-            let Some(&reached) = receivers.get(&member.index) else { continue };
-            let reached = store.and(reached, member.compiles);
-            for item in member.listed.iter().filter(|it| seen.insert((it.text, it.when, reached))) {
-                let name = store.str(item.text).split('-').next();
-                repeats.extend(named.iter().filter(|it| it.0 == name).map(|&(_, flag)| {
-                    let when = store.and(store.and(flag.when, item.when), reached);
-                    (when, (*flag, member.target, item.origin))
-                }));
-            }
-        }
+        repeats.extend(repeated_properties(cx, language, members, list, reach));
     }
     repeats.extend(repeated_flags(cx, lists, reach));
     let mut places = FxHashMap::default();
@@ -235,6 +222,40 @@ fn repeated<'a>(
             .help(format!("leave the architectures to `{}` alone", language.property));
         cx.report(report.fix(remove(cx, &flag, language.needle(&flag))));
     }
+}
+
+/// The flags of one list that repeat what a target has in its property.
+fn repeated_properties<'a>(
+    cx: &Context<'a>,
+    language: &Language,
+    members: &[Member<'a>],
+    list: &[Flag<'a>],
+    reach: &mut Reach,
+) -> Vec<(Cond, Repeat<'a>)> {
+    let (store, receivers) = (cx.store, reach.of(cx, list[0].holder));
+    let named: Vec<_> = list.iter().map(|flag| (language.architecture(flag), flag)).collect();
+    let alike = |item: &Item| {
+        let name = store.str(item.text).split('-').next();
+        named.iter().filter(move |it| it.0 == name).map(|it| it.1)
+    };
+    let (mut seen, mut listed) = (FxHashSet::default(), Vec::new());
+    for member in members {
+        let Some(&reached) = receivers.get(&member.index) else { continue };
+        let reached = store.and(reached, member.compiles);
+        let new = member.listed.iter().filter(|it| seen.insert((it.text, it.when, reached)));
+        listed.extend(new.filter(|it| alike(it).next().is_some()).map(|it| (member, it, reached)));
+    }
+    // Mostly one option chooses between the property and the flags.
+    let has_property = store.logic.any(listed.iter().map(|it| it.1.when));
+    if !cx.possible(store.and(has_property, store.logic.any(list.iter().map(|flag| flag.when)))) {
+        return Vec::new();
+    }
+    let repeats = listed.into_iter().flat_map(|(member, item, reached)| {
+        alike(item).map(move |flag| {
+            (store.logic.all([flag.when, item.when, reached]), (*flag, member.target, item.origin))
+        })
+    });
+    repeats.collect()
 }
 
 /// The flags that repeat one in a string. CMake itself removes repeats among plain options.

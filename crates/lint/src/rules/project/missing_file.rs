@@ -87,6 +87,8 @@ fn report(
     let who = if command == "install" { "the installation" } else { "CMake" };
     let message = if is_module {
         format!("`{command}` finds no module `{shown}`, so {who} stops")
+    } else if cx.model.scope.real_path(path).is_some_and(|it| cx.files.kind(&it).is_some()) {
+        format!("`{command}` names `{shown}`, which has no `CMakeLists.txt`, so {who} stops")
     } else {
         format!("`{command}` names `{shown}`, which is not there, so {who} stops")
     };
