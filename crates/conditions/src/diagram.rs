@@ -154,6 +154,8 @@ pub struct Diagram {
     /// Lossy, and grown with the diagram so that small projects touch little memory.
     memos: Vec<Memo>,
     pub fuel: u32,
+    /// All the fuel that was ever spent.
+    pub spent: usize,
 }
 
 impl Default for Diagram {
@@ -172,6 +174,7 @@ impl Default for Diagram {
             unique: vec![Cond::TRUE; 512],
             memos,
             fuel: 0,
+            spent: 0,
         }
     }
 }
@@ -323,6 +326,7 @@ impl Diagram {
             return Some(known);
         }
         self.fuel = self.fuel.checked_sub(1)?;
+        self.spent += 1;
         let result = compute(self)?;
         Some(self.remember(operation, f, g, result))
     }

@@ -64,6 +64,11 @@ impl Logic {
         self.state.borrow().diagram.sketch(f).has_unknown()
     }
 
+    /// The steps that all operations have taken so far.
+    pub fn work(&self) -> usize {
+        self.state.borrow().diagram.spent
+    }
+
     pub fn node_count(&self) -> usize {
         self.state.borrow().diagram.len()
     }
@@ -128,24 +133,29 @@ impl Logic {
         }
     }
 
-    /// The atoms that `f` depends on, looking through definitions, oldest first.
-    pub fn support(&self, f: Cond) -> Vec<Atom> {
-        let diagram = &self.state.borrow().diagram;
+    /// The atoms that `f` depends on, looking through names, in no order and each once.
+    pub fn inputs(&self, f: Cond) -> impl Iterator<Item = Atom> {
         // Nodes are made after their parts, so none of these is later than `f`.
-        let mut seen = FixedBitSet::with_capacity(f.index() + 1);
-        let (mut atoms, mut pending) = (Vec::new(), vec![f]);
-        while let Some(f) = pending.pop() {
-            let Some((atom, low, high)) = diagram.split(f).filter(|_| !seen.put(f.index())) else {
-                continue;
-            };
-            pending.extend([low, high]);
-            match diagram.prior(atom) {
-                Prior::Defined(definition) => pending.push(definition),
-                _ => atoms.push(atom),
+        let (mut seen, mut pending) = (FixedBitSet::with_capacity(f.index() + 1), vec![f]);
+        std::iter::from_fn(move || {
+            let diagram = &self.state.borrow().diagram;
+            loop {
+                let f = pending.pop()?;
+                let split = diagram.split(f).filter(|_| !seen.put(f.index()));
+                let Some((atom, low, high)) = split else { continue };
+                match diagram.prior(atom) {
+                    Prior::Defined(definition) => pending.extend([definition, low, high]),
+                    _ if low.is_constant() && high.is_constant() => return Some(atom),
+                    _ => pending.extend([low, high, diagram.literal(atom)]),
+                }
             }
-        }
+        })
+    }
+
+    /// The same, oldest first.
+    pub fn support(&self, f: Cond) -> Vec<Atom> {
+        let mut atoms: Vec<Atom> = self.inputs(f).collect();
         atoms.sort_unstable();
-        atoms.dedup();
         atoms
     }
 

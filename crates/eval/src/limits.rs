@@ -8,7 +8,7 @@ pub const ROUNDS: usize = 100_000;
 pub const TEXT_BYTES: usize = 16 << 20;
 /// Items of one list, or arguments of one command.
 pub const ITEMS: usize = 1 << 20;
-/// Steps in all. Commands, arguments, text and the size of the model count.
+/// Steps in all. Commands, arguments, text, operations on conditions and the size of the model count.
 pub const STEPS: usize = 24_000_000;
 /// Steps of all the packages' consumers together.
 pub const STEPS_OF_CONSUMERS: usize = 2 * STEPS;
@@ -19,6 +19,7 @@ pub const WHILE_STEPS: usize = 8_000_000;
 /// How often a directory may be added within itself.
 pub const REENTRIES: usize = 2;
 pub const STEPS_PER_NODE: usize = 3;
+pub const OPERATIONS_PER_STEP: usize = 8;
 pub const STEPS_PER_FACT: usize = 64;
 pub const STEPS_PER_FILE: usize = 200;
 pub const BYTES_PER_STEP: usize = 16;

@@ -24,8 +24,13 @@ impl Callee {
     fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Defined(left), Self::Defined(right)) => {
-                Rc::ptr_eq(&left.code, &right.code)
-                    && left.body == right.body
+                left.code.bytes(left.span) == right.code.bytes(right.span)
+                    && left
+                        .parameters
+                        .iter()
+                        .map(|it| it.text)
+                        .eq(right.parameters.iter().map(|it| it.text))
+                    && left.enclosing.is_none()
                     && right.enclosing.is_none()
             }
             (Self::Builtin(_), Self::Builtin(_)) => true,
@@ -38,6 +43,8 @@ pub struct Definition {
     pub(super) index: usize,
     pub(super) code: Rc<Code>,
     pub(super) body: Range<usize>,
+    /// From its first command to the end of its body.
+    span: Span,
     pub(super) parameters: Vec<Item>,
     pub(super) is_macro: bool,
     pub(super) vendored: bool,
@@ -59,7 +66,8 @@ impl Machine<'_> {
         let end = commands
             .get(command.body_end as usize)
             .map_or(commands[commands.len() - 1].span.end, |end| end.span.start);
-        let source = code.bytes(Span { start: command.span.end, end: end.max(command.span.end) });
+        let span = Span { end: end.max(command.span.end), ..command.span };
+        let source = code.bytes(span);
         let mentions = |word: &str| memchr::memmem::find(source, word.as_bytes()).is_some();
         let is_macro = command.keyword == Keyword::Macro;
         let reads_matches = code.reads_matches && mentions("CMAKE_MATCH");
@@ -73,6 +81,7 @@ impl Machine<'_> {
                 index: this.build.functions.len(),
                 code: code.clone(),
                 body: index + 1..command.body_end as usize,
+                span,
                 parameters: parameters.to_vec(),
                 is_macro,
                 vendored: this.in_vendored_code,
@@ -98,9 +107,13 @@ impl Machine<'_> {
 
     /// Defines a command. What it replaces stays within reach as `_name`.
     fn override_command(&mut self, name: Text, callee: Callee) {
+        /// Of a command that many files define in their own ways, as configs do.
+        const MAX_HIDDEN: usize = 4;
         let builtin = commands::builtin(self.store.str(name))
             .map(|builtin| vec![(Cond::TRUE, Callee::Builtin(builtin))]);
-        for (when, replaced) in self.callees.get(&name).cloned().or(builtin).unwrap_or_default() {
+        let latest = |all: &Vec<_>| all[all.len().saturating_sub(MAX_HIDDEN)..].to_vec();
+        for (when, replaced) in self.callees.get(&name).map(latest).or(builtin).unwrap_or_default()
+        {
             let hidden = self.text(&format!("_{}", self.store.str(name)));
             self.under(when, |this| this.add_command(hidden, replaced));
         }
@@ -110,7 +123,7 @@ impl Machine<'_> {
     pub fn add_command(&mut self, name: Text, callee: Callee) {
         let (store, now) = (self.store, self.now);
         let callees = self.callees.entry(name).or_default();
-        // A file that is included on several branches defines one command, not several.
+        // The same text on several branches defines one command, not several.
         let when = callees
             .pop_if(|last| last.1.is_same(&callee))
             .map_or(now, |last| store.or(last.0, now));

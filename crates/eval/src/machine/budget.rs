@@ -12,11 +12,16 @@ pub struct Meter {
     next_check: usize,
     /// What the store held before this run.
     earlier_nodes: usize,
+    earlier_work: usize,
 }
 
 impl Meter {
     pub fn new(store: &Store) -> Self {
-        Self { next_check: 0, earlier_nodes: store.logic.node_count() }
+        Self {
+            next_check: 0,
+            earlier_nodes: store.logic.node_count(),
+            earlier_work: store.logic.work(),
+        }
     }
 }
 
@@ -45,7 +50,10 @@ impl Machine<'_> {
     fn check_limits(&mut self) {
         const STEPS_BETWEEN_CHECKS: usize = 32;
         self.meter.next_check = self.steps + STEPS_BETWEEN_CHECKS;
-        if self.steps + self.steps_of_memory() > limits::STEPS && !self.halted {
+        let work = self.store.logic.work() - self.meter.earlier_work;
+        if self.steps + work / limits::OPERATIONS_PER_STEP + self.steps_of_memory() > limits::STEPS
+            && !self.halted
+        {
             self.limit(format!(
                 "the analysis passes the limit of {} million steps",
                 limits::STEPS / 1_000_000

@@ -252,3 +252,14 @@ fn a_stop_that_rests_on_a_programs_result_rules_out_no_option() {
     let nearest = model.solver.solve(&model.store.logic, Cond::TRUE).setting();
     assert_eq!(nearest, Some(Default::default()));
 }
+
+#[test]
+fn a_command_that_many_branches_define_costs_little() {
+    let define = |index| {
+        format!(
+            "option(O{index} \"\" OFF)\nif(O{index})\nmacro(check)\nset(x {index})\nendmacro()\nendif()\n"
+        )
+    };
+    let work = |count| model(&(0..count).map(define).collect::<String>()).store.logic.work();
+    assert!(work(400) < 30 * work(100));
+}

@@ -57,8 +57,7 @@ pub fn plausible_ones<T>(cx: &Context, mut items: Vec<T>, when: impl Fn(&T) -> C
 }
 
 pub fn depends_on(cx: &Context, when: Cond, is_it: impl Fn(Subject) -> bool) -> bool {
-    let mut inputs =
-        cx.store.logic.support(when).into_iter().filter_map(|atom| cx.store.input(atom));
+    let mut inputs = cx.store.logic.inputs(when).filter_map(|atom| cx.store.input(atom));
     inputs.any(|input| is_it(input.about.subject))
 }
 

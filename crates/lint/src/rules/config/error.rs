@@ -114,7 +114,7 @@ fn is_mine(cx: &Context, problem: &Problem) -> bool {
         // A stop that rests on the consumer or on its machine is deliberate.
         ProblemKind::Fatal(_) => {
             tests_the_package(cx, problem)
-                && store.logic.support(problem.when).into_iter().all(|atom| {
+                && store.logic.inputs(problem.when).all(|atom| {
                     store
                         .input(atom)
                         .is_some_and(|it| matches!(it.about.subject, Subject::Cache(_)))
