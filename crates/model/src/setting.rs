@@ -147,7 +147,18 @@ impl Store {
 
 /// Whether a variable reads as one that takes a path, so that `ON` is no value to suggest.
 fn names_a_place(name: &str) -> bool {
-    ["_DIR", "_DIRS", "_PATH", "_ROOT", "_HOME", "_PREFIX", "_LIBRARIES", "_LIBRARY", "_FILE"]
-        .iter()
-        .any(|end| name.ends_with(end))
+    [
+        "_DIR",
+        "_DIRS",
+        "_PATH",
+        "_ROOT",
+        "_HOME",
+        "_PREFIX",
+        "_LIBRARIES",
+        "_LIBRARY",
+        "_FILE",
+        "_EXECUTABLE",
+    ]
+    .iter()
+    .any(|end| name.ends_with(end))
 }

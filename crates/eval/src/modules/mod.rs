@@ -7,7 +7,7 @@ mod options;
 mod packages;
 
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Item, Searcher};
+use cmakelint_model::{Cond, Item, Kind, Provenance, Searcher};
 
 use crate::commands::{self, Builtin};
 use crate::language::Callee;
@@ -83,7 +83,12 @@ pub fn command(name: &str) -> Option<Builtin> {
         "fetchcontent_getproperties" => Leading(1, fetch::get_properties),
         "externalproject_add" => Leading(1, fetch::external_project),
         "externalproject_get_property" => Leading(1, fetch::get_property),
-        "add_jar" | "doxygen_add_docs" => Leading(1, |machine, args| machine.add_utility(args[0])),
+        "add_jar" => Leading(1, |machine, args| {
+            machine.add_utility(args[0]);
+            java_headers(machine, args, "GENERATE_NATIVE_HEADERS");
+        }),
+        "create_javah" => Whole(|machine, args| java_headers(machine, args, "TARGET")),
+        "doxygen_add_docs" => Leading(1, |machine, args| machine.add_utility(args[0])),
         "cuda_add_library" | "hip_add_library" => {
             Leading(1, |machine, args| packages::add_gpu_target(machine, args, "add_library"))
         }
@@ -115,6 +120,14 @@ pub fn command(name: &str) -> Option<Builtin> {
         }
         _ => return checks::command(name),
     })
+}
+
+/// Makes the target for native headers that follows `keyword`.
+fn java_headers(machine: &mut Machine, args: &[Item], keyword: &'static str) {
+    machine.mention(args);
+    machine.each(machine.keyed(args, &[keyword]).one(keyword), |machine, name| {
+        machine.add_target(name, vec![(Kind::Interface, Cond::TRUE)], Provenance::Built, true);
+    });
 }
 
 /// `Python_add_library`, which makes a module unless it is told otherwise.

@@ -49,6 +49,8 @@ fn is_internal(name: &str) -> bool {
     ENDINGS.iter().any(|ending| name.ends_with(ending))
         || name.contains("_IS_")
         || name.starts_with("HAVE_")
+        // What is left of a test whose operand is empty.
+        || matches!(name, "COMMAND" | "DEFINED" | "EXISTS" | "TARGET")
 }
 
 impl Machine<'_> {

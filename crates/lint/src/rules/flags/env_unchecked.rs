@@ -278,6 +278,9 @@ mod tests {
             if(length GREATER 0 AND "$ENV{B}" MATCHES ".+")
               target_include_directories(a PRIVATE $ENV{A}/include $ENV{B}/include)
             endif()
+            if(EXISTS $ENV{F})
+              target_include_directories(a PRIVATE $ENV{F}/include)
+            endif()
             target_compile_definitions(a PRIVATE BUILD="$ENV{C}")
             target_compile_definitions(a PRIVATE DATA="$ENV{D}/share") # here
             set(tool $ENV{E}/bin/tool) # here

@@ -193,6 +193,8 @@ impl Newer {
             };
             if let Some(&(variable, since)) =
                 VARIABLES.iter().find(|it| it.1 > minimum && reads(it.0.as_bytes()))
+                // Beside the old test for the top, an empty value does no harm.
+                && command.position("CMAKE_SOURCE_DIR").is_none()
                 && !code::reached(cx, &["set", "string"])
                     .any(|it| it.1.position(variable).is_some())
             {
@@ -259,6 +261,7 @@ fn is_keyword_here(command: CommandEditor, index: usize) -> bool {
         }
         // It takes this one for another name to look for, and finds the same.
         "find_file" | "find_library" | "find_path" | "find_program" if word == "REQUIRED" => false,
+        "set" => command.word(0).starts_with("CACHE{"),
         "enable_language" | "return" => true,
         "install" if matches!(&*command.word(0), "FILES" | "PROGRAMS" | "DIRECTORY") => {
             word == "TYPE" || word.contains("_FROM_")
@@ -311,6 +314,13 @@ mod tests {
             endif()
             list(APPEND items JOIN)
             find_program(SHELL sh REQUIRED)
+            set(keywords VALUE TYPE)
+            if(POLICY CMP0148)
+              cmake_policy(GET CMP0148 state)
+            endif()
+            if(NOT state)
+              cmake_policy(SET CMP0148 NEW)
+            endif()
             include(CheckPIESupported OPTIONAL)
             list(JOIN items , text) # here",
         );

@@ -278,6 +278,15 @@ mod tests {
     }
 
     #[test]
+    fn java_makes_a_target_for_its_headers() {
+        let project = "include(UseJava)
+            add_jar(classes A.java GENERATE_NATIVE_HEADERS headers DESTINATION include)
+            add_library(a a.c)
+            add_dependencies(a classes headers)";
+        assert_marked(&RULE, project);
+    }
+
+    #[test]
     fn nobody_switches_off_both_kinds_of_library() {
         assert_marked(
             &RULE,

@@ -73,11 +73,11 @@ fn guard_words(cx: &Context) -> FxHashSet<String> {
                 .commands()
                 .take(command.syntax().block_end.max(command.syntax().body_end) as usize)
                 .skip(command.index);
-            words.extend(
-                block
-                    .filter(|it| it.is("set") || it.is("option"))
-                    .map(|it| it.word(0).into_owned()),
-            );
+            words.extend(block.filter_map(|it| match &*it.name() {
+                "set" | "option" => Some(it.word(0).into_owned()),
+                "cmake_policy" => (it.word(0) == "GET").then(|| it.word(2).into_owned()),
+                _ => None,
+            }));
         }
         if is_test && code::inside(command).any(is_stop) || command.is("cmake_minimum_required") {
             words.extend(
