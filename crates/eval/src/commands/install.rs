@@ -330,6 +330,8 @@ fn install_headers(
     let store = machine.store;
     let base = machine.build.directory(machine.build.targets[index].directory).source;
     let property = |machine: &Machine, name: &str| -> Vec<Item> {
+        // CMake resolves `PUBLIC_HEADER` and `PRIVATE_HEADER` where they are installed.
+        let base = if name.starts_with("HEADER_") { base } else { machine.source_dir() };
         let entries = store.entries(
             &machine.narrowed(machine.build.targets[index].property(store, name)),
             View::Build,

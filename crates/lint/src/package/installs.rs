@@ -6,6 +6,7 @@ use cmakelint_edit::snippets::{self, Place, Script};
 use cmakelint_model::{
     Cond, Content, Generated, Install, Installed, InstalledFile, Rendering, Text,
 };
+use rustc_hash::FxHashMap;
 
 use super::guard::speller;
 use super::template::code_of;
@@ -29,7 +30,20 @@ pub fn generated<'a>(
     cx: &Context<'a>,
     path: Text,
 ) -> impl Iterator<Item = &'a Generated> + use<'a> {
-    cx.project.generated.iter().filter(move |generated| generated.path == path)
+    struct ByPath(FxHashMap<Text, Vec<usize>>);
+    let all = &cx.project.generated;
+    let by_path = cx.shared(|| {
+        let mut by_path = FxHashMap::<_, Vec<_>>::default();
+        all.iter()
+            .enumerate()
+            .for_each(|(index, it)| by_path.entry(it.path).or_default().push(index));
+        ByPath(by_path)
+    });
+    // Only the last few writes to one path can matter.
+    const MAX_WRITES: usize = 64;
+    let writes = by_path.0.get(&path).map_or(&[][..], Vec::as_slice);
+    let last = writes[writes.len().saturating_sub(MAX_WRITES)..].to_vec();
+    last.into_iter().map(|index| &all[index])
 }
 
 /// The texts that configuring gives an installed file, each with where it is that text.

@@ -62,6 +62,9 @@ fn check(cx: &mut Context) {
     for consumer in consumers(cx) {
         let mut blanks = substituted(cx, consumer);
         let mut reads = left_for_consumer(cx, consumer);
+        if !reads.is_empty() && copies_all_variables(cx, consumer) {
+            reads.clear();
+        }
         if !reads.is_empty() {
             let lacking: Vec<_> = lacks(cx).iter().filter_map(|it| dependency(cx, it)).collect();
             reads.retain(|read| !lacking.iter().any(|package| guards_search(cx, read, package)));
@@ -104,6 +107,14 @@ fn check(cx: &mut Context) {
             cx.report(report.cause(consumer.cause(cx)));
         }
     }
+}
+
+/// Whether the producer goes through all of its variables, to write them into the config.
+fn copies_all_variables<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> bool {
+    let lists =
+        |it: CommandEditor| it.name().starts_with("get_") && it.position("VARIABLES").is_some();
+    let mut commands = consumer.configured(cx).into_iter().filter_map(|it| it.command(cx));
+    commands.any(|command| command.file.commands().any(lists))
 }
 
 /// The substitutions that no setting gives a value.
@@ -362,5 +373,11 @@ mod tests {
             endif()",
         );
         assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_producer_may_write_out_all_of_its_variables() {
+        let code = "set(OAK_KIND red)\nget_cmake_property(names VARIABLES)\nset(ALL \"\")";
+        assert_marked(&RULE, &package(code, "@ALL@\nmessage(STATUS ${OAK_KIND})"));
     }
 }

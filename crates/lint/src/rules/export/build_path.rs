@@ -71,7 +71,7 @@ fn check(cx: &mut Context) {
                     .help("put it into `$<BUILD_INTERFACE:>`, and give consumers an installed path if they need one")
                     .fix(keep_to_build(cx, &all, user, property, entry));
                 let report = match severity {
-                    Severity::Warning => report.cause(format!("{} {property} {tree}", user.name)),
+                    Severity::Warning => report.cause(format!("{property} {tree}")),
                     _ => report,
                 };
                 cx.report(user.claim(cx, report));

@@ -2,7 +2,7 @@
 
 use cmakelint_edit::snippets::{Place, Script, escape};
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::path::{ancestors, file_name, join, normalize};
+use cmakelint_model::path::{ancestors, file_name, join, normalize, parent};
 use cmakelint_model::{Cond, Entry, Install, Installed, Item, Kind, Text, below};
 use rustc_hash::FxHashMap;
 
@@ -136,6 +136,13 @@ fn installed_directories(cx: &Context) -> (FxHashMap<String, Cond>, Cond) {
         else {
             unknown = cx.store.or(unknown, install.when);
             continue;
+        };
+        // A file set's headers keep their directories.
+        let destination = match install.what {
+            Installed::File { name, .. } => {
+                normalize(parent(&join(&destination, cx.store.str(name))))
+            }
+            _ => destination,
         };
         for directory in ancestors(&destination) {
             let when = made.entry(directory.to_owned()).or_insert(Cond::FALSE);
@@ -436,5 +443,17 @@ mod tests {
             "CMakeLists.txt",
             "COMPONENT dev INCLUDES DESTINATION include)",
         );
+    }
+
+    #[test]
+    fn a_file_set_makes_its_directories() {
+        let project = package(
+            "add_library(bark INTERFACE)
+            target_sources(bark INTERFACE FILE_SET HEADERS BASE_DIRS include FILES include/oak/bark.h)
+            install(TARGETS bark EXPORT OakTargets FILE_SET HEADERS INCLUDES DESTINATION include/oak)",
+            "LOAD
+            #--- include/oak/bark.h",
+        );
+        assert_marked(&RULE, &project);
     }
 }

@@ -58,8 +58,8 @@ fn check(cx: &mut Context) {
     check_sets(cx);
     let is_mine = |lack: &Lack<'_>| match lack.source {
         Source::Unloaded(_) | Source::Sibling => true,
-        Source::Helper(_) | Source::Misnamed(_) => lack.name.contains("::"),
-        _ => false,
+        Source::Unexported => false,
+        _ => lack.name.contains("::"),
     };
     let mut mine = lacks(cx);
     mine.retain(|lack| is_mine(lack) && dependency(cx, lack).is_none());
@@ -79,6 +79,9 @@ fn check(cx: &mut Context) {
                 }
                 Source::Misnamed(_) => {
                     ("is exported under another name", "write its name in `$<TARGET_NAME:>`")
+                }
+                Source::Unknown | Source::Package(_) => {
+                    ("the package does not have", "export it, or correct its name")
                 }
                 _ => (
                     "is in a targets file that the config has not loaded by then",
@@ -309,5 +312,11 @@ mod tests {
         );
         let always = "PUBLIC bark)\ninstall(TARGETS bark EXPORT OakTargets)";
         assert_fix(&RULE, &project, Safety::Unsafe, "CMakeLists.txt", always);
+    }
+
+    #[test]
+    fn a_name_in_the_packages_own_namespace() {
+        let code = "target_link_libraries(oak INTERFACE $<INSTALL_INTERFACE:Oak::bark>) # here";
+        assert_marked(&RULE, &package(code, "LOAD"));
     }
 }

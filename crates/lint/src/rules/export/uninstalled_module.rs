@@ -79,11 +79,16 @@ fn check(cx: &mut Context) {
                 false if may_be_on_path(cx, consumer) => continue,
                 false => (when, "is not on the module path"),
             };
+            let (severity, consequence) = match search.is_demanded() {
+                true => (Severity::Error, format!("do not find {}", consumer.name)),
+                false => {
+                    (Severity::Warning, format!("lack its targets, unless {package} has a config"))
+                }
+            };
             let message = format!(
-                "the config searches for {package}, but `{file}` {fault}: consumers do not find {}",
-                consumer.name
+                "the config searches for {package}, but `{file}` {fault}: consumers {consequence}"
             );
-            let mut report = Report::error(plausible(cx, when), message)
+            let mut report = Report::new(severity, plausible(cx, when), message)
                 .at(search.origin, &package)
                 .help(format!(
                     "install `{file}`, and put its directory on `CMAKE_MODULE_PATH` for the search"

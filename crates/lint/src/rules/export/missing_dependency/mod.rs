@@ -139,7 +139,7 @@ pub fn dependency<'a>(cx: &Context<'a>, lack: &Lack<'a>) -> Option<String> {
                 .to_owned(),
         )
     };
-    match lack.source {
+    let package = match lack.source {
         Source::Unloaded(exported) => Some(other_package(cx, lack.consumer, exported)?.name.into()),
         Source::Package(search) => namespace.map(|_| cx.store.show(search.package).into()),
         Source::Sibling if unloaded_file(cx, lack).is_some() => None,
@@ -147,7 +147,8 @@ pub fn dependency<'a>(cx: &Context<'a>, lack: &Lack<'a>) -> Option<String> {
         Source::Helper(_) if is_own_namespace(cx, lack) => None,
         Source::Helper(_) | Source::Unknown => namespace.and_then(|_| by_name()),
         Source::Misnamed(_) | Source::Unexported => None,
-    }
+    };
+    package.filter(|it: &String| it != lack.consumer.name)
 }
 
 fn is_own_namespace(cx: &Context, lack: &Lack) -> bool {
