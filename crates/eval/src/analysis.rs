@@ -1,8 +1,8 @@
 //! One analysis: the run over the project, the settings that it accepts, and its consumers.
 
 use cmakelint_model::{
-    BUILD_ROOT, Build, Cond, Files, Gap, GapKind, Input, Item, Model, Origin, Outcome, ProblemKind,
-    Scope, Setting, Solver, Store, Subject, Symbols, path,
+    BUILD_ROOT, Build, Cond, Files, Gap, GapKind, Item, Model, Origin, Outcome, ProblemKind, Scope,
+    Solver, Store, Symbols, path,
 };
 use rustc_hash::FxHashSet;
 
@@ -93,7 +93,7 @@ fn accepted_settings(
 ) -> Solver {
     const MAX_WORDS: usize = 24;
     let stops: Vec<_> = project.rejections().collect();
-    let rejected = stops.iter().map(|stop| without_wrong_guesses(store, stop.when)).chain(excluded);
+    let rejected = stops.iter().map(|stop| store.beyond_wrong_guesses(stop.when)).chain(excluded);
     let (solver, ignored) = Solver::new(&store.logic, rejected.collect());
     for stop in ignored.into_iter().filter_map(|index| stops.get(index)) {
         if let ProblemKind::Fatal(message) = stop.kind {
@@ -109,21 +109,6 @@ fn accepted_settings(
         }
     }
     solver
-}
-
-/// Projects work as they come. So where the defaults seem to stop one, what its checks and programs
-/// report was guessed wrongly, and the stop counts only where it holds whatever they report.
-fn without_wrong_guesses(store: &Store, stop: Cond) -> Cond {
-    let is_guess = |Input { about, .. }: Input| {
-        matches!(
-            about.subject,
-            Subject::Machine(_) | Subject::PackageVariable { .. } | Subject::Unknown(_)
-        )
-    };
-    match store.logic.holds(stop, &Setting::default()) {
-        true => !store.logic.exists(!stop, &|atom| store.input(atom).is_some_and(is_guess)),
-        false => stop,
-    }
 }
 
 /// The gaps, each once, without those on branches that no accepted setting takes.

@@ -2,7 +2,7 @@
 
 use cmakelint_conditions::Prior;
 
-use crate::{Atom, Cond, Opaque, Store, Text};
+use crate::{Atom, Cond, Opaque, Setting, Store, Text};
 
 /// Something that may differ between two builds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -182,6 +182,24 @@ impl Store {
             .borrow()
             .get(&about.into())
             .map_or_else(Vec::new, |domain| domain.values.clone())
+    }
+
+    /// Projects configure as they come. So where the defaults seem to make one fail, what its checks
+    /// and programs report was guessed wrongly, and the failure counts only where they have no say.
+    pub fn beyond_wrong_guesses(&self, failure: Cond) -> Cond {
+        let is_guess = |atom| {
+            let subject = self.input(atom).map(|input| input.about.subject);
+            matches!(
+                subject,
+                Some(Subject::Machine(_) | Subject::PackageVariable { .. } | Subject::Unknown(_))
+            )
+        };
+        match self.logic.holds(failure, &Setting::default())
+            && self.logic.inputs(failure).any(is_guess)
+        {
+            true => !self.logic.exists(!failure, &is_guess),
+            false => failure,
+        }
     }
 
     /// Where `CMAKE_SYSTEM_NAME` is `name`.

@@ -134,9 +134,7 @@ fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
     let (store, name) = (machine.store, entry.name);
     let kind = store.str(entry.kind);
     // Some are in the cache before the project starts, and the user may have given any.
-    let earlier =
-        machine.scopes.variable(name).ambient.clone().filter(|known| known.1 == usize::MAX);
-    let earlier: Value = match earlier.map(|known| known.0) {
+    let earlier: Value = match machine.scopes.variable(name).given() {
         _ if store.str(name) == "BUILD_SHARED_LIBS" => Value::UNDEFINED,
         None if store.str(name).starts_with("CMAKE_") && !machine.build.projects.is_empty() => {
             machine.ambient(name, Use::Passive)

@@ -144,8 +144,11 @@ impl Machine<'_> {
             )
         };
         if !matches!(self.store.str(self.command), "include" | "add_subdirectory") {
-        } else if self.store.opaques(path).any(given) {
-            // Code that the user brings is no part of the project.
+        } else if self.store.opaques(path).any(given)
+            || self.is_consumer() && self.is_surely_missing(path)
+        {
+            // Code that the user brings is no part of the project, and the rules judge what a
+            // package lacks.
             self.build.blind = self.store.or(self.build.blind, self.now);
         } else {
             self.unread(format!("`{}` is not there to be read", self.store.show(name.text)));

@@ -5,6 +5,8 @@ use cmakelint_model::{
     Answer, Cond, Item, Origin, Scope, Search, Searcher, Subject, Test, Text, Value,
 };
 
+use super::lists;
+use super::scopes::Outside;
 use crate::machine::Machine;
 
 /// The variable that picks HIP's back end, and its values.
@@ -55,35 +57,46 @@ fn is_internal(name: &str) -> bool {
 
 impl Machine<'_> {
     pub fn ambient(&mut self, name: Text, usage: Use) -> Value {
-        let searches = self.build.searches.len();
-        let variable = self.scopes.variable(name);
-        let assigned = variable.assigned.is_some();
-        let known = match variable.ambient.clone() {
-            Some((value, as_of)) if as_of >= searches => value,
-            earlier => {
-                let from_toolchain =
-                    earlier.is_none().then(|| self.toolchain_variable(name)).flatten();
-                let (value, as_of) = match (from_toolchain, earlier) {
-                    (Some(value), _) => (value, usize::MAX),
-                    (None, Some((value, as_of))) => {
-                        (self.package_variable(name, value, as_of), searches)
-                    }
-                    (None, None) => (self.package_variable(name, Value::UNDEFINED, 0), searches),
-                };
-                self.scopes.variable(name).ambient = Some((value.clone(), as_of));
-                if as_of == usize::MAX {
-                    return value;
-                }
-                value
-            }
+        let earlier = match self.scopes.variable(name).outside.clone() {
+            Some(Outside::Toolchain(value)) => return value,
+            Some(Outside::Open(value)) => return self.or_from_packages(name, value, usage),
+            earlier => earlier,
         };
-        let is_final =
-            self.scopes.variable(name).ambient.as_ref().is_some_and(|known| known.1 == usize::MAX);
-        if usage == Use::Passive && assigned || is_final || !known.defined.is_false() {
-            return if usage == Use::Passive && !is_final { Value::UNDEFINED } else { known };
+        if earlier.is_none() {
+            let from_toolchain = self.toolchain_variable(name);
+            let outside = from_toolchain.clone().map_or(Outside::Nothing, Outside::Toolchain);
+            self.scopes.variable(name).outside = Some(outside);
+            if let Some(value) = from_toolchain {
+                return value;
+            }
         }
-        let Some(value) = self.open_variable(name, usage, assigned) else { return known };
-        self.scopes.variable(name).ambient = Some((value.clone(), usize::MAX));
+        let (found, assigned) =
+            (self.found_value(name), self.scopes.variable(name).assigned.is_some());
+        if usage == Use::Passive && assigned || !found.defined.is_false() {
+            return if usage == Use::Passive { Value::UNDEFINED } else { found };
+        }
+        let Some(value) = self.open_variable(name, usage, assigned) else { return found };
+        self.scopes.variable(name).outside = Some(Outside::Open(value.clone()));
+        value
+    }
+
+    /// A package that is searched for later may set what the user has not.
+    fn or_from_packages(&mut self, name: Text, given: Value, usage: Use) -> Value {
+        match self.found_value(name) {
+            found if usage == Use::Passive || found.defined.is_false() => given,
+            found => lists::merge(self.store, given.defined, &given, &found),
+        }
+    }
+
+    /// What the searches so far have set it to.
+    fn found_value(&mut self, name: Text) -> Value {
+        let (searches, (known, as_of)) =
+            (self.build.searches.len(), self.scopes.variable(name).found.clone());
+        if as_of == searches {
+            return known;
+        }
+        let value = self.package_variable(name, known, as_of);
+        self.scopes.variable(name).found = (value.clone(), searches);
         value
     }
 

@@ -10,22 +10,41 @@ pub struct Variable {
     /// With the depth of each one's scope, innermost last.
     bindings: Vec<(usize, Layers)>,
     pub cache: Option<Layers>,
-    /// What it is where nothing has set it, and the number of searches when that was worked out.
-    pub ambient: Option<(Value, usize)>,
+    /// `None` until it is first read where nothing has set it.
+    pub outside: Option<Outside>,
+    /// What unseen packages set it to, and the number of searches when that was worked out.
+    pub found: (Value, usize),
     /// The first command that set or unset it.
     pub assigned: Option<Origin>,
     /// Whether the project's own code and vendored code have read it.
     pub read_by: [bool; 2],
 }
 
+/// What gives a variable its value before the project does.
+#[derive(Clone)]
+pub enum Outside {
+    Nothing,
+    Toolchain(Value),
+    /// The user, the consumer, or code that was not read.
+    Open(Value),
+}
+
 impl Variable {
     /// Whether only the project's own assignments give it a value, after so many searches.
     pub fn is_plain(&self, searches: usize) -> bool {
-        let is_unset =
-            |(value, as_of): &(Value, usize)| value.defined.is_false() && *as_of >= searches;
-        self.assigned.is_some()
-            && self.cache.is_none()
-            && self.ambient.as_ref().is_some_and(is_unset)
+        matches!(
+            (&self.outside, &self.cache, self.assigned),
+            (Some(Outside::Nothing), None, Some(_))
+        ) && self.found.0.defined.is_false()
+            && self.found.1 == searches
+    }
+
+    /// The value that it was read with, from outside the project.
+    pub fn given(&self) -> Option<Value> {
+        match self.outside.clone()? {
+            Outside::Toolchain(value) | Outside::Open(value) => Some(value),
+            Outside::Nothing => None,
+        }
     }
 }
 
@@ -126,9 +145,9 @@ impl Scopes {
 
     /// Makes CMake's own variables with this prefix be worked out again.
     pub fn forget_ambient(&mut self, store: &Store, prefix: &str) {
-        let read = self.variables.iter_mut().filter(|(_, variable)| variable.ambient.is_some());
+        let read = self.variables.iter_mut().filter(|(_, variable)| variable.outside.is_some());
         read.filter(|(name, _)| store.str(*name).starts_with(prefix))
-            .for_each(|(_, variable)| variable.ambient = None);
+            .for_each(|(_, variable)| variable.outside = None);
     }
 
     pub fn push(&mut self, entry: Cond) {

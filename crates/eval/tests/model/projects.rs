@@ -263,3 +263,14 @@ fn a_command_that_many_branches_define_costs_little() {
     let work = |count| model(&(0..count).map(define).collect::<String>()).store.logic.work();
     assert!(work(400) < 30 * work(100));
 }
+
+#[test]
+fn a_search_sets_a_variable_that_was_tested_before() {
+    let project = "if(NOT ZLIB_LIBRARY)
+          message(STATUS searching)
+        endif()
+        find_package(ZLIB REQUIRED)
+        add_library(lib INTERFACE)
+        target_link_libraries(lib INTERFACE ${ZLIB_LIBRARY})";
+    assert!(links(project).iter().any(|link| link.starts_with("<found>")), "{:?}", links(project));
+}

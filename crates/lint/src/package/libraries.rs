@@ -29,6 +29,15 @@ pub fn libraries<'a>(cx: &Context<'a>) -> Vec<Library<'a>> {
             let properties = ["LIBRARY_OUTPUT_NAME", "ARCHIVE_OUTPUT_NAME", "OUTPUT_NAME"];
             let names =
                 properties.into_iter().flat_map(|it| store.whole(target.property(store, it)));
+            // Which of these a build uses is not followed, so each of them may be the name.
+            let is_for_one_type =
+                |name: &str| name.contains("OUTPUT_NAME") && !properties.contains(&name);
+            let others = target.properties.iter().filter(|it| is_for_one_type(store.str(it.0)));
+            libraries.extend(others.flat_map(|it| store.whole(it.1.items())).map(|item| Library {
+                target,
+                name: store.str(item.text).into(),
+                when: store.and(rest, item.when),
+            }));
             for item in names.chain([Item::new(target.name, target.origin)]) {
                 let name = store.str(item.text);
                 let is_unprefixed = target.properties.iter().any(|it| store.str(it.0) == "PREFIX");

@@ -49,7 +49,9 @@ fn check(cx: &mut Context) {
     }
     let unseen = made_by_package(cx);
     let (mut absent, mut unknown) = (Vec::new(), Vec::new());
-    let candidates = uses.into_iter().map(|it| (it.0.text, store.and(it.0.when, !unseen), it));
+    let candidates = uses
+        .into_iter()
+        .map(|it| (it.0.text, store.and(store.beyond_wrong_guesses(it.0.when), !unseen), it));
     for Arising { when, mut found, .. } in arising_by_options(cx, candidates) {
         let name = found[0].0.text;
         let reports = if cx.project.names.contains_key(&name) { &mut absent } else { &mut unknown };
@@ -304,6 +306,19 @@ mod tests {
         const HEAD: &str = "option(A \"\" ON)\nif(A)\n  add_library(a a.c)\nendif()\n";
         let text = fixed(&RULE, &format!("{HEAD}install(TARGETS a)\n"), "CMakeLists.txt").1;
         assert_eq!(text, format!("{HEAD}if(TARGET a)\n  install(TARGETS a)\nendif()\n"));
+    }
+
+    #[test]
+    fn a_failure_at_the_defaults_does_not_rest_on_checks() {
+        assert_marked(
+            &RULE,
+            "include(CheckCSourceCompiles)
+            check_c_source_compiles(\"int x;\" IS_OLD)
+            if(NOT IS_OLD)
+              add_library(proxy a.c)
+            endif()
+            install(TARGETS proxy)",
+        );
     }
 
     #[test]

@@ -370,6 +370,16 @@ mod tests {
     }
 
     #[test]
+    fn a_build_type_may_have_a_name_of_its_own() {
+        let project = package(
+            "set_target_properties(oak PROPERTIES OUTPUT_NAME_DEBUG oak_debug)
+            install(FILES oak.pc DESTINATION lib/pkgconfig)",
+            "#--- oak.pc\nLibs: -L${libdir} -loak_debug",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
     fn a_static_library_needs_its_private_libraries() {
         let project = package(
             "target_link_libraries(oak PRIVATE m)
