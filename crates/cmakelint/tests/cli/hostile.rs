@@ -62,6 +62,14 @@ fn what_cannot_be_followed_is_passed_over() {
 }
 
 #[test]
+fn an_endless_loop_may_write_and_install_a_file() {
+    let tree = including(
+        "while(TRUE)\nconfigure_file(odd.cmake a)\ninstall(FILES ${CMAKE_BINARY_DIR}/a absent DESTINATION b)\nendwhile()",
+    );
+    capped(&tree, &[]).assert_says(1, "passes the limit");
+}
+
+#[test]
 fn a_loop_of_links_is_named() {
     let tree = including("add_subdirectory(left)\nadd_subdirectory(right)");
     for name in ["left", "right"] {

@@ -1,6 +1,7 @@
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Cond, Installed, Origin, ProblemKind, SOURCE_ROOT, below, path};
+use rustc_hash::FxHashSet;
 
 use crate::rules::shared::{code, settings, spelling};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -44,8 +45,12 @@ fn check(cx: &mut Context) {
             ));
         }
     }
+    let mut judged = FxHashSet::default();
     for install in cx.project.installs.iter().filter(|install| !install.optional) {
         let Installed::File { source, .. } = install.what else { continue };
+        if !judged.insert((source, install.when)) {
+            continue;
+        }
         let path = store.str(source);
         let is_missing = || {
             cx.model
