@@ -2,6 +2,7 @@
 
 tools := justfile_directory() / "target/tools/bin"
 fuzz := "--manifest-path crates/fuzz/Cargo.toml"
+python := "tools/bench tools/benchmark"
 
 # List the recipes
 default:
@@ -10,10 +11,11 @@ default:
 # Everything that must pass before a change lands
 ci: lint test test-newest-cmake test-schemas test-editors test-install
 
-# Format the Rust code
+# Format the code
 format: _fuzz-package
     cargo fmt --all
     cargo fmt {{ fuzz }}
+    ruff format {{ python }}
 
 # Check formatting, and run the linters
 lint: _fuzz-package
@@ -22,6 +24,9 @@ lint: _fuzz-package
     cargo fmt {{ fuzz }} --check
     cargo clippy {{ fuzz }} --target-dir target -- --deny warnings
     shellcheck .ci/run tools/fuzz tools/test tools/test-*
+    ruff format --check {{ python }}
+    ruff check {{ python }}
+    mypy {{ python }}
 
 # Run the Rust tests, or those whose names hold FILTER
 test FILTER="":

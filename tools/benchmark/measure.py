@@ -5,12 +5,16 @@ import re
 import resource
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 # Work that takes this many milliseconds in all is not repeated further.
 PATIENCE = 10_000
+
+Action = Callable[[], object]
+Process = subprocess.Popen[bytes]
+Words = Sequence[str | Path]
 
 
 @dataclass
@@ -25,7 +29,7 @@ class Stopwatch:
     # Whether to count processor time, which other work on the machine disturbs less.
     counts_cpu: bool
 
-    def now(self, process: subprocess.Popen | None) -> float:
+    def now(self, process: Process | None) -> float:
         if not self.counts_cpu:
             return time.perf_counter()
         if process is None:
@@ -35,7 +39,7 @@ class Stopwatch:
         ctypes.CDLL(None).clock_getcpuclockid(process.pid, ctypes.byref(clock))
         return time.clock_gettime(clock.value)
 
-    def once(self, action: Callable, process: subprocess.Popen | None = None) -> float:
+    def once(self, action: Action, process: Process | None = None) -> float:
         """The milliseconds that `process` takes, or else the children that `action` runs."""
         start = self.now(process)
         action()
@@ -43,9 +47,9 @@ class Stopwatch:
 
     def best(
         self,
-        action: Callable,
-        process: subprocess.Popen | None = None,
-        before: Callable = lambda: None,
+        action: Action,
+        process: Process | None = None,
+        before: Action = lambda: None,
     ) -> float:
         """The least of several times. `before` prepares each run, and is not timed."""
         times: list[float] = []
@@ -55,24 +59,29 @@ class Stopwatch:
         return min(times)
 
 
-def command(words: list, directory: Path, watch: Stopwatch) -> Cost | None:
+def command(words: Words, directory: Path, watch: Stopwatch) -> Cost | None:
     """`None` if the command fails. Status 1 stands for findings, and is no failure."""
-    quiet = {"cwd": directory, "stdout": subprocess.DEVNULL}
+
+    def run(line: Words, stderr: int) -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(
+            line, cwd=directory, stdout=subprocess.DEVNULL, stderr=stderr, check=False
+        )
+
     # A child of this process would count this process's memory as its own.
-    first = subprocess.run(["time", "--format=%M", *words], stderr=subprocess.PIPE, **quiet)
+    first = run(["time", "--format=%M", *words], subprocess.PIPE)
     if first.returncode > 1:
         return None
-    elapsed = watch.best(lambda: subprocess.run(words, stderr=subprocess.DEVNULL, **quiet))
+    elapsed = watch.best(lambda: run(words, subprocess.DEVNULL))
     return Cost(elapsed, int(first.stderr.split()[-1]) / 1024)
 
 
-def peak_memory(process: subprocess.Popen) -> float:
+def peak_memory(process: Process) -> float:
     """In MiB, so far."""
     status = Path(f"/proc/{process.pid}/status").read_text()
     return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
 
 
-def wait_until_idle(process: subprocess.Popen) -> None:
+def wait_until_idle(process: Process) -> None:
     """Waits for the work that a process does after it has answered."""
 
     def is_busy() -> bool:

@@ -5,7 +5,7 @@ import shlex
 import statistics
 import tempfile
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from . import live, measure, projects
@@ -25,6 +25,11 @@ COMMANDS = [
 # Each kind of generated project, with its smaller size.
 KINDS = [(projects.targets, 1000), (projects.options, 200), (projects.items, 1000)]
 GROWTH, ALLOWED_GROWTH = 10, 12
+
+SUMMARIES: dict[str, Callable[[Sequence[float]], float]] = {
+    "geometric mean": statistics.geometric_mean,
+    "worst": min,
+}
 
 
 def heading(*cells: str) -> None:
@@ -73,8 +78,8 @@ def peers(options: Namespace) -> None:
         ours, *others = [measure.command(words, project, options.watch) for words in commands]
         row(project.name, *map(spelt, [ours, *others]))
         if ours and all(others):
-            ratios.append([other.milliseconds / ours.milliseconds for other in others])
-    for name, summary in [("geometric mean", statistics.geometric_mean), ("worst", min)]:
+            ratios.append([other.milliseconds / ours.milliseconds for other in others if other])
+    for name, summary in SUMMARIES.items():
         speeds = [f"{summary(column):.2f}x" for column in zip(*ratios)]
         row(f"cmakelint's speed against each: {name} of {len(ratios)}", "", *speeds)
 
@@ -111,7 +116,9 @@ def scaling(options: Namespace) -> None:
             row(name, spelt(small), spelt(large), growth(small, large))
 
 
-def scaled_costs(options: Namespace, kind, sizes: list[int]) -> Iterator[tuple]:
+def scaled_costs(
+    options: Namespace, kind: Callable[[int], projects.Files], sizes: list[int]
+) -> Iterator[tuple[str, Cost | None, Cost | None]]:
     def is_wanted(work: str) -> bool:
         return bool(re.search(options.only, f"{kind.__name__} {work}"))
 
@@ -122,7 +129,8 @@ def scaled_costs(options: Namespace, kind, sizes: list[int]) -> Iterator[tuple]:
         )
         for command in filter(is_wanted, COMMANDS):
             pair = bare if command.startswith("generate") else packaged
-            yield f"`{command}`", *(command_cost(options, command, project) for project in pair)
+            before, after = (command_cost(options, command, project) for project in pair)
+            yield f"`{command}`", before, after
         if is_wanted("editor"):
             small, large = (editor_costs(options, project) for project in packaged)
             yield from ((name, small[name], large.get(name)) for name in small)
@@ -136,5 +144,7 @@ def growth(small: Cost | None, large: Cost | None) -> str:
         text = f"{after / before:.1f}x"
         return f"**{text}**" if after / before > ALLOWED_GROWTH else text
 
-    memory = f" ({factor(small.mebibytes, large.mebibytes)})" if small.mebibytes else ""
-    return factor(small.milliseconds, large.milliseconds) + memory
+    time = factor(small.milliseconds, large.milliseconds)
+    if small.mebibytes and large.mebibytes:
+        return f"{time} ({factor(small.mebibytes, large.mebibytes)})"
+    return time
