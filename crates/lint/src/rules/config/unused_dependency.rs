@@ -135,14 +135,20 @@ fn found_by_build(cx: &Context, search: &Search) -> Cond {
     store.logic.any(cx.project.searches.iter().filter(is_related).map(succeeds))
 }
 
-/// Whether the file that searches for a package asks if it was found, and so can do without it.
+/// Whether the file that searches for a package can do without it: it asks if it was found, and
+/// does not go on to look for it by hand.
 fn is_optional(cx: &Context, search: &Search) -> bool {
-    let result = format!("{}_FOUND", cx.store.str(search.package)).to_ascii_uppercase();
+    let package = cx.store.str(search.package);
+    let result = format!("{package}_FOUND");
     let file = last_site(cx, search.origin).map(|site| FileEditor::from(cx.store.file(site.file)));
     let asks = |it: CommandEditor| {
         it.is("if") && it.words().any(|word| word.eq_ignore_ascii_case(&result))
     };
-    search.required.is_none() && file.is_some_and(|file| file.commands().any(asks))
+    let looks_again = |it: CommandEditor| {
+        it.is("find_package_handle_standard_args") && it.word(0).eq_ignore_ascii_case(package)
+    };
+    search.required.is_none()
+        && file.is_some_and(|file| file.commands().any(asks) && !file.commands().any(looks_again))
 }
 
 /// The link items and include directories of a build's targets, each with where some target has it.
@@ -242,6 +248,23 @@ mod tests {
             "include(CMakeFindDependencyMacro)
             find_dependency(Threads)
             find_dependency(ZLIB) # here
+            LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_package_that_the_build_then_finds_by_hand_is_used() {
+        let project = package(
+            "find_package(Gale)
+            if(NOT Gale_FOUND)
+              find_library(Gale_LIBRARY gale)
+              include(FindPackageHandleStandardArgs)
+              find_package_handle_standard_args(Gale REQUIRED_VARS Gale_LIBRARY)
+            endif()",
+            "include(CMakeFindDependencyMacro)
+            find_dependency(Gale)
+            find_dependency(Mist) # here
             LOAD",
         );
         assert_marked(&RULE, &project);

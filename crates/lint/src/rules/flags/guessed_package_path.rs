@@ -199,11 +199,22 @@ fn is_rootless(flag: &Flag) -> bool {
 /// Whether it is written in a Find module, whose job this is, or behind a test that it exists.
 fn is_checked(cx: &Context, written: &Written, root: &str) -> bool {
     let Some(command) = CommandEditor::at(cx.store, written.step.site) else { return true };
-    let tests_it = |guard: CommandEditor| {
-        guard.words().any(|word| word == "EXISTS" || word == "IS_DIRECTORY")
-            && guard.words().any(|word| word.contains(&format!("{root}}}/")))
+    let is_behind_test = |command: CommandEditor, of: &str| {
+        code::guards(command).any(|guard| {
+            guard.words().any(|word| word == "EXISTS" || word == "IS_DIRECTORY")
+                && guard.words().any(|word| word.contains(of))
+        })
     };
-    code::is_find_module(command.file.path) || code::guards(command).any(tests_it)
+    // A path that is kept in a variable can be tested later, on its way to each use.
+    let is_tested_later = |flag: &Flag| {
+        let variable = format!("${{{}}}", command.word(0));
+        let steps = cx.store.trail(flag.origin, &written.needle);
+        let mut later = steps.iter().filter_map(|it| CommandEditor::at(cx.store, it.site));
+        later.any(|it| is_behind_test(it, &variable))
+    };
+    code::is_find_module(command.file.path)
+        || is_behind_test(command, &format!("{root}}}/"))
+        || command.is("set") && written.uses.iter().all(is_tested_later)
 }
 
 fn fix(cx: &Context, written: &Written, search: &Search) -> Option<Fix> {
@@ -280,6 +291,21 @@ mod tests {
             endif()
             target_include_directories(a PRIVATE ${set_by_foo}/include)
             add_custom_target(b COMMAND ${Foo_ROOT}/bin/generate) # here"#,
+        );
+    }
+
+    #[test]
+    fn spares_a_path_that_is_tested_on_its_way() {
+        assert_marked(
+            &RULE,
+            r#"find_package(Foo REQUIRED)
+            add_library(a a.c)
+            set(tested ${Foo_ROOT}/lib/libfoo.so)
+            set(untested ${Foo_ROOT}/include) # here
+            if(EXISTS ${tested})
+              target_link_libraries(a PRIVATE ${tested})
+              target_include_directories(a PRIVATE ${untested})
+            endif()"#,
         );
     }
 
