@@ -3,7 +3,7 @@ use cmakelint_model::Cond;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flag::{Flag, Role};
-use super::relocate::{Home, MAX_FIXES, relocate};
+use super::relocate::{Home, relocate};
 use super::scan::flags;
 use super::written::{Written, by_place};
 use crate::rules::shared::code;
@@ -63,7 +63,7 @@ fn check(cx: &mut Context) {
     let needles = |flag: &Flag| vec![flag.word.into(), flag.word[..2].into()];
     let places = by_place(cx, found, needles);
     let files: FxHashSet<_> = places.iter().map(|written| written.step.site.file).collect();
-    for (index, together) in places.chunk_by(|a, b| a.step.site == b.step.site).enumerate() {
+    for together in places.chunk_by(|a, b| a.step.site == b.step.site) {
         let (written, flag) = (&together[0], together[0].uses[0]);
         let shown = flag.shown(store, &flag.word[..2]);
         let mut collisions = written.uses.iter().map(|flag| (flag, collision(cx, flag, &split)));
@@ -85,8 +85,8 @@ fn check(cx: &mut Context) {
                 Report::warning(written.when, message).cause(cause)
             }
         };
-        let fix = (index < MAX_FIXES).then(|| relocate(cx, together, &home(cx, together, &rivals)));
-        let report = report.at(flag.origin, &written.needle).fix(fix.flatten());
+        let fix = relocate(cx, together, &home(cx, together, &rivals));
+        let report = report.at(flag.origin, &written.needle).fix(fix);
         cx.report(report.help("pass the macro to `target_compile_definitions`"));
     }
 }

@@ -3,7 +3,7 @@ use cmakelint_model::{BUILD_ROOT, SOURCE_ROOT, View, below};
 use cmakelint_syntax::FIRST_HOLE;
 
 use super::flag::{Flag, Role};
-use super::relocate::{Home, MAX_FIXES, relocate};
+use super::relocate::{Home, relocate};
 use super::scan::flags;
 use super::written::{Written, by_place};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -42,7 +42,7 @@ fn check(cx: &mut Context) {
         Some((option, _)) if !flag.is_forwarded() => vec![flag.word.into(), option.into()],
         _ => Vec::new(),
     };
-    for (index, written) in by_place(cx, found, needles).iter().enumerate() {
+    for written in &by_place(cx, found, needles) {
         let flag = written.uses[0];
         let Some((option, directory)) = parts(&flag) else { continue };
         let consequence = match flag.holder.target() {
@@ -58,8 +58,7 @@ fn check(cx: &mut Context) {
             .at(flag.origin, &written.needle)
             .cause(&written.cause)
             .help("pass the directory to `target_include_directories`");
-        let fix = (index < MAX_FIXES).then(|| fix(cx, written, option, directory));
-        cx.report(report.fix(fix.flatten()));
+        cx.report(report.fix(fix(cx, written, option, directory)));
     }
 }
 

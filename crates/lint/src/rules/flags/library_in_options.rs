@@ -2,7 +2,7 @@ use cmakelint_edit::Safety;
 use cmakelint_model::{FindKind, Hole, Searcher, Subject, Text, path};
 
 use super::flag::{Flag, Role};
-use super::relocate::{Home, MAX_FIXES, relocate};
+use super::relocate::{Home, relocate};
 use super::scan::flags;
 use super::written::by_place;
 use crate::{Context, Group, Report, Rule, Severity};
@@ -87,20 +87,19 @@ fn check(cx: &mut Context) {
     let compiled: Vec<Text> =
         flags(cx, Role::COMPILING, is_open).iter().map(|it| it.text).collect();
     found.retain(|flag| !compiled.contains(&flag.text));
-    for (index, written) in by_place(cx, found, |flag| spellings(cx, flag)).iter().enumerate() {
+    for written in &by_place(cx, found, |flag| spellings(cx, flag)) {
         let flag = written.uses[0];
         let message = format!(
             "the library `{}` is in {}, so it stands before the objects that need it, and the linker may drop it",
             flag.shown(store, "-l"),
             flag.holder
         );
-        let fix = (index < MAX_FIXES)
-            .then(|| relocate(cx, std::slice::from_ref(written), &home(cx, &flag)));
+        let fix = relocate(cx, std::slice::from_ref(written), &home(cx, &flag));
         let report = Report::warning(written.when, message)
             .at(flag.origin, &written.needle)
             .cause(&written.cause)
             .help("pass it to `target_link_libraries`");
-        cx.report(report.fix(fix.flatten()));
+        cx.report(report.fix(fix));
     }
 }
 

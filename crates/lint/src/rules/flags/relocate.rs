@@ -11,8 +11,9 @@ use super::written::Written;
 use crate::Context;
 use crate::rules::shared::code::{self, SCOPES};
 
-/// How many places of one rule get a fix in one run. Fixing repeats until none is left.
-pub const MAX_FIXES: usize = 500;
+/// How many places of one command get a fix at a time, since each fix reads the whole command.
+/// Fixing repeats until none is left.
+const MAX_FIXES: usize = 500;
 
 /// Where a kind of flag belongs.
 pub struct Home<'a> {
@@ -43,7 +44,7 @@ type Move = (Vec<Edit>, bool);
 
 /// Moves flags that are written in one argument.
 pub fn relocate(cx: &Context, flags: &[Written], home: &Home) -> Option<Fix> {
-    let written = &flags[0];
+    let written = flags.first().filter(|it| it.rank < MAX_FIXES)?;
     let command = code::editable(cx, written.step.site)?;
     let cut = Cut::new(command, flags, home.option, home.around)?;
     let (edits, same_reach) = match &*command.name() {

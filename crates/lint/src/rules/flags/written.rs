@@ -14,6 +14,8 @@ pub struct Written<'a> {
     pub needle: String,
     /// Shared by the flags that fold into one finding.
     pub cause: String,
+    /// How many places of the same command come before it.
+    pub rank: usize,
     /// Where it is used. The first use holds under the nearest such setting.
     pub when: Cond,
     pub uses: Vec<Flag<'a>>,
@@ -41,6 +43,9 @@ pub fn by_place<'a>(
     let groups = groups.filter(|group| !mixes_platforms(cx, group.when));
     let mut places: Vec<Written> = groups.map(|group| written(cx, group)).collect();
     places.sort_by_key(|written| written.step.site);
+    for command in places.chunk_by_mut(|a, b| a.cause == b.cause) {
+        command.iter_mut().enumerate().for_each(|(rank, written)| written.rank = rank);
+    }
     let commands: FxHashSet<&str> = places.iter().map(|written| &*written.cause).collect();
     if commands.len() > MAX_SEPARATE {
         places.iter_mut().for_each(|written| written.cause.clear());
@@ -63,7 +68,8 @@ fn place(cx: &Context, flag: &Flag, mut needles: Vec<String>) -> Option<(Step, S
 fn written<'a>(cx: &Context, group: Arising<(Step, String, Flag<'a>)>) -> Written<'a> {
     let (step, needle, _) = group.found[0].clone();
     let uses = group.found.into_iter().chain(group.elsewhere).map(|it| it.2).collect();
-    Written { step, needle, cause: code::command_key(cx.store, step.site), when: group.when, uses }
+    let cause = code::command_key(cx.store, step.site);
+    Written { step, needle, cause, rank: 0, when: group.when, uses }
 }
 
 /// Whether it takes both another platform and a name that nothing declares. Such a name mostly
