@@ -1,7 +1,8 @@
 //! `file`. What it writes goes into the model, never to disk.
 
+use cmakelint_model::path::ancestors;
 use cmakelint_model::{
-    Cond, Content, Download, FileKind, Item, Rendering, Segment, Subject, Value,
+    Cond, Content, Download, FileKind, Item, Rendering, Segment, Subject, Value, below,
 };
 
 use super::{configure, glob, probe};
@@ -29,6 +30,8 @@ pub fn file(machine: &mut Machine, args: &[Item]) {
         "WRITE" => with(machine, 1, &|machine, args| write(machine, args, false)),
         "APPEND" => with(machine, 1, &|machine, args| write(machine, args, true)),
         "TOUCH" => machine.each(args[1..].to_vec(), |machine, name| write(machine, &[name], true)),
+        "MAKE_DIRECTORY" => machine.each(args[1..].to_vec(), make_directory),
+        "REMOVE_RECURSE" => machine.each(args[1..].to_vec(), remove_directory),
         "GENERATE" | "CONFIGURE" => generate(machine, form, args),
         "COPY" | "INSTALL" => {
             let keyed = machine.keyed(
@@ -88,6 +91,26 @@ pub fn file(machine: &mut Machine, args: &[Item]) {
             });
         }
         _ => {}
+    }
+}
+
+fn make_directory(machine: &mut Machine, name: Item) {
+    let store = machine.store;
+    let path = machine.canonical(machine.absolute(name.text, machine.source_dir()));
+    for directory in ancestors(store.str(path)) {
+        let made = machine.made_directories.entry(store.text(directory)).or_insert(Cond::FALSE);
+        *made = store.or(*made, machine.now);
+    }
+}
+
+fn remove_directory(machine: &mut Machine, name: Item) {
+    let store = machine.store;
+    let path = machine.canonical(machine.absolute(name.text, machine.source_dir()));
+    machine.steps += machine.made_directories.len();
+    for (&directory, made) in &mut machine.made_directories {
+        if below(store.str(directory), store.str(path)).is_some() {
+            *made = store.and(*made, !machine.now);
+        }
     }
 }
 

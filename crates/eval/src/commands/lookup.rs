@@ -144,7 +144,9 @@ impl Machine<'_> {
         let string = store.str(path);
         let is_file = store.logic.any(self.locate(path).into_iter().map(|(when, _)| when));
         let is_file = if wanted == Some(FileKind::Directory) { Cond::FALSE } else { is_file };
-        match self.producer.filter(|producer| producer.is_virtual()) {
+        let made = self.made_directories.get(&path).filter(|_| wanted != Some(FileKind::File));
+        let made = made.copied().unwrap_or(Cond::FALSE);
+        let is_there = match self.producer.filter(|producer| producer.is_virtual()) {
             _ if is_file.is_true() || string.starts_with(CMAKE_ROOT) => Cond::TRUE,
             Some(producer) if string.starts_with(PACKAGE_ROOT) => {
                 store.or(is_file, producer.has(store, self.disk, string))
@@ -172,7 +174,8 @@ impl Machine<'_> {
                 is_file
             }
             _ => self.ask_file_system(path, false),
-        }
+        };
+        store.or(is_there, made)
     }
 
     fn ask_file_system(&mut self, path: Text, default: bool) -> Cond {

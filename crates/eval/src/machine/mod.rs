@@ -110,6 +110,8 @@ pub struct Machine<'a> {
     pub problem_counts: FxHashMap<SiteId, usize>,
     /// Whether a program has run that may have written into the build tree.
     pub build_tree_is_open: bool,
+    /// Where `file(MAKE_DIRECTORY)` has made each directory.
+    pub made_directories: FxHashMap<Text, Cond>,
     /// By a path, the indices of what was written there.
     pub generated: FxHashMap<Text, Vec<usize>>,
     /// Where each file has passed its `include_guard`.
@@ -171,6 +173,7 @@ impl<'a> Machine<'a> {
             open_entries: usize::MAX,
             problem_counts: FxHashMap::default(),
             build_tree_is_open: false,
+            made_directories: FxHashMap::default(),
             generated: FxHashMap::default(),
             guards: FxHashMap::default(),
             deferred: Vec::new(),

@@ -1,5 +1,6 @@
 //! An alias of the build tree that consumers do not get.
 
+use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::snippets::{self, Script};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{Alias, Cond, Search, Target};
@@ -66,6 +67,7 @@ fn check(cx: &mut Context) {
             if names.contains(&alias.name)
                 || !store.is_known(alias.name)
                 || stands_in(cx, consumer, alias)
+                || is_up_to_the_consumer(cx, consumer, alias)
             {
                 continue;
             }
@@ -102,6 +104,17 @@ fn stands_in(cx: &Context, consumer: Consumer, alias: &Alias) -> bool {
     let namespace = cx.store.str(alias.name).split("::").next().unwrap_or_default();
     let is_its = |search: &Search| cx.store.str(search.package).eq_ignore_ascii_case(namespace);
     cx.project.searches.iter().filter(is_other).any(is_its)
+}
+
+/// Whether the config makes the name behind a test of what its consumer has enabled.
+fn is_up_to_the_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>, alias: &Alias) -> bool {
+    consumer.sources(cx).into_iter().any(|file| {
+        let file = FileEditor::from(cx.store.file(file));
+        let makes =
+            |it: CommandEditor| it.is("add_library") && it.word(0) == cx.store.str(alias.name);
+        file.commands().any(|it| it.position("ENABLED_LANGUAGES").is_some())
+            && file.commands().any(makes)
+    })
 }
 
 fn add_names<'a>(
@@ -169,6 +182,19 @@ mod tests {
               install(TARGETS gale EXPORT OakTargets)
             endif()",
             "LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_config_may_give_the_name_to_consumers_of_one_language() {
+        let project = package(
+            "add_library(Oak::fortran ALIAS oak)",
+            "LOAD
+            get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+            if(Fortran IN_LIST languages)
+              add_library(Oak::fortran ALIAS Oak::oak)
+            endif()",
         );
         assert_marked(&RULE, &project);
     }

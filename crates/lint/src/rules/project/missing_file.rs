@@ -183,4 +183,19 @@ mod tests {
             "include(cmake/Warnings.cmake)"
         );
     }
+
+    #[test]
+    fn a_directory_that_the_project_makes_is_there_until_it_is_removed() {
+        assert_marked(
+            &RULE,
+            r#"file(MAKE_DIRECTORY out/deep gone/deep)
+            file(REMOVE_RECURSE gone)
+            if(NOT IS_DIRECTORY ${CMAKE_SOURCE_DIR}/out)
+              include(unreached.cmake)
+            endif()
+            if(NOT EXISTS ${CMAKE_SOURCE_DIR}/gone/deep)
+              include(reached.cmake) # here
+            endif()"#,
+        );
+    }
 }

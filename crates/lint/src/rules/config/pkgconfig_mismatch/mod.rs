@@ -438,4 +438,20 @@ mod tests {
         );
         assert_marked(&RULE, &project);
     }
+
+    #[test]
+    fn a_pattern_may_tell_an_absolute_directory() {
+        let project = package(
+            r#"include(GNUInstallDirs)
+            if(CMAKE_INSTALL_LIBDIR MATCHES "^/")
+              set(libdir ${CMAKE_INSTALL_LIBDIR})
+            else()
+              set(libdir "\${prefix}/${CMAKE_INSTALL_LIBDIR}")
+            endif()
+            configure_file(oak.pc.in oak.pc @ONLY)
+            install(FILES ${PROJECT_BINARY_DIR}/oak.pc DESTINATION lib/pkgconfig)"#,
+            "#--- oak.pc.in\nprefix=@CMAKE_INSTALL_PREFIX@\nlibdir=@libdir@\nLibs: -L${libdir} -loak",
+        );
+        assert_marked(&RULE, &project);
+    }
 }

@@ -130,7 +130,7 @@ fn check_target_names(cx: &mut Context, file: &PcFile) {
 fn is_made_relative(cx: &Context, word: Item) -> bool {
     cx.store.trail(word.origin, "CMAKE_INSTALL_").into_iter().any(|step| {
         let text = &cx.store.file(step.site.file).source.bytes;
-        [&b"IS_ABSOLUTE"[..], b"RELATIVE_PATH", b"IS_RELATIVE", b"cmake_path"]
+        [&b"IS_ABSOLUTE"[..], b"RELATIVE_PATH", b"IS_RELATIVE", b"cmake_path", b"\"^/"]
             .iter()
             .any(|it| memchr::memmem::find(text, it).is_some())
             && cx.store.file(step.site.file).dialect == Dialect::Listfile
