@@ -70,6 +70,14 @@ fn an_endless_loop_may_write_and_install_a_file() {
 }
 
 #[test]
+fn an_endless_loop_may_install_an_export() {
+    let tree = including(
+        "add_library(i INTERFACE)\ninstall(TARGETS i EXPORT e)\nwhile(TRUE)\ninstall(EXPORT e DESTINATION /b)\ninstall(FILES odd.cmake DESTINATION /b)\nendwhile()",
+    );
+    capped(&tree, &[]).assert_says(1, "passes the limit");
+}
+
+#[test]
 fn a_loop_of_links_is_named() {
     let tree = including("add_subdirectory(left)\nadd_subdirectory(right)");
     for name in ["left", "right"] {

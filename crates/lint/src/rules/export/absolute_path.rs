@@ -1,14 +1,15 @@
 //! A path of the producer's machine in the installed targets file.
 
 use std::path::Path;
+use std::ptr;
 
 use cmakelint_edit::snippets::{self, FindModule, Script};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::path::parent;
 use cmakelint_model::{
-    Entry, Find, FindKind, INSTALL_PREFIX, Installed, Origin, PACKAGE_ROOT, Searcher, Subject,
-    Target, Test, below,
+    Cond, Entry, Find, FindKind, INSTALL_PREFIX, Installed, Origin, PACKAGE_ROOT, Searcher,
+    Subject, Target, Test, below,
 };
 use rustc_hash::FxHashMap;
 
@@ -172,15 +173,23 @@ fn judge<'a>(cx: &Context<'a>, it: Use<'a>) -> Option<(Report, String, &'static 
 fn check_destinations(cx: &mut Context, all: &[Exported]) {
     let store = cx.store;
     let is_absolute = |path: &str| path.starts_with('/') && below(path, PACKAGE_ROOT).is_none();
+    let (mut by_target, mut by_rule) = (FxHashMap::default(), FxHashMap::default());
+    let widen = |when: &mut Cond, by| *when = store.or(*when, by);
+    for it in all {
+        widen(by_target.entry(it.target.name).or_insert(Cond::FALSE), it.when);
+        if let Some(membership) = it.membership {
+            widen(by_rule.entry(ptr::from_ref(membership.rule)).or_insert(Cond::FALSE), it.when);
+        }
+    }
     for install in cx.project.installs.iter().filter(|it| is_absolute(store.str(it.destination))) {
-        let concerned = all.iter().filter(|it| match install.what {
-            Installed::Target(name) => it.target.name == name,
-            _ => it.membership.is_some_and(|it| std::ptr::eq(it.rule, install)),
-        });
+        let exported = match install.what {
+            Installed::Target(name) => by_target.get(&name),
+            _ => by_rule.get(&ptr::from_ref(install)),
+        };
+        let Some(&exported) = exported else { continue };
         // Code that was not read may have set the variable that the path starts with.
         let is_sure = store.or(install.destination.has_holes().into(), !cx.project.blind);
-        let when =
-            store.logic.all([install.when, is_sure, store.logic.any(concerned.map(|it| it.when))]);
+        let when = store.logic.all([install.when, is_sure, exported]);
         if !is_plausible(cx, when) {
             continue;
         }
