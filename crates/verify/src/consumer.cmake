@@ -3,13 +3,34 @@ cmake_minimum_required(VERSION 3.15...4.0)
 project(Consumer LANGUAGES ${LANGUAGES})
 
 list(GET CMAKE_PREFIX_PATH 0 consumer_prefix)
-set(consumer_source "${PROJECT_BINARY_DIR}/main.c")
+set(consumer_extension c)
+set(consumer_header_extensions h)
 if(CXX IN_LIST LANGUAGES)
-  string(APPEND consumer_source "pp")
+  set(consumer_extension cpp)
+  list(APPEND consumer_header_extensions hpp)
 endif()
-# Weak, because a test framework's library brings a main of its own.
-file(WRITE "${consumer_source}"
-  "#ifdef __ELF__\n__attribute__((weak))\n#endif\nint main(void) { return 0; }\n")
+list(TRANSFORM consumer_header_extensions PREPEND "${consumer_prefix}/*."
+  OUTPUT_VARIABLE consumer_patterns)
+file(GLOB_RECURSE consumer_headers RELATIVE "${consumer_prefix}" ${consumer_patterns})
+
+# Code that includes the header which is named after a library, by any name that reaches it.
+function(consumer_include library result)
+  string(REGEX REPLACE ".*::" "" library "${library}")
+  string(TOLOWER "${library}" library)
+  set(code "")
+  foreach(name IN LISTS consumer_headers)
+    get_filename_component(stem "${name}" NAME_WLE)
+    string(TOLOWER "${stem}" stem)
+    while(stem STREQUAL library AND name MATCHES "/(.+)")
+      set(name "${CMAKE_MATCH_1}")
+      string(APPEND code "#elif __has_include(<${name}>)\n#include <${name}>\n")
+    endwhile()
+  endforeach()
+  if(code)
+    set(code "#if 0\n${code}#else\n#error nothing reaches the header of ${library}\n#endif\n")
+  endif()
+  set(${result} "${code}" PARENT_SCOPE)
+endfunction()
 
 # The program calls nothing, so only a whole archive shows what the library leaves undefined.
 function(consumer_add name archive)
@@ -17,7 +38,12 @@ function(consumer_add name archive)
   while(TARGET ${program})
     string(APPEND program "_")
   endwhile()
-  add_executable(${program} "${consumer_source}")
+  consumer_include(${name} code)
+  set(source "${PROJECT_BINARY_DIR}/${program}.${consumer_extension}")
+  # Weak, because a test framework's library brings a main of its own.
+  file(WRITE "${source}"
+    "${code}#ifdef __ELF__\n__attribute__((weak))\n#endif\nint main(void) { return 0; }\n")
+  add_executable(${program} "${source}")
   if(archive AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
     target_link_libraries(${program} PRIVATE -Wl,--whole-archive "${archive}" -Wl,--no-whole-archive)
   endif()

@@ -1,6 +1,8 @@
 //! Copies a source tree, so that building it leaves the original alone.
 
+use std::ffi::OsStr;
 use std::path::Path;
+use std::process::Command;
 use std::{fs, io};
 
 use walkdir::{DirEntry, WalkDir};
@@ -11,21 +13,16 @@ use crate::{Error, Runner};
 pub(crate) fn copy_tree(from: &Path, to: &Path, runner: &Runner) -> Result<(), Error> {
     let from = &from.canonicalize().map_err(Error::at(from))?;
     let sandbox = to.parent().unwrap_or(to);
-    let wanted = |entry: &DirEntry| entry.path() != sandbox && !is_derived(entry);
-    let mut entries = WalkDir::new(from).into_iter().filter_entry(wanted);
-    while let Some(entry) = entries.next() {
+    let wanted = |entry: &DirEntry| {
+        entry.path() != sandbox && entry.file_name() != ".git" && !is_derived(entry)
+    };
+    for entry in WalkDir::new(from).into_iter().filter_entry(wanted) {
         runner.check_interrupt()?;
         let entry = entry.map_err(Error::at(from))?;
         let (original, kind) = (entry.path(), entry.file_type());
         let copy = to.join(original.strip_prefix(from).unwrap_or(original));
-        let copied = if entry.file_name() == ".git" {
-            // Projects ask git for their version, and the history is too large to copy.
-            if kind.is_dir() {
-                entries.skip_current_dir();
-            }
-            link(original, &copy)
-        } else if kind.is_dir() {
-            fs::create_dir_all(&copy)
+        let copied = if kind.is_dir() {
+            fs::create_dir_all(&copy).map(|()| share_history(original, &copy))
         } else if kind.is_symlink() {
             copy_link(original, &copy, from)
         } else if kind.is_file() {
@@ -36,6 +33,25 @@ pub(crate) fn copy_tree(from: &Path, to: &Path, runner: &Runner) -> Result<(), E
         copied.map_err(Error::at(original))?;
     }
     Ok(())
+}
+
+/// Projects ask git for their version, and some have it change things. So the copy of a repository
+/// gets one of its own, which only borrows the objects. Without git, it is built as a release is.
+fn share_history(original: &Path, copy: &Path) {
+    let git = |arguments: &[&OsStr]| {
+        let mut git = Command::new("git");
+        // A hook runs with these set for the real repository.
+        for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
+            git.env_remove(name);
+        }
+        git.args(arguments).current_dir(copy).output().is_ok_and(|it| it.status.success())
+    };
+    let clone = ["clone", "--shared", "--no-checkout"].map(OsStr::new);
+    if original.join(".git").exists()
+        && git(&[&clone[..], &[original.as_ref(), ".".as_ref()]].concat())
+    {
+        git(&["read-tree", "HEAD"].map(OsStr::new));
+    }
 }
 
 fn is_derived(entry: &DirEntry) -> bool {

@@ -1,6 +1,7 @@
 //! Ships small packages with real CMake.
 
 use std::fs;
+use std::process::Command;
 use std::sync::atomic::Ordering;
 
 use cmakelint_verify::{Error, Proof, Runner, Shipment, Step};
@@ -102,4 +103,41 @@ fn an_interrupt_stops_a_running_step() {
     interrupted.store(true, Ordering::Relaxed);
     assert!(matches!(shipping.join().unwrap(), Err(Error::Interrupted)));
     assert!(!fs::exists(build).unwrap());
+}
+
+#[test]
+fn the_header_of_a_library_must_be_reached_and_whole() {
+    let with = |header: &str, interface: &str| {
+        format!(
+            "{LIBRARY}target_link_libraries(wren PRIVATE m)
+            target_include_directories(wren INTERFACE {interface})
+            file(WRITE wren.h \"{header}\")
+            install(FILES wren.h DESTINATION include/wren)"
+        )
+    };
+    let reaching = "$<INSTALL_INTERFACE:include>";
+    prove(&with("", reaching), Runner::default()).unwrap();
+    assert_fails(&with("", ""), Step::ConsumerBuild, "nothing reaches the header of wren");
+    assert_fails(&with("#include <left.h>", reaching), Step::ConsumerBuild, "left.h");
+}
+
+#[test]
+fn the_project_sees_its_history_but_cannot_change_it() {
+    let project = tempfile::tempdir().unwrap();
+    let listfile = "cmake_minimum_required(VERSION 3.19)\nproject(P NONE)
+        foreach(task IN ITEMS describe\\;--tags tag\\;changed)
+          execute_process(COMMAND git ${task} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+            COMMAND_ERROR_IS_FATAL ANY)
+        endforeach()";
+    fs::write(project.path().join("CMakeLists.txt"), listfile).unwrap();
+    let git = |arguments: &str| {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]);
+        git.args(arguments.split(' ')).current_dir(&project).output().unwrap().stdout
+    };
+    for arguments in ["init", "add .", "commit -m first", "tag v1"] {
+        git(arguments);
+    }
+    Shipment { source: project.path().into(), ..Shipment::default() }.ship().unwrap();
+    assert_eq!(git("tag"), b"v1\n");
 }
