@@ -1,9 +1,11 @@
 //! Unified diffs that `git apply` and `patch -p1` accept.
 
+use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use anyhow::bail;
 use cmakelint_workspace::{FileChange, paths};
 use similar::udiff::UnifiedHunkHeader;
 use similar::{Algorithm, ChangeTag};
@@ -15,17 +17,20 @@ const CONTEXT_LINES: usize = 3;
 /// The search for the shortest patch is quadratic in the changes. Past this, a longer one will do.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-/// Prints the patch: byte for byte, unless a terminal would obey what is in it.
-pub fn print(changes: &[FileChange], base: &Path) -> io::Result<()> {
+/// Prints the patch byte for byte, unless a terminal or a CI runner would obey what is in it.
+pub fn print(changes: &[FileChange], base: &Path) -> anyhow::Result<()> {
     let patch = unified(changes, base);
+    let text = String::from_utf8_lossy(&patch);
     if io::stdout().is_terminal() {
-        let text = String::from_utf8_lossy(&patch);
-        terminal::print(
-            text.lines().map(|line| terminal::printable(line) + "\n").collect::<String>(),
-        )
-    } else {
-        terminal::print(patch)
+        return Ok(terminal::print(terminal::printable_lines(&text))?);
     }
+    let is_pipe = || fs::metadata("/dev/stdout").is_ok_and(|output| !output.is_file());
+    if !text.lines().all(terminal::is_inert) && is_pipe() {
+        bail!(
+            "the patch holds control characters or a CI runner's commands, which a log would obey; redirect it to a file"
+        );
+    }
+    Ok(terminal::print(patch)?)
 }
 
 /// The patch, with paths relative to `base`.
@@ -84,7 +89,6 @@ fn write_hunks(old: &[u8], new: &[u8], patch: &mut Vec<u8>) {
 
 #[cfg(test)]
 mod tests {
-    use std::fs;
     use std::process::Command;
 
     use super::*;

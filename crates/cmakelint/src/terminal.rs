@@ -26,12 +26,12 @@ fn write(mut stdout: impl Write, bytes: &[u8]) -> io::Result<()> {
 
 /// Writes a remark on standard error.
 pub fn note(message: &str) {
-    remark(&(printable_lines(message) + "\n"));
+    remark(&printable_lines(message));
 }
 
 pub fn error(message: &str) {
     let style = Style::new().bold().fg_color(Some(AnsiColor::BrightRed.into()));
-    remark(&format!("{style}error{style:#}: {}\n", printable_lines(message)));
+    remark(&format!("{style}error{style:#}: {}", printable_lines(message)));
 }
 
 fn remark(line: &str) {
@@ -76,12 +76,19 @@ pub fn has_colour() -> bool {
 }
 
 /// A line that starts with `::` would be a command to GitHub's runner.
-fn printable_lines(text: &str) -> String {
-    let spell = |line: &str| {
-        let mark = if line.trim_start().starts_with("::") { "\\" } else { "" };
-        format!("{mark}{}", printable(line))
-    };
-    text.lines().map(spell).collect::<Vec<_>>().join("\n")
+fn is_runners(line: &str) -> bool {
+    line.trim_start().starts_with("::")
+}
+
+/// Whether a line can go into a log as it is.
+pub fn is_inert(line: &str) -> bool {
+    !is_runners(line) && printable(line) == line
+}
+
+/// Each with a line end.
+pub fn printable_lines(text: &str) -> String {
+    let mark = |line: &str| if is_runners(line) { "\\" } else { "" };
+    text.lines().map(|line| format!("{}{}\n", mark(line), printable(line))).collect()
 }
 
 pub fn log_at(verbosity: u8) {

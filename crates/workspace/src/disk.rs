@@ -84,6 +84,9 @@ impl<'a> Disk<'a> {
         if !metadata.is_symlink() {
             return Ok(metadata);
         }
+        if paths::leads_out(path, root) {
+            return Err(read::outside());
+        }
         let followed = fs::metadata(path).map_err(read::error)?;
         if !paths::is_inside(path, root) {
             return Err(read::outside());

@@ -53,6 +53,31 @@ pub fn is_inside(path: &Path, root: &Path) -> bool {
     path.strip_prefix(root).is_ok_and(in_tree)
 }
 
+/// Whether following a link in `root` would take a look at anything outside it. None is taken here,
+/// so the answer does not tell what is there.
+pub(crate) fn leads_out(link: &Path, root: &Path) -> bool {
+    /// The system refuses a longer chain too.
+    const MAX_LINKS: usize = 40;
+    let (Ok(real_root), Ok(mut here)) = (resolve(root), resolve(parent(link))) else { return true };
+    let (mut rest, mut links) = (PathBuf::from(link.file_name().unwrap_or_default()), 0);
+    while let Some(step) = rest.components().next().filter(|_| links < MAX_LINKS) {
+        match step {
+            Component::ParentDir => drop(here.pop()),
+            other => here.push(other),
+        }
+        rest = rest.components().skip(1).collect();
+        if !here.starts_with(&real_root) && !real_root.starts_with(&here) {
+            return true;
+        }
+        if let Ok(target) = here.read_link() {
+            let real = target.strip_prefix(root).map(|inner| real_root.join(inner));
+            (rest, links) = (real.unwrap_or(target).join(rest), links + 1);
+            here.pop();
+        }
+    }
+    !here.starts_with(real_root)
+}
+
 /// The last component, or nothing if it is not Unicode.
 pub(crate) fn name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()

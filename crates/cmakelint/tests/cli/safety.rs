@@ -143,3 +143,30 @@ fn a_full_disk_or_a_kill_leaves_each_file_as_it_was() {
         }
     }
 }
+
+#[test]
+fn a_link_does_not_tell_what_is_outside() {
+    for target in ["../outside", "inner/../outside", "../outside/../tree/CMakeLists.txt"] {
+        let tree = Scratch::new(&format!(
+            "{HEAD}if(EXISTS ${{CMAKE_SOURCE_DIR}}/link)\nnothing()\nendif()\ninclude(link)\n"
+        ));
+        symlink(".", tree.path("inner")).unwrap();
+        symlink(target, tree.path("link")).unwrap();
+        let without = tree.run(&[]);
+        tree.write("../outside/file", "");
+        let with = tree.run(&[]);
+        assert_eq!((without.stdout, without.stderr), (with.stdout, with.stderr), "{target}");
+    }
+}
+
+#[test]
+fn a_patch_with_commands_goes_only_to_a_file() {
+    for line in ["# \x1b[2J", "#[[\n::error::boo ]]"] {
+        let tree = Scratch::new(&format!("{HEAD}{line}\nmesage(a)\n"));
+        let piped = tree.run(&["--diff"]);
+        piped.assert_says(2, "redirect it to a file");
+        assert_eq!(piped.stdout, "");
+        tree.in_shell("exec >../patch", &["--diff"]).output().unwrap();
+        assert!(tree.read("../patch").contains(&line.replace('\n', "\n ")));
+    }
+}

@@ -1,8 +1,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use cmakelint_model::{Cond, ProblemKind, Site, Source};
-use cmakelint_syntax::Dialect;
+use cmakelint_model::{Cond, ProblemKind, Site, Source, SourceFile};
+use cmakelint_syntax::{Dialect, Error, ErrorKind};
 
 use crate::{Context, Finding, Group, Location, Report, Rule, Severity};
 
@@ -28,8 +28,8 @@ endif()
 };
 
 fn check(cx: &mut Context) {
-    for (file, read) in cx.store.files().filter(|(_, read)| read.dialect == Dialect::Listfile) {
-        for error in &read.tree().errors {
+    for (file, read) in cx.store.files() {
+        for error in errors(read) {
             cx.report(
                 Report::error(Cond::TRUE, error.kind.to_string())
                     .at_site(Site { file, span: error.span }),
@@ -45,9 +45,19 @@ fn check(cx: &mut Context) {
     }
 }
 
+/// Of a template, only those that no substitution can mend.
+fn errors(file: &SourceFile) -> impl Iterator<Item = &Error> {
+    let (bytes, is_listfile) = (&file.source.bytes, file.dialect == Dialect::Listfile);
+    let is_lone = |at: usize| bytes.get(at + 1) != Some(&b'\n');
+    let may_have_any = is_listfile || memchr::memchr_iter(b'\r', bytes).any(is_lone);
+    let errors = may_have_any.then(|| &file.tree().errors).into_iter().flatten();
+    let errors = errors.filter(move |it| is_listfile || it.kind == ErrorKind::LoneCarriageReturn);
+    errors.take(if is_listfile { usize::MAX } else { 1 })
+}
+
 /// The findings in one file, which need no evaluation.
 pub fn in_file(path: &Path, source: &Arc<Source>) -> Vec<Finding> {
-    let finding = |error: &cmakelint_syntax::Error| {
+    let finding = |error: &Error| {
         let location = Location { path: path.into(), span: error.span, source: source.clone() };
         Finding::new(&RULE, location, error.kind.to_string())
     };
@@ -57,7 +67,7 @@ pub fn in_file(path: &Path, source: &Arc<Source>) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::RULE;
-    use crate::testing::assert_marked;
+    use crate::testing::{assert_marked, findings};
 
     #[test]
     fn finds_errors_behind_options_and_in_references() {
@@ -71,5 +81,15 @@ mod tests {
             #--- extra.cmake
             endforeach() # here",
         );
+    }
+
+    #[test]
+    fn finds_lone_carriage_returns_in_a_template() {
+        let project = "option(A \"\" ON)
+            configure_file(in.cmake.in PConfig.cmake @ONLY)
+            install(FILES ${CMAKE_BINARY_DIR}/PConfig.cmake DESTINATION lib/cmake/P)
+            #--- in.cmake.in\nset(P_A @A@)\rset(P_B 1)\r";
+        let found = findings(&RULE, project);
+        assert!(found.len() == 1 && found[0].message.contains("carriage return"), "{found:?}");
     }
 }
