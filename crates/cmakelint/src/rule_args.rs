@@ -28,7 +28,7 @@ pub struct RuleArgs {
     #[arg(long, value_name = "SEVERITY")]
     fail_on: Option<Level>,
 
-    /// Show the findings that lie wholly in vendored code, too
+    /// Show the findings that lie wholly in vendored code too, and let fixes edit it
     #[arg(long)]
     vendored: bool,
 

@@ -1,5 +1,9 @@
 //! Libraries and directories that a machine has without any package search.
 
+/// The variable that picks HIP's back end, and its values.
+pub const HIP_PLATFORM: &str = "HIP_PLATFORM";
+pub const HIP_PLATFORMS: [&str; 3] = ["amd", "nvidia", "spirv"];
+
 /// Where the GPU toolkits are usually installed. A version may follow, as in `/opt/rocm-6.2.0`.
 pub const GPU_SDK_ROOTS: &[&str] =
     &["/opt/cuda", "/opt/intel/oneapi", "/opt/nvidia/hpc_sdk", "/opt/rocm", "/usr/local/cuda"];

@@ -25,8 +25,10 @@ pub struct Build {
     pub searches: Vec<Search>,
     pub finds: Vec<Find>,
     pub downloads: Vec<Download>,
-    /// The programs that commands run, and the files outside the project that they need.
+    /// The programs that commands run, and the paths outside the project that they need.
     pub tools: Vec<Item>,
+    /// Of each test and custom command that has generator expressions, the arguments with them.
+    pub expressions: Vec<(DirectoryId, Vec<Item>)>,
     /// The executables of `add_test`.
     pub tested: Vec<Text>,
     pub languages: Vec<(Text, Cond)>,
@@ -62,6 +64,7 @@ impl Default for Build {
             finds: Vec::new(),
             downloads: Vec::new(),
             tools: Vec::new(),
+            expressions: Vec::new(),
             tested: Vec::new(),
             languages: Vec::new(),
             cache: Vec::new(),

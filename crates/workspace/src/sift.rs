@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use cmakelint_edit::{Edit, Safety};
 use cmakelint_lint::{Finding, style};
 use cmakelint_model::{Files, Scope, Source};
 
@@ -49,14 +50,17 @@ pub fn sift(
     let root = discover::root(job.scope);
     let mut baselined = extract(&mut findings, settings.baseline.acceptor(root));
     // A fix edits only what the user would.
-    let is_foreign = |path: &Path| {
-        settings.excludes(path)
-            || !path.starts_with(root)
-            || !settings.show_vendored && disk.is_vendored(path)
-    };
+    let is_foreign = |edit: &Edit| settings.excludes(&edit.path) || !edit.path.starts_with(root);
+    let is_vendors = |edit: &Edit| !settings.show_vendored && disk.is_vendored(&edit.path);
     let adjust = |finding: &mut Finding| {
         finding.severity = settings.severity(finding.rule).unwrap_or(finding.severity);
-        finding.fix.take_if(|fix| fix.edits.iter().any(|edit| is_foreign(&edit.path)));
+        finding.fix.take_if(|fix| fix.edits.iter().any(is_foreign));
+        if let Some(fix) = finding.fix.take_if(|fix| fix.edits.iter().any(is_vendors))
+            && let Some(help) = &mut finding.help
+        {
+            let flag = if fix.safety == Safety::Safe { "" } else { " --unsafe-fixes" };
+            *help += &format!("; `--diff --vendored{flag}` prints a patch of the vendored code");
+        }
     };
     for finding in
         [&mut findings, &mut baselined, &mut silenced, &mut vendored].into_iter().flatten()

@@ -123,3 +123,25 @@ fn style_fixes_reach_every_listfile_and_converge() {
     assert_eq!(tree.read("CMakeLists.txt"), format!("{HEAD}  set(a  b)\n"));
     assert_eq!(tree.read("unreached.cmake"), "IF( A )\nENDIF()\n");
 }
+
+#[test]
+fn vendored_code_is_patched_on_request() {
+    let tree = Scratch::new(&format!(
+        "{HEAD}include(extern/kit/kit.cmake)
+        #--- extern/kit/kit.cmake
+        add_library(kit INTERFACE)
+        target_compile_options(kit INTERFACE --rocm-path=$ENV{{ROCM_PATH}})"
+    ));
+    assert!(tree.run(&[]).stdout.contains("`--diff --vendored` prints a patch"));
+    assert_eq!(tree.run(&["--diff"]).stdout, "");
+    assert!(tree.run(&["--diff", "--vendored"]).stdout.contains("if(DEFINED ENV{ROCM_PATH})"));
+}
+
+#[test]
+fn twins_on_two_branches_are_both_fixed() {
+    let flag = "add_compile_options(-DPLAIN)";
+    let tree = Scratch::new(&format!(
+        "{HEAD}if(MSVC)\n{flag}\nelseif(APPLE)\n{flag}\nendif()\nadd_library(a a.c)\n"
+    ));
+    assert_eq!(tree.found(&["--fix", "--unsafe-fixes"]), [""; 0]);
+}

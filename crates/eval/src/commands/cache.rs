@@ -1,5 +1,6 @@
 //! Cache entries, which are the inputs that users set.
 
+use cmakelint_knowledge::{HIP_PLATFORM, HIP_PLATFORMS};
 use cmakelint_model::{
     BUILD_ROOT, CacheEntry, Cond, INSTALL_PREFIX, Item, Origin, SOURCE_ROOT, Subject, Test, Text,
     Value,
@@ -10,6 +11,8 @@ use crate::state::{Use, lists};
 
 const OPTION_HONOURS_VARIABLES: u16 = 77;
 const CACHE_KEEPS_VARIABLES: u16 = 126;
+/// Each choice is a case of every command that reads the entry.
+const MAX_CHOICES: usize = 6;
 
 /// `rest` is the type, the help and perhaps `FORCE`.
 pub fn set_cache(machine: &mut Machine, name: Item, value: Value, rest: &[Item]) {
@@ -71,6 +74,9 @@ fn declare(machine: &mut Machine, entry: CacheEntry, keeps_variable: bool, by_se
         let value =
             if entry.forced { entry.default.clone() } else { input(machine, &entry, by_set) };
         machine.write_cache(name, value);
+        if machine.str(name) == HIP_PLATFORM {
+            machine.offer(name, &HIP_PLATFORMS.map(|platform| machine.text(platform)));
+        }
         let normal = machine.read_normal(entry.name).defined;
         if !keeps_variable && !normal.is_false() {
             machine.write(name, Value::UNDEFINED);
@@ -106,7 +112,9 @@ fn is_detail(machine: &Machine, entry: &CacheEntry) -> bool {
 /// Whether an entry only remembers what the project has worked out.
 fn is_fact(machine: &Machine, entry: &CacheEntry) -> bool {
     let mut words = machine.store.str(entry.name).split('_');
-    entry.help.is_empty() && words.any(|word| matches!(word, "FOUND" | "HAS" | "HAVE" | "IS"))
+    let is_computed = entry.default.items().iter().any(|item| !item.when.is_true());
+    (entry.help.is_empty() || is_computed)
+        && words.any(|word| matches!(word, "FOUND" | "HAS" | "HAVE" | "IS"))
 }
 
 /// A wrapper's switches for features are meant for users, whoever reads them.
@@ -184,6 +192,28 @@ fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
 }
 
 impl Machine<'_> {
+    /// Spells out the values that a cache string is known to take, so that what the project
+    /// computes from each is known too.
+    pub fn offer(&mut self, name: Item, choices: &[Text]) {
+        let (store, subject) = (self.store, Subject::Cache(name.text));
+        let (old, open) = (self.read_cache(name.text), store.opaque(subject));
+        let given = old.items().iter().find(|item| item.text == open);
+        let (Some(&given), Some(filled)) = (given, old.single()) else { return };
+        if choices.len() > MAX_CHOICES || store.str(name.text).starts_with("CMAKE_") {
+            return;
+        }
+        let mut items: Vec<Item> = old.items().iter().copied().filter(|it| *it != given).collect();
+        let mut other = given.when;
+        for &text in choices.iter().filter(|text| !text.has_holes() && !text.is_empty()) {
+            let chosen = store.equals(subject, text);
+            let when = store.and(other, chosen);
+            lists::add_alternative(store, &mut items, Item { text, when, ..given });
+            other = store.and(other, !chosen);
+        }
+        items.push(given.with_when(other));
+        self.write_cache(name, Value::alternatives(old.defined, filled, items));
+    }
+
     /// An entry that only vendored code reads is a decision, not an input: the project sets it,
     /// or is content with its default.
     /// These are the settings that would overrule one.

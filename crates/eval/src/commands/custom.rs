@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cmakelint_model::{Content, Item};
+use cmakelint_model::{Content, Item, Subject};
 
 use crate::code::Code;
 use crate::machine::Machine;
@@ -27,7 +27,8 @@ pub fn add_custom_target(machine: &mut Machine, args: &[Item]) {
     record(machine, &args[1..]);
 }
 
-/// Of a custom command, what follows the first program is not worth expanding.
+/// Of a custom command, what follows the first program is not worth expanding, unless it names a
+/// target's file or reads the environment.
 pub fn up_to_program(machine: &mut Machine, code: &Rc<Code>, index: usize) -> bool {
     let instruction = code.instruction(machine.store, index);
     let args = &instruction.args;
@@ -37,6 +38,13 @@ pub fn up_to_program(machine: &mut Machine, code: &Rc<Code>, index: usize) -> bo
     }) else {
         return false;
     };
+    let written = code.bytes(code.tree().commands[index].span);
+    if ["$<TARGET_", "$ENV{"]
+        .iter()
+        .any(|it| memchr::memmem::find(written, it.as_bytes()).is_some())
+    {
+        return false;
+    }
     let head = machine.expand(&args[..args.len().min(keyword + 2)]);
     add_custom_command(machine, &head);
     true
@@ -57,15 +65,31 @@ fn record(machine: &mut Machine, args: &[Item]) {
         machine.generate(name, machine.binary_dir(), Content::Opaque)
     });
     machine.run_programs(args);
+    machine.note_expressions(args);
 }
 
 impl Machine<'_> {
-    /// Notes the program after each `COMMAND`.
+    /// Notes the program after each `COMMAND`, and the paths that the environment gives it.
     pub fn run_programs(&mut self, args: &[Item]) {
+        let store = self.store;
         for pair in args.windows(2) {
-            if self.str(pair[0]) == "COMMAND" {
+            let is_from_environment = || {
+                let word = store.str(pair[1].text);
+                store.opaques(pair[1].text).any(|it| matches!(it.subject, Subject::Environment(_)))
+                    && word.contains('/')
+                    && !word.contains([':', '='])
+            };
+            if self.str(pair[0]) == "COMMAND" || is_from_environment() {
                 self.need_tool(pair[1]);
             }
+        }
+    }
+
+    pub fn note_expressions(&mut self, args: &[Item]) {
+        let parts = args.iter().filter(|arg| arg.text.has_angles());
+        let parts: Vec<Item> = parts.map(|arg| arg.with_when(self.and_now(arg.when))).collect();
+        if !parts.is_empty() {
+            self.build.expressions.push((self.directory, parts));
         }
     }
 

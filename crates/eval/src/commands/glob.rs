@@ -110,7 +110,7 @@ impl Walk {
 }
 
 /// Matches one path element against `*`, `?` and `[...]`, going back only to the last star.
-fn matches(pattern: &[u8], name: &[u8]) -> bool {
+pub fn matches(pattern: &[u8], name: &[u8]) -> bool {
     let (mut at, mut offset, mut star) = (0, 0, None);
     while offset < name.len() {
         if pattern.get(at) == Some(&b'*') {

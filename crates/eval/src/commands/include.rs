@@ -129,8 +129,12 @@ impl Machine<'_> {
     /// The current command needs a file that is not there.
     pub fn missing_file(&mut self, name: Item, path: Text) {
         if self.is_surely_missing(path) {
+            // Code that was not read may have set the variables that the name comes from.
+            let read = self.given(!self.build.blind);
+            let is_certain =
+                self.is_consumer() || self.store.is_literal(name.origin) || read.is_false();
             self.problem(
-                Cond::TRUE,
+                if is_certain { Cond::TRUE } else { read },
                 name.origin,
                 ProblemKind::MissingFile { command: self.command, path: name.text },
             );

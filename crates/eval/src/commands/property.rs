@@ -80,6 +80,10 @@ fn change(machine: &mut Machine, owner: Owner, name: Item, args: &[Item], how: C
     }
     match (owner, machine.str(name)) {
         (Owner::Cache(entry), "VALUE") => return machine.write_cache(name.with_text(entry), value),
+        (Owner::Cache(entry), "STRINGS") => {
+            let choices = machine.flat(args).into_iter().map(|choice| choice.text);
+            machine.offer(name.with_text(entry), &choices.collect::<Vec<_>>());
+        }
         (Owner::Target(index), "IMPORTED_GLOBAL") => machine.build.targets[index].global = true,
         (Owner::Global, _) => {
             let layers = machine.global_properties.entry(name.text).or_default();
@@ -130,7 +134,12 @@ pub fn set_properties(machine: &mut Machine, args: &[Item]) {
         "set_directory_properties" => "DIRECTORY",
         _ => "SOURCE",
     };
-    let Some(at) = args.iter().position(|&arg| machine.str(arg) == "PROPERTIES") else { return };
+    let Some(at) = args.iter().position(|&arg| machine.str(arg) == "PROPERTIES") else {
+        if args.iter().all(|arg| store.is_known(arg.text)) {
+            machine.refuse("the keyword `PROPERTIES` is missing");
+        }
+        return;
+    };
     // The name that waits for its value, if one does.
     let (mut states, mut pairs) = (crate::language::States::new(None), Vec::new());
     for &arg in &args[at + 1..] {

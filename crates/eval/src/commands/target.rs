@@ -1,5 +1,6 @@
 //! Making targets, and finding them by name.
 
+use cmakelint_knowledge::{Package, Version, package_providing};
 use cmakelint_model::{
     Alias, Cond, Item, Kind, ProblemKind, Provenance, Subject, Target, Test, Text, Value, Values,
 };
@@ -78,6 +79,9 @@ fn add(machine: &mut Machine, args: &[Item], fixed: Option<Kind>) {
                 kinds[1].1 = store.or(kinds[1].1, store.and(open, shared));
             }
             kinds.retain(|kind| !kind.1.is_false());
+            if imported {
+                machine.report_duplicate_of_module(name);
+            }
             let provenance = if imported { Provenance::Imported } else { Provenance::Built };
             let index = machine.add_target(
                 name,
@@ -103,6 +107,9 @@ pub fn add_dependencies(machine: &mut Machine, args: &[Item]) {
 
 pub fn add_test(machine: &mut Machine, args: &[Item]) {
     let store = machine.store;
+    if args.first().is_some_and(|&first| machine.str(first) == "NAME") {
+        machine.note_expressions(args);
+    }
     for arg in args.iter().skip(1) {
         let program = store
             .str(arg.text)
@@ -146,6 +153,23 @@ impl Machine<'_> {
                     ProblemKind::DuplicateTarget { name: name.text, first },
                 );
             }
+        }
+    }
+
+    /// CMake's Find modules keep clear of a target that is there, but the project must do so too.
+    fn report_duplicate_of_module(&mut self, name: Item) {
+        let (store, string) = (self.store, self.str(name));
+        let is_sole = |it: &Package| it.has_module && it.targets == [string];
+        if !string.contains("::") || !package_providing(string).is_some_and(is_sole) {
+            return;
+        }
+        let is_there = store.test(Subject::PackageTarget(name.text), Test::True { default: true });
+        for (package, found) in self.providers(name.text) {
+            let search = self.build.searches.iter().rfind(|search| search.package == package);
+            let kind =
+                search.map(|it| ProblemKind::DuplicateTarget { name: name.text, first: it.origin });
+            kind.into_iter()
+                .for_each(|it| self.problem(store.and(found, is_there), name.origin, it));
         }
     }
 
@@ -253,6 +277,7 @@ impl Machine<'_> {
 
     fn add_alias(&mut self, name: Item, target: Item) {
         self.report_duplicate(name);
+        self.report_duplicate_of_module(name);
         self.note_target(name);
         self.build.aliases.push(Alias {
             name: name.text,
@@ -322,7 +347,8 @@ impl Machine<'_> {
         let unknown =
             if store.is_known(name.text) { self.made_elsewhere(name.text) } else { Cond::FALSE };
         let subject = Subject::PackageTarget(name.text);
-        let provided = if provided.is_false() {
+        // A package may lack some of its targets, but a pkg-config module has just the one.
+        let provided = if provided.is_false() || self.str(name).starts_with("PkgConfig::") {
             provided
         } else {
             store.and(provided, store.test(subject, Test::True { default: true }))
@@ -372,8 +398,15 @@ impl Machine<'_> {
     }
 
     /// The same, for a command that fails where there is no such target.
-    pub fn each_target(&mut self, name: Item, body: impl FnMut(&mut Self, usize)) {
-        let missing = self.each_known_target(name, body);
+    pub fn each_target(&mut self, name: Item, mut body: impl FnMut(&mut Self, usize)) {
+        let missing = self.each_known_target(name, |this, index| {
+            if this.build.targets[index].name != name.text && !this.takes_alias() {
+                let (alias, command) = (this.store.show(name.text), this.store.str(this.command));
+                return this
+                    .refuse(format!("`{alias}` is an alias, which `{command}` does not take"));
+            }
+            body(this, index);
+        });
         if !missing.is_false() && self.store.is_known(name.text) {
             // An unseen package may define targets of any name, unless the project does.
             let open = if self.build.names.contains_key(&name.text) {
@@ -384,6 +417,15 @@ impl Machine<'_> {
             let when = self.store.logic.all([missing, !self.build.blind, !open]);
             self.problem(when, name.origin, ProblemKind::UnknownTarget(name.text));
         }
+    }
+
+    /// Whether the current command accepts an alias for a target.
+    fn takes_alias(&self) -> bool {
+        const ALIASES_AS_TARGETS: Version = (4, 5);
+        let command = self.store.str(self.command);
+        command.starts_with("get_")
+            || command == "export"
+            || self.build.oldest_cmake() >= ALIASES_AS_TARGETS
     }
 
     /// Runs `body` for each target that a `target_*` command changes. `own` is where the command
@@ -401,12 +443,6 @@ impl Machine<'_> {
             } else {
                 target.is(this.store, Kind::Interface)
             };
-            if target.name != name.text {
-                return this.refuse(format!(
-                    "`{}` is an alias, which cannot be changed",
-                    this.store.show(name.text)
-                ));
-            }
             this.under(this.store.and(own, unbuilt), |this| {
                 this.refuse(format!(
                     "`{}` is not compiled here, so it takes only `INTERFACE`",

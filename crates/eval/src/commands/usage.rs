@@ -27,7 +27,9 @@ fn normalised(machine: &Machine, property: &str, mut items: Vec<Item>) -> Vec<It
         let string = machine.str(*item);
         if property == "COMPILE_DEFINITIONS" {
             item.text = string.strip_prefix("-D").map_or(item.text, |name| machine.text(name));
-        } else if (property.ends_with("DIRECTORIES") || property == "PATHS")
+        } else if (property.ends_with("DIRECTORIES")
+            || property == "PATHS"
+            || property == "PRECOMPILE_HEADERS" && !string.starts_with(['<', '"']))
             && depth == 0
             && !string.starts_with("$<")
             && !string.starts_with('/')

@@ -1,6 +1,6 @@
 //! What a variable is where the project has not set it.
 
-use cmakelint_knowledge as knowledge;
+use cmakelint_knowledge::{self as knowledge, HIP_PLATFORM, HIP_PLATFORMS};
 use cmakelint_model::{
     Answer, Cond, Item, Origin, Scope, Search, Searcher, Subject, Test, Text, Value,
 };
@@ -8,10 +8,6 @@ use cmakelint_model::{
 use super::lists;
 use super::scopes::Outside;
 use crate::machine::Machine;
-
-/// The variable that picks HIP's back end, and its values.
-const HIP_PLATFORM: &str = "HIP_PLATFORM";
-const HIP_PLATFORMS: [&str; 3] = ["amd", "nvidia", "spirv"];
 
 /// What every package's variables end in.
 pub const USUAL_SUFFIXES: [&str; 8] = [
@@ -92,12 +88,23 @@ impl Machine<'_> {
     fn found_value(&mut self, name: Text) -> Value {
         let (searches, (known, as_of)) =
             (self.build.searches.len(), self.scopes.variable(name).found.clone());
-        if as_of == searches {
-            return known;
+        let mut value = known;
+        if as_of != searches {
+            value = self.package_variable(name, value, as_of);
+            self.scopes.variable(name).found = (value.clone(), searches);
         }
-        let value = self.package_variable(name, known, as_of);
-        self.scopes.variable(name).found = (value.clone(), searches);
-        value
+        let string = self.store.str(name);
+        if value.defined.is_false() || !string.ends_with("_FOUND") {
+            return value;
+        }
+        // Paths go into the cache, but this result stays in its directory, as the targets do.
+        let is_seen = |search: &&Search| {
+            self.sets(search, string)
+                && (search.by == Searcher::PkgConfig
+                    || self.build.ancestors(self.directory).any(|it| it == search.directory))
+        };
+        let seen = self.build.searches.iter().filter(is_seen).map(|search| search.found);
+        lists::merge(self.store, self.store.logic.any(seen), &value, &Value::UNDEFINED)
     }
 
     /// A variable that is not the project's to know.
@@ -206,10 +213,12 @@ impl Machine<'_> {
         if search.answer != Answer::Unseen {
             return false;
         }
-        let own = name
-            .split_at_checked(package.len())
-            .filter(|(start, _)| start.eq_ignore_ascii_case(package));
-        let suffix = own.and_then(|(_, rest)| rest.strip_prefix('_'));
+        let arguments = search.arguments.iter().map(|&argument| self.str(argument));
+        let other_names = arguments.skip_while(|word| *word != "NAMES").skip(1);
+        let suffix = std::iter::once(package).chain(other_names).find_map(|package| {
+            let (start, rest) = name.split_at_checked(package.len())?;
+            rest.strip_prefix('_').filter(|_| start.eq_ignore_ascii_case(package))
+        });
         // These are for the user to set, or belong to the search.
         if suffix
             .is_some_and(|suffix| matches!(suffix, "ROOT" | "FOUND") || suffix.starts_with("FIND_"))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use cmakelint_edit::Edit;
-use cmakelint_lint::Finding;
+use cmakelint_lint::{Finding, Location};
 use cmakelint_syntax::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -79,6 +79,10 @@ pub fn compatible<'a>(
 impl Proposal<'_> {
     pub fn replaces(&self) -> bool {
         self.edits.iter().any(|edit| edit.span.start < edit.span.end)
+    }
+
+    pub fn replaces_all_of(&self, place: &Location) -> bool {
+        self.edits.iter().any(|edit| edit.path == place.path && edit.span.contains(place.span))
     }
 
     /// The lines that it writes and that are no part of a block's frame, each with its file.

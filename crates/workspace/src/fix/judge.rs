@@ -76,11 +76,16 @@ impl<'a> Judge<'a, '_> {
             unmoved.insert(Identity::of(finding));
             rewritten.extend(self.written.author(&finding.location).map(|_| complaint(finding)));
         }
-        let stays = |it: &&Finding| {
+        let stays = |it: &Finding, proposal: &Proposal| {
+            // What looks the same after its text was replaced is a twin that it hid.
+            let is_unmoved =
+                !proposal.replaces_all_of(&it.location) && unmoved.contains(&Identity::of(it));
             undiminished.contains(&complaint(it))
-                && (rewritten.contains(&complaint(it)) || unmoved.contains(&Identity::of(it)))
+                && (is_unmoved || rewritten.contains(&complaint(it)))
         };
-        let futile = self.batch.iter().enumerate().filter(|(_, it)| it.findings.iter().all(stays));
+        let is_futile =
+            |proposal: &Proposal| proposal.findings.iter().all(|it| stays(it, proposal));
+        let futile = self.batch.iter().enumerate().filter(|(_, it)| is_futile(it));
         let reason = || "the finding would stay".into();
         futile.map(|(index, _)| Objection { reason: reason(), culprit: Some(index) }).collect()
     }

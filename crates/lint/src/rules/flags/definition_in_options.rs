@@ -2,7 +2,7 @@ use cmakelint_edit::Safety;
 use cmakelint_model::Cond;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::flag::{Flag, Role};
+use super::flag::{Flag, Holder, Role};
 use super::relocate::{Home, relocate};
 use super::scan::flags;
 use super::written::{Written, by_place};
@@ -56,9 +56,15 @@ fn check(cx: &mut Context) {
     let undefined = flags(cx, Role::COMPILING, |text| {
         store.str(text).contains("-U") || store.str(text).contains("/U")
     });
-    let undefined: FxHashSet<&str> =
-        undefined.iter().filter_map(|flag| flag.operand("-U").or(flag.operand("/U"))).collect();
-    found.retain(|flag| !undefined.contains(macro_name(definition(flag))));
+    let mut undefiners = Groups::default();
+    for flag in undefined {
+        let name = flag.operand("-U").or(flag.operand("/U")).unwrap_or_default();
+        undefiners.entry(name).or_default().push(flag);
+    }
+    found.retain(|flag| {
+        let mut others = undefiners.get(macro_name(definition(flag))).into_iter().flatten();
+        !others.any(|other| may_meet(flag.holder, other.holder))
+    });
     let (split, rivals) = (split_by_target(&found), rivals(cx, &found));
     let needles = |flag: &Flag| vec![flag.word.into(), flag.word[..2].into()];
     let places = by_place(cx, found, needles);
@@ -89,6 +95,12 @@ fn check(cx: &mut Context) {
         let report = report.at(flag.origin, &written.needle).fix(fix);
         cx.report(report.help("pass the macro to `target_compile_definitions`"));
     }
+}
+
+/// Whether some command line may have the flags of both lists.
+fn may_meet(one: Holder, other: Holder) -> bool {
+    let private = |it: Holder| it.target().filter(|_| !it.is_interface()).map(|target| target.name);
+    private(one).zip(private(other)).is_none_or(|(one, other)| one == other)
 }
 
 fn may_define(text: &str) -> bool {
@@ -317,5 +329,28 @@ mod tests {
                 .1
                 .ends_with("\ntune(a FLAGS -g)\ntarget_compile_definitions(a PRIVATE A)\n")
         );
+    }
+
+    #[test]
+    fn an_undefinition_counts_only_on_its_own_command_line() {
+        assert_marked(
+            &RULE,
+            "add_library(a a.c)\nadd_library(b b.c)
+            target_compile_options(a PRIVATE -UA -DA=2)
+            target_compile_options(b PRIVATE -DA=3) # here",
+        );
+    }
+
+    #[test]
+    fn a_list_of_its_own_goes_to_a_directory_or_a_wrappers_keyword() {
+        let text = fix("list(APPEND f -DA)\nadd_compile_options(${f})\nadd_library(b b.c)\n").1;
+        assert!(text.contains("(${f})\nadd_compile_definitions(${f_definitions})\n"), "{text}");
+        let (_, text) = fix("function(tune t)
+              cmake_parse_arguments(arg \"\" \"\" \"FLAGS;DEFINES\" ${ARGN})
+              target_compile_options(${t} PRIVATE ${arg_FLAGS})
+              target_compile_definitions(${t} PRIVATE ${arg_DEFINES})
+            endfunction()
+            if(WIN32)\nlist(APPEND f -DA)\nendif()\ntune(a FLAGS ${f})\n");
+        assert!(text.ends_with("tune(a FLAGS ${f} DEFINES ${f_definitions})\n"), "{text}");
     }
 }

@@ -1,5 +1,5 @@
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, Input, Store, Subject, Test, Text};
+use cmakelint_model::{Cond, Input, Installed, Store, Subject, Test, Text};
 use rustc_hash::FxHashMap;
 
 use super::flag::{Flag, Role};
@@ -37,9 +37,11 @@ endif()
     check: Some(check),
 };
 
-/// Set by every login, or by the prompt that Visual Studio's compilers need. In capitals.
-const ALWAYS_SET: [&str; 17] = [
+/// Set by every login or by the prompt that Visual Studio's compilers need, or meant to be empty. In
+/// capitals.
+const ALWAYS_SET: [&str; 18] = [
     "APPDATA",
+    "DESTDIR",
     "HOME",
     "LOCALAPPDATA",
     "LOGNAME",
@@ -81,13 +83,17 @@ fn check(cx: &mut Context) {
         cx.report(if written.reaches_users() { report.reaches_package() } else { report });
     }
     for install in &cx.project.installs {
-        let (text, origin) = (install.destination, install.destination_origin);
-        if let Some(name) = variable(store, text) {
-            let when = unguarded(cx, install.when, name);
-            cx.report(
-                report(store, when, text, name, "an install destination")
-                    .at(origin, &reference(store, name)),
-            );
+        let mut paths =
+            vec![(install.destination, install.destination_origin, "an install destination")];
+        if let Installed::File { source, .. } = install.what
+            && !install.optional
+        {
+            paths.push((source, install.origin, "the files to install"));
+        }
+        for (text, origin, place) in paths {
+            let Some(name) = variable(store, text) else { continue };
+            let report = report(store, unguarded(cx, install.when, name), text, name, place);
+            cx.report(report.at(origin, &reference(store, name)));
         }
     }
 }
@@ -96,30 +102,33 @@ fn check(cx: &mut Context) {
 /// the model has the rest of the flag in its place.
 fn emptied<'a>(cx: &Context<'a>, roles: &[Role], found: &[Flag<'a>]) -> Vec<Flag<'a>> {
     let store = cx.store;
-    let mut by_rest: FxHashMap<Text, Vec<(Flag, Text)>> = FxHashMap::default();
+    let site = |flag: &Flag| store.last_step(flag.origin).map(|step| step.site);
+    // By its rest and its place, the first use of each flag, and where it has any.
+    let mut wholes: FxHashMap<_, (Flag, Cond, Cond)> = FxHashMap::default();
     for flag in found.iter().filter(|flag| store.sole_hole(flag.text).is_none()) {
-        let is_set = |name| store.test(Subject::Environment(name), Test::Set);
-        let needs = |name: &Text| store.logic.implies(flag.when, is_set(*name));
-        if let Some(name) = variable(store, flag.text).filter(needs) {
-            let rest = flag.word.replace(store.str(store.opaque(Subject::Environment(name))), "");
-            by_rest.entry(store.text(&rest)).or_default().push((*flag, name));
+        let Some(subject) = variable(store, flag.text).map(Subject::Environment) else { continue };
+        let set = store.test(subject, Test::Set);
+        if store.logic.implies(flag.when, set) {
+            let rest = store.text(&flag.word.replace(store.str(store.opaque(subject)), ""));
+            let whole = wholes.entry((rest, site(flag))).or_insert((*flag, set, Cond::FALSE));
+            whole.2 = store.or(whole.2, flag.when);
         }
     }
-    if by_rest.is_empty() {
+    if wholes.is_empty() {
         return Vec::new();
     }
-    let site = |flag: &Flag| store.last_step(flag.origin).map(|step| step.site);
-    let rests = flags(cx, roles, |text| {
-        by_rest.keys().any(|&rest| store.str(text).contains(store.str(rest)))
-    });
-    let pairs = rests.iter().filter_map(|rest| {
-        let (whole, name) = by_rest.get(&rest.text)?.iter().find(|it| site(&it.0) == site(rest))?;
-        let set = store.test(Subject::Environment(*name), Test::Set);
+    let has_rest = |text| wholes.keys().any(|&(rest, _)| store.str(text).contains(store.str(rest)));
+    let mut rests = FxHashMap::default();
+    for rest in flags(cx, roles, has_rest) {
+        let when = rests.entry((rest.text, site(&rest))).or_insert(Cond::FALSE);
+        *when = store.or(*when, rest.when);
+    }
+    let pairs = rests.into_iter().filter_map(|(key, rest)| {
+        let (whole, set, used) = *wholes.get(&key)?;
         let atoms = store.logic.support(set);
         let if_it_were_set =
-            store.logic.substitute(whole.when, &|atom| atoms.contains(&atom).then_some(true));
-        let when = store.logic.all([rest.when, if_it_were_set, !set]);
-        Some(Flag { when, ..*whole })
+            store.logic.substitute(used, &|it| atoms.contains(&it).then_some(true));
+        Some(Flag { when: store.logic.all([rest, if_it_were_set, !set]), ..whole })
     });
     pairs.collect()
 }
@@ -291,5 +300,15 @@ mod tests {
     #[test]
     fn guards_the_command() {
         assert_eq!(fixed(&RULE, RULE.bad, "CMakeLists.txt"), (Safety::Safe, RULE.good.into()));
+    }
+
+    #[test]
+    fn finds_the_paths_of_commands_and_installs() {
+        assert_marked(
+            &RULE,
+            "add_custom_command(OUTPUT a.o COMMAND cc -I$ENV{A}/include a.c) # here
+            add_custom_target(b COMMAND env PYTHONPATH=$ENV{B}:x/y touch $ENV{DESTDIR}/b)
+            install(FILES $ENV{C}/libc.so DESTINATION lib) # here",
+        );
     }
 }

@@ -35,6 +35,11 @@ impl Role {
         Self::Tool,
     ];
 
+    /// Whether each of its words is a path or a name, and not an option.
+    pub fn holds_paths(self) -> bool {
+        matches!(self, Self::IncludeDirectory | Self::LinkDirectory | Self::Library | Self::Tool)
+    }
+
     pub fn of_property(name: &str) -> Option<Self> {
         Some(match name.strip_prefix("INTERFACE_").unwrap_or(name) {
             "COMPILE_OPTIONS" | "COMPILE_FLAGS" => Self::CompileOption,
@@ -44,7 +49,7 @@ impl Role {
             "LINK_DIRECTORIES" => Self::LinkDirectory,
             "LINK_LIBRARIES" => Self::Library,
             "SOURCES" => Self::Source,
-            "INSTALL_RPATH" => Self::Rpath,
+            "BUILD_RPATH" | "INSTALL_RPATH" => Self::Rpath,
             other if other.starts_with("LINK_FLAGS") => Self::LinkOption,
             other if other.starts_with("IMPORTED_LOCATION") => Self::Library,
             _ => return None,
@@ -137,7 +142,7 @@ impl fmt::Display for Holder<'_> {
             Role::LinkDirectory => "link directories",
             Role::Library => "libraries",
             Role::Source | Role::Tool => "sources",
-            Role::Rpath => "installed RPATH",
+            Role::Rpath => "RPATH",
         };
         write!(f, "the {what} of `{owner}`")
     }

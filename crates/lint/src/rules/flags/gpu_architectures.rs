@@ -1,3 +1,4 @@
+use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{Cond, Item, Origin, Store, Target, is_off};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -354,6 +355,7 @@ fn left_out(cx: &mut Context, language: &Language, members: &[Member]) {
             language.name
         );
         let given = store.last_step(item.origin).and_then(|step| code::outermost_site(cx, step));
+        let made = made_at(cx, member.target, when);
         let report = Report::warning(when, message)
             .at(member.target.origin, &name)
             .note(given, format!("`{other}` gets them here"))
@@ -361,16 +363,34 @@ fn left_out(cx: &mut Context, language: &Language, members: &[Member]) {
                 "set its `{0}` too, or `CMAKE_{0}` before all targets",
                 language.property
             ));
-        reports.push((name.into_owned(), report.fix(copy(cx, language, member, sibling))));
+        reports.push((name.into_owned(), report.fix(copy(cx, language, made, member, sibling))));
     }
     settings::report_all(cx, reports);
 }
 
+/// An argument of the command that makes a target under a setting, which each branch may have.
+fn made_at(cx: &Context, target: &Target, when: Cond) -> Origin {
+    let (store, setting) = (cx.store, cx.nearest(when).unwrap_or_default());
+    let first =
+        target.property(store, "SOURCES").iter().find(|it| store.logic.holds(it.when, &setting));
+    let makes = |it: CommandEditor| it.is("add_library") || it.is("add_executable");
+    let origin = first.map(|source| source.origin);
+    origin
+        .filter(|&origin| code::storing(store, origin).is_some_and(makes))
+        .unwrap_or(target.origin)
+}
+
 /// Gives a target the architectures that its sibling has by the time that it is made.
-fn copy(cx: &Context, language: &Language, member: &Member, sibling: &Member) -> Option<Fix> {
+fn copy(
+    cx: &Context,
+    language: &Language,
+    made: Origin,
+    member: &Member,
+    sibling: &Member,
+) -> Option<Fix> {
     let store = cx.store;
-    let command = code::outermost_call(cx, store.last_step(member.target.origin)?)
-        .filter(|it| !code::is_repeated(*it))?;
+    let command =
+        code::outermost_call(cx, store.last_step(made)?).filter(|it| !code::is_repeated(*it))?;
     let name = code::literal(store.str(member.target.name))?;
     let is_cached = |word: &str| {
         let variable =
@@ -479,5 +499,13 @@ mod tests {
         let expected =
             format!("{}set_property(TARGET sparse PROPERTY CUDA_ARCHITECTURES 80)\n", RULE.bad);
         assert_eq!(fixed(&RULE, RULE.bad, "CMakeLists.txt").1, expected);
+    }
+
+    #[test]
+    fn the_fix_goes_to_the_branch_that_lacks_them() {
+        let project = "project(p CUDA)\noption(A \"\" ON)
+            add_library(a a.cu)\nset_property(TARGET a PROPERTY CUDA_ARCHITECTURES 80)
+            if(A)\nadd_library(b b.c)\nelse()\nadd_library(b b.cu)\nendif()";
+        assert!(fixed(&RULE, project, "CMakeLists.txt").1.contains("b.cu)\nset_property(TARGET b"));
     }
 }

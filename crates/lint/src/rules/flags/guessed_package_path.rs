@@ -2,7 +2,7 @@ use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
-    Answer, BUILD_ROOT, Cond, SOURCE_ROOT, Search, Searcher, Store, Subject, path,
+    Answer, BUILD_ROOT, Cond, Hole, SOURCE_ROOT, Search, Searcher, Store, Subject, path,
 };
 use memchr::memmem;
 
@@ -61,11 +61,15 @@ fn check(cx: &mut Context) {
     let store = cx.store;
     let is_own = |text: &str| text.contains(SOURCE_ROOT) || text.contains(BUILD_ROOT);
     let is_guess = |word: &str| !is_own(word) && SUBDIRECTORIES.iter().any(|it| word.contains(it));
-    let found = flags(cx, Role::LOCATING, |text| store.str(text).split([' ', ';']).any(is_guess));
+    let has_guess = |text| store.str(text).split([' ', ';']).any(is_guess);
+    let is_absolute = |text| store.str(text).starts_with('/') && !is_own(store.str(text));
+    let (paths, others): (Vec<Role>, _) = Role::LOCATING.iter().partition(|it| it.holds_paths());
+    let mut found = flags(cx, &paths, |text| is_absolute(text) || has_guess(text));
+    found.extend(flags(cx, &others, has_guess));
     let needles = |flag: &Flag| {
         let root = root_of(store, flag)
-            .filter(|root| is_rootless(flag) || searches_for(cx, root, flag).next().is_some());
-        Vec::from_iter(root.map(|root| format!("${{{root}}}/")))
+            .filter(|root| root.is_empty || searches_for(cx, &root.name, flag).next().is_some());
+        Vec::from_iter(root.map(|root| format!("${{{}}}/", root.name)))
     };
     for written in by_place(cx, found, needles) {
         let root = written.needle.trim_start_matches("${").trim_end_matches("}/");
@@ -117,7 +121,8 @@ fn unset(cx: &Context, written: &Written, root: &str) -> Option<Report> {
         None if !is_projects => store.or(cx.project.blind, unseen_packages(cx)),
         _ => cx.project.blind,
     };
-    let rootless = written.uses.iter().filter(|flag| is_rootless(flag));
+    let rootless =
+        written.uses.iter().filter(|flag| root_of(store, flag).is_some_and(|it| it.is_empty));
     let candidates = rootless.map(|flag| ((), flag.when, flag));
     let arisen =
         arising(cx, |when| by_choice(cx, store.and(when, !may_be_set)), candidates).pop()?;
@@ -146,21 +151,34 @@ fn shown(store: &Store, written: &Written) -> String {
     store.site_text(written.step.site).trim_matches('"').into()
 }
 
-/// The variable that the flag's path is written to start with.
-fn root_of(store: &Store, flag: &Flag) -> Option<String> {
+/// The variable that a path is written to start with.
+struct Root {
+    name: String,
+    is_empty: bool,
+}
+
+fn root_of(store: &Store, flag: &Flag) -> Option<Root> {
     if store.opaques(flag.text).any(|hole| matches!(hole.subject, Subject::Environment(_)))
         && !flag.word.contains("/lib")
     {
         return None;
     }
-    let mut subdirectories = SUBDIRECTORIES.iter().chain(&["/.."]);
-    subdirectories.find_map(|subdirectory| {
-        let needle = flag.word.contains(subdirectory).then(|| format!("}}{subdirectory}"))?;
-        let text = store.site_text(store.trail(flag.origin, &needle).first()?.site);
-        let (before, root) = text[..text.find(&needle)?].rsplit_once("${")?;
-        let is_root = !before.ends_with(['/', '}']) && !is_in_build(root);
-        code::literal(root).filter(|_| is_root).map(String::from)
-    })
+    let path = ["-I", "-L", "-isystem"].iter().find_map(|option| flag.word.strip_prefix(option));
+    let first = path.unwrap_or(flag.word).strip_prefix('/').and_then(|it| it.split('/').next());
+    let first = first.map(|first| match store.sole_hole(store.text(first)) {
+        Some(Hole::InstallDir { .. }) => ("/${CMAKE_INSTALL_".into(), true),
+        _ => (format!("/{first}"), true),
+    });
+    let usual = SUBDIRECTORIES.iter().chain(&["/.."]).filter(|it| flag.word.contains(*it));
+    first.into_iter().chain(usual.map(|it| (it.to_string(), false))).find_map(
+        |(below, is_empty)| {
+            let needle = format!("}}{below}");
+            let text = store.site_text(store.trail(flag.origin, &needle).first()?.site);
+            let (before, name) = text[..text.find(&needle)?].rsplit_once("${")?;
+            let is_root = !before.ends_with(['/', '}']) && !is_in_build(name);
+            code::literal(name).filter(|_| is_root).map(|name| Root { name: name.into(), is_empty })
+        },
+    )
 }
 
 fn is_in_build(root: &str) -> bool {
@@ -189,11 +207,6 @@ fn searches_for<'a>(cx: &Context<'a>, root: &str, flag: &Flag) -> impl Iterator<
             |it: &str| name.eq_ignore_ascii_case(it) || (name, it) == ("CUDAToolkit", "CUDA");
         search.by != Searcher::PkgConfig && package.is_some_and(is_it)
     })
-}
-
-fn is_rootless(flag: &Flag) -> bool {
-    let path = ["-I", "-L", "-isystem"].iter().find_map(|option| flag.word.strip_prefix(option));
-    SUBDIRECTORIES.iter().any(|it| path.unwrap_or(flag.word).starts_with(it))
 }
 
 /// Whether it is written in a Find module, whose job this is, or behind a test that it exists.
@@ -312,5 +325,16 @@ mod tests {
     #[test]
     fn uses_the_packages_target() {
         assert_eq!(fixed(&RULE, RULE.bad, "CMakeLists.txt").1, RULE.good);
+    }
+
+    #[test]
+    fn any_directory_below_an_unset_root_counts() {
+        assert_marked(
+            &RULE,
+            "include(GNUInstallDirs)
+            add_library(a a.c)
+            target_include_directories(a PRIVATE ${A_ROOT}/api /usr/api) # here
+            target_link_directories(a PRIVATE ${B_ROOT}/${CMAKE_INSTALL_LIBDIR}) # here",
+        );
     }
 }

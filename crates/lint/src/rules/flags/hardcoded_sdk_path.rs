@@ -43,7 +43,7 @@ target_include_directories(kernels PRIVATE ${ROCM_PATH}/include)
 fn check(cx: &mut Context) {
     overridden_choices(cx);
     fixed_flags(cx);
-    fixed_environment(cx);
+    steered_searches(cx);
     narrow_searches(cx);
     installed_configs(cx);
 }
@@ -69,31 +69,40 @@ fn toolkit(root: &str) -> (&'static str, &'static str) {
 }
 
 fn names_a_place(variable: &str) -> bool {
-    const WORDS: [&str; 8] = ["DIR", "DIRS", "FOUND", "HOME", "LIBRARY", "PATH", "PREFIX", "ROOT"];
+    const WORDS: [&str; 7] = ["DIR", "DIRS", "HOME", "LIBRARY", "PATH", "PREFIX", "ROOT"];
     let mut words = variable.split(|c: char| !c.is_ascii_alphabetic());
     !variable.contains('/')
         && words.any(|word| WORDS.iter().any(|it| it.eq_ignore_ascii_case(word)))
 }
 
 /// Whether the user, or a search, can put another path in its place.
-fn is_overridable(store: &Store, item: Item, root: &str) -> bool {
+fn is_overridable(cx: &Context, item: Item, root: &str) -> bool {
+    let store = cx.store;
     let is_fallback = |step: &Step| {
         CommandEditor::at(store, step.site).is_some_and(|it| it.is("set") && is_fallback(it))
     };
-    depends_on_place(store, item.when)
+    depends_on_place(cx, item.when)
         || code::is_cache_default(store, item.origin, root)
         || store.trail(item.origin, root).iter().any(is_fallback)
 }
 
 /// Whether it holds for want of a place that the user gives or that a search finds.
-fn depends_on_place(store: &Store, when: Cond) -> bool {
-    let logic = &store.logic;
+fn depends_on_place(cx: &Context, when: Cond) -> bool {
+    let (store, logic) = (cx.store, &cx.store.logic);
+    let starts_a_path = |subject| {
+        let has_it = |text| store.opaques(text).any(|hole| hole.subject == subject);
+        let as_root = format!("{}/", store.str(store.opaque(subject)));
+        let starts =
+            |flag: &Flag| flag.word.split_once(&as_root).is_some_and(|it| !it.0.contains('/'));
+        flags(cx, Role::LOCATING, has_it).iter().any(starts)
+    };
     logic.support(when).into_iter().any(|atom| {
         let Some(input) = store.input(atom) else { return false };
         let is_place = match input.about.subject {
-            Subject::Found(_) => true,
+            Subject::Found(_) | Subject::Package(_) | Subject::PackageVariable { .. } => true,
             Subject::Cache(name) | Subject::Undeclared(name) | Subject::Environment(name) => {
-                names_a_place(store.str(name)) && !matches!(input.test, Test::True { .. })
+                !matches!(input.test, Test::True { .. })
+                    && (names_a_place(store.str(name)) || starts_a_path(input.about.subject))
             }
             _ => false,
         };
@@ -126,7 +135,7 @@ fn fixed_flags(cx: &mut Context) {
     let needles = |flag: &Flag| Vec::from_iter(sdk_root(flag.word).map(String::from));
     for written in by_place(cx, found, needles) {
         let (flag, root) = (written.uses[0], &written.needle);
-        if !is_overridable(store, flag.item(), root) && !is_tested(store, written.step.site, root) {
+        if !is_overridable(cx, flag.item(), root) && !is_tested(store, written.step.site, root) {
             let message = format!(
                 "`{}` is in {} and no setting changes it, so the build misses {} that is installed elsewhere",
                 store.show(flag.text),
@@ -144,23 +153,23 @@ fn is_tested(store: &Store, site: Site, root: &str) -> bool {
     CommandEditor::at(store, site).is_some_and(|command| code::guards(command).any(tests_it))
 }
 
-fn fixed_environment(cx: &mut Context) {
-    let store = cx.store;
+/// The variables that no directory is left with: the environment's, and a function's own.
+fn steered_searches(cx: &mut Context) {
     for (reached, command) in code::reached(cx, &["set"]) {
         let [_, value] = command.arguments() else { continue };
         let (name, path) = (command.word(0), command.word(1));
-        let Some(root) = name.starts_with("ENV{").then(|| sdk_root(&path)).flatten() else {
-            continue;
-        };
-        if !path.contains("$ENV{")
+        let Some(root) = sdk_root(&path) else { continue };
+        let is_local = || command.enclosing().any(|block| block.is("function"));
+        if (name.starts_with("ENV{") || steers_search(cx, &name) && is_local())
+            && !path.contains("$ENV{")
             && !is_fallback(command)
-            && !depends_on_place(store, reached.when)
+            && !depends_on_place(cx, reached.when)
         {
             let message = format!(
                 "`{name}` is set to `{path}` whatever the user chose, so the build misses {} that is installed elsewhere",
                 toolkit(root).0
             );
-            let site = Site { span: value.content, ..reached.site };
+            let site = Site { span: value.span, ..reached.site };
             let report = Report::warning(reached.when, message).at_site(site);
             cx.report(report.help(help(root)).fix(fix(cx, site, root)));
         }
@@ -179,12 +188,17 @@ fn is_users_choice(cx: &Context, name: &str) -> bool {
         "HIP_ROOT_DIR",
         "ROCM_PATH",
     ];
+    USUAL.contains(&name)
+        || name.starts_with("CMAKE_") && name.ends_with("_COMPILER")
+        || steers_search(cx, name)
+}
+
+/// Whether a `find_package` of the project looks where this variable says.
+fn steers_search(cx: &Context, name: &str) -> bool {
     let is_searched = |package: &str| {
         cx.project.searches.iter().any(|it| cx.store.str(it.package).eq_ignore_ascii_case(package))
     };
-    USUAL.contains(&name)
-        || name.starts_with("CMAKE_") && name.ends_with("_COMPILER")
-        || name.strip_suffix("_ROOT").or(name.strip_suffix("_DIR")).is_some_and(is_searched)
+    name.strip_suffix("_ROOT").or(name.strip_suffix("_DIR")).is_some_and(is_searched)
 }
 
 fn overridden_choices(cx: &mut Context) {
@@ -212,7 +226,7 @@ fn overridden_choices(cx: &mut Context) {
                 }
                 Position::After => continue,
             };
-            if !is_overridable(store, item, root) {
+            if !is_overridable(cx, item, root) {
                 report(cx, item, root, message);
             }
         }
@@ -261,13 +275,13 @@ fn narrow_searches(cx: &mut Context) {
         finds.filter(|find| !find.1.is_false()).chain(searches).collect();
     for (name, when, places) in all {
         let fixed_root = |place: &Item| {
-            sdk_root(store.str(place.text)).filter(|root| !is_overridable(store, *place, root))
+            sdk_root(store.str(place.text)).filter(|root| !is_overridable(cx, *place, root))
         };
         let is_open = |place: &Item| fixed_root(place).is_none() || has_other_hint(store, place);
         if let Some((first, root)) = places
             .first()
             .and_then(|first| Some((first, fixed_root(first)?)))
-            .filter(|_| !places.iter().any(is_open))
+            .filter(|_| !places.iter().any(is_open) && !depends_on_place(cx, when))
         {
             let message = format!(
                 "the search for `{}` looks only in `{}`, so it misses {} that is installed elsewhere",
@@ -390,7 +404,9 @@ fn fix(cx: &Context, site: Site, root: &str) -> Option<Fix> {
     let (safety, edits) = if command.is("list") && variable == "PREPEND" {
         (Safety::Unsafe, vec![command.replace_argument(0, "APPEND")])
     } else if is_value && command.words().skip(2).any(|word| word.contains(&*variable)) {
-        return None;
+        let code = [b"list(APPEND ", command.written(0), b" ", command.written(1), b")"].concat();
+        let only_prepends = command.is("set") && command.arguments().len() == 3;
+        (Safety::Unsafe, vec![only_prepends.then(|| command.replace(code))?])
     } else if is_value && (variable.starts_with("CMAKE_") || !command.is("set")) {
         (Safety::Unsafe, vec![command.wrap_in_if(command, format!("NOT {variable}"))])
     } else if let Some(force) = command.position("FORCE").filter(|_| is_value) {
@@ -457,5 +473,33 @@ mod tests {
     #[test]
     fn makes_the_path_a_default() {
         assert_eq!(fixed(&RULE, RULE.bad, "CMakeLists.txt"), (Safety::Safe, RULE.good.into()));
+    }
+
+    #[test]
+    fn a_path_for_want_of_another_is_fine() {
+        assert_marked(
+            &RULE,
+            r#"add_library(a a.c)
+            set(root /opt/rocm)
+            if(SDK)
+              set(root ${SDK})
+            endif()
+            target_include_directories(a PRIVATE ${root}/include)
+            find_library(L l)
+            find_library(L l PATHS /opt/rocm/lib NO_DEFAULT_PATH)
+            find_package(CUDAToolkit)
+            if(CUDAToolkit_FOUND)
+              set(cuda /usr/local/cuda/lib64) # here
+            else()
+              set(cuda /usr/local/cuda/lib)
+            endif()
+            set(hidden /opt/rocm/lib CACHE INTERNAL "") # here
+            target_link_directories(a PRIVATE ${cuda} ${hidden})
+            function(search)
+              set(hip_ROOT /opt/rocm) # here
+              find_package(hip)
+            endfunction()
+            search()"#,
+        );
     }
 }

@@ -4,9 +4,9 @@ use cmakelint_edit::command::CommandEditor;
 use cmakelint_model::{Cond, Subject, Test};
 
 use crate::Context;
-use crate::rules::shared::code;
+use crate::rules::shared::code::{self, unreferenced};
 
-pub const VARIABLE: &str = "HIP_PLATFORM";
+pub const VARIABLE: &str = cmakelint_knowledge::HIP_PLATFORM;
 pub const MACRO_PREFIX: &str = "__HIP_PLATFORM_";
 
 #[derive(PartialEq, Eq)]
@@ -47,29 +47,29 @@ impl Platform {
     }
 }
 
-/// The variable that a branch tests, and the platforms that the branch is for, as it writes them.
-/// `None` if it tests anything else.
-pub fn tested(cx: &Context, branch: CommandEditor) -> Option<(String, Vec<String>)> {
-    let is_test = branch.words().any(|word| matches!(&*word, "STREQUAL" | "MATCHES"));
-    let words = is_test.then(|| branch.words().filter(|it| !matches!(&**it, "(" | ")" | "OR")))?;
-    let (words, mut variable): (Vec<_>, _) = (words.collect(), None);
-    let platforms = words.chunks(3).map(|test| {
-        let [left, operator, right] = test else { return None };
-        let (name, platform) = match [left, right].map(|word| platform_variable(cx, word)) {
-            _ if !matches!(&**operator, "STREQUAL" | "MATCHES") => return None,
-            [Some(name), _] => (name, right),
-            [None, name] => (name?, left),
-        };
-        variable = Some(name.to_owned());
-        Some(platform.to_string())
-    });
-    let platforms = platforms.collect::<Option<_>>()?;
-    Some((variable?, platforms))
+/// The word by which a branch names the platform, if it tests that.
+pub fn tested(cx: &Context, branch: CommandEditor) -> Option<String> {
+    let words: Vec<_> = branch.words().collect();
+    let mut tests =
+        words.windows(3).filter(|it| matches!(&*it[1], "STREQUAL" | "MATCHES" | "IN_LIST"));
+    tests.find_map(|test| {
+        let named = platform_variable(cx, &test[0]).or_else(|| platform_variable(cx, &test[2]));
+        named.or_else(|| parameter(cx, branch, &test[0])).map(String::from)
+    })
+}
+
+/// The parameter that a word names, if a call passes `HIP_PLATFORM` for it.
+fn parameter<'w>(cx: &Context, branch: CommandEditor, word: &'w str) -> Option<&'w str> {
+    let name = unreferenced(word);
+    let definition = branch.enclosing().find(|it| it.is("function"))?;
+    let index = definition.position(name)?.checked_sub(1)?;
+    let mut calls = code::reached(cx, &[&definition.word(0).to_ascii_lowercase()]);
+    calls.any(|(_, call)| unreferenced(&call.word(index)) == VARIABLE).then_some(name)
 }
 
 /// The variable that a word names, if it is `HIP_PLATFORM` or a copy of it.
 fn platform_variable<'w>(cx: &Context, word: &'w str) -> Option<&'w str> {
-    let name = word.strip_prefix("${").and_then(|it| it.strip_suffix('}')).unwrap_or(word);
+    let name = unreferenced(word);
     let is_copy = || {
         let command = code::storing(cx.store, code::assignment(cx, name)?)?;
         let mut inputs = command.words().filter(|word| word.contains('$'));

@@ -1,6 +1,6 @@
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, Site, Text};
+use cmakelint_model::{Cond, ProblemKind, Site, Subject, Text};
 use rustc_hash::FxHashSet;
 
 use super::hip_platform::{MACRO_PREFIX, PLATFORMS, Platform, VARIABLE, tested};
@@ -49,41 +49,62 @@ add_library(kernels kernels.cpp ${backend})
 struct Dispatch<'a> {
     variable: String,
     branches: Vec<CommandEditor<'a>>,
-    /// The platforms, as the branches write them.
-    handled: Vec<String>,
     /// The only command of an `else()`, if it is a message that does not stop CMake.
     remark: Option<CommandEditor<'a>>,
 }
 
 impl<'a> Dispatch<'a> {
     fn at(cx: &Context, opener: CommandEditor<'a>) -> Option<Self> {
-        let (file, (variable, _)) = (opener.file, tested(cx, opener)?);
-        let mut dispatch =
-            Self { variable, branches: Vec::new(), handled: Vec::new(), remark: None };
-        let next = |opener: &CommandEditor| {
-            let next = file.commands().nth(opener.syntax().block_end as usize)?;
-            let is_for_others = next.is("if") && tested(cx, next)? != tested(cx, *opener)?;
-            is_for_others.then_some(next)
+        let variable = tested(cx, opener)?;
+        let mut dispatch = Self { variable, branches: Vec::new(), remark: None };
+        let next = |opener: &CommandEditor<'a>| {
+            let next = opener.file.commands().nth(opener.syntax().block_end as usize)?;
+            let is_for_others = next.is("if") && !next.words().eq(opener.words());
+            (is_for_others && tested(cx, next).is_some()).then_some(next)
         };
-        let openers = std::iter::successors(Some(opener), next);
-        for branch in openers.flat_map(|it| file.tree.branches(it.index)).map(|it| file.command(it))
-        {
-            if branch.is("else") {
-                let mut body = code::inside(branch);
-                let is_remark =
-                    |it: &CommandEditor| it.is("message") && !it.word(0).ends_with("_ERROR");
-                dispatch.remark =
-                    Some(body.next().filter(is_remark).filter(|_| body.next().is_none())?);
-            } else {
-                dispatch.handled.extend(tested(cx, branch)?.1);
-                dispatch.branches.push(branch);
-            }
-        }
+        std::iter::successors(Some(opener), next).try_for_each(|it| dispatch.add(cx, it))?;
         Some(dispatch)
     }
 
+    /// `None` if the block tests something else too, or has an `else()` that does something.
+    fn add(&mut self, cx: &Context, opener: CommandEditor<'a>) -> Option<()> {
+        for branch in opener.file.tree.branches(opener.index).map(|it| opener.file.command(it)) {
+            if !branch.is("else") {
+                self.branches.push(tested(cx, branch).map(|_| branch)?);
+                continue;
+            }
+            let first = code::inside(branch).next()?;
+            if first.syntax().block_end != branch.syntax().body_end {
+                return None;
+            } else if first.is("if") {
+                self.add(cx, first)?;
+            } else {
+                let is_remark = first.is("message") && !first.word(0).ends_with("_ERROR");
+                self.remark = Some(is_remark.then_some(first)?);
+            }
+        }
+        Some(())
+    }
+
     fn forgotten(&self) -> impl Iterator<Item = &'static Platform> {
-        PLATFORMS.iter().filter(|it| !self.handled.iter().any(|test| test.contains(it.name)))
+        let words = || self.branches.iter().flat_map(|branch| branch.words());
+        PLATFORMS.iter().filter(move |it| !words().any(|word| word.contains(it.name)))
+    }
+
+    /// Where no branch runs for a platform, although one would for another.
+    fn misses(&self, cx: &Context, platform: &Platform) -> Cond {
+        let (store, logic) = (cx.store, &cx.store.logic);
+        let bodies = self.branches.iter().filter_map(|&branch| code::inside(branch).next());
+        let handled = logic.any(bodies.filter_map(|first| code::runs_where(cx, first)));
+        let is_platform = |atom| {
+            let variable = store.input(atom).and_then(|input| input.about.subject.variable());
+            variable.is_some_and(|name| store.str(name) == VARIABLE)
+        };
+        // Branches for the old names alone never run.
+        let meant =
+            if handled.is_false() { Cond::TRUE } else { logic.exists(handled, &is_platform) };
+        let when = logic.all([platform.is_chosen(cx).unwrap_or(Cond::TRUE), meant, !handled]);
+        cx.with_defaults(when, |it| matches!(it, Subject::Machine(_)))
     }
 
     /// Whether there are several branches, and each has a command with the same first words.
@@ -107,7 +128,7 @@ fn check(cx: &mut Context) {
         let Some(dispatch) = is_new.then(|| Dispatch::at(cx, opener)).flatten() else { continue };
         seen.extend(dispatch.branches.iter().map(|branch| (reached.site.file, branch.index)));
         for platform in dispatch.forgotten() {
-            let when = store.and(reached.when, platform.is_chosen(cx).unwrap_or(Cond::TRUE));
+            let when = store.and(reached.when, dispatch.misses(cx, platform));
             let mut commands = dispatch.branches.iter().flat_map(|&branch| code::inside(branch));
             let Some((lacking, when)) = commands.find_map(|command| {
                 let (lacking, missed) = loss(cx, &dispatch, command, platform)?;
@@ -152,12 +173,17 @@ fn loss(
         (format!("`{variable}` stays undefined"), store.logic.any(reads.map(|read| read.when)))
     };
     match &*name {
-        "add_library" => {
-            let missed = linked_without(cx, store.existing(&word)?);
+        "add_library" | "add_executable" => {
+            let missed = needed_without(cx, store.existing(&word)?);
             Some((format!("the target `{word}` is not made"), missed))
         }
         "add_subdirectory" if dispatch.all_have(command, 0) => {
             Some(("no directory is added".into(), Cond::TRUE))
+        }
+        _ if (name == "include" || code::called(cx, command).is_some())
+            && dispatch.all_have(command, 0) =>
+        {
+            unset_only_for(cx, platform).map(stays_unset)
         }
         _ if !dispatch.all_have(command, 1) => None,
         "set" if word.starts_with("${") => unset_only_for(cx, platform).map(stays_unset),
@@ -186,8 +212,8 @@ fn unset_only_for<'a>(cx: &Context<'a>, platform: &Platform) -> Option<&'a str> 
     Some(store.str(reads.find(|read| cx.project.assigned.contains_key(&read.text))?.text))
 }
 
-/// Where something links a name that is no target.
-fn linked_without(cx: &Context, name: Text) -> Cond {
+/// Where something links or changes a name that is no target.
+fn needed_without(cx: &Context, name: Text) -> Cond {
     let store = cx.store;
     let links = cx.project.targets.iter().flat_map(|target| {
         let items = ["LINK_LIBRARIES", "INTERFACE_LINK_LIBRARIES"]
@@ -195,7 +221,12 @@ fn linked_without(cx: &Context, name: Text) -> Cond {
             .flat_map(|it| target.property(store, it));
         items.filter(|item| item.text == name).map(|item| store.and(target.when, item.when))
     });
-    store.and(store.logic.any(links), !cx.project.has_target(store, name))
+    let commands =
+        cx.project.problems.iter().filter(|it| it.kind == ProblemKind::UnknownTarget(name));
+    store.and(
+        store.logic.any(links.chain(commands.map(|it| it.when))),
+        !cx.project.has_target(store, name),
+    )
 }
 
 fn fix(dispatch: &Dispatch) -> Option<Fix> {
@@ -208,7 +239,10 @@ fn fix(dispatch: &Dispatch) -> Option<Fix> {
     });
     let stop = format!("message(FATAL_ERROR \"Unsupported {VARIABLE}: ${{{variable}}}\")");
     let closer = branches[0].closer();
-    let is_one_block = closer.is("endif") && branches[1..].iter().all(|it| it.is("elseif"));
+    let is_mixed = |branch: &CommandEditor| branch.position("AND").is_some();
+    let is_one_block = !branches.iter().any(is_mixed)
+        && closer.is("endif")
+        && branches[1..].iter().all(|it| it.is("elseif"));
     let rejection = match remark {
         Some(remark) => remark.replace(stop),
         None => closer.insert_before(format!("else()\n  {stop}")),
@@ -278,5 +312,40 @@ mod tests {
         let expected =
             RULE.good.replace("\"nvidia\"", "\"nvcc\" OR HIP_PLATFORM STREQUAL \"nvidia\"");
         assert_eq!(fixed(&RULE, RULE.bad, "CMakeLists.txt").1, expected);
+    }
+
+    #[test]
+    fn tells_by_evaluation_which_platforms_are_left() {
+        let project = |first: &str, second: &str| {
+            format!(
+                "option(GPU \"\" ON)\nset(HIP_PLATFORM amd CACHE STRING \"\")\nset(old amd hcc)
+                if({first}\nset(backend amd.c)\n{second}\nset(backend other.c)\nendif()
+                if(GPU)\nadd_library(a a.c ${{backend}})\nendif()"
+            )
+        };
+        let others = "elseif(HIP_PLATFORM MATCHES \"^(nv|sp)\")";
+        assert_marked(&RULE, &project("HIP_PLATFORM IN_LIST old)", others));
+        assert_marked(&RULE, &project("GPU AND HIP_PLATFORM STREQUAL amd)", others));
+        let nvidia = "elseif(GPU AND HIP_PLATFORM STREQUAL nvidia)";
+        assert_marked(&RULE, &project("HIP_PLATFORM IN_LIST old) # here", nvidia));
+    }
+
+    #[test]
+    fn follows_parameters_nested_branches_and_targets() {
+        assert_marked(
+            &RULE,
+            "find_package(hip REQUIRED)
+            function(backend platform)
+              if(platform STREQUAL amd) # here
+                add_library(a amd.c)
+              else()
+                if(platform STREQUAL nvidia)
+                  add_library(a nvidia.c)
+                endif()
+              endif()
+            endfunction()
+            backend(${HIP_PLATFORM})
+            target_compile_definitions(a PRIVATE A)",
+        );
     }
 }

@@ -1,7 +1,7 @@
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Hole, Provenance, Subject, Target, Text};
+use cmakelint_model::{Cond, Hole, Provenance, Search, Site, Subject, Target, Text};
 use cmakelint_syntax::Keyword;
 
 use super::flag::{Flag, Owner, Role};
@@ -256,7 +256,7 @@ fn missing(cx: &mut Context, macros: &[Flag], reach: &mut Reach) {
     let supplied = supplied(cx, macros, reach);
     let mut candidates = Vec::new();
     for (header, whose) in &headers {
-        let site = store.last_step(header.origin).and_then(|step| code::own_site(cx, step));
+        let site = asked_at(cx, header);
         for (&index, &reached) in reach.of(cx, header.holder) {
             let target = &targets[index];
             let lacks = !supplied.get(&index).copied().unwrap_or(Cond::FALSE);
@@ -289,6 +289,17 @@ fn missing(cx: &mut Context, macros: &[Flag], reach: &mut Reach) {
     }
 }
 
+/// Where the project asks for the headers: in a wrapper only if its caller does not name them.
+fn asked_at(cx: &Context, header: &Flag) -> Option<Site> {
+    let trail = cx.store.trail(header.origin, "");
+    let is_outside = |site: &Site| {
+        !cx.is_vendored(*site)
+            && CommandEditor::at(cx.store, *site).is_some_and(|it| code::called(cx, it).is_some())
+    };
+    let call = trail.iter().map(|step| step.site).find(is_outside);
+    call.or_else(|| code::own_site(cx, *trail.last()?))
+}
+
 /// Whether a macro comes by way of a source file or of a branch that forgets a platform.
 fn has_other_source(cx: &Context, flag: &Flag) -> bool {
     let first =
@@ -301,6 +312,7 @@ fn uses_headers(cx: &Context, target: &Target, header: &Flag, whose: Headers) ->
     let files = Files::of(cx, target);
     let asked_for_them =
         whose == Headers::Hip && !header.holder.is_interface() && !is_wide(cx, header);
+    let asked_for_them = asked_for_them && (!files.are_all || files.mention("hip"));
     (asked_for_them || files.mention("<hip/hip_") || files.mention("\"hip/hip_"))
         && !files.mention(&format!("define {MACRO_PREFIX}"))
 }
@@ -330,7 +342,16 @@ fn define(cx: &Context, header: &Flag, missing: Cond, nearby: Option<&Platform>)
         .collect();
     let code = match nearby {
         Some(only) if branches.is_empty() || branches.len() == PLATFORMS.len() => define(only),
-        _ if branches.is_empty() => return None,
+        _ if branches.is_empty() => {
+            // HIP's package says which platform it is for.
+            let is_hip = |it: &&Search| store.str(it.package).eq_ignore_ascii_case("hip");
+            let found =
+                store.logic.any(cx.project.searches.iter().filter(is_hip).map(|it| it.when));
+            let code = format!(
+                "string(TOUPPER \"${{HIP_PLATFORM}}\" hip_platform)\n{head}{MACRO_PREFIX}${{hip_platform}}__)"
+            );
+            store.logic.implies(header.when, found).then_some(code)?
+        }
         _ => format!("{}endif()", branches.join("else")),
     };
     let edits = vec![command.insert_after(code)];
@@ -395,5 +416,16 @@ mod tests {
             text.contains("if(NOT NV)\n  add_compile_definitions(__HIP_PLATFORM_AMD__)\nendif()"),
             "{text}"
         );
+    }
+
+    #[test]
+    fn sources_that_leave_hip_alone_need_no_macro() {
+        assert_marked(&RULE, &format!("{}#--- host.cpp\n#include <vector>", RULE.bad));
+    }
+
+    #[test]
+    fn asks_the_package_for_the_platform() {
+        let text = fixed(&RULE, RULE.bad, "CMakeLists.txt").1;
+        assert!(text.ends_with("(host PRIVATE __HIP_PLATFORM_${hip_platform}__)\n"), "{text}");
     }
 }

@@ -87,6 +87,11 @@ fn check(cx: &mut Context) {
     let compiled: Vec<Text> =
         flags(cx, Role::COMPILING, is_open).iter().map(|it| it.text).collect();
     found.retain(|flag| !compiled.contains(&flag.text));
+    // With these options the compiler adds its coverage library itself, in the right place.
+    let is_coverage =
+        |text| ["--coverage", "-fprofile-arcs"].iter().any(|it| store.str(text).contains(it));
+    found
+        .retain(|it| it.word != "-lgcov" || flags(cx, &[Role::LinkOption], is_coverage).is_empty());
     for written in &by_place(cx, found, |flag| spellings(cx, flag)) {
         let flag = written.uses[0];
         let message = format!(
@@ -94,7 +99,10 @@ fn check(cx: &mut Context) {
             flag.shown(store, "-l"),
             flag.holder
         );
+        let stands_alone = !flag.is_forwarded() && !flag.word.contains(",-l")
+            || parts(&flag).is_some_and(|it| it.0 == "-Wl,-l");
         let fix = relocate(cx, std::slice::from_ref(written), &home(cx, &flag));
+        let fix = fix.filter(|_| stands_alone);
         let report = Report::warning(written.when, message)
             .at(flag.origin, &written.needle)
             .cause(&written.cause)
@@ -117,7 +125,8 @@ fn is_operand(flag: &Flag) -> bool {
         "_loader",
     ];
     let ended = flag.before.ends_with("-no-whole-archive");
-    flag.is_forwarded() || !ended && TAKERS.iter().any(|end| flag.before.ends_with(end))
+    flag.is_forwarded() && !(flag.before == "-Xlinker" && flag.word.starts_with("-l"))
+        || !ended && TAKERS.iter().any(|end| flag.before.ends_with(end))
 }
 
 /// The option and the library's name.
@@ -143,11 +152,19 @@ fn spellings(cx: &Context, flag: &Flag) -> Vec<String> {
     let shortest = match parts(flag) {
         Some((_, name)) if name.ends_with(".js") || name.contains(['=', ',']) => None,
         Some((option, _)) => (!LOOKALIKES.contains(&word)).then_some(option),
+        None if word.contains(",-l") => in_linker_list(word),
         None if is_target_file() == Some(true) => Some("$<TARGET_"),
         None => (is_path && SUFFIXES.iter().any(|suffix| stem.ends_with(suffix)))
             .then(|| path::file_name(word)),
     };
     shortest.map_or_else(Vec::new, |shortest| vec![word.into(), shortest.into()])
+}
+
+/// A library among several words for the linker, as in `-Wl,--as-needed,-lm`.
+fn in_linker_list(word: &str) -> Option<&str> {
+    let is_kept = KEEPERS.iter().any(|it| word.contains(it.0)) || word.contains("-Bstatic");
+    let mut words = word.split(',').skip(1);
+    words.find(|it| it.starts_with("-l") && !LOOKALIKES.contains(it)).filter(|_| !is_kept)
 }
 
 /// Whether it is the result of a search for libraries.
@@ -200,14 +217,13 @@ mod tests {
 
     #[test]
     fn finds_other_spellings() {
-        assert_marked(
-            &RULE,
-            r#"add_executable(a a.c)
-            add_library(b b.c)
-            target_link_options(a PRIVATE LINKER:-lm) # here
-            target_link_options(a PRIVATE "SHELL:-l dl") # here
-            target_link_options(a PRIVATE $<TARGET_FILE:b>) # here"#,
-        );
+        let head = "add_executable(a a.c)\nadd_library(b b.c)\ntarget_link_options(a PRIVATE";
+        for library in
+            ["LINKER:-lm", "\"SHELL:-l m\"", "$<TARGET_FILE:b>", "-Wl,-O1,-lm", "-Xlinker -lm"]
+        {
+            assert_marked(&RULE, &format!("{head} {library}) # here"));
+        }
+        assert_marked(&RULE, &format!("{head} --coverage -lgcov)"));
     }
 
     #[test]

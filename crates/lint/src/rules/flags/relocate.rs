@@ -1,5 +1,7 @@
 //! The fix that moves a flag from the options to the command that is made for it.
 
+use std::borrow::Cow;
+
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_model::{Arity, Function, Store, Target};
@@ -153,6 +155,12 @@ fn for_property(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Opti
     let listed: Vec<_> = names.clone().map(|index| command.written(index)).collect();
     let listed = String::from_utf8(listed.join(&b' ')).ok()?;
     let kind = if holder.target().is_some() { "TARGET" } else { "SOURCE" };
+    if first == 1 && command.word(0) == "DIRECTORY" && names.len() == 1 {
+        let code =
+            format!("set_property(DIRECTORY APPEND PROPERTY {} {})", home.property(), cut.value());
+        let is_plain = home.modifier.is_empty() && home.target_command != "target_link_libraries";
+        return is_plain.then(|| (cut.exchange(cut.is_all_but(key + 1), 0, code), false));
+    }
     if first == 1 && command.word(0) != kind {
         return None;
     }
@@ -184,20 +192,11 @@ fn for_property(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Opti
 }
 
 /// Moves it to the keyword that the called wrapper has for such things.
-fn to_keyword(cx: &Context, cut: &Cut, home: &Home) -> Option<Move> {
+fn to_keyword<'a>(cx: &Context<'a>, cut: &Cut<'a>, home: &Home) -> Option<Move> {
     let (store, command) = (cx.store, cut.command);
     let function = code::called(cx, command)?;
     let is_keyword = |word: &str| code::has_keyword(store, function, word);
-    let old = command.words().take(cut.arguments.start).rfind(|word| is_keyword(word))?;
-    let scope_in = |keyword: &str| SCOPES.iter().position(|scope| keyword.contains(scope));
-    let lists = function
-        .keywords
-        .iter()
-        .filter(|known| known.1 == Arity::Many)
-        .map(|known| store.str(known.0));
-    let new = lists
-        .filter(|new| *new != old && !new.contains("LIBRARY_") && scope_in(new) == scope_in(&old))
-        .find(|new| home.keywords.iter().any(|part| new.contains(part)))?;
+    let (old, new) = keywords(cx, command, cut.arguments.start, home)?;
     let alone = cut.is_alone(is_keyword);
     let count = command.arguments().len();
     let edits = match command.position(new) {
@@ -222,6 +221,24 @@ fn to_keyword(cx: &Context, cut: &Cut, home: &Home) -> Option<Move> {
     };
     let scope = scope_for(store, function, &old);
     Some((edits, scope.is_some() && scope == scope_for(store, function, new)))
+}
+
+/// The keyword that an argument of a wrapper's call follows, and the one for its home.
+fn keywords<'a>(
+    cx: &Context<'a>,
+    call: CommandEditor<'a>,
+    index: usize,
+    home: &Home,
+) -> Option<(Cow<'a, str>, &'a str)> {
+    let (store, function) = (cx.store, code::called(cx, call)?);
+    let old = call.words().take(index).rfind(|word| code::has_keyword(store, function, word))?;
+    let scope_in = |keyword: &str| SCOPES.iter().position(|scope| keyword.contains(scope));
+    let lists = function.keywords.iter().filter(|known| known.1 == Arity::Many);
+    let new = lists
+        .map(|known| store.str(known.0))
+        .filter(|new| *new != old && !new.contains("LIBRARY_") && scope_in(new) == scope_in(&old))
+        .find(|new| home.keywords.iter().any(|part| new.contains(part)))?;
+    Some((old, new))
 }
 
 /// The scope under which a wrapper passes a keyword's values straight to a target command.
@@ -256,6 +273,7 @@ fn after_call(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Option
     let narrowed = cx.possible(store.logic.all([runs, target.when, !reaches]));
     let is_sole_value = cut.command.is("set") && cut.is_all_but(1);
     if code::is_repeated(call)
+        || call.name().starts_with("add_") && call.name().ends_with("_options")
         || !is_same && (narrowed || is_sole_value || cut.value().contains("${"))
     {
         return None;
@@ -301,23 +319,44 @@ fn to_own_list(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Optio
     };
     let (reference, mut seen) = (format!("${{{new}}}"), FxHashSet::default());
     for flag in &written.uses {
-        let [_, user] = store.trail(flag.origin, &written.needle)[..] else { return None };
-        let options =
-            code::editable(cx, user.site).filter(|it| it.name().starts_with("target_"))?;
-        let index = options.argument_at(user.site.span)?;
+        let user = store.trail(flag.origin, &written.needle).get(1)?.site;
+        let options = code::editable(cx, user)?;
+        let index = options.argument_at(user.span)?;
         if options.word(index) != format!("${{{old}}}") {
             return None;
         }
-        let (name, scope) = target_and_scope(options, index)?;
-        let next = options.file.commands().nth(options.index + 1);
-        if seen.insert(user.site) && next.is_none_or(|it| it.position(&reference).is_none()) {
-            edits.push(options.insert_after(target_code(
-                cx,
-                [&name, &scope, &reference],
-                written,
-                home,
-            )));
+        let mut nearby = options.file.commands().skip(options.index).take(2);
+        if seen.insert(user) && nearby.all(|it| it.position(&reference).is_none()) {
+            edits.push(pass_too(cx, options, index, &reference, written, home)?);
         }
     }
     Some((edits, false))
+}
+
+/// Has a second list reach what the options in an argument of a command do.
+fn pass_too<'a>(
+    cx: &Context<'a>,
+    options: CommandEditor<'a>,
+    index: usize,
+    list: &str,
+    written: &Written,
+    home: &Home,
+) -> Option<Edit> {
+    match &*options.name() {
+        "target_compile_options" | "target_link_options" => {
+            let (name, scope) = target_and_scope(options, index)?;
+            Some(options.insert_after(target_code(cx, [&name, &scope, list], written, home)))
+        }
+        "add_compile_options" | "add_link_options" => {
+            let head = home.directory_command.filter(|head| !head.ends_with("-D"))?;
+            Some(options.insert_after(format!("{head}{list})")))
+        }
+        _ => {
+            let (_, keyword) = keywords(cx, options, index, home)?;
+            Some(match options.position(keyword) {
+                Some(position) => options.insert_arguments(position + 1, list),
+                None => options.append_arguments(format!("{keyword} {list}")),
+            })
+        }
+    }
 }

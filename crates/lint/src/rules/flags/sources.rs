@@ -39,7 +39,11 @@ pub fn has_language(cx: &Context, target: &Target, language: &str, extension: &s
 }
 
 /// A target's sources, and the project's headers that they include.
-pub struct Files(Vec<Arc<Source>>);
+pub struct Files {
+    read: Vec<Arc<Source>>,
+    /// Whether every source could be read.
+    pub are_all: bool,
+}
 
 impl Files {
     pub fn of(cx: &Context, target: &Target) -> Self {
@@ -49,6 +53,7 @@ impl Files {
             entries.iter().map(|entry| absolute(cx, target, store.str(entry.text))).collect()
         };
         let (mut pending, directories) = (listed("SOURCES"), listed("INCLUDE_DIRECTORIES"));
+        let sources = pending.clone();
         let (mut seen, mut files) = (FxHashSet::default(), Vec::new());
         while let Some(file) = pending.pop().filter(|_| files.len() < MAX_FILES) {
             let real = cx.model.scope.real_path(&file).filter(|_| seen.insert(file.clone()));
@@ -59,11 +64,14 @@ impl Files {
             }
             files.push(source);
         }
-        Self(files)
+        let is_there =
+            |file: &String| cx.model.scope.real_path(file).and_then(|it| cx.files.kind(&it));
+        let are_all = files.len() < MAX_FILES && sources.iter().all(|it| is_there(it).is_some());
+        Self { read: files, are_all }
     }
 
     pub fn mention(&self, text: &str) -> bool {
-        self.0.iter().any(|source| memmem::find(&source.bytes, text.as_bytes()).is_some())
+        self.read.iter().any(|source| memmem::find(&source.bytes, text.as_bytes()).is_some())
     }
 }
 

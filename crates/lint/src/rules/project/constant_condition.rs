@@ -6,6 +6,7 @@ use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{Cond, Site, is_off};
 use cmakelint_syntax::{Keyword, Quoting, Span};
 
+use crate::rules::shared::code::unreferenced;
 use crate::rules::shared::condition::{is_comparison, opens_test};
 use crate::rules::shared::{code, settings};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -19,7 +20,9 @@ pub static RULE: Rule = Rule {
 Some tests look right and always give the same answer:
 
 - `if(ENV{X})` reads a CMake variable of that name, not the environment.
-- `if(DEFINED $ENV{X})` asks for a variable that is named like the value.
+- `if(DEFINED $ENV{X})` and `if(DEFINED ${X})` ask for a variable that is named like the value.
+- `if(EXISTS X)` looks for a file named `X`, and `EQUAL` is false for any text that is no number.
+- `if($<CONFIG:Debug>)` sees the text of a generator expression, not its value.
 - `if(X-NOTFOUND)` is a false constant, whatever the search for `X` found.
 - A search always defines `X`, and never as plain `NOTFOUND`, so neither `if(DEFINED X)` nor
   `if(X STREQUAL NOTFOUND)` tells what it found.
@@ -127,7 +130,9 @@ impl<'a> Operand<'a> {
 fn mistake(cx: &Context, command: CommandEditor, index: usize) -> Option<Mistake> {
     let operand = Operand { command, index };
     let word = operand.word(0);
-    environment(operand, &word).or_else(|| search_result(cx, operand, &word)).or_else(|| {
+    let mistake = environment(operand, &word).or_else(|| search_result(cx, operand, &word));
+    let mistake = mistake.or_else(|| expression(operand, &word));
+    mistake.or_else(|| name_or_value(cx, operand, &word)).or_else(|| {
         if operand.is_quoted() {
             lone_string(cx, operand, &word)
         } else {
@@ -149,13 +154,26 @@ fn environment(operand: Operand, word: &str) -> Option<Mistake> {
     })
 }
 
-fn unreferenced(word: &str) -> &str {
-    word.strip_prefix("${").and_then(|it| it.strip_suffix('}')).unwrap_or(word)
+fn expression(operand: Operand, word: &str) -> Option<Mistake> {
+    let (name, value) = word.strip_prefix("$<")?.strip_suffix('>')?.split_once(':')?;
+    let meant = match name {
+        "BOOL" => unreferenced(value).into(),
+        "CONFIG" => format!("CMAKE_BUILD_TYPE STREQUAL \"{}\"", code::literal(value)?),
+        "PLATFORM_ID" => format!("CMAKE_SYSTEM_NAME STREQUAL \"{}\"", code::literal(value)?),
+        _ if name.ends_with("_COMPILER_ID") => {
+            format!("CMAKE_{name} STREQUAL \"{}\"", code::literal(value)?)
+        }
+        _ => return None,
+    };
+    let problem = "is not evaluated until after configuring, so here it is always false";
+    operand.stands_alone().then(|| operand.for_it(problem, meant))
 }
 
-/// Whether a command is a `find_library` or its like for this variable.
+/// Whether a command leaves `<variable>-NOTFOUND` if it finds nothing.
 fn searches(command: CommandEditor, variable: &str) -> bool {
-    ["find_file", "find_library", "find_path", "find_program"].iter().any(|it| command.is(it))
+    ["find_file", "find_library", "find_path", "find_program", "get_target_property"]
+        .iter()
+        .any(|it| command.is(it))
         && command.word(0) == variable
 }
 
@@ -190,6 +208,58 @@ fn search_result(cx: &Context, operand: Operand, word: &str) -> Option<Mistake> 
         stem.ends_with('-') || code::assignment(cx, word).is_none() && was_searched(command, named);
     (is_false && operand.stands_alone() && !operand.is_quoted())
         .then(|| operand.for_test(0, "is always false, whatever was found", named, false))
+}
+
+/// A variable's name where the test takes a value, or the other way round.
+fn name_or_value(cx: &Context, operand: Operand, word: &str) -> Option<Mistake> {
+    let (store, name) = (cx.store, code::literal(unreferenced(word))?);
+    // What users give or a search finds is never the name of another variable.
+    let is_given = || {
+        let declared = cx.project.cache.iter().map(|entry| entry.name);
+        declared
+            .chain(cx.project.finds.iter().map(|it| it.variable))
+            .any(|it| store.str(it) == name)
+    };
+    let is_text = |word: &str| {
+        code::literal(word).is_some()
+            && word.starts_with(char::is_alphabetic)
+            && code::assignment(cx, word).is_none()
+    };
+    let (problem, meant) = match (&*operand.word(-1), name == word) {
+        ("DEFINED", false)
+            if !code::is_repeated(operand.command)
+                && (is_given()
+                    || code::assignment(cx, name).is_none()
+                        && !name.contains(char::is_lowercase)) =>
+        {
+            ("after `DEFINED` asks for a variable that is named like the value", name.into())
+        }
+        ("EXISTS" | "IS_DIRECTORY", true) if is_given() => (
+            "is taken for a path and not for a variable, so the test fails",
+            format!("\"${{{name}}}\""),
+        ),
+        ("EQUAL", true) if operand.is_quoted() && is_text(word) => {
+            let problem = "is no number, so `EQUAL` is always false";
+            let (arguments, meant) =
+                (operand.index - 1..=operand.index, format!("STREQUAL \"{word}\""));
+            return Some(Mistake { problem, arguments, meant });
+        }
+        (_, true) if operand.is_quoted() && operand.word(1) == "STREQUAL" && is_given() => {
+            let other = Operand { index: operand.index + 2, ..operand };
+            let is_literal = code::literal(&other.word(0)).is_some() && other.is_quoted();
+            let problem =
+                "is a string and not the variable of that name, so the result is always the same";
+            (is_literal && quotes_keep_strings(cx)).then_some((problem, name.into()))?
+        }
+        _ => return None,
+    };
+    Some(operand.for_it(problem, meant))
+}
+
+/// Before policy CMP0054, a quoted word could name a variable too.
+fn quotes_keep_strings(cx: &Context) -> bool {
+    let version = cx.project.directories.first().and_then(|top| top.minimum_version);
+    version.is_none_or(|it| it.policies >= (3, 1))
 }
 
 fn lone_string(cx: &Context, operand: Operand, word: &str) -> Option<Mistake> {
@@ -288,5 +358,21 @@ mod tests {
             fixed(&RULE, "if(NOT X-NOTFOUND)\nendif()", "CMakeLists.txt").1,
             "if(X)\nendif()"
         );
+    }
+
+    #[test]
+    fn tells_names_from_values() {
+        for test in [
+            "DEFINED ${SDK}",
+            "$<BOOL:${SDK}>",
+            "EXISTS SDK",
+            "SDK EQUAL \"none\"",
+            "\"SDK\" STREQUAL \"a\"",
+        ] {
+            let project = format!("set(SDK \"\" CACHE PATH \"\")\nif({test}) # here\nendif()");
+            fixed(&RULE, &project, "CMakeLists.txt");
+            assert_marked(&RULE, &project);
+        }
+        assert_marked(&RULE, "set(name SDK)\nif(DEFINED ${name} OR name EQUAL \"1\")\nendif()");
     }
 }

@@ -81,4 +81,17 @@ mod tests {
             endif()"#,
         );
     }
+
+    #[test]
+    fn a_find_module_has_made_its_target() {
+        let project = |guard: &str| {
+            format!(
+                "option(BUNDLED \"\" OFF)\nfind_package(ZLIB)\nadd_library(z z.c)
+                if({guard})\nadd_library(ZLIB::ZLIB ALIAS z)"
+            )
+        };
+        assert_marked(&RULE, &(project("BUNDLED") + " # here\nendif()"));
+        assert_marked(&RULE, &(project("NOT ZLIB_FOUND") + "\nendif()"));
+        assert_marked(&RULE, &(project("NOT TARGET ZLIB::ZLIB") + "\nendif()"));
+    }
 }

@@ -3,10 +3,10 @@ use std::collections::BTreeSet;
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Origin, Problem, ProblemKind, Site, Text};
-use cmakelint_syntax::{Quoting, Span};
-use rustc_hash::FxHashSet;
+use cmakelint_model::{Origin, Problem, ProblemKind, Site, Text};
+use cmakelint_syntax::Quoting;
 
+use super::expressions;
 use crate::rules::shared::condition::is_comparison;
 use crate::rules::shared::settings::{Arising, arising_by_options, by_options, with_known_values};
 use crate::rules::shared::{code, spelling};
@@ -20,11 +20,11 @@ pub static RULE: Rule = Rule {
     explanation: "\
 An unquoted `${X}` that is empty is no argument at all, so `if(${X} STREQUAL a)` and
 `string(REPLACE a b out ${X})` stop CMake under the settings that leave `X` unset. CMake also refuses
-`target_link_libraries` with and without keywords on one target, an unknown generator expression and
-a malformed regular expression.
+`target_link_libraries` with and without keywords on one target, an unknown generator expression, one whose
+condition is not 0 or 1, and a malformed regular expression.
 
 The fix adds the quotes, adds `PUBLIC`, which is what the plain signature means, or corrects the
-expression's name.",
+expression or the keyword.",
     bad: "\
 option(WITH_SIMD \"\" OFF)
 if(WITH_SIMD)
@@ -63,7 +63,30 @@ fn check(cx: &mut Context) {
             cx.report(report);
         }
     }
-    unknown_expressions(cx);
+    expressions::check(cx);
+    unknown_forms(cx);
+}
+
+/// The evaluator passes over the forms of these commands that it does not know.
+fn unknown_forms(cx: &mut Context) {
+    for (reached, command) in code::reached(cx, &["file", "install"]) {
+        let Some(fix) = respelt_form(cx, command, reached.site) else { continue };
+        let message =
+            format!("`{}` has no form `{}`, so CMake stops", command.name(), command.word(0));
+        let report = Report::error(by_options(cx, reached.when), message).at_site(reached.site);
+        cx.report(report.fix(fix));
+    }
+}
+
+/// The fix for a first word that is a slip for one of the builtin's keywords.
+fn respelt_form(cx: &Context, command: CommandEditor, site: Site) -> Option<Fix> {
+    let (word, keywords) = (command.word(0), knowledge::command(&command.name())?.keywords);
+    if keywords.iter().any(|it| it.0 == word) || code::called(cx, command).is_some() {
+        return None;
+    }
+    let meant = spelling::meant(code::literal(&word)?, keywords.iter().map(|it| it.0))?;
+    let site = Site { span: command.arguments()[0].span, ..site };
+    code::respell(cx, site, &word, meant, Safety::Safe)
 }
 
 fn refused(cx: &Context, problem: &Problem, reason: &str) -> Option<Report> {
@@ -103,6 +126,11 @@ fn refused(cx: &Context, problem: &Problem, reason: &str) -> Option<Report> {
         .or_else(|| code::outermost_site(cx, step).filter(|&site| site != step.site))
     {
         report = report.note(call, "by way of this call");
+    }
+    if matches!(&*command.name(), "list" | "string" | "cmake_path")
+        && let Some(fix) = respelt_form(cx, command, step.site)
+    {
+        return Some(report.fix(fix));
     }
     let Some(&first) = empty.first().filter(|_| takes_empty) else { return Some(report) };
     let edits = empty.iter().map(|&index| {
@@ -156,9 +184,9 @@ fn mixed(cx: &Context, problem: &Problem, target: Text, other: Origin) -> Option
         )
     });
     // In a wrapper, the call may serve other targets that use no keywords.
-    let is_shared =
-        commands.iter().any(|&site| CommandEditor::at(store, site).is_some_and(code::is_repeated));
-    let safety = if is_shared { Safety::Unsafe } else { Safety::Safe };
+    let is_repeated = |site| CommandEditor::at(store, site).is_some_and(code::is_repeated);
+    let safety =
+        if commands.iter().copied().any(is_repeated) { Safety::Unsafe } else { Safety::Safe };
     let fix = edits.collect::<Option<_>>().map(|edits| Fix {
         title: "Add `PUBLIC`".into(),
         safety,
@@ -168,93 +196,12 @@ fn mixed(cx: &Context, problem: &Problem, target: Text, other: Origin) -> Option
         "`target_link_libraries` is used on `{}` both with and without a keyword, so CMake stops",
         store.show(target)
     );
-    let report = Report::error(problem.when, message)
-        .at_site(plain)
-        .note(keyword, "this call has a keyword");
-    Some(report.help("add `PRIVATE` or `PUBLIC` to this call").fix(fix))
-}
-
-fn unknown_expressions(cx: &mut Context) {
-    let store = cx.store;
-    let unknown = |text| {
-        code::expression_names(text).filter(|it| knowledge::generator_expression(it).is_none())
+    let report = Report::error(problem.when, message);
+    let report = match is_repeated(plain) && !is_repeated(keyword) {
+        true => report.at_site(keyword).note(plain, "this call has no keyword"),
+        false => report.at_site(plain).note(keyword, "this call has a keyword"),
     };
-    let (mut fine, mut found) = (FxHashSet::default(), Vec::new());
-    for target in &cx.project.targets {
-        let items = target.properties.iter().flat_map(|(_, value)| value.items());
-        for item in items.filter(|item| store.str(item.text).contains('$')) {
-            if fine.contains(&item.text) || unknown(store.str(item.text)).next().is_none() {
-                fine.insert(item.text);
-                continue;
-            }
-            for name in unknown(store.str(item.text)) {
-                let site = [&format!("$<{name}"), COMPUTED].into_iter().find_map(|needle| {
-                    code::narrow(store, cx.written(item.origin, needle)?.site, needle)
-                });
-                found.extend(
-                    site.map(|site| (site, store.and(target.when, item.when), (site, name.into()))),
-                );
-            }
-        }
-    }
-    let commands = ["add_custom_command", "add_custom_target", "add_test", "file", "install"];
-    for (reached, command) in code::reached(cx, &commands) {
-        if command.is("file") && command.word(0) != "GENERATE" {
-            continue;
-        }
-        for (word, argument) in command.words().zip(command.arguments()) {
-            let names = code::expression_names(&word)
-                .filter(|it| knowledge::generator_expression(it).is_none());
-            found.extend(names.filter_map(|name| {
-                let site = code::narrow(
-                    store,
-                    Site { span: argument.span, ..reached.site },
-                    &format!("$<{name}"),
-                )?;
-                Some((site, reached.when, (site, name.to_owned())))
-            }));
-        }
-    }
-    for Arising { when, found, .. } in arising_by_options(cx, found) {
-        let (site, name) = &found[0];
-        cx.report(unknown_expression(cx, name, when, *site));
-    }
-}
-
-/// How an expression starts whose name is a variable's value.
-const COMPUTED: &str = "$<${";
-
-fn unknown_expression(cx: &Context, name: &str, when: Cond, site: Site) -> Report {
-    let store = cx.store;
-    let source = &store.file(site.file).source.bytes[site.span.start as usize..];
-    if source.starts_with(COMPUTED.as_bytes()) {
-        let end = memchr::memchr(b'}', source).map_or(0, |brace| brace + 1);
-        let reference = String::from_utf8_lossy(source.get(2..end).unwrap_or_default());
-        let site = Site { span: Span { end: site.span.start + end as u32, ..site.span }, ..site };
-        let right = format!("$<BOOL:{reference}>");
-        let is_condition = source[end..].starts_with(b":") && reference.matches('{').count() == 1;
-        let message = format!(
-            "`{reference}` is `{name}` here, but the condition of a generator expression must be 0 or 1, so CMake stops"
-        );
-        let fix =
-            code::respell(cx, site, &reference, &right, Safety::Safe).filter(|_| is_condition);
-        return Report::error(when, message)
-            .at_site(site)
-            .help(format!("write `{right}`"))
-            .fix(fix);
-    }
-    let message = format!("`$<{name}>` is not a generator expression, so CMake stops");
-    let report = Report::error(when, message).at_site(site);
-    match spelling::meant(name, knowledge::generator_expressions().map(|it| it.0)) {
-        Some(meant) => report.help(format!("write `$<{meant}>`")).fix(code::respell(
-            cx,
-            site,
-            name,
-            meant,
-            Safety::Safe,
-        )),
-        None => report,
-    }
+    Some(report.help("add `PRIVATE` or `PUBLIC` to the call that has none").fix(fix))
 }
 
 #[cfg(test)]
@@ -300,5 +247,24 @@ mod tests {
             "add_library(a a.c)\ntarget_link_libraries(a PRIVATE dl)\ntarget_link_libraries(a m)";
         let expected = project.replace("(a m)", "(a PUBLIC m)");
         assert_eq!(fixed(&RULE, project, "CMakeLists.txt"), (Safety::Safe, expected));
+    }
+
+    #[test]
+    fn finds_what_else_cmake_refuses() {
+        for code in [
+            "target_compile_options(a PRIVATE $<$<NOT:${A}>:-g>)",
+            "target_compile_options(a PRIVATE $<IF:${A},-g,-O2>)",
+            "target_compile_options(a PRIVATE $<IF:$<CONFIG:Debug>,-g>)",
+            "target_compile_options(a PRIVATE $<${empty}:-g>)",
+            "set_property(SOURCE a.c PROPERTY COMPILE_OPTIONS $<$<COMPILER_ID:GNU>:-g>)",
+            "set_target_properties(p::a PROPERTIES FOLDER x)",
+            "set_target_properties(a PROPERTY FOLDER x)",
+            "install(TARGET a DESTINATION lib)",
+        ] {
+            let head =
+                "option(A \"\" ON)\nset(empty \"\")\nadd_library(a a.c)\nadd_library(p::a ALIAS a)";
+            assert_marked(&RULE, &format!("{head}\n{code} # here"));
+        }
+        assert_eq!(fixed(&RULE, "list(APEND a b)", "CMakeLists.txt").1, "list(APPEND a b)");
     }
 }

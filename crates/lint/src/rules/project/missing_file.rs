@@ -1,6 +1,8 @@
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Installed, Origin, ProblemKind, SOURCE_ROOT, below, path};
+use cmakelint_model::{
+    Cond, Installed, Item, Origin, ProblemKind, SOURCE_ROOT, Subject, below, path,
+};
 use rustc_hash::FxHashSet;
 
 use crate::rules::shared::{code, settings, spelling};
@@ -15,6 +17,7 @@ pub static RULE: Rule = Rule {
 `include`, `add_subdirectory` and `configure_file` stop CMake if their file is missing, and
 `install(FILES)` stops the installation. A name in the wrong case works on macOS and Windows, and
 fails on Linux. `OPTIONAL` files, generated files and absent submodules are not reported.
+The files that one command lacks make one finding.
 
 The fix corrects the name if the directory has one that is nearly the same.",
     bad: "\
@@ -85,7 +88,7 @@ fn report(
     when: Cond,
     origin: Origin,
 ) -> Option<(String, Report)> {
-    let when = settings::by_options(cx, settings::with_known_values(cx, when, origin));
+    let when = settings::by_options(cx, with_known_name(cx, when, origin));
     let is_module = !path.contains('/');
     let shown =
         below(path, SOURCE_ROOT).or(is_module.then_some(path)).filter(|_| cx.possible(when))?;
@@ -106,7 +109,10 @@ fn report(
     };
     let name = path::file_name(shown.strip_suffix("/CMakeLists.txt").unwrap_or(shown));
     let needle = slip.as_ref().map_or(name, |slip| slip.0);
-    let report = Report::error(when, message).at(origin, needle);
+    let site = cx.store.last_step(origin)?.site;
+    let written = cx.written(origin, needle).map(|step| step.site);
+    let written = written.filter(|&site| cx.store.site_text(site).contains(needle));
+    let report = Report::error(when, message).at(origin, needle).at_site(written.unwrap_or(site));
     let report = match &slip {
         Some((wrong, right)) => {
             report.help(format!("write `{right}`")).fix(fix(cx, origin, wrong, right))
@@ -116,7 +122,25 @@ fn report(
         }
         None => report.help("correct the path, or add the file to the project"),
     };
-    Some((path.into(), report))
+    Some((code::command_key(cx.store, site), report))
+}
+
+/// `when`, but for where the name lacks a variable that a toolchain or unseen code may set.
+fn with_known_name(cx: &Context, when: Cond, origin: Origin) -> Cond {
+    let (store, project) = (cx.store, cx.project);
+    let sites: Vec<_> = store.trail(origin, "").iter().map(|step| step.site).collect();
+    if sites.iter().all(|&site| !store.site_text(site).contains('$')) {
+        return when;
+    }
+    let is_lacking = |read: &Item| {
+        store.last_step(read.origin).is_some_and(|step| sites.contains(&step.site))
+            && !store.logic.disjoint(when, read.when)
+    };
+    let when = cx.with_defaults(when, |it| matches!(it, Subject::Toolchain(_)));
+    match project.unset_reads.iter().any(is_lacking) {
+        true => store.and(when, !store.or(settings::unseen_packages(cx), project.blind)),
+        false => when,
+    }
 }
 
 /// The modules in the top directory's module path.
@@ -153,7 +177,7 @@ fn fix(cx: &Context, origin: Origin, wrong: &str, right: &str) -> Option<Fix> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{assert_marked, fixed};
+    use crate::testing::{assert_marked, findings, fixed};
 
     #[test]
     fn spares_optional_and_generated_files() {
@@ -197,5 +221,30 @@ mod tests {
               include(reached.cmake) # here
             endif()"#,
         );
+    }
+
+    #[test]
+    fn follows_loops_and_choices() {
+        assert_marked(
+            &RULE,
+            r#"option(EXTRAS "" OFF)
+            if(EXTRAS)
+              foreach(part IN ITEMS there lost) # here
+                add_subdirectory(${part})
+              endforeach()
+            endif()
+            set(BACKEND cpu CACHE STRING "")
+            set_property(CACHE BACKEND PROPERTY STRINGS cpu gpu)
+            include(there/${BACKEND}.cmake) # here
+            #--- there/CMakeLists.txt
+            #--- there/cpu.cmake
+            "#,
+        );
+    }
+
+    #[test]
+    fn the_files_of_one_command_fold() {
+        let found = findings(&RULE, "install(FILES a.h b.h c.h DESTINATION include)");
+        assert_eq!(found.iter().map(|it| it.repeats.len()).collect::<Vec<_>>(), [2]);
     }
 }

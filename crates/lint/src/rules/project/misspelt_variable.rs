@@ -69,14 +69,24 @@ fn check(cx: &mut Context) {
             budget = budget.saturating_sub(MAX_COMPARISONS / MAX_NEAR_MISSES);
             (!is_set_in_source(cx, &name)).then_some(meant)
         });
-        let Some(meant) = meant.clone().filter(|it| !is_named_after_directory(cx, site, &name, it))
-        else {
-            continue;
+        let is_another = |meant: &String| {
+            is_named_after_directory(cx, site, &name, meant)
+                || is_read_beside(cx, site, &name, meant)
         };
+        let Some(meant) = meant.clone().filter(|it| !is_another(it)) else { continue };
+        // Code that was not read may have its own form of a name, but not the same typing error.
+        let is_mistyped = spelling::slip(&name, &meant) == Some(Slip::Likely);
+        let when = if is_mistyped { when } else { store.and(when, !cx.project.blind) };
         let set = code::assignment(cx, &meant).and_then(|origin| store.last_step(origin));
-        let message =
-            format!("nothing sets `{name}`, so it is always empty, whereas `{meant}` is set");
-        let report = Report::warning(store.and(when, !cx.project.blind), message)
+        let message = match found_variable(cx, &name) {
+            Some(_) => format!(
+                "the search sets `{meant}`, so `{name}` is empty unless the package sets that too"
+            ),
+            None => {
+                format!("nothing sets `{name}`, so it is always empty, whereas `{meant}` is set")
+            }
+        };
+        let report = Report::warning(when, message)
             .at_site(code::narrow(store, site, &name).unwrap_or(site))
             .note(set.map(|step| step.site), format!("`{meant}` is set here"))
             .cause(&name)
@@ -93,12 +103,20 @@ fn is_named_after_directory(cx: &Context, site: Site, name: &str, other: &str) -
     has_it(name) && !has_it(other)
 }
 
+/// Whether a command reads another form of the name too, and so takes the two for different.
+fn is_read_beside(cx: &Context, site: Site, name: &str, other: &str) -> bool {
+    let reads = |command: CommandEditor| command.words().any(|it| code::unreferenced(&it) == other);
+    spelling::slip(name, other) != Some(Slip::Likely)
+        && CommandEditor::at(cx.store, site)
+            .is_some_and(|it| !it.is("set") && !it.is("list") && reads(it))
+}
+
 /// The variable that a name is a slip for. `similar` are the assigned ones of about its length.
 fn meant(cx: &Context, name: &str, is_tested: bool, similar: &[&str]) -> Option<String> {
     if let Some(found) = found_variable(cx, name) {
         return Some(found);
     }
-    let is_builtin = ["CMAKE_", "PROJECT_"]
+    let is_builtin = ["BUILD_", "CMAKE_", "PROJECT_"]
         .iter()
         .any(|it| name.get(..it.len()).is_some_and(|head| head.eq_ignore_ascii_case(it)));
     let builtins =
@@ -160,6 +178,14 @@ fn unassigned_reads(cx: &Context) -> Vec<Read> {
             }
         }
     }
+    for (reached, command) in code::reached(cx, &["cmake_dependent_option"]) {
+        let Some(argument) = command.arguments().get(3) else { continue };
+        let (tests, site) = (command.word(3), Site { span: argument.span, ..reached.site });
+        let names = tests.split(';').map(|test| test.trim().trim_start_matches("NOT "));
+        let read =
+            |name: &str| Read { name: name.into(), when: reached.when, site, is_tested: true };
+        reads.extend(names.filter(|name| is_unassigned(name)).map(read));
+    }
     reads
 }
 
@@ -179,6 +205,8 @@ fn is_same_kind(written: &str, other: &str) -> bool {
 fn is_meant(cx: &Context, written: &str, other: &str, is_tested: bool) -> bool {
     match spelling::slip(written, other) {
         None => false,
+        // Every package has such a hint, and many have names that differ by a letter.
+        Some(_) if is_tested && written.ends_with("_ROOT") => false,
         Some(slip) if is_tested => slip < Slip::Possible && is_same_kind(written, other),
         Some(_) => is_same_kind(written, other) || is_global(cx, other),
     }
@@ -206,7 +234,15 @@ fn found_variable(cx: &Context, name: &str) -> Option<String> {
             || search.answer != Answer::Unseen
             || knowledge::package(searched).is_some() && package == searched.to_ascii_uppercase()
     };
-    let search = searches().next().filter(|_| !searches().any(sets_it))?;
+    // A package whose results the project reads in that case has its `_FOUND` so too.
+    let has_results = || {
+        let is_read = |name: String| cx.store.existing(&name).is_some();
+        ["LIBRARY", "LIBRARIES", "INCLUDE_DIR", "INCLUDE_DIRS"]
+            .map(|it| format!("{package}_{it}"))
+            .into_iter()
+            .any(is_read)
+    };
+    let search = searches().next().filter(|_| !searches().any(sets_it) && !has_results())?;
     Some(format!("{}_FOUND", cx.store.str(search.package)))
 }
 
@@ -239,6 +275,7 @@ fn is_set_in_source(cx: &Context, name: &str) -> bool {
                 .is_some_and(|at| command.word(at.wrapping_sub(1)) == "DEFINED"),
             Keyword::Foreach => command.word(0) == name,
             Keyword::Else | Keyword::EndIf | Keyword::EndWhile => false,
+            _ if command.is("cmake_dependent_option") => command.word(0) == name,
             _ => command.words().skip(2 * usize::from(reads_list(command))).any(|it| it == name),
         })
     })
@@ -301,5 +338,30 @@ mod tests {
     #[test]
     fn corrects_the_name() {
         assert_eq!(fixed(&RULE, RULE.bad, "CMakeLists.txt").1, RULE.good);
+    }
+
+    #[test]
+    fn unread_code_may_set_another_form_but_not_a_typing_error() {
+        assert_marked(
+            &RULE,
+            r#"include(FetchContent)
+            FetchContent_MakeAvailable(other)
+            option(WITH_PLUGINS "" ON)
+            add_compile_options(${WITH_PLUGIN})
+            cmake_dependent_option(WITH_SHELL "" ON "UNIX;WITH_PLGINS" OFF) # here"#,
+        );
+    }
+
+    #[test]
+    fn the_project_may_show_that_a_second_form_exists() {
+        assert_marked(
+            &RULE,
+            "set(Skip_FILE a)
+            add_compile_options(${Skip_FILE} ${SKIP_FILES})
+            find_package(Gale CONFIG)
+            if(GALE_FOUND)
+              link_libraries(${GALE_LIBRARY})
+            endif()",
+        );
     }
 }

@@ -2,6 +2,7 @@
 
 mod constant_condition;
 mod duplicate_target;
+mod expressions;
 mod invalid_arguments;
 mod minimum_version;
 mod missing_file;

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
-    Answer, Cond, DirectoryId, Item, Kind, Origin, ProblemKind, Provenance, Search, Site, Target,
+    Answer, Cond, DirectoryId, Installed, Item, Kind, ProblemKind, Provenance, Search, Target,
     Text, View,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -57,12 +57,29 @@ fn is_only_a_target(cx: &Context, name: Text) -> bool {
         target.kinds.iter().all(|kind| matches!(kind.0, Kind::Interface | Kind::Object))
     };
     let word = cx.store.str(name).to_ascii_lowercase();
-    let is_project = |project: Text| word.starts_with(&cx.store.str(project).to_ascii_lowercase());
-    let is_own = cx.project.projects.first().is_some_and(|project| is_project(project.name));
+    let is_own = starts_like_project(cx, &word);
     cx.project
         .resolve(name)
         .any(|(target, _)| !target.is_imported() && (is_own || has_no_file(target)))
         && !knowledge::is_system_library(&word)
+}
+
+/// Whether a link item that starts with the project's name is a slip for one of its libraries.
+fn is_mistyped(cx: &Context, name: Text) -> bool {
+    let (store, word) = (cx.store, cx.store.str(name));
+    let libraries = || cx.project.targets.iter().filter(|it| it.is_library() && !it.is_imported());
+    let is_a_file =
+        |target: &Target| target.property(store, "OUTPUT_NAME").iter().any(|it| it.text == name);
+    !cx.project.names.contains_key(&name)
+        && starts_like_project(cx, word)
+        && spelling::meant(word, libraries().map(|it| store.str(it.name))).is_some()
+        && !libraries().any(is_a_file)
+        && !knowledge::is_system_library(word)
+}
+
+fn starts_like_project(cx: &Context, word: &str) -> bool {
+    let name = cx.project.projects.first().map(|project| cx.store.str(project.name));
+    name.is_some_and(|name| word.get(..name.len()).is_some_and(|it| it.eq_ignore_ascii_case(name)))
 }
 
 fn namespace(name: &str) -> Option<&str> {
@@ -121,23 +138,25 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    /// The names in the expressions that custom commands and tests are written with.
+    /// The names in the expressions of custom commands, tests and installed files.
     fn in_commands(&mut self, cx: &Context<'a>, uses: &mut Vec<Dangling<'a>>) {
         let store = cx.store;
-        let commands = ["add_custom_command", "add_custom_target", "add_test"];
-        for (reached, command) in code::reached(cx, &commands) {
-            for (word, argument) in command.words().zip(command.arguments()) {
-                // A condition around the expression may keep it from being evaluated.
-                let is_plain = word.matches("$<").count() == 1;
-                let Some(name) = in_expressions(&word).next().filter(|_| is_plain) else {
-                    continue;
-                };
-                let text = store.text(name);
-                let directory = code::directory_of(cx, reached.site, reached.call);
-                let when = self.absence(cx, text, directory, [reached.when, Cond::TRUE]);
-                let site = store.add_site(Site { span: argument.span, ..reached.site });
-                let origin = store.add_step(site, reached.call, [Origin::NONE; 2]);
-                uses.push((Item { text, when, origin }, None));
+        let mut look = |directory, items: &[Item]| {
+            for entry in store.entries(items, View::Build).iter().filter(|it| !it.wrapping.optional)
+            {
+                for text in in_expressions(store.str(entry.text)).map(|name| store.text(name)) {
+                    let when = self.absence(cx, text, directory, [entry.when, Cond::TRUE]);
+                    uses.push((Item { text, when, origin: entry.origin }, None));
+                }
+            }
+        };
+        cx.project.expressions.iter().for_each(|(directory, items)| look(*directory, items));
+        for install in &cx.project.installs {
+            if let Installed::File { source: text, .. } = install.what
+                && let Some(step) = store.last_step(install.origin).filter(|_| text.has_angles())
+            {
+                let directory = code::directory_of(cx, step.site, step.call);
+                look(directory, &[Item { text, when: install.when, origin: install.origin }]);
             }
         }
     }
@@ -148,7 +167,8 @@ impl<'a> Lookup<'a> {
             return code::literal(word).is_some();
         }
         *self.must_be_target.entry(item).or_insert_with(|| {
-            code::literal(word).is_some() && (word.contains("::") || is_only_a_target(cx, item))
+            code::literal(word).is_some()
+                && (word.contains("::") || is_only_a_target(cx, item) || is_mistyped(cx, item))
         })
     }
 
@@ -156,11 +176,18 @@ impl<'a> Lookup<'a> {
         let (store, project) = (cx.store, cx.project);
         let linked = self.linked.get_or_init(|| {
             let mut linked = FxHashMap::default();
-            for user in &project.targets {
-                for link in user.property(store, "LINK_LIBRARIES") {
+            let own = project.targets.iter().map(|it| (it, "LINK_LIBRARIES"));
+            // Users mostly come after what they link.
+            let relays = project.targets.iter().rev().filter(|it| !it.compiles());
+            for (user, property) in own.chain(relays.map(|it| (it, "INTERFACE_LINK_LIBRARIES"))) {
+                let reached = match user.compiles() {
+                    true => user.when,
+                    false => linked.get(&user.name).copied().unwrap_or(Cond::FALSE),
+                };
+                for link in user.property(store, property) {
                     for (used, _) in project.resolve(link.text) {
                         let known = linked.entry(used.name).or_insert(Cond::FALSE);
-                        *known = store.or(*known, store.and(user.when, link.when));
+                        *known = store.or(*known, store.and(reached, link.when));
                     }
                 }
             }
@@ -212,6 +239,7 @@ impl<'a> Lookup<'a> {
                 search.answer == Answer::Unseen
                     && store.str(search.package).eq_ignore_ascii_case(word)
                     || search.provides(store, name)
+                        && !search.leaves_out(store, name)
                         && *is_spelt_right.get_or_init(|| known_spelling(word).is_none())
             });
             let opaque = self.opaque.get_or_init(|| {

@@ -73,8 +73,9 @@ fn misspelt_builtins<'a>(cx: &Context<'a>) -> impl Iterator<Item = (Text, Cond, 
     let slips = cx.project.reached.iter().filter(move |reached| {
         *is_slip.entry(reached.name).or_insert_with(|| {
             let name = store.str(reached.name);
-            let is_near =
-                |it: &knowledge::Command| spelling::slip(name, it.name) == Some(Slip::Likely);
+            let is_near = |it: &knowledge::Command| {
+                spelling::slip(name, it.name).is_some_and(|slip| slip < Slip::Possible)
+            };
             name.contains('_')
                 && knowledge::command(name).is_none()
                 && knowledge::commands().any(is_near)

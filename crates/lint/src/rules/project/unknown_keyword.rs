@@ -77,7 +77,14 @@ fn report(cx: &Context, stray: &Stray) -> Option<Report> {
     });
     let is_callers =
         code::called(cx, call).is_some_and(|caller| code::has_keyword(store, caller, word));
+    let is_flag =
+        store.existing(meant).is_some_and(|it| function.keywords.contains(&(it, Arity::Flag)));
+    let is_last_value = stray.after.is_some_and(|after| !takes_one(after))
+        && (index + 1 == call.arguments().len()
+            || code::has_keyword(store, function, &call.word(index + 1)))
+        && code::called(cx, call).is_some();
     if is_first_value
+        || is_last_value && !is_flag
         || is_callers
         || code::has_keyword(store, function, word)
         || is_used(cx, stray, word)
@@ -137,8 +144,9 @@ fn is_used(cx: &Context, stray: &Stray, word: &str) -> bool {
     let store = cx.store;
     code::body(store, &cx.project.functions[stray.function]).any(|command| {
         let has = |part: &str| command.words().any(|it| it.contains(part));
-        let reads_rest = has("_UNPARSED_ARGUMENTS")
-            || !command.is("cmake_parse_arguments") && (has("ARGN") || has("{ARGV}"));
+        let only_looks = ["cmake_parse_arguments", "if", "message"].iter().any(|it| command.is(it));
+        let reads_rest =
+            has("_UNPARSED_ARGUMENTS") || !only_looks && (has("ARGN") || has("{ARGV}"));
         stray.after.is_none() && reads_rest
             || command.position(word).is_some()
             || code::called(cx, command)
@@ -165,6 +173,8 @@ mod tests {
             f(SOURCES a.c LIBRARY m) # here
             f(SRCS a.c) # here
             f(TYPE SHARE)
+            f(LIBRARIES m SOURCE)
+            f(LIBRARIES m SHARD) # here
             g(NDEBUG)"#,
         );
     }

@@ -132,7 +132,14 @@ fn report(cx: &Context, item: Item, linker: Option<&Target>) -> Option<Report> {
     } else {
         let names = cx.project.names.keys().map(|&it| store.str(it));
         let meant = known_spelling(&name).or_else(|| spelling::meant(&name, names));
-        let package = knowledge::package_providing(&name);
+        let is_searched = |package| {
+            cx.project.searches.iter().any(|it| {
+                store.str(it.package) == package
+                    && !store.logic.disjoint(it.when, when)
+                    && (it.leaves_out(store, item.text) || package == "PkgConfig")
+            })
+        };
+        let package = knowledge::package_providing(&name).filter(|it| !is_searched(it.name));
         let report = error("does not exist");
         match (meant, package) {
             (Some(meant), _) => {
@@ -147,7 +154,9 @@ fn report(cx: &Context, item: Item, linker: Option<&Target>) -> Option<Report> {
                     package.name
                 ))
                 .fix(find(cx, package.name, item)),
-            (None, None) => report.help("make it, or find the package that provides it"),
+            (None, None) => {
+                report.help("make it, or search for the package or component that has it")
+            }
         }
     };
     Some(report)
@@ -335,5 +344,33 @@ mod tests {
             "{HEAD}if(TARGET p::net)\n  add_executable(a a.c)\n  target_link_libraries(a p::net)\nendif()\n"
         );
         assert_eq!(fixed(&RULE, &project, "CMakeLists.txt").1, expected);
+    }
+
+    #[test]
+    fn finds_slips_components_and_names_that_wrappers_pass() {
+        for code in [
+            "target_link_libraries(a PRIVATE pine_cor)",
+            "find_package(OpenMP COMPONENTS C)\ntarget_link_libraries(a OpenMP::OpenMP_CXX)",
+            "function(t n)\nadd_test(NAME t COMMAND $<TARGET_FILE:${n}>)\nendfunction()\nt(tool)",
+            "install(FILES $<TARGET_FILE:tool> DESTINATION bin)",
+            "add_library(i INTERFACE)\nadd_library(j INTERFACE)\ntarget_link_libraries(a j)
+            target_link_libraries(j INTERFACE i)\ntarget_link_libraries(i INTERFACE no::ne)",
+        ] {
+            let head = "project(Pine C)\nadd_library(pine_core c.c)\nadd_executable(a a.c)";
+            assert_marked(&RULE, &format!("{head}\n{code} # here"));
+        }
+    }
+
+    #[test]
+    fn a_components_result_stays_in_its_directory() {
+        let search = "if(NOT OpenMP_C_FOUND)\nfind_package(OpenMP)\nendif()";
+        assert_marked(
+            &RULE,
+            &format!(
+                "add_subdirectory(a)\n{search}\nadd_executable(b b.c)
+                if(OpenMP_C_FOUND)\ntarget_link_libraries(b OpenMP::OpenMP_C)\nendif()
+                #--- a/CMakeLists.txt\n{search}"
+            ),
+        );
     }
 }

@@ -20,11 +20,10 @@ impl Guards {
 
     /// Whether a command may well run only with CMake `needed` or newer.
     pub fn cover(&self, command: CommandEditor, needed: Version) -> bool {
-        let is_guard = |guard: CommandEditor| match least_version(guard) {
-            Some(least) if code::inside(guard).any(|it| it.index == command.index) => {
-                least >= needed
-            }
-            _ => tests_version(guard) || guard.words().any(|word| self.words.contains(&*word)),
+        let holds = |guard: CommandEditor| code::inside(guard).any(|it| it.index == command.index);
+        let is_guard = |guard: CommandEditor| match threshold(guard) {
+            Some((least, from_then_on)) => from_then_on == holds(guard) && least >= needed,
+            None => tests_version(guard) || guard.words().any(|word| self.words.contains(&*word)),
         };
         let leaves_early = |it: CommandEditor| {
             let leaves = it.is("return") || it.is("message") && it.word(0) == "FATAL_ERROR";
@@ -35,19 +34,20 @@ impl Guards {
     }
 }
 
-/// The oldest CMake that passes a test, if that is one plain comparison.
-fn least_version(guard: CommandEditor) -> Option<Version> {
+/// If a test is one plain comparison: the release at which its result changes, and to what.
+fn threshold(guard: CommandEditor) -> Option<(Version, bool)> {
     let words: Vec<_> = guard.words().collect();
-    let words: Vec<&str> = words.iter().map(|it| it.trim_matches(['$', '{', '}'])).collect();
-    match words[..] {
-        ["CMAKE_VERSION", "VERSION_GREATER_EQUAL", version]
-        | ["NOT", "CMAKE_VERSION", "VERSION_LESS", version] => parse_version(version),
-        // This mostly means the next release, as in `VERSION_GREATER 3.12.99`.
-        ["CMAKE_VERSION", "VERSION_GREATER", version] => {
-            parse_version(version).map(|(major, minor)| (major, minor.saturating_add(1)))
-        }
-        _ => None,
-    }
+    let words: Vec<&str> = words.iter().map(|word| code::unreferenced(word)).collect();
+    let negated = words.strip_prefix(&["NOT"]);
+    let ["CMAKE_VERSION", operator, version] = *negated.unwrap_or(&words) else { return None };
+    let (major, minor) = parse_version(version)?;
+    let least = match operator {
+        "VERSION_GREATER_EQUAL" | "VERSION_LESS" => (major, minor),
+        // These mostly mean the next release, as in `VERSION_GREATER 3.12.99`.
+        "VERSION_GREATER" | "VERSION_LESS_EQUAL" => (major, minor.saturating_add(1)),
+        _ => return None,
+    };
+    Some((least, operator.contains("GREATER") == negated.is_none()))
 }
 
 pub fn tests_version(guard: CommandEditor) -> bool {
@@ -90,4 +90,23 @@ fn guard_words(cx: &Context) -> FxHashSet<String> {
     }
     words.retain(|word| !is_operator(word) && code::literal(word).is_some());
     words
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::project::minimum_version::RULE;
+    use crate::testing::findings;
+
+    #[test]
+    fn a_guard_counts_only_on_its_right_side() {
+        for (guard, expected) in [
+            ("if(CMAKE_VERSION VERSION_LESS 3.14)\nelse()", 1),
+            ("if(CMAKE_VERSION VERSION_LESS 3.15)\nelse()", 0),
+            ("if(NOT ${CMAKE_VERSION} VERSION_LESS_EQUAL 3.14)", 0),
+        ] {
+            let project =
+                format!("cmake_minimum_required(VERSION 3.10)\n{guard}\nlist(POP_BACK a)\nendif()");
+            assert_eq!(findings(&RULE, &project).len(), expected, "{guard}");
+        }
+    }
 }

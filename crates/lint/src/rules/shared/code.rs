@@ -36,9 +36,9 @@ pub fn runs_where(cx: &Context, command: CommandEditor) -> Option<Cond> {
     cx.project.reached.iter().find(is_it).map(|reached| reached.when)
 }
 
-/// The command at a site, if it is the project's own to change.
+/// The command at a site. The workspace drops a fix of vendored code unless the user asks for it.
 pub fn editable<'a>(cx: &Context<'a>, site: Site) -> Option<CommandEditor<'a>> {
-    CommandEditor::at(cx.store, site).filter(|_| !cx.is_vendored(site))
+    CommandEditor::at(cx.store, site)
 }
 
 /// The command that last handled a text.
@@ -160,6 +160,11 @@ pub fn literal(text: &str) -> Option<&str> {
     (is_name(text) || text.contains(':') && text.split("::").all(is_name)).then_some(text)
 }
 
+/// The name in a word such as `${name}`, or else the word.
+pub fn unreferenced(word: &str) -> &str {
+    word.strip_prefix("${").and_then(|it| it.strip_suffix('}')).unwrap_or(word)
+}
+
 /// The names of the generator expressions in a text, where they are written out.
 pub fn expression_names(text: &str) -> impl Iterator<Item = &str> {
     text.split('$').skip(1).filter_map(|rest| {
@@ -195,8 +200,8 @@ pub fn is_cache_default(store: &Store, origin: Origin, needle: &str) -> bool {
         .into_iter()
         .filter_map(|step| CommandEditor::at(store, step.site));
     commands.any(|it| {
-        it.is("option")
-            || it.is("set") && it.position("CACHE").is_some() && it.position("FORCE").is_none()
+        let is_forced = || it.words().any(|word| word == "FORCE" || word == "INTERNAL");
+        it.is("option") || it.is("set") && it.position("CACHE").is_some() && !is_forced()
     })
 }
 

@@ -8,9 +8,11 @@ const LONG_WORD: usize = 7;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Slip {
     Case,
-    /// Swapped letters, a separator, a plural, or a letter in a long word.
+    /// A separator or a plural, as two names for one thing have.
+    Form,
+    /// Swapped letters, a letter in a long word, or one that is dropped within a word.
     Likely,
-    /// A letter in a short word, which also tells `WITH_MPI` from `WITH_MPIT`.
+    /// Another letter in a short word, which also tells `WITH_MPI` from `WITH_MPIT`.
     Possible,
 }
 
@@ -32,10 +34,15 @@ pub fn slip(written: &str, meant: &str) -> Option<Slip> {
     match (&left[head..left.len() - tail], &right[head..right.len() - tail]) {
         ([], []) => Some(Slip::Case),
         ([b'_' | b'-'], [] | [b'_' | b'-']) | ([], [b'_' | b'-']) => {
-            (head > 0 && tail > 0).then_some(Slip::Likely)
+            (head > 0 && tail > 0).then_some(Slip::Form)
         }
         _ if word < MIN_WORD => None,
-        ([b's' | b'S'], []) | ([], [b's' | b'S']) if rest_of_word == 1 => Some(Slip::Likely),
+        ([b's' | b'S'], []) | ([], [b's' | b'S']) if rest_of_word == 1 => Some(Slip::Form),
+        // A letter in front makes another word, as in `NDEBUG`.
+        ([_], []) if word == rest_of_word => None,
+        ([], [letter]) if is_letter(&letter) && (2..word).contains(&rest_of_word) => {
+            Some(Slip::Likely)
+        }
         ([letter], []) | ([], [letter]) if is_letter(&letter) => Some(by_length),
         ([a], [b]) if is_letter(&a) && is_letter(&b) => Some(by_length),
         ([a, b], [c, d]) if is_letter(&a) && same(&(a, d)) && same(&(b, c)) => Some(Slip::Likely),
@@ -59,7 +66,9 @@ mod tests {
             ("Foo_X", "FOO_X", Some(Slip::Case)),
             ("my_definitons", "my_definitions", Some(Slip::Likely)),
             ("A::Brien", "A::Brine", Some(Slip::Likely)),
-            ("WITH_TEST", "WITH_TESTS", Some(Slip::Likely)),
+            ("WITH_TEST", "WITH_TESTS", Some(Slip::Form)),
+            ("WITH_CDA", "WITH_CUDA", Some(Slip::Likely)),
+            ("NDEBUG", "DEBUG", None),
             ("WITH_MPIT", "WITH_MPI", Some(Slip::Possible)),
             ("USE_C_FLAGS", "USE_F_FLAGS", None),
             ("HAVE_AVX2", "HAVE_AVX", None),
