@@ -27,7 +27,7 @@ pub enum Installed {
     /// `source` is absolute, and ends in a slash if only its content is installed.
     Directory {
         source: Text,
-        filtered: bool,
+        filter: Filter,
     },
     /// The binary of a target.
     Target(Text),
@@ -42,6 +42,15 @@ pub enum Installed {
     },
     /// The text of `install(CODE)`, or the path of `install(SCRIPT)`.
     Code(Text),
+}
+
+/// Which files of an installed directory are copied.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    /// `FILES_MATCHING`: only those that an expression matches.
+    pub only_matching: bool,
+    /// Each `PATTERN` and `REGEX` as a regular expression for whole paths, and whether it excludes.
+    pub expressions: Vec<(Text, bool)>,
 }
 
 /// The targets that `install(TARGETS ... EXPORT name)` names.
@@ -61,6 +70,21 @@ pub struct Member {
     pub set_origin: Origin,
     /// From `INCLUDES DESTINATION` and installed file sets.
     pub includes: Vec<Item>,
+}
+
+/// What configuring has made at one path.
+#[derive(Clone, Debug)]
+pub struct Made {
+    /// Indices into the build's generated files.
+    pub files: Vec<usize>,
+    /// Where it is a directory.
+    pub directory: Cond,
+}
+
+impl Default for Made {
+    fn default() -> Self {
+        Self { files: Vec::new(), directory: Cond::FALSE }
+    }
 }
 
 /// A file that configuring writes. A path has several if it is written under several conditions.

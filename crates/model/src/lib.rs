@@ -22,6 +22,7 @@ mod target;
 mod text;
 mod translation;
 mod truth;
+mod unions;
 mod usage;
 mod value;
 

@@ -1,8 +1,8 @@
 //! Templates: `configure_file` and the commands that work like it.
 
 use cmakelint_model::{
-    Cond, Content, FileId, INSTALL_PREFIX, Item, Origin, Rendering, Segment, Site, Substitution,
-    Template, Text, Value, below,
+    Cond, Content, INSTALL_PREFIX, Item, Origin, Rendering, Segment, Site, Substitution, Template,
+    Text, Value, below,
 };
 use cmakelint_syntax::references::Namespace;
 use cmakelint_syntax::{Dialect, Span, template};
@@ -33,9 +33,13 @@ fn is_worth_rendering(machine: &Machine, template: Text, output: &str) -> bool {
             .read(machine.store.str(template))
             .is_ok_and(|source| source.bytes.len() <= MAX_NOTE)
     };
-    let name = path::file_name(output);
+    is_package_code(output) || output.ends_with(".txt") && is_short()
+}
+
+/// Whether a file is a listfile or a pkg-config file, going by its name.
+pub fn is_package_code(path: &str) -> bool {
+    let name = path::file_name(path);
     [".cmake", ".pc", "CMakeLists"].iter().any(|part| name.contains(part)) && !name.contains(".h.")
-        || name.ends_with(".txt") && is_short()
 }
 
 pub fn configure_file(machine: &mut Machine, args: &[Item]) {
@@ -53,7 +57,7 @@ fn configure(machine: &mut Machine, input: Item, mut output: Item, mut template:
     {
         template.switches = switches(machine);
     }
-    let path = machine.canonical(machine.absolute(input.text, machine.source_dir()));
+    let path = machine.source_path(input.text);
     let base = machine.binary_dir();
     let target = machine.absolute(output.text, base);
     if machine.str(output).ends_with('/')
@@ -79,12 +83,9 @@ fn configure(machine: &mut Machine, input: Item, mut output: Item, mut template:
         missing = store.and(missing, !when);
         machine.note_file(input, path);
         machine.under(when, |machine| {
-            let content = match &template {
-                None => Content::Copy(path),
-                Some(template) if !is_skipped => render_file(machine, located, template.clone())
-                    .map_or(Content::Opaque, Content::Text),
-                Some(_) => Content::Opaque,
-            };
+            let Some(template) = &template else { return machine.copy_file(path, output, base) };
+            let rendering = (!is_skipped).then(|| render_file(machine, located, template.clone()));
+            let content = rendering.flatten().map_or(Content::Opaque, Content::Text);
             machine.generate(output, base, content);
         });
     }
@@ -123,33 +124,34 @@ fn render_file(
     located: Located,
     mut template: Template,
 ) -> Option<Rendering> {
-    let store = machine.store;
-    let segments = match (located, machine.content(located).map(|file| &file.content)) {
-        (Located::Disk(path), _) => {
-            let file: FileId = machine
-                .disk
-                .open(path, Dialect::Template)
-                .map_err(|error| machine.refused_file(path, &error))
-                .ok()?;
-            template.file = Some(file);
-            let bytes = &store.file(file).source.bytes;
-            // Bytes that are not UTF-8 keep their places, so that offsets stay right.
-            let text: String = bytes
-                .utf8_chunks()
-                .map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len()))
-                .collect();
-            let site = Some(Site { file, span: Span::new(0, bytes.len()) });
-            vec![Segment {
-                text: machine.computed(&without_holes(text.into())),
-                site,
-                verbatim: true,
-                origin: Origin::NONE,
-            }]
-        }
-        (_, Some(Content::Text(rendering))) => rendering.segments.clone(),
-        _ => return None,
-    };
+    let segments = text_of(machine, located)?.segments;
+    if let Located::Disk(_) = located {
+        template.file = segments[0].site.map(|site| site.file);
+    }
     Some(render(machine, &segments, template))
+}
+
+/// A file's text, as the input of a command that writes another.
+pub fn text_of(machine: &mut Machine, located: Located) -> Option<Rendering> {
+    let Located::Disk(path) = located else {
+        let Content::Text(rendering) = &machine.content(located)?.content else { return None };
+        return Some(rendering.clone());
+    };
+    let opened = machine.disk.open(path, Dialect::Template);
+    let file = opened.map_err(|error| machine.refused_file(path, &error)).ok()?;
+    let bytes = &machine.store.file(file).source.bytes;
+    // Bytes that are not UTF-8 keep their places, so that offsets stay right.
+    let text: String = bytes
+        .utf8_chunks()
+        .map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len()))
+        .collect();
+    let segment = Segment {
+        text: machine.computed(&without_holes(text.into())),
+        site: Some(Site { file, span: Span::new(0, bytes.len()) }),
+        verbatim: true,
+        origin: Origin::NONE,
+    };
+    Some(Rendering { segments: vec![segment], template: None })
 }
 
 pub fn render(machine: &mut Machine, input: &[Segment], mut template: Template) -> Rendering {

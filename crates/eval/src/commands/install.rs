@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use cmakelint_model::{
-    BUILD_ROOT, Cond, Content, ExportSet, INSTALL_DIRS, Install, Installed, Item, Kind, Member,
-    Origin, Store, Text, View, below,
+    BUILD_ROOT, Cond, Content, ExportSet, Filter, INSTALL_DIRS, Install, Installed, Item, Kind,
+    Member, Origin, Store, Text, View, below,
 };
 
 use super::usage::file_set_suffix;
@@ -71,7 +71,7 @@ pub fn install(machine: &mut Machine, args: &[Item]) {
         });
     }
     let keyed = machine.keyed(&args[1..], &OPTIONS);
-    let optional = !keyed.lacks("OPTIONAL");
+
     let mut destinations = keyed.one("DESTINATION");
     for kind in keyed.one("TYPE") {
         let name = if machine.str(kind) == "DATA" { "DATAROOT" } else { machine.str(kind) };
@@ -99,19 +99,56 @@ pub fn install(machine: &mut Machine, args: &[Item]) {
                 .under(lacking, |machine| machine.refuse("`install()` is given no destination")),
         }
     }
+    let filter = filter(store, args);
     machine.each(destinations, |machine, destination| {
-        install_to(machine, form, &keyed, destination, optional)
+        install_to(machine, form, &keyed, destination, &filter)
     });
 }
 
-fn install_to(machine: &mut Machine, form: &str, keyed: &Keyed, destination: Item, optional: bool) {
-    let store = machine.store;
+/// The filter of `install(DIRECTORY)`. One that depends on the settings lets every file through.
+fn filter(store: &Store, args: &[Item]) -> Filter {
+    let mut filter = Filter::default();
+    for (before, arg) in args.iter().zip(&args[1..]) {
+        let word = store.str(arg.text);
+        match (store.str(before.text), word) {
+            ("PATTERN" | "REGEX", _) if !arg.when.is_true() || !store.is_known(arg.text) => {
+                return Filter::default();
+            }
+            ("PATTERN", _) => filter.expressions.push((store.text(&expression(word)), false)),
+            ("REGEX", _) => filter.expressions.push((arg.text, false)),
+            (_, "EXCLUDE") => filter.expressions.last_mut().into_iter().for_each(|it| it.1 = true),
+            (_, "FILES_MATCHING") => filter.only_matching = true,
+            _ => {}
+        }
+    }
+    filter
+}
+
+/// The regular expression for paths that end in a globbing pattern.
+fn expression(pattern: &str) -> String {
+    let part = |character| match character {
+        '*' => "[^/]*".into(),
+        '?' => "[^/]".into(),
+        '.' | '+' | '(' | ')' | '|' | '$' => format!("\\{character}"),
+        _ => character.to_string(),
+    };
+    format!("/{}$", pattern.chars().map(part).collect::<String>().replace("[!", "[^"))
+}
+
+fn install_to(
+    machine: &mut Machine,
+    form: &str,
+    keyed: &Keyed,
+    destination: Item,
+    filter: &Filter,
+) {
+    let (store, optional) = (machine.store, !keyed.lacks("OPTIONAL"));
     let nothing = machine.item("");
     if form == "DIRECTORY" && keyed.values("").next().is_none() {
         // Without a source, it only makes the destination.
         let empty = Installed::Directory {
             source: store.text(&format!("{BUILD_ROOT}/empty/")),
-            filtered: false,
+            filter: Filter::default(),
         };
         record(machine, empty, nothing, destination, optional);
     }
@@ -139,13 +176,7 @@ fn install_to(machine: &mut Machine, form: &str, keyed: &Keyed, destination: Ite
                 let slash = if store.str(written.text).ends_with(['/', '.']) { "/" } else { "" };
                 let source =
                     store.text(&format!("{}{slash}", store.str(source).trim_end_matches('/')));
-                add(
-                    Installed::Directory {
-                        source,
-                        filtered: !keyed.lacks("PATTERN") || !keyed.lacks("REGEX"),
-                    },
-                    Cond::TRUE,
-                );
+                add(Installed::Directory { source, filter: filter.clone() }, Cond::TRUE);
             }
             "EXPORT" => {
                 for file in keyed.one_or(
@@ -388,8 +419,21 @@ fn install_headers(
 }
 
 pub fn export(machine: &mut Machine, args: &[Item]) {
-    let keyed =
-        machine.keyed(args, &["EXPORT", "TARGETS", "PACKAGE", "NAMESPACE", "FILE", "APPEND"]);
+    let keyed = machine.keyed(
+        args,
+        &[
+            "EXPORT",
+            "TARGETS",
+            "PACKAGE",
+            "NAMESPACE",
+            "FILE",
+            "APPEND",
+            "ANDROID_MK",
+            "CXX_MODULES_DIRECTORY",
+            "EXPORT_LINK_INTERFACE_LIBRARIES",
+        ],
+    );
+    machine.each(keyed.values("TARGETS"), |machine, name| machine.each_target(name, |_, _| {}));
     let default = keyed
         .values("EXPORT")
         .next()

@@ -1,6 +1,6 @@
 //! `target_link_libraries`.
 
-use cmakelint_model::{Cond, Hole, Item, Kind, Origin, ProblemKind};
+use cmakelint_model::{Cond, Hole, Item, Kind, Origin, ProblemKind, Subject};
 
 use crate::language::States;
 use crate::machine::Machine;
@@ -50,9 +50,11 @@ pub fn target_link_libraries(machine: &mut Machine, args: &[Item]) {
     }
     let old_keywords =
         args.iter().any(|&arg| matches!(machine.str(arg), "LINK_PUBLIC" | "LINK_PRIVATE"));
-    let own = links
-        .iter()
-        .filter(|link| matches!(link.mode, Mode::Public | Mode::Private) && !old_keywords);
+    let own = links.iter().filter(|link| match link.mode {
+        Mode::Public | Mode::Private => !old_keywords,
+        Mode::Plain => machine.store.is_known(link.item.text),
+        Mode::Interface | Mode::OldInterface => false,
+    });
     machine.each_changed_target(
         args[0],
         machine.store.logic.any(own.map(|link| link.item.when)),
@@ -125,10 +127,13 @@ fn check_signature(machine: &mut Machine, index: usize, links: &[Link]) {
         let of_side = links
             .iter()
             .filter(|link| link.mode != Mode::OldInterface && (link.mode == Mode::Plain) == plain);
-        // An opaque item may be a keyword, or nothing.
-        let used = store
-            .logic
-            .any(of_side.filter(|link| store.is_known(link.item.text)).map(|link| link.item.when));
+        // An opaque item may be a keyword, or nothing, unless it is a file that a search found.
+        let is_library = |link: &&Link| {
+            let text = link.item.text;
+            !text.has_pieces()
+                && store.opaques(text).all(|it| matches!(it.subject, Subject::Found(_)))
+        };
+        let used = store.logic.any(of_side.filter(is_library).map(|link| link.item.when));
         if !used.is_false() {
             let (elsewhere, other) = before[1 - side];
             machine.problem(

@@ -34,27 +34,9 @@ impl Machine<'_> {
         self.text(&normal)
     }
 
-    pub fn generate(&mut self, name: Item, base: Text, content: Content) {
-        let (store, now) = (self.store, self.now);
-        let path = self.canonical(self.absolute(name.text, base));
-        self.remove_generated(path);
-        self.generated.entry(path).or_default().push(self.build.generated.len());
-        self.build.generated.push(Generated {
-            path,
-            when: now,
-            origin: store.join_origins(name.origin, Default::default()),
-            content,
-        });
-    }
-
-    pub fn remove_generated(&mut self, path: Text) {
-        let (store, now, all) = (self.store, self.now, &mut self.build.generated);
-        if let Some(versions) = self.generated.get_mut(&path) {
-            versions.retain(|&index| {
-                all[index].when = store.and(all[index].when, !now);
-                !all[index].when.is_false()
-            });
-        }
+    /// The canonical form of a path that is relative to the current source directory, or absolute.
+    pub fn source_path(&self, path: Text) -> Text {
+        self.canonical(self.absolute(path, self.source_dir()))
     }
 
     pub fn content(&self, located: Located) -> Option<&Generated> {
@@ -87,7 +69,10 @@ impl Machine<'_> {
     ) {
         let store = self.store;
         let producer = self.producer.filter(|_| shipped);
-        let versions = producer.map_or(&self.generated, |producer| &producer.generated).get(&path);
+        let versions = match producer {
+            Some(producer) => producer.generated.get(&path),
+            None => self.made.get(&path).map(|made| &made.files),
+        };
         for &index in versions.into_iter().flatten() {
             let located = if shipped { Located::Shipped(index) } else { Located::Written(index) };
             let Some(file) = self.content(located) else { continue };
@@ -140,12 +125,12 @@ impl Machine<'_> {
                 _ => store.and(set, self.ask_file_system(path, true)),
             };
         }
-        let path = self.canonical(self.absolute(path, self.source_dir()));
+        let path = self.source_path(path);
         let string = store.str(path);
         let is_file = store.logic.any(self.locate(path).into_iter().map(|(when, _)| when));
         let is_file = if wanted == Some(FileKind::Directory) { Cond::FALSE } else { is_file };
-        let made = self.made_directories.get(&path).filter(|_| wanted != Some(FileKind::File));
-        let made = made.copied().unwrap_or(Cond::FALSE);
+        let made = self.made.get(&path).filter(|_| wanted != Some(FileKind::File));
+        let made = made.map_or(Cond::FALSE, |made| made.directory);
         let is_there = match self.producer.filter(|producer| producer.is_virtual()) {
             _ if is_file.is_true() || string.starts_with(CMAKE_ROOT) => Cond::TRUE,
             Some(producer) if string.starts_with(PACKAGE_ROOT) => {

@@ -330,7 +330,7 @@ impl<'a> Machine<'a> {
         let store = self.store;
         let mut names = request.keyed.all("NAMES");
         names.extend(names.is_empty().then_some(request.name));
-        let start = store.str(self.canonical(self.absolute(root.text, self.source_dir())));
+        let start = store.str(self.source_path(root.text));
         let mut paths = Vec::new();
         for name in names.into_iter().map(|name| self.str(name)) {
             let children =

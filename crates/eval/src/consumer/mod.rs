@@ -8,8 +8,9 @@ use std::collections::BTreeSet;
 
 use cmakelint_knowledge::is_searched_directory;
 use cmakelint_model::{
-    Answer, Build, CONSUMER_ROOT, Cond, Gap, GapKind, InstalledFile, Item, Origin, Own,
-    PACKAGE_ROOT, Package, ProblemKind, Provenance, Scope, Store, Subject, Test, Text, below,
+    Answer, Build, CONSUMER_ROOT, Cond, Content, Gap, GapKind, Generated, InstalledFile, Item,
+    Origin, Own, PACKAGE_ROOT, Package, ProblemKind, Provenance, Scope, Store, Subject, Test, Text,
+    below,
 };
 
 use rustc_hash::FxHashSet;
@@ -157,6 +158,7 @@ impl<'a> Consumers<'a> {
         let mut first = self.machine(config);
         let mut found = Cond::FALSE;
         first.in_consumer_directory("", |machine| {
+            ask_version(machine, name, config);
             found = search(machine, name, config, &components)
         });
         let is_cut_short = first.halted;
@@ -231,19 +233,55 @@ impl<'a> Consumers<'a> {
         machine.policies.set_version(
             minimum.map_or(CONSUMER_POLICIES, |version| version.minimum.max(CONSUMER_POLICIES)),
         );
-        machine.build.languages =
-            ["C", "CXX"].map(|language| (self.store.text(language), Cond::TRUE)).to_vec();
+        let store = self.store;
+        let usual = ["C", "CXX"].map(|language| (store.text(language), Cond::TRUE));
+        let others = ["CUDA", "HIP", "Fortran"].map(|language| {
+            let subject = Subject::Consumer(store.text(&format!("language {language}")));
+            (store.text(language), store.test(subject, Test::True { default: false }))
+        });
+        machine.build.languages = [&usual[..], &others].concat();
         machine
     }
+}
+
+/// Runs a version file that was written by hand, as a search without a version does.
+fn ask_version(machine: &mut Machine, name: Text, config: &InstalledFile) {
+    let store = machine.store;
+    let stem = store.str(config.path).trim_end_matches(".cmake");
+    for end in ["Version", "-version"] {
+        let path = store.text(&format!("{stem}{end}.cmake"));
+        for (when, located) in machine.locate(path) {
+            let is_readable = |file: &Generated| matches!(&file.content, Content::Text(it) if it.segments.iter().all(|it| !it.text.has_opaques()));
+            if !machine.content(located).is_none_or(is_readable) {
+                continue;
+            }
+            let run = |machine: &mut Machine| {
+                machine.set_text("PACKAGE_FIND_NAME", store.str(name));
+                machine.set_text("PACKAGE_FIND_VERSION", "");
+                machine.set_text("PACKAGE_FIND_VERSION_RANGE", "");
+                for part in ["MAJOR", "MINOR", "PATCH", "TWEAK", "COUNT"] {
+                    machine.set_text(&format!("PACKAGE_FIND_VERSION_{part}"), "0");
+                }
+                machine.run_file(Item::new(path, origin_of(machine, config)), located);
+            };
+            // It has a scope of its own, so what is not seen of it hides nothing of the config.
+            let blind = machine.build.blind;
+            machine.under(when, |machine| machine.in_consumer_directory("/version", run));
+            machine.build.blind = blind;
+        }
+    }
+}
+
+/// That of the rule that installs a config.
+fn origin_of(machine: &Machine, config: &InstalledFile) -> Origin {
+    let rule = config.install.zip(machine.producer);
+    rule.map_or(Origin::NONE, |(index, producer)| producer.build.installs[index].origin)
 }
 
 /// Returns where the package is found.
 fn search(machine: &mut Machine, name: Text, config: &InstalledFile, components: &[Item]) -> Cond {
     let store = machine.store;
-    let origin = config
-        .install
-        .zip(machine.producer)
-        .map_or(Origin::NONE, |(index, producer)| producer.build.installs[index].origin);
+    let origin = origin_of(machine, config);
     let keyed =
         machine.keyed(&[&[machine.item("COMPONENTS")], components].concat(), &["COMPONENTS"]);
     let (mut found, mut unread) = (Cond::FALSE, Cond::TRUE);

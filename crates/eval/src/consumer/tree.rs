@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::disk::Disk;
 use crate::plain::path;
+use crate::plain::regex::Regex;
 
 /// How deep an installed directory is searched for package files.
 const MAX_DEPTH: usize = 4;
@@ -54,6 +55,21 @@ fn directory_copy<'s>(store: &'s Store, install: &Install) -> Option<(&'s str, S
     Some((source.trim_end_matches('/'), path::absolute(name, &destination(store, install))))
 }
 
+/// Whether the filter of an installed directory lets a file of it through.
+fn is_copied(store: &Store, install: &Install, path: &str) -> bool {
+    let Installed::Directory { source, filter } = &install.what else { return false };
+    let inside = || ancestors(path).take_while(|it| it.len() > store.str(*source).len());
+    let mut is_wanted = !filter.only_matching;
+    for &(expression, excludes) in &filter.expressions {
+        let Ok(regex) = Regex::new(store.str(expression)) else { return true };
+        if excludes && inside().any(|it| regex.is_match(it)) {
+            return false;
+        }
+        is_wanted |= regex.is_match(path);
+    }
+    is_wanted
+}
+
 pub fn installed_files(store: &Store, disk: &Disk, build: &Build) -> Vec<InstalledFile> {
     if let Scope::Prefix(prefix) = disk.scope {
         let path = |file| store.text(&disk.scope.model_path(file));
@@ -87,17 +103,21 @@ pub fn installed_files(store: &Store, disk: &Disk, build: &Build) -> Vec<Install
             _ => {}
         }
         if let Some((source, target)) = directory_copy(store, install) {
+            let mut add = |name: &str, when| {
+                let path = format!("{source}/{name}");
+                if is_copied(store, install, &path) {
+                    add(&target, name, &path, when);
+                }
+            };
             for file in &build.generated {
                 if let Some(name) =
                     below(store.str(file.path), source).filter(|name| is_package_file(name))
                 {
-                    add(&target, name, store.str(file.path), file.when);
+                    add(name, file.when);
                 }
             }
             if [source, &target].iter().any(|path| path.to_ascii_lowercase().contains("cmake")) {
-                package_files_below(disk, source, "", &mut |name| {
-                    add(&target, name, &format!("{source}/{name}"), Cond::TRUE)
-                });
+                package_files_below(disk, source, "", &mut |name| add(name, Cond::TRUE));
             }
         }
     }
@@ -200,7 +220,10 @@ impl<'a> Producer<'a> {
     fn copied(&self, store: &Store, path: &str) -> impl Iterator<Item = (Cond, String)> {
         self.build.installs.iter().filter_map(move |install| {
             let (source, target) = directory_copy(store, install)?;
-            Some((install.when, path::absolute(below(path, &target)?, source)))
+            let source = path::absolute(below(path, &target)?, source);
+            // A directory is made even if no file in it is wanted.
+            let is_there = !is_package_file(path) || is_copied(store, install, &source);
+            is_there.then_some((install.when, source))
         })
     }
 

@@ -7,8 +7,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use cmakelint_model::{
-    Build, CallId, Cond, DirectoryId, Gap, Item, Opaque, Origin, Site, SiteId, Store, Subject,
-    Symbols, Text, Value, Values,
+    Build, CallId, Cond, DirectoryId, Gap, Item, Made, Opaque, Origin, Site, SiteId, Store,
+    Subject, Symbols, Text, Value, Values,
 };
 use rustc_hash::FxHashMap;
 
@@ -110,10 +110,8 @@ pub struct Machine<'a> {
     pub problem_counts: FxHashMap<SiteId, usize>,
     /// Whether a program has run that may have written into the build tree.
     pub build_tree_is_open: bool,
-    /// Where `file(MAKE_DIRECTORY)` has made each directory.
-    pub made_directories: FxHashMap<Text, Cond>,
-    /// By a path, the indices of what was written there.
-    pub generated: FxHashMap<Text, Vec<usize>>,
+    /// The files and directories that this run has made, by path.
+    pub made: FxHashMap<Text, Made>,
     /// Where each file has passed its `include_guard`.
     pub guards: FxHashMap<(Text, Option<DirectoryId>), Cond>,
     pub deferred: Vec<Deferred>,
@@ -173,8 +171,7 @@ impl<'a> Machine<'a> {
             open_entries: usize::MAX,
             problem_counts: FxHashMap::default(),
             build_tree_is_open: false,
-            made_directories: FxHashMap::default(),
-            generated: FxHashMap::default(),
+            made: FxHashMap::default(),
             guards: FxHashMap::default(),
             deferred: Vec::new(),
             linking: FxHashMap::default(),

@@ -1,6 +1,7 @@
 //! What the evaluator makes of whole projects.
 
 mod consumers;
+mod files;
 mod limits;
 mod projects;
 mod settings;

@@ -2,11 +2,11 @@
 
 use cmakelint_model::path::{file_name, parent};
 use cmakelint_model::{
-    Build, Cond, FileId, InstalledFile, Item, Package, Problem, ProblemKind, Project, Rendering,
-    Search, Site, Substitution, Target, Template, Value,
+    Build, Cond, FileId, Hole, InstalledFile, Item, Package, Problem, ProblemKind, Project,
+    Rendering, Search, Site, Substitution, Target, Template, Text, Value,
 };
 
-use super::installs::{claim, renderings, rule_of};
+use super::installs::{claim, originals, renderings, rule_of};
 use crate::{Context, Report};
 
 #[derive(Clone, Copy)]
@@ -94,7 +94,9 @@ impl<'a> Consumer<'a> {
     pub fn sources(self, cx: &Context<'a>) -> Vec<FileId> {
         let files = self.files(cx);
         let templates = files.iter().flat_map(|file| Configured::of(cx, file));
-        let is_copied = |path| files.iter().any(|file| file.source == path || file.path == path);
+        let paths: Vec<Text> =
+            files.iter().flat_map(|it| originals(cx, it).chain([it.path])).collect();
+        let is_copied = |path| paths.contains(&path);
         let copied = cx.store.files().filter(|(_, read)| is_copied(read.model_path));
         templates.filter_map(|it| it.template.file).chain(copied.map(|(id, _)| id)).collect()
     }
@@ -121,6 +123,21 @@ impl<'a> Consumer<'a> {
     ) -> impl Iterator<Item = (&'a str, &'a Value)> + use<'a> {
         let (store, top) = (cx.store, self.run.directories.first());
         top.into_iter().flat_map(|top| top.variables.iter()).map(|(name, it)| (store.str(name), it))
+    }
+
+    /// The include directories that it gives to all of the consumer's directory.
+    pub fn directory_includes(self, cx: &Context) -> &'a [Item] {
+        let top = self.run.directories.first();
+        let value = top.and_then(|top| top.properties.get(cx.store.text("INCLUDE_DIRECTORIES")));
+        value.map_or(&[], Value::items)
+    }
+
+    /// Whether it sets variables whose names are not known, as a dump of the producer's does.
+    pub fn sets_unknown_variables(self, cx: &Context) -> bool {
+        self.run
+            .assigned
+            .keys()
+            .any(|&name| matches!(cx.store.sole_hole(name), Some(Hole::Opaque(_))))
     }
 
     /// Marks a report about it as one for this project, unless the package is a vendored one's.

@@ -4,6 +4,8 @@ use cmakelint_model::{
     Cond, Entry, Install, Installed, Kind, Member, Provenance, Target, Text, View,
 };
 
+use rustc_hash::FxHashMap;
+
 use super::consumer::consumers;
 use super::installs::{claim, export_rules};
 use super::prefix::of;
@@ -11,6 +13,8 @@ use crate::{Context, Report};
 
 pub const INCLUDES: &str = "INTERFACE_INCLUDE_DIRECTORIES";
 pub const LINKS: &str = "INTERFACE_LINK_LIBRARIES";
+/// A configuration's name may follow.
+pub const OLD_LINKS: &str = "IMPORTED_LINK_INTERFACE_LIBRARIES";
 pub const OPTIONS: &str = "INTERFACE_COMPILE_OPTIONS";
 
 /// The properties of an export that can hold paths, with what a message calls them.
@@ -74,6 +78,15 @@ pub fn is_not_found(cx: &Context, entry: &Entry) -> bool {
     cx.store.str(entry.text).contains("-NOTFOUND")
 }
 
+/// The target that an entry reads from, as `$<TARGET_PROPERTY:oak,TYPE>` does.
+pub fn referenced(cx: &Context, entry: Entry) -> Option<Entry> {
+    let text = cx.store.str(entry.text);
+    let of_property = || Some(text.split_once("$<TARGET_PROPERTY:")?.1.split_once(',')?.0);
+    let of_objects = || Some(text.split_once("$<TARGET_OBJECTS:")?.1.split_once('>')?.0);
+    let name = of_property().or_else(of_objects).filter(|it| !it.contains(['$', '>']))?;
+    Some(Entry { text: cx.store.text(name), ..entry })
+}
+
 impl Exported<'_> {
     /// Marks a report about it as one for this project, unless a vendored one exports it.
     pub fn claim(self, cx: &Context, report: Report) -> Report {
@@ -83,7 +96,40 @@ impl Exported<'_> {
     /// Where consumers can link it, and so get its interface.
     pub fn linkable(self, cx: &Context) -> Cond {
         let sealed = [Kind::Executable, Kind::Module].map(|kind| self.target.is(cx.store, kind));
-        cx.store.and(self.when, !cx.store.logic.any(sealed))
+        cx.store.logic.all([self.when, !cx.store.logic.any(sealed), !self.is_absorbed(cx)])
+    }
+
+    /// Where it is an object library that has gone into other targets, and that no export names.
+    /// It is exported only for the builds that do name it.
+    pub fn is_absorbed(self, cx: &Context) -> Cond {
+        struct Absorbed(FxHashMap<Text, Cond>);
+        let store = cx.store;
+        let is_object = self.target.is(store, Kind::Object);
+        if is_object.is_false() {
+            return is_object;
+        }
+        let absorbed = cx.shared(|| {
+            let (mut linked, mut named) = (FxHashMap::default(), FxHashMap::default());
+            for user in &cx.project.targets {
+                for (map, property, view) in [
+                    (&mut linked, "LINK_LIBRARIES", View::Build),
+                    (&mut named, LINKS, View::Install),
+                ] {
+                    for entry in store.entries(user.property(store, property), view) {
+                        for (target, _) in
+                            cx.project.resolve(entry.text).filter(|_| user.is_library())
+                        {
+                            store.widen(map, target.name, store.and(user.when, entry.when));
+                        }
+                    }
+                }
+            }
+            for (name, when) in &mut linked {
+                *when = store.and(*when, !named.get(name).copied().unwrap_or(Cond::FALSE));
+            }
+            Absorbed(linked)
+        });
+        store.and(is_object, absorbed.0.get(&self.target.name).copied().unwrap_or(Cond::FALSE))
     }
 
     /// A property of its installed interface. The conditions include the target's own.

@@ -22,7 +22,9 @@ impl<'a> FoundPath<'a> {
     /// The first in a text. The variables of a package that may hold targets or bare names are not paths.
     pub fn of(cx: &Context<'a>, text: Text) -> Option<Self> {
         let store = cx.store;
-        let mut opaques = store.opaques(text).filter(|it| it.derivation.is_empty());
+        let mut opaques = store
+            .opaques(text)
+            .filter(|it| it.derivation.is_empty() || matches!(it.subject, Subject::Found(_)));
         let subject = opaques.find(|it| store.is_found_path(it.subject))?.subject;
         let variable = store.str(subject.variable()?);
         let Subject::PackageVariable { package, .. } = subject else {

@@ -13,7 +13,7 @@ const MAX_SWITCHES: usize = 3;
 const MAX_ASKED: usize = 12;
 
 /// Where `when` holds for some consumer or use: what is left is the producer's doing.
-fn for_producer(cx: &Context, when: Cond) -> Cond {
+pub fn for_producer(cx: &Context, when: Cond) -> Cond {
     cx.store.logic.exists(when, &|atom| {
         cx.store.input(atom).is_some_and(|input| {
             matches!(input.about.subject, Subject::Consumer(_) | Subject::Usage(_))

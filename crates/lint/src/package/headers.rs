@@ -1,9 +1,10 @@
 //! The headers that a project installs, and the include directories that they need.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use cmakelint_knowledge::is_header;
-use cmakelint_model::path::{ancestors, file_name, join, normalize};
+use cmakelint_model::path::{ancestors, file_name, join, normalize, parent};
 use cmakelint_model::{Cond, Entry, FileKind, Install, Installed, View, below};
 use rustc_hash::FxHashMap;
 
@@ -33,7 +34,11 @@ pub fn headers<'a>(cx: &Context<'a>, roots: &[&str]) -> Vec<Header<'a>> {
             continue;
         }
         match install.what {
-            Installed::File { source, name } if is_header(store.str(name)) => {
+            // One that is given another name is not meant to be included by its own.
+            Installed::File { source, name }
+                if is_header(store.str(name))
+                    && store.str(source).ends_with(file_name(store.str(name))) =>
+            {
                 let installed = normalize(&join(&destination, store.str(name)));
                 all.push(Header { install, source: normalize(store.str(source)), installed });
             }
@@ -110,8 +115,7 @@ pub fn installed_roots(cx: &Context, targets: &[Exported]) -> FxHashMap<Option<S
         let is_foreign =
             cx.store.str(entry.text).starts_with('/') || FoundPath::of(cx, entry.text).is_some();
         if path.is_some() || !is_foreign {
-            let when = roots.entry(path).or_insert(Cond::FALSE);
-            *when = cx.store.or(*when, entry.when);
+            cx.store.widen(&mut roots, path, entry.when);
         }
     }
     roots
@@ -134,6 +138,75 @@ impl Header<'_> {
     }
 }
 
+/// The directories of the prefix that the install rules make.
+pub struct InstalledDirectories {
+    made: FxHashMap<String, Cond>,
+    /// Where any might be made.
+    unknown: Cond,
+}
+
+impl InstalledDirectories {
+    pub fn of(cx: &Context) -> Rc<Self> {
+        cx.shared(|| {
+            let (store, mut made, mut unknown) = (cx.store, FxHashMap::default(), cx.project.blind);
+            for install in &cx.project.installs {
+                let destination = match (&install.what, in_prefix(store, install.destination)) {
+                    (Installed::Code(_), _) | (_, None) => {
+                        unknown = store.or(unknown, install.when);
+                        continue;
+                    }
+                    // A file set's headers keep their directories.
+                    (&Installed::File { name, .. }, Some(path)) => {
+                        normalize(parent(&join(&path, store.str(name))))
+                    }
+                    (_, Some(path)) => path,
+                };
+                for directory in ancestors(&destination) {
+                    store.widen(&mut made, directory.to_owned(), install.when);
+                }
+            }
+            Self { made, unknown }
+        })
+    }
+
+    /// Where a rule makes a directory, given relative to the prefix.
+    pub fn has(&self, cx: &Context, directory: &str) -> Cond {
+        let made = self.made.get(directory).copied().unwrap_or(Cond::FALSE);
+        if made.is_true() { made } else { cx.store.or(made, copied(cx, directory)) }
+    }
+
+    pub fn may_have(&self, cx: &Context, directory: &str) -> Cond {
+        cx.store.or(self.has(cx, directory), self.unknown)
+    }
+}
+
+/// Where a directory of the prefix may be part of one that is copied whole.
+fn copied(cx: &Context, directory: &str) -> Cond {
+    let store = cx.store;
+    let holds = |install: &Install| {
+        let Installed::Directory { source, .. } = install.what else { return None };
+        let root = join(&in_prefix(store, install.destination)?, file_name(store.str(source)));
+        let inner = if root.is_empty() { directory } else { below(directory, &root)? };
+        let real = cx.model.scope.real_path(&join(store.str(source), inner));
+        let may_exist = real.is_none_or(|path| cx.files.kind(&path).is_some());
+        (may_exist || !store.is_known(source)).then_some(install.when)
+    };
+    store.logic.any(cx.project.installs.iter().filter_map(holds))
+}
+
+/// The names that a file of the project includes.
+pub fn included_names(cx: &Context, path: &str) -> Vec<String> {
+    let name = |line: &str| {
+        let directive =
+            line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
+        directive.split(['<', '>', '"']).nth(1).map(str::to_owned)
+    };
+    let source = cx.model.scope.real_path(path).and_then(|path| cx.files.read(&path).ok());
+    source.map_or(Vec::new(), |it| {
+        String::from_utf8_lossy(&it.bytes).lines().filter_map(name).collect()
+    })
+}
+
 /// Whether an installed header includes one that neither the project nor the system has.
 pub fn need_foreign_headers(cx: &Context) -> bool {
     struct Needed(bool);
@@ -145,10 +218,7 @@ fn include_foreign_header(cx: &Context) -> bool {
         pthread setjmp signal stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib string \
         time unistd wchar wctype windows";
     let own = headers(cx, &[]);
-    let is_foreign = |line: &str| {
-        let directive =
-            line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
-        let name = directive.split(['<', '>', '"']).nth(1)?;
+    let is_foreign = |name: &str| {
         let stem = name.rsplit_once('.')?.0;
         let is_own = |header: &Header| {
             let mut directories = ancestors(&header.source).skip(1);
@@ -163,10 +233,6 @@ fn include_foreign_header(cx: &Context) -> bool {
         )
     };
     own.iter()
-        .filter_map(|header| cx.files.read(&cx.model.scope.real_path(&header.source)?).ok())
-        .any(|source| {
-            String::from_utf8_lossy(&source.bytes)
-                .lines()
-                .any(|line| is_foreign(line) == Some(true))
-        })
+        .flat_map(|header| included_names(cx, &header.source))
+        .any(|name| is_foreign(&name) == Some(true))
 }

@@ -3,6 +3,7 @@
 use cmakelint_edit::Edit;
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::snippets::{self, Place, Script};
+use cmakelint_model::path::absolute;
 use cmakelint_model::{
     Cond, Content, Generated, Install, Installed, InstalledFile, Rendering, Text,
 };
@@ -46,13 +47,21 @@ pub fn generated<'a>(
     last.into_iter().map(|index| &all[index])
 }
 
-/// The texts that configuring gives an installed file, each with where it is that text.
-pub fn renderings<'a>(cx: &Context<'a>, file: &InstalledFile) -> Vec<(&'a Rendering, Cond)> {
+/// The file that a rule installs, and those that it is a copy of.
+pub fn originals<'a>(
+    cx: &Context<'a>,
+    file: &InstalledFile,
+) -> impl Iterator<Item = Text> + use<'a> {
     let copied = generated(cx, file.source).filter_map(|generated| match generated.content {
         Content::Copy(original) => Some(original),
         _ => None,
     });
-    let all = copied.chain([file.source]).flat_map(|path| generated(cx, path));
+    copied.chain([file.source])
+}
+
+/// The texts that configuring gives an installed file, each with where it is that text.
+pub fn renderings<'a>(cx: &Context<'a>, file: &InstalledFile) -> Vec<(&'a Rendering, Cond)> {
+    let all = originals(cx, file).flat_map(|path| generated(cx, path));
     all.filter_map(|generated| match &generated.content {
         Content::Text(rendering) => Some((rendering, cx.store.and(generated.when, file.when))),
         _ => None,
@@ -71,9 +80,16 @@ pub fn may_be_scripted(cx: &Context, name: &str) -> Cond {
     let store = cx.store;
     let may_write = |install: &&Install| match install.what {
         Installed::Code(code) => {
-            !store.is_known(code)
-                || store.str(code).contains(name)
-                || store.str(code).ends_with(".cmake")
+            let script = store.str(code).ends_with(".cmake").then(|| {
+                let base = store.str(cx.project.directory(install.directory).source);
+                cx.files.read(&cx.model.scope.real_path(&absolute(store.str(code), base))?).ok()
+            });
+            match script {
+                Some(script) => {
+                    script.is_none_or(|it| String::from_utf8_lossy(&it.bytes).contains(".cmake"))
+                }
+                None => !store.is_known(code) || store.str(code).contains(name),
+            }
         }
         _ => false,
     };

@@ -4,16 +4,16 @@ use std::mem::discriminant;
 
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
-    Cond, Entry, Kind, ProblemKind, Provenance, Search, Searcher, Target, Text, View,
+    Cond, Entry, Item, Kind, ProblemKind, Provenance, Search, Searcher, Target, Text, View,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::consumer::{Consumer, consumers};
-use super::exported::{Exported, LINKS, exported};
+use super::exported::{Exported, LINKS, OLD_LINKS, exported, referenced};
 use super::links::{Lack, MAX_TRIES, Source, grouped};
 use super::ownership::{Owners, is_link_name, is_misspelt, is_opaque, search_behind};
 use super::prefix;
-use super::settings::plausible_ones;
+use super::settings::{is_plausible, plausible_ones};
 use super::written::last_site;
 use crate::Context;
 
@@ -87,7 +87,31 @@ impl<'a> Finder<'a, '_> {
     }
 
     fn links(&self, target: &Target) -> Vec<Entry> {
-        self.cx.store.entries(target.property(self.cx.store, LINKS), View::Install)
+        let (cx, store) = (self.cx, self.cx.store);
+        let has_reference =
+            |it: &Item| it.text.has_angles() && store.str(it.text).contains("$<TARGET_PROPERTY:");
+        let referring = target
+            .properties
+            .iter()
+            .map(|it| it.1.items())
+            .filter(|it| it.iter().any(has_reference));
+        let referred = referring
+            .flat_map(|it| store.entries(it, View::Install))
+            .filter_map(|it| referenced(cx, it));
+        // The export renames the project's own.
+        let foreign =
+            referred.filter(|it| cx.project.resolve(it.text).all(|it| it.0.is_imported()));
+        let mut links = store.entries(target.property(store, LINKS), View::Install);
+        links.extend(foreign);
+        // An export under old policies has its links in these.
+        let old = target
+            .properties
+            .iter()
+            .filter(|it| store.str(it.0).starts_with(OLD_LINKS) && links.is_empty());
+        let old: Vec<Entry> =
+            old.flat_map(|it| store.entries(it.1.items(), View::Install)).collect();
+        links.extend(old);
+        links
     }
 
     fn undefined(&self, is_wanted: impl Fn(Text) -> bool) -> Vec<Lack<'a>> {
@@ -98,7 +122,10 @@ impl<'a> Finder<'a, '_> {
         let mut verdicts = FxHashMap::default();
         let mut lacks = Vec::new();
         for &target in self.targets.iter().filter(|target| target.is_library()) {
-            let offered = store.logic.all([works, target.when, !target.is(store, Kind::Module)]);
+            let built = self.installed.get(store.str(target.name)).into_iter().flatten();
+            let absorbed = store.logic.any(built.map(|it| it.is_absorbed(cx)));
+            let offered =
+                store.logic.all([works, target.when, !target.is(store, Kind::Module), !absorbed]);
             for entry in self.links(target) {
                 if entry.wrapping.optional
                     || !is_wanted(entry.text)
@@ -154,7 +181,8 @@ impl<'a> Finder<'a, '_> {
             return sources;
         }
         // A helper of another setting is no library in this one.
-        let is_helper = |it: &Target| it.is_imported() || !it.is(store, Kind::Interface).is_false();
+        let is_helper =
+            |it: &Target| it.is_imported() || is_plausible(cx, it.is(store, Kind::Interface));
         let helper = || meanings.iter().map(|it| it.0).find(|it| is_helper(it)).map(Source::Helper);
         for (search, ran) in self.owners(entry.text, rest, meanings.is_empty()) {
             sources.push((Source::Package(search), store.and(rest, ran)));
@@ -248,8 +276,9 @@ impl<'a> Finder<'a, '_> {
         // What could not be read may set the variables that guard the config's search.
         let is_guarded =
             |it: &Search| producer.is_some_and(|producer| producer.package == it.package);
-        if !cx.project.blind.is_false() && self.consumer.run.searches.iter().any(is_guarded) {
-            supplied = store.or(supplied, store.and(cx.project.blind, doubt));
+        if self.consumer.run.searches.iter().any(is_guarded) {
+            let is_dumped = self.consumer.sets_unknown_variables(cx).into();
+            supplied = store.logic.any([supplied, store.and(cx.project.blind, doubt), is_dumped]);
         }
         match source {
             // Any of the producer's unseen packages may own it.

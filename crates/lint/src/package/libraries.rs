@@ -19,8 +19,7 @@ pub fn libraries<'a>(cx: &Context<'a>) -> Vec<Library<'a>> {
     let mut installed = FxHashMap::default();
     for install in &cx.project.installs {
         let Installed::Target(name) = install.what else { continue };
-        let when = installed.entry(name).or_insert(Cond::FALSE);
-        *when = store.or(*when, install.when);
+        store.widen(&mut installed, name, install.when);
     }
     for target in &cx.project.targets {
         if let Some(&installed) = installed.get(&target.name) {

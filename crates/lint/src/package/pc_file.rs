@@ -2,8 +2,10 @@
 
 use cmakelint_edit::Edit;
 use cmakelint_edit::command::FileEditor;
-use cmakelint_model::path::file_name;
-use cmakelint_model::{Cond, InstalledFile, Item, Origin, Segment, Site, SourceFile};
+use cmakelint_model::path::{file_name, parent};
+use cmakelint_model::{
+    Cond, InstalledFile, Item, Origin, Segment, Site, SourceFile, Subject, Text,
+};
 use cmakelint_syntax::{Dialect, Span};
 
 use super::installs::renderings;
@@ -20,6 +22,8 @@ pub struct Line {
     pub name: String,
     pub is_variable: bool,
     pub words: Vec<Item>,
+    /// Where a list of CMake's was put in as it is, semicolons and all.
+    pub has_list: Cond,
     /// The line of the template, without its end.
     pub site: Site,
 }
@@ -81,11 +85,13 @@ fn lines(cx: &Context, segments: &[Segment]) -> Option<Vec<Line>> {
             continue;
         }
         let at = code.find([':', '=']).filter(|&at| code[..at].is_ascii())?;
-        let words = store.words(Item::new(store.text(&code[at + 1..].replace('"', "")), origin));
+        let value = Item::new(store.text(&code[at + 1..].replace('"', "")), origin);
+        let lists = store.resolved(value).into_iter().filter(|it| store.str(it.text).contains(';'));
         lines.push(Line {
             name: code[..at].trim().into(),
             is_variable: code[at..].starts_with('='),
-            words,
+            words: store.words(value),
+            has_list: store.logic.any(lists.map(|it| it.when)),
             site: site?,
         });
     }
@@ -109,29 +115,53 @@ impl PcFile<'_> {
         self.lines.iter().find(|line| !line.is_variable && line.name.eq_ignore_ascii_case(name))
     }
 
-    /// The words of some fields, with the file's variables that are one plain word put in.
-    pub fn words(&self, cx: &Context, fields: &[&str]) -> Vec<Item> {
-        let store = cx.store;
-        let expand = |word: &Item| {
-            let mut text = store.str(word.text).to_owned();
-            for variable in self.lines.iter().rev().filter(|line| line.is_variable) {
-                let reference = format!("${{{}}}", variable.name);
-                match variable.words[..] {
-                    [only] if only.when.is_true() && text.len() < MAX_WORD => {
-                        text = text.replace(&reference, store.str(only.text))
-                    }
-                    _ => {}
-                }
-            }
-            word.with_text(store.text(&text))
-        };
-        fields
-            .iter()
-            .filter_map(|name| self.field(name))
-            .flat_map(|line| &line.words)
-            .map(expand)
-            .collect()
+    pub fn variable(&self, name: &str) -> Option<&Line> {
+        self.lines.iter().rfind(|line| line.is_variable && line.name == name)
     }
+
+    /// The words of some fields, with the file's variables put in.
+    pub fn words(&self, cx: &Context, fields: &[&str]) -> Vec<Item> {
+        let lines = fields.iter().filter_map(|name| self.field(name));
+        lines.flat_map(|line| &line.words).flat_map(|&word| self.expanded(cx, word)).collect()
+    }
+
+    /// What a word stands for. One that has an undefined variable keeps the reference.
+    fn expanded(&self, cx: &Context, word: Item) -> Vec<Item> {
+        let store = cx.store;
+        let directory = parent(store.str(self.file.path));
+        let (mut pending, mut words) = (vec![word], Vec::new());
+        for _ in 0..MAX_EXPANSIONS {
+            let Some(word) = pending.pop() else { return words };
+            let text = store.str(word.text).replace("${pcfiledir}", directory);
+            let defined = references(&text).find_map(|name| self.variable(name));
+            let Some(variable) = defined.filter(|_| text.len() < MAX_WORD) else {
+                let text = if is_thread_library(cx, word.text) { "-pthread" } else { &text };
+                words.extend((!text.is_empty()).then(|| word.with_text(store.text(text))));
+                continue;
+            };
+            let unset = !store.logic.any(variable.words.iter().map(|it| it.when));
+            let values = variable.words.iter().map(|it| (store.str(it.text), it.when));
+            for (value, when) in values.chain([("", unset)]).rev() {
+                let text = store.text(&text.replace(&format!("${{{}}}", variable.name), value));
+                let when = store.and(word.when, when);
+                pending.extend((!when.is_false()).then_some(Item { text, when, ..word }));
+            }
+        }
+        vec![word.with_text(store.unknown())]
+    }
+}
+
+/// The names of the variables that a word refers to.
+pub fn references(word: &str) -> impl Iterator<Item = &str> {
+    word.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
+}
+
+/// Whether a text is what `FindThreads` gives to link.
+pub fn is_thread_library(cx: &Context, text: Text) -> bool {
+    cx.store.opaques(text).any(|it| {
+        matches!(it.subject, Subject::PackageVariable { variable, .. }
+            if cx.store.str(variable) == "CMAKE_THREAD_LIBS_INIT")
+    })
 }
 
 /// Where some of the words pass a test, or are not known.
@@ -151,22 +181,26 @@ pub fn has(cx: &Context, words: &[Item], test: impl Fn(&str) -> bool) -> Cond {
     )
 }
 
+/// Whether a word means the same in any `.pc` file, template and listfile.
+pub fn is_plain_word(word: &str) -> bool {
+    word.replace("${prefix}", "")
+        .chars()
+        .all(|it| it.is_ascii_alphanumeric() || "-_+.=/".contains(it))
+}
+
 /// Adds a word to a line, or the field after the line if that is another.
 pub fn add_word(cx: &Context, line: &Line, field: &str, word: &str) -> Option<Edit> {
     let Site { file, span } = line.site;
     let editor = FileEditor::from(cx.store.file(file));
-    let is_plain = word
-        .replace("${prefix}", "")
-        .chars()
-        .all(|it| it.is_ascii_alphanumeric() || "-_+.=/".contains(it));
     let text = match line.name.eq_ignore_ascii_case(field) {
         true => format!(" {word}"),
         false => format!("{}{field}: {word}", editor.style().line_end),
     };
     let is_own_line =
         cx.store.site_text(line.site).starts_with(&line.name) && !cx.is_vendored(line.site);
-    (is_plain && is_own_line).then(|| editor.replace(Span { start: span.end, ..span }, text))
+    is_own_line.then(|| editor.replace(Span { start: span.end, ..span }, text))
 }
 
 /// Variables can double a word at each step.
 const MAX_WORD: usize = 4096;
+const MAX_EXPANSIONS: usize = 64;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use cmakelint_edit::Edit;
-use cmakelint_edit::command::CommandEditor;
+use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::snippets::{self, INCLUDE_CONFIG_HELPERS, Script};
 use cmakelint_model::Site;
 use cmakelint_syntax::Span;
@@ -80,9 +80,22 @@ impl<'a> Configured<'a> {
     pub fn initialise(self, cx: &Context<'a>, variables: &[&str]) -> Option<Vec<Edit>> {
         let command = self.command(cx)?;
         let mut edits = Vec::new();
-        if !self.names_init(cx) {
-            let file = self.template.file?;
-            let first = Site { file, span: cx.store.file(file).tree().commands.first()?.span };
+        let file = self.template.file?;
+        let first = Site { file, span: cx.store.file(file).tree().commands.first()?.span };
+        let start = self
+            .substitutions(cx)
+            .into_iter()
+            .find(|it| it.0 == "PACKAGE_INIT")
+            .map(|it| it.1.span);
+        let uses_start = |start: Span| {
+            let before =
+                String::from_utf8_lossy(&cx.store.file(file).source.bytes[..start.start as usize]);
+            ["set_and_check(", "@PACKAGE_", "PACKAGE_PREFIX_DIR}/"]
+                .iter()
+                .any(|it| before.contains(it))
+        };
+        if start.is_none_or(uses_start) {
+            edits.extend(start.map(|late| FileEditor::from(cx.store.file(file)).replace(late, "")));
             edits.push(command_at(cx, first)?.insert_before("@PACKAGE_INIT@\n\n"));
         }
         let variables = variables.iter().filter(|&&name| command.position(name).is_none());

@@ -1,20 +1,23 @@
 //! A path of the producer's machine in an installed config.
 
 use cmakelint_edit::command::CommandEditor;
+use cmakelint_edit::snippets::{Place, escape};
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::path::{file_name, normalize, parent};
+use cmakelint_model::path::{file_name, join, normalize, parent};
 use cmakelint_model::{
-    FileId, INSTALL_PREFIX, Item, Origin, PACKAGE_ROOT, ProblemKind, Provenance, Search, Site,
-    Subject, below,
+    BUILD_ROOT, Content, FileId, INSTALL_PREFIX, Item, Origin, PACKAGE_ROOT, ProblemKind,
+    Provenance, Rendering, SOURCE_ROOT, Search, Site, Subject, below,
 };
 
-use crate::package::consumer::{Consumer, consumers};
+use crate::package::consumer::{Configured, Consumer, consumers};
 use crate::package::exported::PATH_PROPERTIES;
 use crate::package::found::FoundPath;
-use crate::package::installs::renderings;
+use crate::package::guard::speller;
+use crate::package::headers::headers;
+use crate::package::installs::{InstallRule, renderings};
 use crate::package::paths::{from_list_directory, strip_prefix, tree_of};
 use crate::package::settings::{depends_on, plausible};
-use crate::package::written::{Written, command_at};
+use crate::package::written::{Written, command_at, last_site};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -59,6 +62,8 @@ enum Use<'a> {
     /// In a property of this target.
     Property(&'a str),
     Variable(&'a str),
+    /// As an include directory of the consumer's own.
+    Directory,
 }
 
 fn check(cx: &mut Context) {
@@ -126,14 +131,27 @@ fn uses<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<(Item, Use<'a>)> {
         let own = store.whole(&holed).into_iter().filter(|it| cx.store.is_own(it.origin));
         uses.extend(own.map(|it| (it.with_when(store.and(it.when, when)), used)));
     };
-    for target in consumer.targets().into_iter().filter(|it| it.provenance == Provenance::Imported)
-    {
+    add(consumer.directory_includes(cx), consumer.package.found, Use::Directory);
+    let sources = consumer.sources(cx);
+    for target in consumer.targets() {
+        // What an export brings is another rule's.
+        let is_configs = |it: &&Item| {
+            target.provenance == Provenance::Imported
+                || last_site(cx, it.origin).is_some_and(|it| sources.contains(&it.file))
+        };
         for (property, value) in target.properties.iter() {
             let property = store.str(property);
             if property.starts_with("IMPORTED_")
                 || PATH_PROPERTIES.iter().any(|it| it.0 == property)
             {
-                add(value.items(), target.when, Use::Property(store.str(target.name)));
+                let items: Vec<Item> = value
+                    .items()
+                    .iter()
+                    .filter(|it| it.text.has_holes())
+                    .filter(is_configs)
+                    .copied()
+                    .collect();
+                add(&items, target.when, Use::Property(store.str(target.name)));
             }
         }
     }
@@ -187,10 +205,20 @@ fn now_at(cx: &Context, path: &str) -> Option<String> {
 
 fn judge<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, used: Use) -> Option<Report> {
     let (store, text) = (cx.store, cx.store.str(item.text));
+    // A whole tree or prefix says where the package came from, unless it is given for use.
+    if let Use::Variable(name) = used
+        && !name.contains("INCLUDE")
+        && !name.contains("LIB")
+        && (matches!(text, SOURCE_ROOT | BUILD_ROOT)
+            || text == INSTALL_PREFIX && name.contains("INSTALL"))
+    {
+        return None;
+    }
     let when = store.and(item.when, consumer.config.when);
     let path = store.show(item.text);
     let start = match used {
         Use::Loaded => format!("the config needs `{path}`"),
+        Use::Directory => format!("the config adds the include directory `{path}`"),
         Use::Property(target) => format!("the config gives `{target}` the path `{path}`"),
         Use::Variable(name) => format!("the config sets `{name}` to `{path}`"),
     };
@@ -262,6 +290,9 @@ fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) 
     if written.text().contains("${CMAKE_CURRENT_LIST_") && !file.template.at_only {
         return Some(fix("Leave `${...}` to the consumer", Safety::Safe, file.leave_braces(cx)?));
     }
+    if tree_of(text).is_some() {
+        return use_installed(cx, file, written, text);
+    }
     let directory = strip_prefix(parent(store.str(file.file.path)))?;
     let is_beside = strip_prefix(&store.settled(item.text))
         .is_some_and(|path| text.starts_with('/') && parent(&path) == directory);
@@ -293,6 +324,52 @@ fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) 
     let is_search = |it: CommandEditor| it.is("find_package") || it.is("find_dependency");
     let follows_search = written.command.file.commands().take(written.command.index).any(is_search);
     Some(fix(title, if follows_search { Safety::Unsafe } else { Safety::Safe }, edits))
+}
+
+/// Puts the installed copy in the place of a path in the sources, or installs an included file.
+fn use_installed<'a>(
+    cx: &Context<'a>,
+    file: Configured<'a>,
+    written: Written,
+    path: &str,
+) -> Option<Fix> {
+    let (store, path) = (cx.store, normalize(path));
+    let here = parent(store.str(file.file.path));
+    let files = cx
+        .model
+        .installed
+        .iter()
+        .map(|it| (store.str(it.source).to_owned(), store.str(it.path).to_owned()));
+    let headers =
+        headers(cx, &[]).into_iter().map(|it| (it.source, join(PACKAGE_ROOT, &it.installed)));
+    let copy = files.chain(headers).find_map(|(source, installed)| {
+        Some(normalize(installed.strip_suffix(below(&source, &path)?)?))
+    });
+    let (place, mut edits) = match copy {
+        Some(place) => (place, Vec::new()),
+        None if written.command.is("include") => {
+            let argument = speller(cx, Place::Listfile).argument(store.text(&path))?;
+            (
+                join(here, file_name(&path)),
+                vec![InstallRule::of(cx, file.file)?.add_file(cx, argument)?],
+            )
+        }
+        None => return None,
+    };
+    let code = match below(&place, here) {
+        Some(_) => from_list_directory(here, &place),
+        None => {
+            edits.extend(file.initialise(cx, &[])?);
+            join("${PACKAGE_PREFIX_DIR}", &escape(&strip_prefix(&place)?))
+        }
+    };
+    edits.push(written.replace(&code));
+    // The same template may serve the build tree, and the argument may hold more than the path.
+    let is_alone = file.template.at_only
+        && written.text().starts_with('@')
+        && !written.text().contains([';', ' ']);
+    let is_only_use = cx.project.generated.iter().filter(|it| matches!(&it.content, Content::Text(Rendering { template: Some(other), .. }) if other.file == file.template.file)).count() == 1;
+    (is_alone && is_only_use).then(|| fix("Use the installed copy", Safety::Unsafe, edits))
 }
 
 #[cfg(test)]
@@ -348,5 +425,23 @@ mod tests {
             "set(Oak_DATA @CMAKE_INSTALL_PREFIX@/share) # here",
         );
         assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_file_of_the_sources_is_installed_beside_the_config() {
+        let project =
+            package("", "include(@PROJECT_SOURCE_DIR@/Macros.cmake) # here\n#--- Macros.cmake");
+        assert_marked(&RULE, &project);
+        let expected = "include(${CMAKE_CURRENT_LIST_DIR}/Macros.cmake)";
+        assert_fix(&RULE, &project, Safety::Unsafe, "OakConfig.cmake.in", expected);
+    }
+
+    #[test]
+    fn a_config_may_add_paths_to_what_it_loads() {
+        for line in ["include_directories(", "target_include_directories(Oak::oak INTERFACE "] {
+            let config = format!("LOAD\n{line}@CMAKE_INSTALL_PREFIX@/include) # here");
+            assert_marked(&RULE, &package("", &config));
+        }
+        assert_marked(&RULE, &package("", "set(Oak_BUILT_IN @PROJECT_BINARY_DIR@)"));
     }
 }

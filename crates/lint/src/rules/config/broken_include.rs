@@ -224,4 +224,18 @@ mod tests {
             include(${CMAKE_CURRENT_LIST_DIR}/Oak.cmake)";
         assert_marked(&RULE, project);
     }
+
+    #[test]
+    fn an_installed_directory_has_only_what_its_patterns_let_through() {
+        for patterns in ["PATTERN *Extra* EXCLUDE", "FILES_MATCHING REGEX \"Macros[.]cmake$\""] {
+            let project = package(
+                &format!("install(DIRECTORY cmake/ DESTINATION ${{config_dir}} {patterns})"),
+                "include(${CMAKE_CURRENT_LIST_DIR}/OakMacros.cmake)
+            include(${CMAKE_CURRENT_LIST_DIR}/OakExtra.cmake) # here
+            #--- cmake/OakMacros.cmake
+            #--- cmake/OakExtra.cmake",
+            );
+            assert_marked(&RULE, &project);
+        }
+    }
 }

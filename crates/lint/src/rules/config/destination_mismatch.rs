@@ -9,7 +9,7 @@ use super::missing_init::is_from_init;
 use crate::package::consumer::{Configured, Consumer, consumers};
 use crate::package::guard::speller;
 use crate::package::installs::{InstallRule, rule_of};
-use crate::package::paths::{from_list_directory, in_prefix, strip_prefix};
+use crate::package::paths::{from_list_directory, in_prefix, strip_prefix, tree_of};
 use crate::package::settings::{is_plausible, plausible};
 use crate::package::template::code_of;
 use crate::package::written::{last_command, last_site};
@@ -68,7 +68,7 @@ fn check_templates<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
         };
         for declared in store.whole(declared) {
             let (Some(made), Some(real)) =
-                (depth(store, declared.text), depth(store, rule.destination))
+                (declared_depth(store, declared.text), depth(store, rule.destination))
             else {
                 continue;
             };
@@ -78,12 +78,14 @@ fn check_templates<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
             }
             let (severity, consequence) = match (made.0 != real.0, uses_prefix(cx, file)) {
                 (true, true) => (Severity::Error, "the paths that it gives consumers are wrong"),
-                (true, false) => (Severity::Warning, "its `PACKAGE_PREFIX_DIR` is wrong"),
+                (true, false) if made.0 != usize::MAX => {
+                    (Severity::Warning, "its `PACKAGE_PREFIX_DIR` is wrong")
+                }
                 (false, true) => (
                     Severity::Warning,
                     "its paths are wrong once a directory of GNUInstallDirs has another depth",
                 ),
-                (false, false) => continue,
+                (_, false) => continue,
             };
             let spell = |text| {
                 let code = speller(cx, Place::Listfile);
@@ -109,6 +111,13 @@ fn check_templates<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
 fn depth(store: &Store, directory: Text) -> Option<(usize, String)> {
     let depth = in_prefix(store, directory)?.split('/').filter(|part| !part.is_empty()).count();
     Some((depth, strip_prefix(store.str(directory))?.replace(|c: char| c.is_ascii(), "")))
+}
+
+/// The same for `INSTALL_DESTINATION`. The way from the build tree to the prefix fits no depth.
+fn declared_depth(store: &Store, directory: Text) -> Option<(usize, String)> {
+    tree_of(store.str(directory))
+        .map(|_| (usize::MAX, String::new()))
+        .or_else(|| depth(store, directory))
 }
 
 fn uses_prefix<'a>(cx: &Context<'a>, file: Configured<'a>) -> bool {

@@ -4,7 +4,7 @@ use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::path::parent;
-use cmakelint_model::{Answer, Cond, Problem, ProblemKind, Site, Subject};
+use cmakelint_model::{Answer, Cond, Problem, ProblemKind, Reached, Site, Subject};
 
 use super::absolute_path::is_baked;
 use super::destination_mismatch::misplaced;
@@ -81,6 +81,7 @@ fn check(cx: &mut Context) {
             );
         }
         check_version(cx, consumer);
+        check_policy_version(cx, consumer);
     }
 }
 
@@ -122,7 +123,9 @@ fn is_mine(cx: &Context, problem: &Problem) -> bool {
         }
         _ => true,
     };
-    is_mine && cx.store.is_own(problem.origin)
+    // An installed dependency that finds itself incomplete stops this package too.
+    let is_passed_on = prefix::of(cx).is_some() && matches!(problem.kind, ProblemKind::Fatal(_));
+    is_mine && (is_passed_on || store.is_own(problem.origin))
 }
 
 /// Whether the innermost test around a problem is about what was built or installed.
@@ -199,9 +202,25 @@ fn remedy<'a>(
                     written.replace(&from_list_directory(parent(consumer.path), &moved))
                 },
             );
+            let unchecked = command
+                .filter(|it| it.is("set_and_check"))
+                .map(|it| fix("Do without the check", Safety::Unsafe, vec![it.rename("set")]));
             (
                 "install it, or correct the path".into(),
-                edit.map(|edit| fix("Correct the path", Safety::Safe, vec![edit])),
+                edit.map(|edit| fix("Correct the path", Safety::Safe, vec![edit])).or(unchecked),
+            )
+        }
+        ProblemKind::UnknownTarget(name) => {
+            let name = cx.store.str(name);
+            let mut names = consumer.targets().into_iter().map(|it| cx.store.str(it.name));
+            let meant = names.find(|it| it.rsplit_once("::").is_some_and(|it| it.1 == name));
+            let edit = command
+                .and(Written::at(cx, site))
+                .zip(meant)
+                .map(|(written, meant)| written.replace(meant));
+            (
+                "load the target first, and call it by its exported name".into(),
+                edit.map(|edit| fix("Use the exported name", Safety::Safe, vec![edit])),
             )
         }
         ProblemKind::Refused(_) => (
@@ -244,6 +263,39 @@ fn check_version<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
                 .fix(fix("Demand the project's minimum", Safety::Unsafe, vec![edit]));
             cx.report(report.cause(consumer.cause(cx)));
         }
+    }
+}
+
+/// Reports a config that asks for policies which CMake 4 no longer has.
+fn check_policy_version<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
+    let store = cx.store;
+    let sets = |it: &&Reached| {
+        matches!(store.str(it.name), "cmake_minimum_required" | "cmake_policy")
+            && !store.is_in_search(it.call)
+    };
+    for reached in consumer.run.reached.iter().filter(sets) {
+        let Some(command) = command_at(cx, reached.site).filter(|it| it.word(0) == "VERSION")
+        else {
+            continue;
+        };
+        let version = command.word(1);
+        let mut numbers =
+            version.rsplit("...").next().unwrap_or_default().split('.').map(str::parse::<u16>);
+        let (Some(Ok(major)), Some(Ok(minor))) = (numbers.next(), numbers.next()) else { continue };
+        if (major, minor) >= (3, 5) || prefix::of(cx).is_some() {
+            continue;
+        }
+        let minimum = version.split("...").next().unwrap_or_default();
+        let edit = command.replace_argument(1, format!("{minimum}...3.10"));
+        let message = format!(
+            "the config asks for the policies of CMake {major}.{minor}: `find_package({})` fails with CMake 4",
+            consumer.name
+        );
+        let report = Report::warning(plausible(cx, reached.when), message)
+            .at_site(reached.site)
+            .help("give a range that ends at 3.10 or later")
+            .fix(fix("Accept newer policies", Safety::Unsafe, vec![edit]));
+        cx.report(report.cause(consumer.cause(cx)));
     }
 }
 
@@ -304,5 +356,21 @@ mod tests {
             include(${CMAKE_CURRENT_LIST_DIR}/Oak.cmake)
             get_target_property(Oak_KIND oak TYPE)";
         assert_marked(&RULE, project);
+    }
+
+    #[test]
+    fn a_version_file_is_run_without_a_version() {
+        let project = package(
+            "install(FILES OakConfigVersion.cmake DESTINATION ${config_dir})",
+            "#--- OakConfigVersion.cmake
+            string(REPLACE . - wanted ${PACKAGE_FIND_VERSION}) # here",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn policies_must_be_ones_that_cmake_still_has() {
+        assert_marked(&RULE, &package("", "cmake_policy(VERSION 2.8) # here"));
+        assert_marked(&RULE, &package("", "cmake_policy(VERSION 2.8...3.20)"));
     }
 }

@@ -133,11 +133,13 @@ fn needs<'a>(cx: &Context<'a>, consumer: Consumer<'a>, files: &[Configured<'a>])
             needs.push(Need { what, site, when, is_fatal });
         }
     }
-    for read in
-        run.unset_reads.iter().filter(|it| store.str(it.text) == "PACKAGE_PREFIX_DIR" && !has_init)
-    {
-        let site = last_site(cx, read.origin)
-            .filter(|it| sources.contains(&it.file) && !run.assigned.contains_key(&read.text));
+    for read in run.unset_reads.iter().filter(|it| store.str(it.text) == "PACKAGE_PREFIX_DIR") {
+        // Before a later `@PACKAGE_INIT@`, the old value may only be saved.
+        let is_needed = |site: Site| {
+            !run.assigned.contains_key(&read.text) || store.site_text(site).contains("DIR}/")
+        };
+        let site =
+            last_site(cx, read.origin).filter(|&it| sources.contains(&it.file) && is_needed(it));
         let when = store.and(consumer.config.when, read.when);
         needs.extend(site.map(|site| Need {
             what: "PACKAGE_PREFIX_DIR",

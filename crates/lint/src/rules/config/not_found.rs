@@ -86,9 +86,7 @@ fn check(cx: &mut Context) {
         };
         cx.report(report.fix(repair(cx, consumer)));
     }
-    if cx.model.packages.is_empty() {
-        check_exports(cx);
-    }
+    check_exports(cx);
 }
 
 fn searched_name(package: &str) -> String {
@@ -106,8 +104,9 @@ fn check_exports(cx: &mut Context) {
         Installed::Code(_) | Installed::PackageInfo { .. } => true,
         _ => false,
     };
-    let excused =
-        store.logic.any(cx.project.installs.iter().filter(may_be_config).map(|it| it.when));
+    let configs = cx.model.packages.iter().map(|it| cx.model.installed[it.config].when);
+    let others = cx.project.installs.iter().filter(may_be_config).map(|it| it.when);
+    let excused = store.logic.any(configs.chain(others));
     for install in &cx.project.installs {
         let Installed::Export { set, file, .. } = install.what else { continue };
         let when = plausible(cx, store.logic.all([install.when, !excused, !cx.project.blind]));
@@ -118,7 +117,13 @@ fn check_exports(cx: &mut Context) {
         let report = Report::warning(when, message)
             .at(install.origin, store.str(set))
             .help("install a config that includes it; `cmakelint generate` writes one")
-            .fix(write_config(cx, install, store.str(file)));
+            .fix(
+                cx.model
+                    .packages
+                    .is_empty()
+                    .then(|| write_config(cx, install, store.str(file)))
+                    .flatten(),
+            );
         let site = last_site(cx, install.origin).filter(|&site| !cx.is_vendored(site));
         cx.report(site.into_iter().fold(report, Report::at_site).cause("no config"));
     }

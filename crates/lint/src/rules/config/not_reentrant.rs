@@ -104,8 +104,7 @@ fn is_in_module<'a>(cx: &Context<'a>, consumer: Consumer<'a>, site: Site) -> boo
 
 /// Guards the command that makes a target, and those after it that set the target up.
 fn guard_target(cx: &Context, problem: &Problem) -> Option<Edit> {
-    let command = last_command(cx, problem.origin)
-        .filter(|it| it.is("add_library") || it.is("add_executable"))?;
+    let command = last_command(cx, problem.origin).filter(|it| it.name().starts_with("add_"))?;
     let name = command.word(0);
     let sets_up = |it: &CommandEditor| {
         it.syntax().keyword == Keyword::None && it.words().take(2).any(|word| word == name)
@@ -130,10 +129,11 @@ fn global_guard<'a>(
         let remembers = |it: &CommandEditor| {
             it.position("CACHE").is_some() || it.is("set_property") && it.word(0) == "GLOBAL"
         };
-        commands().find(remembers)?;
+        let has_memory = commands().any(|it| remembers(&it));
         let test = commands()
             .find(|it| {
                 it.is("if")
+                    && (has_memory || it.position("COMMAND").is_some())
                     && it
                         .file
                         .tree

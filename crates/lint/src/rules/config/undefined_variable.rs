@@ -3,7 +3,7 @@
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge::is_documented_variable;
-use cmakelint_model::{Answer, CacheEntry, Cond, Search, Site, Text};
+use cmakelint_model::{Answer, CacheEntry, Cond, Search, Site, Text, Value};
 use cmakelint_syntax::{Dialect, Quoting};
 use rustc_hash::FxHashSet;
 
@@ -62,7 +62,7 @@ fn check(cx: &mut Context) {
     for consumer in consumers(cx) {
         let mut blanks = substituted(cx, consumer);
         let mut reads = left_for_consumer(cx, consumer);
-        if !reads.is_empty() && copies_all_variables(cx, consumer) {
+        if !reads.is_empty() && consumer.sets_unknown_variables(cx) {
             reads.clear();
         }
         if !reads.is_empty() {
@@ -109,14 +109,6 @@ fn check(cx: &mut Context) {
     }
 }
 
-/// Whether the producer goes through all of its variables, to write them into the config.
-fn copies_all_variables<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> bool {
-    let lists =
-        |it: CommandEditor| it.name().starts_with("get_") && it.position("VARIABLES").is_some();
-    let mut commands = consumer.configured(cx).into_iter().filter_map(|it| it.command(cx));
-    commands.any(|command| command.file.commands().any(lists))
-}
-
 /// The substitutions that no setting gives a value.
 fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
     let files = consumer.configured(cx);
@@ -124,17 +116,24 @@ fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
         .iter()
         .flat_map(|&file| file.substitutions(cx).into_iter().map(move |it| (file, it)))
         .collect();
+    // `project` without a version leaves its variables empty.
+    let has_value = |name: &str, value: &Value| match is_project_version(cx, name) {
+        true => !value.items().is_empty(),
+        false => !value.defined.is_false(),
+    };
     let defined: FxHashSet<Site> =
-        all.iter().filter(|(_, it)| !it.2.value.defined.is_false()).map(|(_, it)| it.1).collect();
+        all.iter().filter(|(_, it)| has_value(it.0, &it.2.value)).map(|(_, it)| it.1).collect();
     let blank =
         |&(file, (name, site, _)): &(Configured<'a>, (&'a str, Site, _))| {
             let is_braced = cx.store.site_text(site).starts_with('$');
-            let is_excused = is_documented_variable(name) && !is_braced
-                || is_from_init(cx, name)
-                || !name.is_ascii()
-                || cx.is_vendored(site)
-                || is_hint(cx, consumer, name)
-                || is_users(cx, name);
+            let is_excused =
+                is_documented_variable(name) && !is_braced && !is_project_version(cx, name)
+                    || is_optional_argument(cx, name)
+                    || is_from_init(cx, name)
+                    || !name.is_ascii()
+                    || cx.is_vendored(site)
+                    || is_hint(cx, consumer, name, site)
+                    || is_users(cx, name);
             // What could not be read may set any name, but hardly one that the project sets itself.
             let is_own = cx.project.assigned.contains_key(&cx.store.text(name));
             let when = if is_own { file.when } else { cx.store.and(file.when, !cx.project.blind) };
@@ -142,6 +141,24 @@ fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
                 .then_some(Blank { name, site, when, substituted_in: Some(file) })
         };
     all.iter().filter_map(blank).collect()
+}
+
+fn is_project_version(cx: &Context, name: &str) -> bool {
+    let is_project = |it: &str| {
+        it == "PROJECT"
+            || cx.project.projects.iter().any(|project| cx.store.str(project.name) == it)
+    };
+    name.strip_suffix("_VERSION").is_some_and(is_project)
+}
+
+/// Whether a variable holds what a function's callers may give after a keyword, or not.
+fn is_optional_argument(cx: &Context, name: &str) -> bool {
+    let mut keywords = cx.project.functions.iter().flat_map(|it| &it.keywords);
+    keywords.any(|it| {
+        name.strip_suffix(cx.store.str(it.0)).is_some_and(|prefix| {
+            cx.store.existing(&format!("{prefix}UNPARSED_ARGUMENTS")).is_some()
+        })
+    })
 }
 
 /// Whether the file that configures a template leaves a variable empty on purpose: it has a bare
@@ -157,14 +174,30 @@ fn is_cleared<'a>(cx: &Context<'a>, file: Configured<'a>, name: &str) -> bool {
 }
 
 /// Whether a variable is one by which a user, or a dependency, says where another package is.
-fn is_hint(cx: &Context, consumer: Consumer, name: &str) -> bool {
+fn is_hint(cx: &Context, consumer: Consumer, name: &str, site: Site) -> bool {
     const OWN_PLACES: [&str; 9] =
         ["BIN", "BUILD", "CMAKE", "CONFIG", "DATA", "INCLUDE", "INSTALL", "LIB", "LIBRARY"];
-    let package = name.strip_suffix("_DIR").or_else(|| name.strip_suffix("_ROOT"));
     let is_own =
         |word: &str| OWN_PLACES.contains(&word) || word.eq_ignore_ascii_case(consumer.name);
-    package.is_some_and(|package| !package.split('_').any(is_own))
-        && !cx.project.assigned.contains_key(&cx.store.text(name))
+    let is_elsewhere = match name.rsplit_once('_') {
+        Some((package, "DIR" | "ROOT")) => !package.split('_').any(is_own),
+        Some((_, "PATH" | "CONFIG")) => names_dependency(cx, consumer, name),
+        _ => false,
+    };
+    let is_below =
+        cx.store.file(site.file).source.bytes[..site.span.start as usize].ends_with(b"/");
+    is_elsewhere && !is_below && !cx.project.assigned.contains_key(&cx.store.text(name))
+}
+
+/// Whether a word of a variable's name is a part of the name of a package that is searched for.
+fn names_dependency(cx: &Context, consumer: Consumer, name: &str) -> bool {
+    let searches = cx.project.searches.iter().chain(&consumer.run.searches);
+    let mut packages = searches
+        .map(|it| cx.store.str(it.package))
+        .filter(|it| !it.eq_ignore_ascii_case(consumer.name));
+    let name = name.to_ascii_lowercase();
+    let words = || name.split('_').filter(|it| it.len() > 2 && *it != "dir");
+    packages.any(|package| words().any(|word| package.to_ascii_lowercase().starts_with(word)))
 }
 
 /// Whether the project's own code takes a variable that nothing sets, and so expects it from users.
@@ -183,13 +216,17 @@ fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<
         let is_set = |origin| last_site(cx, origin).is_some_and(|it| !sources.contains(&it.file));
         let is_result =
             |it: &Search| it.answer == Answer::Unseen && string.starts_with(store.str(it.package));
-        let is_input =
-            ["_ROOT", "_DIR", "_FOUND", "_VERSION"].iter().any(|end| string.ends_with(end))
-                || run.searches.iter().any(is_result);
-        cx.project.assigned.get(&name).copied().is_some_and(is_set)
-            && !run.assigned.contains_key(&name)
-            && !is_documented_variable(string)
-            && !is_input
+        let ends = |ends: [&str; 2]| ends.iter().any(|end| string.ends_with(end));
+        let is_input = || {
+            ends(["_ROOT", "_FOUND"])
+                || ends(["_DIR", "_VERSION"]) && names_dependency(cx, consumer, string)
+                || run.searches.iter().any(is_result)
+        };
+        !run.assigned.contains_key(&name)
+            && match is_documented_variable(string) || string.starts_with("CMAKE_") {
+                true => describes_the_build(string),
+                false => cx.project.assigned.get(&name).copied().is_some_and(is_set) && !is_input(),
+            }
     };
     let mut reads = Vec::new();
     let mut add = |name: Text, site: Site, when| {
@@ -203,7 +240,20 @@ fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<
         }
     };
     for read in &run.unset_reads {
-        last_site(cx, read.origin).into_iter().for_each(|site| add(read.text, site, read.when));
+        let is_used = |site: &Site| {
+            let Some(command) = CommandEditor::at(store, *site) else { return false };
+            let name = store.text(&command.name());
+            match describes_the_build(store.str(read.text)) {
+                // Elsewhere the consumer's own value may be meant.
+                true => store.str(name).starts_with("set"),
+                // A function may take it for a default that it does not need.
+                false => run.functions.iter().all(|it| it.name != name),
+            }
+        };
+        last_site(cx, read.origin)
+            .filter(is_used)
+            .into_iter()
+            .for_each(|site| add(read.text, site, read.when));
     }
     for reached in run.reached.iter().filter(|it| matches!(store.str(it.name), "if" | "elseif")) {
         let Some(command) = CommandEditor::at(store, reached.site) else { continue };
@@ -211,13 +261,25 @@ fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<
             let name = store
                 .existing(&command.word(index))
                 .filter(|_| argument.quoting == Quoting::Unquoted);
+            let is_operand =
+                index == 0 || matches!(&*command.word(index - 1), "NOT" | "AND" | "OR" | "(");
             let is_option = |name: &Text| cx.project.cache.iter().any(|it| it.name == *name);
-            if let Some(name) = name.filter(is_option) {
+            let is_read = |name: &Text| {
+                (is_operand && store.str(*name).contains('_') || is_option(name))
+                    && !describes_the_build(store.str(*name))
+            };
+            if let Some(name) = name.filter(is_read) {
                 add(name, Site { span: argument.span, ..reached.site }, reached.when);
             }
         }
     }
     reads
+}
+
+/// Whether one of CMake's variables says something of the project that is being built.
+fn describes_the_build(name: &str) -> bool {
+    name.starts_with("PROJECT_VERSION")
+        || name.starts_with("CMAKE_INSTALL_") && name.ends_with("DIR")
 }
 
 /// Whether a file offers a variable to consumers to set: it tests if it is defined, or it is a module
@@ -300,7 +362,15 @@ fn repair<'a>(cx: &Context<'a>, blank: &Blank<'a>) -> Option<Fix> {
             FileEditor::from(read).append(format!("set({name} \"${{{name}}}\" PARENT_SCOPE)"));
         return Some(fix(format!("Pass `{name}` up"), Safety::Unsafe, vec![edit]));
     }
-    let first = last_command(cx, assignment).filter(|it| it.file.path == configure.file.path)?;
+    let first = last_command(cx, assignment)?;
+    if let Some(function) = first.enclosing().find(|it| it.is("function")) {
+        let edit =
+            function.closer().insert_before(format!("set({name} \"${{{name}}}\" PARENT_SCOPE)"));
+        return Some(fix(format!("Pass `{name}` up"), Safety::Unsafe, vec![edit]));
+    }
+    if first.file.path != configure.file.path {
+        return None;
+    }
     let assigns = |it: &CommandEditor| it.position(name).is_some();
     let last = first.file.commands().rfind(assigns).filter(|it| it.index > configure.index)?;
     let mut around = [last].into_iter().chain(last.enclosing());
@@ -377,7 +447,37 @@ mod tests {
 
     #[test]
     fn a_producer_may_write_out_all_of_its_variables() {
-        let code = "set(OAK_KIND red)\nget_cmake_property(names VARIABLES)\nset(ALL \"\")";
+        let code = r#"set(OAK_KIND red)
+            get_cmake_property(names VARIABLES)
+            foreach(name IN LISTS names)
+              if(name MATCHES "^OAK_")
+                string(APPEND ALL "set(${name} \"${${name}}\")\n")
+              endif()
+            endforeach()"#;
         assert_marked(&RULE, &package(code, "@ALL@\nmessage(STATUS ${OAK_KIND})"));
+    }
+
+    #[test]
+    fn what_describes_the_build_is_gone_for_consumers() {
+        for line in [
+            "set(Oak_LIBRARY_DIR ${PACKAGE_PREFIX_DIR}/${CMAKE_INSTALL_LIBDIR})",
+            "set(Oak_VERSION_STRING ${PROJECT_VERSION})",
+            "set(Oak_PLUGINS ${PACKAGE_PREFIX_DIR}/@PLUGIN_DIR@)",
+            "set(Oak_DATA ${PACKAGE_PREFIX_DIR}/${OAK_DATA_DIR})",
+        ] {
+            assert_marked(&RULE, &package("set(OAK_DATA_DIR share)", &format!("{line} # here")));
+        }
+    }
+
+    #[test]
+    fn an_empty_value_may_be_meant() {
+        let project = package(
+            "set(OAK_FILES a.xml)",
+            "macro(oak_default name value)
+            endmacro()
+            oak_default(files \"${OAK_FILES}\")
+            set(Gale_DIR \"@Gale_DIR@\")",
+        );
+        assert_marked(&RULE, &project);
     }
 }

@@ -1,9 +1,11 @@
 //! A dependency that a config demands although nothing needs it.
 
-use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Answer, Build, Cond, Opaque, Search, Searcher, Subject, Target, Text, View};
+use cmakelint_model::{
+    Answer, Build, Cond, Item, Opaque, Reached, Search, Searcher, Subject, Target, Text, View,
+    is_off,
+};
 use cmakelint_syntax::Dialect;
 use rustc_hash::FxHashMap;
 
@@ -11,7 +13,7 @@ use crate::package::consumer::{Consumer, consumers};
 use crate::package::guard::guard;
 use crate::package::installs::exports_nothing;
 use crate::package::ownership::{is_link_name, owns, search_behind};
-use crate::package::settings::plausible;
+use crate::package::settings::{depends_on, plausible};
 use crate::package::written::{last_command, last_site};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
@@ -67,6 +69,9 @@ fn check(cx: &mut Context) {
             if !search.is_demanded() || !is_outside || !store.is_known(search.package) {
                 continue;
             }
+            if is_optional_for_consumers(cx, consumer, search) {
+                continue;
+            }
             let built = found_by_build(cx, search);
             if !cx.possible(store.logic.all([search.when, !built, !cx.project.blind])) {
                 continue;
@@ -107,6 +112,25 @@ fn check(cx: &mut Context) {
     }
 }
 
+/// Whether the search is behind an option of the project's that consumers can set too.
+fn is_optional_for_consumers<'a>(
+    cx: &Context<'a>,
+    consumer: Consumer<'a>,
+    search: &Search,
+) -> bool {
+    let store = cx.store;
+    let mut tests = last_command(cx, search.origin).into_iter().flat_map(|it| it.enclosing());
+    tests.any(|test| {
+        consumer.variables(cx).any(|(name, value)| {
+            let is_default =
+                |it: &Item| depends_on(cx, it.when, |it| it == Subject::Consumer(store.text(name)));
+            test.position(name).is_some()
+                && value.items().iter().any(is_default)
+                && cx.project.cache.iter().any(|it| store.str(it.name) == name)
+        })
+    })
+}
+
 /// `when`, but not by way of the paths that a user can give in place of a search.
 fn by_switches(cx: &Context, when: Cond) -> Cond {
     let is_path =
@@ -130,25 +154,23 @@ fn found_by_build(cx: &Context, search: &Search) -> Cond {
     if package == "Threads" && !cx.project.searches.iter().any(is_own_search) {
         return Cond::TRUE;
     }
-    let succeeds =
-        |it: &Search| if package != "Threads" && is_optional(cx, it) { it.found } else { it.when };
+    let succeeds = |it: &Search| if package == "Threads" { it.when } else { outcome(cx, it) };
     store.logic.any(cx.project.searches.iter().filter(is_related).map(succeeds))
 }
 
-/// Whether the file that searches for a package can do without it: it asks if it was found, and
-/// does not go on to look for it by hand.
-fn is_optional(cx: &Context, search: &Search) -> bool {
-    let package = cx.store.str(search.package);
-    let result = format!("{package}_FOUND");
-    let file = last_site(cx, search.origin).map(|site| FileEditor::from(cx.store.file(site.file)));
-    let asks = |it: CommandEditor| {
-        it.is("if") && it.words().any(|word| word.eq_ignore_ascii_case(&result))
-    };
-    let looks_again = |it: CommandEditor| {
-        it.is("find_package_handle_standard_args") && it.word(0).eq_ignore_ascii_case(package)
-    };
-    search.required.is_none()
-        && file.is_some_and(|file| file.commands().any(asks) && !file.commands().any(looks_again))
+/// Where the build has a package that it searches for: by that search, or by whatever else it
+/// tries. A build that never asks for the result cannot do without the package.
+fn outcome(cx: &Context, search: &Search) -> Cond {
+    let (store, logic) = (cx.store, &cx.store.logic);
+    let file = last_site(cx, search.origin).map(|site| site.file);
+    let asks = |it: &Reached| Some(it.site.file) == file && logic.implies(it.when, search.found);
+    if logic.implies(search.when, search.found) || !cx.project.reached.iter().any(asks) {
+        return search.when;
+    }
+    let name = store.text(&format!("{}_FOUND", store.str(search.package)));
+    let result = cx.project.directory(search.directory).variables.get(name);
+    let on = result.into_iter().flat_map(|it| it.items()).filter(|it| !is_off(store.str(it.text)));
+    store.or(search.found, store.and(search.when, logic.any(on.map(|it| it.when))))
 }
 
 /// The link items and include directories of a build's targets, each with where some target has it.
@@ -164,8 +186,7 @@ impl Mentions {
                     .any(|end| store.str(it.0).ends_with(end))
             });
             for entry in properties.flat_map(|(_, value)| store.entries(value.items(), view)) {
-                let when = all.entry(entry.text).or_insert(Cond::FALSE);
-                *when = store.or(*when, store.and(target.when, entry.when));
+                store.widen(&mut all, entry.text, store.and(target.when, entry.when));
             }
         }
         Self(all)
@@ -266,6 +287,21 @@ mod tests {
             find_dependency(Gale)
             find_dependency(Mist) # here
             LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn consumers_may_have_the_switch_themselves() {
+        let project = package(
+            "option(OAK_FIND_GALE \"Search for Gale\" ON)",
+            "include(CMakeFindDependencyMacro)
+            if(NOT DEFINED OAK_FIND_GALE)
+              set(OAK_FIND_GALE ON)
+            endif()
+            if(OAK_FIND_GALE)
+              find_dependency(Gale)
+            endif()",
         );
         assert_marked(&RULE, &project);
     }

@@ -8,8 +8,8 @@ use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::path::parent;
 use cmakelint_model::{
-    Cond, Entry, Find, FindKind, INSTALL_PREFIX, Installed, Origin, PACKAGE_ROOT, Searcher,
-    Subject, Target, Test, below,
+    Entry, Find, FindKind, INSTALL_PREFIX, Installed, Origin, PACKAGE_ROOT, Searcher, Subject,
+    Target, Test, below,
 };
 use rustc_hash::FxHashMap;
 
@@ -129,8 +129,9 @@ fn judge<'a>(cx: &Context<'a>, it: Use<'a>) -> Option<(Report, String, &'static 
         return None;
     }
     if text.contains(INSTALL_PREFIX) {
-        let report = warning(true.into())?.at(entry.origin, "CMAKE_INSTALL_").cause("prefix");
-        let written = cx.written(entry.origin, "CMAKE_INSTALL_").map(|it| store.site_text(it.site));
+        let needle = prefix_reference(cx, entry.origin);
+        let report = warning(true.into())?.at(entry.origin, needle).cause("prefix");
+        let written = cx.written(entry.origin, needle).map(|it| store.site_text(it.site));
         let help = "use a path that is relative to the prefix, or `$<INSTALL_PREFIX>`";
         let fix =
             make_relative(cx, entry.origin, it.property == INCLUDES && entry.wrapping.one_view);
@@ -143,8 +144,11 @@ fn judge<'a>(cx: &Context<'a>, it: Use<'a>) -> Option<(Report, String, &'static 
         if let Some(site) = site {
             report = report.at_site(site);
         }
+        let is_whole = store.opaques(entry.text).all(|it| it.derivation.is_empty());
         let fix = match it.property {
-            LINKS => site.and_then(|site| link_target(cx, Written::at(cx, site)?, found)),
+            LINKS if is_whole => {
+                site.and_then(|site| link_target(cx, Written::at(cx, site)?, found))
+            }
             INCLUDES => {
                 keep_to_build(cx, it, found.search.is_some() && links_target_of(cx, it.user, found))
             }
@@ -174,11 +178,11 @@ fn check_destinations(cx: &mut Context, all: &[Exported]) {
     let store = cx.store;
     let is_absolute = |path: &str| path.starts_with('/') && below(path, PACKAGE_ROOT).is_none();
     let (mut by_target, mut by_rule) = (FxHashMap::default(), FxHashMap::default());
-    let widen = |when: &mut Cond, by| *when = store.or(*when, by);
+
     for it in all {
-        widen(by_target.entry(it.target.name).or_insert(Cond::FALSE), it.when);
+        store.widen(&mut by_target, it.target.name, it.when);
         if let Some(membership) = it.membership {
-            widen(by_rule.entry(ptr::from_ref(membership.rule)).or_insert(Cond::FALSE), it.when);
+            store.widen(&mut by_rule, ptr::from_ref(membership.rule), it.when);
         }
     }
     for install in cx.project.installs.iter().filter(|it| is_absolute(store.str(it.destination))) {
@@ -198,16 +202,22 @@ fn check_destinations(cx: &mut Context, all: &[Exported]) {
             store.show(install.destination)
         );
         let report = Report::warning(plausible(cx, when), message)
-            .at(install.destination_origin, "CMAKE_INSTALL_")
+            .at(install.destination_origin, prefix_reference(cx, install.destination_origin))
             .help("give a destination that is relative to the prefix")
             .fix(make_relative(cx, install.destination_origin, true));
         cx.report(report.cause("destination").only_if_relocatable());
     }
 }
 
+/// The start of the variable by which a path got the prefix.
+fn prefix_reference(cx: &Context, origin: Origin) -> &'static str {
+    const PREFIX: &str = "CMAKE_INSTALL_PREFIX";
+    if Written::spelling(cx, origin, PREFIX).is_some() { PREFIX } else { "CMAKE_INSTALL_" }
+}
+
 /// Takes the prefix out of a path. `may_be_relative` says that the place takes it as implied.
 fn make_relative(cx: &Context, origin: Origin, may_be_relative: bool) -> Option<Fix> {
-    let written = Written::spelling(cx, origin, "CMAKE_INSTALL_")?;
+    let written = Written::spelling(cx, origin, prefix_reference(cx, origin))?;
     let text = written.text();
     let start =
         text.find("${CMAKE_INSTALL_FULL_").or_else(|| text.find("${CMAKE_INSTALL_PREFIX}/"))?;

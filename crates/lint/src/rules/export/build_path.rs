@@ -3,12 +3,12 @@
 use cmakelint_edit::snippets;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::path::file_name;
-use cmakelint_model::{Content, Entry, Generated, Install, Installed};
+use cmakelint_model::{Content, Entry, Generated, Install, InstalledFile};
 
 use super::missing_include::install_twin;
 use crate::package::exported::{Exported, INCLUDES, PATH_PROPERTIES, exported};
 use crate::package::fix;
-use crate::package::installs::{InstallRule, generated};
+use crate::package::installs::{InstallRule, generated, rule_of};
 use crate::package::paths::tree_of;
 use crate::package::settings::plausible;
 use crate::package::written::{Written, last_command, last_site};
@@ -78,23 +78,29 @@ fn check(cx: &mut Context) {
             }
         }
     }
-    for install in &cx.project.installs {
-        let Installed::File { source, name } = install.what else { continue };
-        for export in generated(cx, source).filter(|it| matches!(it.content, Content::BuildExport))
-        {
-            let name = store.show(name);
+    for file in &cx.model.installed {
+        let Some(install) = rule_of(cx, file) else { continue };
+        for export in build_exports(cx, file) {
+            let name = file_name(&store.show(file.path)).to_owned();
             let message = format!(
                 "`{name}` is written by `export()` and points into the build tree: consumers fail once that is gone"
             );
-            let report =
-                Report::warning(plausible(cx, store.and(install.when, export.when)), message)
-                    .at(install.origin, &name)
-                    .note(last_site(cx, export.origin), "it is written here")
-                    .help("install the export set with `install(EXPORT)`")
-                    .fix(install_export(cx, install, export, &name));
+            let report = Report::warning(plausible(cx, store.and(file.when, export.when)), message)
+                .at(install.origin, &name)
+                .note(last_site(cx, export.origin), "it is written here")
+                .help("install the export set with `install(EXPORT)`")
+                .fix(install_export(cx, install, export, &name));
             cx.report(last_site(cx, install.origin).into_iter().fold(report, Report::at_site));
         }
     }
+}
+
+/// What `export()` has written that is installed as this file.
+pub fn build_exports<'a>(
+    cx: &Context<'a>,
+    file: &InstalledFile,
+) -> impl Iterator<Item = &'a Generated> + use<'a> {
+    generated(cx, file.source).filter(|it| matches!(it.content, Content::BuildExport))
 }
 
 /// The end of a path if that is written out, and else the variable that it starts with.
@@ -145,6 +151,7 @@ fn keep_to_build<'a>(
 
 fn install_export(cx: &Context, install: &Install, export: &Generated, name: &str) -> Option<Fix> {
     let (rule, maker) = (InstallRule::new(cx, install)?, last_command(cx, export.origin)?);
+    rule.command.position("FILES")?;
     let value = |keyword| Some(maker.word(maker.position(keyword)? + 1));
     let only_set = || match &cx.project.exports[..] {
         [set] => Some(cx.store.str(set.name).into()),

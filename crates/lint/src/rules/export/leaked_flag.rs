@@ -63,7 +63,11 @@ enum Leak {
 
 impl Leak {
     fn of(cx: &Context, entry: Entry) -> Option<Self> {
-        let flag = cx.store.str(entry.text).trim_start_matches("SHELL:");
+        let words = cx.store.str(entry.text).trim_start_matches("SHELL:").split(' ');
+        words.take_while(|it| !it.starts_with("-X")).find_map(|flag| Self::of_word(cx, entry, flag))
+    }
+
+    fn of_word(cx: &Context, entry: Entry, flag: &str) -> Option<Self> {
         let languages = entry.wrapping.language.map(|it| cx.store.str(it));
         if languages
             .is_some_and(|it| (it.contains("CUDA") || it.contains("HIP")) && !it.contains("CXX"))
@@ -111,8 +115,7 @@ fn check(cx: &mut Context) {
         for link in user.interface(cx, LINKS).into_iter().filter(|it| !it.wrapping.link_only) {
             let aliased = cx.project.resolve(link.text).map(|it| it.0.name);
             for name in aliased.chain([link.text]) {
-                let when = linked.entry(name).or_insert(Cond::FALSE);
-                *when = store.or(*when, link.when);
+                store.widen(&mut linked, name, link.when);
             }
         }
     }
@@ -184,17 +187,16 @@ fn repair(
     let mut edits = private.or_else(|| wrap("$<BUILD_INTERFACE:"))?;
     if leak == Leak::Standard {
         let command = Written::last(cx, leaks[0].origin)?.command;
-        let feature =
-            feature(cx, leaks[0].text).filter(|_| command.is("target_compile_options"))?;
+        let feature = feature(cx, leaks[0].text)?;
+        let target = command.word(command.position("TARGET").map_or(0, |at| at + 1));
         let scope = if user.target.kinds.iter().any(|it| it.0 == Kind::Interface) {
             "INTERFACE"
         } else {
             "PUBLIC"
         };
-        edits.push(command.insert_after(format!(
-            "target_compile_features({} {scope} {feature})",
-            command.word(0)
-        )));
+        edits.push(
+            command.insert_after(format!("target_compile_features({target} {scope} {feature})")),
+        );
     }
     Some(fix("Keep the flags from consumers", Safety::Unsafe, edits))
 }

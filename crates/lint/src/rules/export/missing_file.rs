@@ -6,7 +6,7 @@ use cmakelint_model::path::{file_name, normalize, parent};
 use cmakelint_model::{Entry, Target, View, below};
 
 use crate::package::consumer::{Consumer, consumers};
-use crate::package::exported::{INCLUDES, LINKS};
+use crate::package::exported::{INCLUDES, LINKS, OLD_LINKS};
 use crate::package::paths::from_list_directory;
 use crate::package::settings::{is_plausible, plausible};
 use crate::package::written::Written;
@@ -82,7 +82,7 @@ pub fn missing_files<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Missin
     for target in prefix::of(cx).map_or(Vec::new(), |_| consumer.targets()) {
         for (property, value) in target.properties.iter() {
             let property = store.str(property);
-            let is_file = ["IMPORTED_LOCATION", "IMPORTED_IMPLIB", "IMPORTED_OBJECTS"]
+            let is_file = ["IMPORTED_LOCATION", "IMPORTED_IMPLIB", "IMPORTED_OBJECTS", OLD_LINKS]
                 .iter()
                 .any(|it| property.starts_with(it));
             if !is_file

@@ -1,20 +1,26 @@
 //! Installed include directories that do not fit the installed headers.
 
+use std::cell::OnceCell;
+
 use cmakelint_edit::snippets::{Place, Script, escape};
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::path::{ancestors, file_name, join, normalize, parent};
-use cmakelint_model::{Cond, Entry, Install, Installed, Item, Kind, Text, below};
-use rustc_hash::FxHashMap;
+use cmakelint_knowledge::is_header;
+use cmakelint_model::path::{absolute, ancestors, file_name, join, normalize, parent};
+use cmakelint_model::{BUILD_ROOT, Cond, Entry, Install, Installed, Item, Kind, Text, View, below};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::{Exported, INCLUDES, exported};
 use crate::package::guard::speller;
-use crate::package::headers::{Header, Root, first_header, headers, installed_roots, roots};
+use crate::package::headers::{
+    Header, InstalledDirectories, Root, first_header, headers, included_names, installed_roots,
+    roots,
+};
 use crate::package::insertion::Insertion;
 use crate::package::installs::InstallRule;
 use crate::package::paths::{from_list_directory, in_prefix, strip_prefix, tree_of};
 use crate::package::settings::{is_plausible, plausible};
-use crate::package::written::{Written, last_site, runs_before};
+use crate::package::written::{Written, last_command, last_site, runs_before};
 use crate::package::{fix, prefix};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -31,6 +37,9 @@ If no exported target reaches an installed header by the name that it has in the
 `#include` lines that work with `add_subdirectory` fail with `find_package`. That is a warning. The
 usual causes are a missing `$<INSTALL_INTERFACE:>`, a `GNUInstallDirs` that is included too late,
 and an `install(DIRECTORY)` without the last slash.
+
+A variable such as `Oak_INCLUDE_DIRS` does not help those who link the target. A single header that
+is installed under another name than the rest is fine, unless the package includes it by the old one.
 
 The fix adds or corrects the install interface.",
     bad: "\
@@ -87,7 +96,7 @@ fn check_directories<'a>(
     unreached: &[Unreached],
 ) -> Cond {
     let store = cx.store;
-    let (made, unknown) = installed_directories(cx);
+    let made = InstalledDirectories::of(cx);
     let mut presence = FxHashMap::default();
     let mut broken = Cond::FALSE;
     for (user, entry) in all
@@ -103,10 +112,10 @@ fn check_directories<'a>(
         let Some(directory) = in_prefix(store, entry.text).filter(is_plain) else {
             continue;
         };
-        let installed = *presence.entry(entry.text).or_insert_with(|| {
-            store.or(made.get(&directory).copied().unwrap_or(Cond::FALSE), copied(cx, &directory))
-        });
-        let when = store.logic.all([entry.when, !installed, !unknown]);
+        let (installed, may_be) = *presence
+            .entry(entry.text)
+            .or_insert_with(|| (made.has(cx, &directory), made.may_have(cx, &directory)));
+        let when = store.and(entry.when, !may_be);
         if !is_plausible(cx, when) {
             continue;
         }
@@ -125,45 +134,6 @@ fn check_directories<'a>(
         cx.report(user.claim(cx, report.cause(cause)));
     }
     broken
-}
-
-/// Where each directory of the prefix is made, and where any might be.
-fn installed_directories(cx: &Context) -> (FxHashMap<String, Cond>, Cond) {
-    let (mut made, mut unknown) = (FxHashMap::default(), cx.project.blind);
-    for install in &cx.project.installs {
-        let destination = in_prefix(cx.store, install.destination);
-        let Some(destination) = destination.filter(|_| !matches!(install.what, Installed::Code(_)))
-        else {
-            unknown = cx.store.or(unknown, install.when);
-            continue;
-        };
-        // A file set's headers keep their directories.
-        let destination = match install.what {
-            Installed::File { name, .. } => {
-                normalize(parent(&join(&destination, cx.store.str(name))))
-            }
-            _ => destination,
-        };
-        for directory in ancestors(&destination) {
-            let when = made.entry(directory.to_owned()).or_insert(Cond::FALSE);
-            *when = cx.store.or(*when, install.when);
-        }
-    }
-    (made, unknown)
-}
-
-/// Where a directory of the prefix may be part of one that is copied whole.
-fn copied(cx: &Context, directory: &str) -> Cond {
-    let store = cx.store;
-    let holds = |install: &Install| {
-        let Installed::Directory { source, .. } = install.what else { return None };
-        let root = join(&in_prefix(store, install.destination)?, file_name(store.str(source)));
-        let inner = if root.is_empty() { directory } else { below(directory, &root)? };
-        let real = cx.model.scope.real_path(&join(store.str(source), inner));
-        let may_exist = real.is_none_or(|path| cx.files.kind(&path).is_some());
-        (may_exist || !store.is_known(source)).then_some(install.when)
-    };
-    store.logic.any(cx.project.installs.iter().filter_map(holds))
 }
 
 fn repair_directory<'a>(
@@ -210,6 +180,9 @@ fn unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<Unreached<'a>> {
     let mut roots = roots(cx, all, INCLUDES);
     if roots.is_empty() && installed.is_empty() {
         roots = crate::package::headers::roots(cx, all, "INCLUDE_DIRECTORIES");
+        for (directory, root) in source_directories(cx, all) {
+            roots.entry(directory).or_insert(vec![root]);
+        }
     }
     let given = |root: Option<&str>| {
         installed.get(&root.map(str::to_owned)).copied().unwrap_or(Cond::FALSE)
@@ -223,14 +196,28 @@ fn unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<Unreached<'a>> {
     for header in &headers {
         let names = header.names(&roots).into_iter();
         let here = names.filter_map(|it| header.root_for(it.0)).map(|root| given(Some(root)));
-        let when = reached.entry(header.source.clone()).or_insert(Cond::FALSE);
-        *when = store.or(*when, store.logic.any(here));
+        store.widen(&mut reached, header.source.clone(), store.logic.any(here));
     }
+    let is_mostly_right = reached.values().any(|when| !when.is_false());
+    let included = OnceCell::new();
+    // A single source header that is moved aside of the others is taken to be so on purpose, unless
+    // the package itself includes it by its old name.
+    let is_renamed = |header: &Header, name: &str| {
+        let is_reachable =
+            installed.keys().flatten().any(|it| below(&header.installed, it).is_some());
+        is_mostly_right
+            && is_reachable
+            && matches!(header.install.what, Installed::File { .. })
+            && !header.source.starts_with(BUILD_ROOT)
+            && !included.get_or_init(|| names_in_use(cx, all)).contains(name)
+    };
     for header in headers {
         let names = header.names(&roots);
         let when = store.logic.all([header.install.when, !reached[&header.source], !excused]);
         let fitting = names.iter().find(|it| header.root_for(it.0).is_some()).or(names.first());
-        if let Some(&(name, roots)) = fitting.filter(|_| !when.is_false()) {
+        if let Some(&(name, roots)) =
+            fitting.filter(|it| !when.is_false() && !is_renamed(&header, it.0))
+        {
             let when = store.and(when, store.logic.any(roots.iter().map(|it| it.entry.when)));
             unreached.push(Unreached { name: name.into(), root: roots[0], when, header });
         }
@@ -238,14 +225,43 @@ fn unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<Unreached<'a>> {
     unreached
 }
 
-/// Where a config hands out include directories itself.
+/// The directories of the libraries' sources, whose headers those include without any flag.
+fn source_directories<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<(String, Root<'a>)> {
+    let directory = |(path, root): (String, Root<'a>)| (parent(&path).to_owned(), root);
+    sources(cx, all).into_iter().filter(|it| !is_header(&it.0)).map(directory).collect()
+}
+
+/// The source files of the exported libraries.
+fn sources<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<(String, Root<'a>)> {
+    let (store, mut sources) = (cx.store, Vec::new());
+    for &owner in all.iter().filter(|it| it.target.is_library()) {
+        let base = store.str(cx.project.directory(owner.target.directory).source);
+        for entry in store.entries(owner.target.property(store, "SOURCES"), View::Build) {
+            let entry = Entry { when: owner.when, origin: owner.target.origin, ..entry };
+            sources.push((absolute(store.str(entry.text), base), Root { owner, entry }));
+        }
+    }
+    sources
+}
+
+/// The names that the installed headers and the exported libraries' sources include.
+fn names_in_use<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> FxHashSet<String> {
+    let headers = headers(cx, &[]).into_iter().map(|it| it.source);
+    let files: FxHashSet<String> =
+        headers.chain(sources(cx, all).into_iter().map(|it| it.0)).collect();
+    files.iter().flat_map(|path| included_names(cx, path)).collect()
+}
+
+/// Where a config gives include directories itself, to its targets or to the consumer's directory.
 fn config_gives_directories(cx: &Context) -> Cond {
     let gives = |consumer: &Consumer| {
-        let mut commands =
-            consumer.sources(cx).into_iter().map(|file| &cx.store.file(file).source.bytes);
-        commands.any(|bytes| {
-            memchr::memmem::find(&bytes.to_ascii_uppercase(), b"INCLUDE_DIR").is_some()
-        })
+        let (store, sources) = (cx.store, consumer.sources(cx));
+        let of_targets = consumer.targets().into_iter().flat_map(|it| it.property(store, INCLUDES));
+        let of_directory = consumer.directory_includes(cx);
+        let is_written =
+            |it: &Item| last_site(cx, it.origin).is_some_and(|it| sources.contains(&it.file));
+        // What could not be read may do so too.
+        of_targets.chain(of_directory).any(is_written) || !consumer.run.blind.is_false()
     };
     cx.store.logic.any(consumers(cx).into_iter().filter(gives).map(|it| it.config.when))
 }
@@ -300,7 +316,12 @@ fn report_unreached<'a>(
         header.installed
     );
     let report = Report::warning(when, message).cause("unreached");
-    let is_empty = |item: &Item| store.str(item.text) == interface("");
+    let is_empty = |item: &Item| {
+        let is_rooted =
+            !item.text.has_holes() && store.str(item.text).starts_with("$<INSTALL_INTERFACE:/");
+        store.str(item.text) == interface("")
+            || is_rooted && Written::spelling(cx, item.origin, ":${CMAKE_INSTALL_").is_some()
+    };
     let empty = store.whole(root.owner.target.property(store, INCLUDES)).into_iter().find(is_empty);
     if let Some(empty) = empty {
         let written = Written::spelling(cx, empty.origin, "${CMAKE_INSTALL_");
@@ -329,15 +350,39 @@ fn report_unreached<'a>(
         normalize(source) == normalize(store.str(root.entry.text)) && !source.ends_with('/')
     });
     let slashed = nested.map(|it| it.replace(&format!("{}/", it.text())));
-    report
-        .at(header.install.origin, file_name(source))
+    // Where the header is only listed, the fault is in its destination.
+    let is_named_there = last_command(cx, header.install.origin).is_some_and(|it| it.is("install"));
+    let site = last_site(
+        cx,
+        if is_named_there { header.install.origin } else { header.install.destination_origin },
+    );
+    site.into_iter()
+        .filter(|&it| !cx.is_vendored(it))
+        .fold(report.at(header.install.origin, file_name(source)), Report::at_site)
         .note(installed, "consumers get this directory")
         .help("install it under that name, or add its directory to the install interface")
         .fix(
             slashed
                 .map(|edit| fix("Install the directory's content", Safety::Unsafe, vec![edit]))
-                .or(added),
+                .or(added)
+                .or_else(|| add_directory(cx, it)),
         )
+}
+
+/// Puts the directory of a header's name back, if its rule has flattened headers of that one alone.
+fn add_directory(cx: &Context, it: &Unreached) -> Option<Fix> {
+    let (store, install) = (cx.store, it.header.install);
+    let written =
+        Written::last(cx, install.destination_origin).filter(|it| it.command.is("install"))?;
+    let mut alike = cx
+        .project
+        .installs
+        .iter()
+        .filter(|other| last_site(cx, other.destination_origin) == Some(written.site));
+    let is_beside = |other: &Install| matches!(other.what, Installed::File { source, .. } if parent(store.str(source)) == parent(&it.header.source));
+    let directory = Some(parent(&it.name)).filter(|it| !it.is_empty() && alike.all(is_beside))?;
+    let edit = written.replace(&join(&written.text(), &escape(directory)));
+    Some(fix(format!("Install it in `{directory}`"), Safety::Unsafe, vec![edit]))
 }
 
 fn add_interface(cx: &Context, it: &Unreached) -> Option<Fix> {
@@ -383,7 +428,16 @@ fn check_prefix(cx: &mut Context) {
             Some(header) if below(header, &nested).is_some() && !directories.contains(&nested) => {
                 &nested
             }
-            Some(_) if directories.is_empty() && config_gives_directories(cx).is_false() => &top,
+            // Without the sources, a variable is all that shows how the package is meant to be used.
+            Some(_)
+                if directories.is_empty()
+                    && consumer.directory_includes(cx).is_empty()
+                    && consumer
+                        .variables(cx)
+                        .all(|it| !it.0.to_ascii_uppercase().contains("INCLUDE_DIR")) =>
+            {
+                &top
+            }
             _ => continue,
         };
         let name = cx.store.show(library.name);
@@ -455,5 +509,33 @@ mod tests {
             #--- include/oak/bark.h",
         );
         assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_variable_does_not_serve_those_who_link_the_target() {
+        let code = "target_include_directories(oak PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+            install(FILES oak.h DESTINATION include)";
+        let marked = code.replacen('\n', " # here\n", 1);
+        assert_marked(
+            &RULE,
+            &package(&marked, "LOAD\nset(Oak_INCLUDE_DIRS ${PACKAGE_PREFIX_DIR}/include)"),
+        );
+        assert_marked(
+            &RULE,
+            &package(code, "LOAD\ninclude_directories(${PACKAGE_PREFIX_DIR}/include)"),
+        );
+    }
+
+    #[test]
+    fn one_header_may_be_moved_unless_the_package_includes_it() {
+        let code = "target_include_directories(oak PUBLIC
+              $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include>)
+            install(FILES oak/oak.h DESTINATION include/oak)
+            install(FILES top/all.h DESTINATION include)";
+        assert_marked(&RULE, &package(code, "LOAD"));
+        let project =
+            package(&format!("{code} # here"), "LOAD\n#--- oak/oak.h\n#include <top/all.h>");
+        assert_marked(&RULE, &project);
+        assert_fix(&RULE, &project, Safety::Unsafe, "CMakeLists.txt", "DESTINATION include/top)");
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::missing_dependency::{dependency, unloaded_file};
 use super::unresolved_link::rename;
-use crate::package::exported::{Exported, LINKS, exported};
+use crate::package::exported::{Exported, LINKS, PATH_PROPERTIES, exported, referenced};
 use crate::package::fix;
 use crate::package::helper::make_again;
 use crate::package::insertion::Insertion;
@@ -100,8 +100,7 @@ fn check_sets(cx: &mut Context) {
     let store = cx.store;
     let mut in_sets = FxHashMap::default();
     for member in cx.project.exports.iter().flat_map(|set| &set.members) {
-        let when = in_sets.entry(member.target).or_insert(Cond::FALSE);
-        *when = store.or(*when, member.when);
+        store.widen(&mut in_sets, member.target, member.when);
     }
     for user in exported(cx) {
         for (entry, only_shared) in links(cx, user) {
@@ -141,7 +140,12 @@ fn check_sets(cx: &mut Context) {
 /// The links that an export names, each with whether it does so only for a shared library.
 fn links(cx: &Context, user: Exported) -> Vec<(Entry, bool)> {
     let store = cx.store;
-    let public = user.interface(cx, LINKS).into_iter().filter(|it| !it.wrapping.optional);
+    let others = PATH_PROPERTIES
+        .iter()
+        .flat_map(|it| user.interface(cx, it.0))
+        .filter_map(|it| referenced(cx, it));
+    let public =
+        user.interface(cx, LINKS).into_iter().chain(others).filter(|it| !it.wrapping.optional);
     let mut links: Vec<_> = public.map(|entry| (entry, false)).collect();
     let shared = store.and(user.when, user.target.is(store, Kind::Shared));
     if !shared.is_false() {
@@ -318,5 +322,15 @@ mod tests {
     fn a_name_in_the_packages_own_namespace() {
         let code = "target_link_libraries(oak INTERFACE $<INSTALL_INTERFACE:Oak::bark>) # here";
         assert_marked(&RULE, &package(code, "LOAD"));
+    }
+
+    #[test]
+    fn a_generator_expression_may_read_from_a_target() {
+        let project = package(
+            "add_library(options INTERFACE)
+            target_compile_definitions(oak PUBLIC $<TARGET_PROPERTY:options,INTERFACE_COMPILE_DEFINITIONS>) # here",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
     }
 }

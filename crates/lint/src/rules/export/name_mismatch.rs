@@ -1,6 +1,5 @@
 //! An alias of the build tree that consumers do not get.
 
-use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::snippets::{self, Script};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{Alias, Cond, Search, Target};
@@ -8,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::exported;
+use crate::package::guard::for_producer;
 use crate::package::insertion::Insertion;
 use crate::package::links::MAX_TRIES;
 use crate::package::settings::{plausible, plausible_ones};
@@ -56,7 +56,7 @@ struct Mismatch<'a> {
 fn check(cx: &mut Context) {
     let store = cx.store;
     let mut installed_names: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    for it in exported(cx).into_iter().filter(|it| it.target.is_library()) {
+    for it in exported(cx) {
         installed_names.entry(it.target.name).or_default().push(store.text(&it.installed_name(cx)));
     }
     for consumer in consumers(cx) {
@@ -67,12 +67,12 @@ fn check(cx: &mut Context) {
             if names.contains(&alias.name)
                 || !store.is_known(alias.name)
                 || stands_in(cx, consumer, alias)
-                || is_up_to_the_consumer(cx, consumer, alias)
             {
                 continue;
             }
-            let lacking =
-                store.logic.all([works, alias.when, !consumer.run.has_target(store, alias.name)]);
+            // A config may make the name only for the consumers that can use it.
+            let made = for_producer(cx, consumer.run.has_target(store, alias.name));
+            let lacking = store.logic.all([works, alias.when, !made]);
             for &target in own.iter().filter(|target| names.contains(&target.name)) {
                 mismatches.push(Mismatch { alias, target, when: store.and(lacking, target.when) });
             }
@@ -106,17 +106,6 @@ fn stands_in(cx: &Context, consumer: Consumer, alias: &Alias) -> bool {
     cx.project.searches.iter().filter(is_other).any(is_its)
 }
 
-/// Whether the config makes the name behind a test of what its consumer has enabled.
-fn is_up_to_the_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>, alias: &Alias) -> bool {
-    consumer.sources(cx).into_iter().any(|file| {
-        let file = FileEditor::from(cx.store.file(file));
-        let makes =
-            |it: CommandEditor| it.is("add_library") && it.word(0) == cx.store.str(alias.name);
-        file.commands().any(|it| it.position("ENABLED_LANGUAGES").is_some())
-            && file.commands().any(makes)
-    })
-}
-
 fn add_names<'a>(
     cx: &Context<'a>,
     consumer: Consumer<'a>,
@@ -134,8 +123,18 @@ fn add_names<'a>(
             [alias.name, target.name].map(|it| snippets::argument(cx.store.str(it)));
         let is_optional = cx.possible(cx.store.and(consumer.works(cx), !target.when));
         scripts[at].1.guarded(is_optional.then(|| format!("TARGET {name}")).as_deref(), |script| {
-            script.append(&snippets::interface_target(&alias, "LINK_LIBRARIES", &name));
+            if target.is_library() {
+                script.append(&snippets::interface_target(&alias, "LINK_LIBRARIES", &name));
+            } else {
+                script.block("if", &format!("NOT TARGET {alias}"), |script| {
+                    script.line(format!("add_executable({alias} ALIAS {name})"));
+                });
+            }
         });
+    }
+    // An older CMake has no aliases for the targets that one directory imports.
+    if cx.project.oldest_cmake() < (3, 18) && mismatches.iter().any(|it| !it.target.is_library()) {
+        return None;
     }
     let edits = scripts
         .iter()

@@ -1,15 +1,16 @@
 //! An export set without its `install(EXPORT)`.
 
+use super::build_path::build_exports;
 use cmakelint_edit::snippets;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::path::file_name;
-use cmakelint_model::{Cond, ExportSet, Installed, Member, ProblemKind, Text};
+use cmakelint_model::{Cond, ExportSet, Install, Installed, Member, ProblemKind, Text};
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::fix;
 use crate::package::installs::{InstallRule, export_rules};
 use crate::package::settings::plausible;
-use crate::package::written::{Written, last_site};
+use crate::package::written::{Written, at_name, last_site};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -54,6 +55,13 @@ fn check(cx: &mut Context) {
             None => (None, Cond::FALSE),
         };
         let rule = export_rules(cx, set.name).next();
+        // Another rule reports a build tree's export that is installed in its place.
+        if rule.is_none()
+            && cx.model.installed.iter().any(|it| build_exports(cx, it).next().is_some())
+        {
+            continue;
+        }
+        let packaged = store.logic.any(consumers(cx).iter().map(|it| it.works(cx)));
         for member in &set.members {
             let when = store.and(member.when, absent);
             let start = format!(
@@ -61,21 +69,25 @@ fn check(cx: &mut Context) {
                 store.show(member.target)
             );
             let fatal = plausible(cx, store.and(when, included));
-            let report = match rule {
-                _ if cx.possible(fatal) => Report::error(
+            // An option may be there to leave out just the set. It is a slip if others fill it.
+            let lost = match rule {
+                Some(_) if store.logic.implies(packaged, member.when) => Cond::FALSE,
+                Some(_) => store.and(when, packaged),
+                None => when,
+            };
+            let report = match cx.possible(fatal) {
+                true => Report::error(
                     fatal,
                     format!("{start}: the config includes its file, so consumers fail"),
                 )
                 .cause(&*name),
-                None => Report::warning(
-                    plausible(cx, when),
+                false => Report::warning(
+                    plausible(cx, lost),
                     format!("{start}: consumers do not get the target"),
                 )
                 .cause("never installed"),
-                Some(_) => continue,
             };
-            let report = report
-                .at(member.set_origin, &name)
+            let report = at_name(cx, report, member.set_origin, &name)
                 .note(
                     rule.and_then(|it| last_site(cx, it.origin)),
                     "it is installed only under other settings",
@@ -97,12 +109,14 @@ pub fn absent(cx: &Context, set: &ExportSet) -> Cond {
 /// Whether a path that a config includes is meant for the file of a set.
 pub fn is_file_of(cx: &Context, set: &ExportSet, path: Text) -> bool {
     let name = file_name(cx.store.str(path));
-    let mut rules = export_rules(cx, set.name).peekable();
-    if rules.peek().is_none() {
-        let stem = name.trim_end_matches(".cmake").to_ascii_lowercase();
-        return stem.ends_with("targets") || stem.eq_ignore_ascii_case(cx.store.str(set.name));
+    let writes = |it: &Install| matches!(it.what, Installed::Export { file, .. } if cx.store.str(file) == name);
+    if export_rules(cx, set.name).next().is_some() {
+        return export_rules(cx, set.name).any(writes);
     }
-    rules.any(|it| matches!(it.what, Installed::Export { file, .. } if cx.store.str(file) == name))
+    let stem = name.trim_end_matches(".cmake").to_ascii_lowercase();
+    let is_anothers = |other: &ExportSet| export_rules(cx, other.name).any(writes);
+    (stem.ends_with("targets") || stem.eq_ignore_ascii_case(cx.store.str(set.name)))
+        && !cx.project.exports.iter().any(is_anothers)
 }
 
 /// The config that fails for want of a set's file, the file, and where it fails.
@@ -203,5 +217,21 @@ mod tests {
             "CMakeLists.txt",
             "install(EXPORT Extras FILE Extras.cmake",
         );
+    }
+
+    #[test]
+    fn a_set_may_be_left_out_while_the_package_is_installed() {
+        let project = package(
+            "option(OAK_TOOLS \"Install the tools\" OFF)
+            add_library(bark bark.c)
+            if(OAK_TOOLS OR BUILD_SHARED_LIBS)
+              install(TARGETS bark EXPORT ${PROJECT_NAME}Extra) # here
+            endif()
+            if(OAK_TOOLS)
+              install(EXPORT OakExtra DESTINATION ${config_dir})
+            endif()",
+            "LOAD\ninclude(${CMAKE_CURRENT_LIST_DIR}/OakExtra.cmake OPTIONAL)",
+        );
+        assert_marked(&RULE, &project);
     }
 }

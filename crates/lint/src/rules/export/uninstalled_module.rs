@@ -94,7 +94,7 @@ fn check(cx: &mut Context) {
                     "install `{file}`, and put its directory on `CMAKE_MODULE_PATH` for the search"
                 ))
                 .fix(repair(cx, consumer, search, module, when))
-                .cause(format!("{} {package}", consumer.cause(cx)));
+                .cause(&*package);
             if let Some(site) = last_site(cx, search.origin).filter(|&site| !cx.is_vendored(site)) {
                 report = report.at_site(site);
             }

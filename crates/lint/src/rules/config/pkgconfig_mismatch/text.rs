@@ -3,11 +3,11 @@
 use cmakelint_edit::command::FileEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::path::parent;
-use cmakelint_model::{Hole, Item, Step};
+use cmakelint_model::{Hole, INSTALL_PREFIX, Item, Step};
 use cmakelint_syntax::Dialect;
 
 use crate::package::consumer::Configured;
-use crate::package::pc_file::{Line, PcFile};
+use crate::package::pc_file::{Line, PcFile, references};
 use crate::package::settings::plausible;
 use crate::package::{fix, prefix};
 use crate::{Context, Report};
@@ -16,6 +16,7 @@ pub fn check<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
     check_joins(cx, file);
     check_blanks(cx, file);
     check_target_names(cx, file);
+    check_lines(cx, file);
 }
 
 /// Looks at each `${prefix}/` for what follows it.
@@ -24,7 +25,14 @@ fn check_joins<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
     for (line, word) in
         file.lines.iter().flat_map(|line| line.words.iter().map(move |word| (line, word)))
     {
-        let Some((_, rest)) = store.str(word.text).split_once("prefix}/") else { continue };
+        let text = store.str(word.text);
+        let is_spelt =
+            || ["PREFIX@/", "PREFIX}/"].iter().any(|it| store.site_text(line.site).contains(it));
+        let by_value = || {
+            text.split_once(&format!("{INSTALL_PREFIX}/"))
+                .filter(|it| it.1.starts_with('/') || is_spelt())
+        };
+        let Some((_, rest)) = text.split_once("prefix}/").or_else(by_value) else { continue };
         let (when, name) = (store.and(file.when, word.when), file.name(cx));
         let report = match rest.chars().next().map(|first| (first, store.hole(first))) {
             Some(('/', _)) if word.text.has_holes() || is_lost(cx, file, rest) => {
@@ -70,7 +78,7 @@ fn check_blanks<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
         let is_own = written.starts_with('$')
             && file.lines.iter().any(|it| it.is_variable && it.name == name);
         let is_needed = matches!(&*line.name, "prefix" | "libdir" | "includedir" | "Version")
-            && line.words.is_empty();
+            && line.words.iter().all(|it| store.str(it.text).ends_with('/'));
         if !is_own && !is_needed
             || all().any(|it| it.site == blank.site && !it.value.defined.is_false())
         {
@@ -91,6 +99,46 @@ fn check_blanks<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
         };
         let fix = edits.map(|edits| fix("Leave `${...}` to pkg-config", Safety::Safe, edits));
         cx.report(report.help(help).fix(fix).cause(format!("{} blank", file.name(cx))));
+    }
+}
+
+/// Reports a reference to a variable that the file lacks, and a list that was not made into words.
+fn check_lines(cx: &mut Context, file: &PcFile) {
+    const PREDEFINED: [&str; 3] = ["pcfiledir", "pc_sysrootdir", "pc_top_builddir"];
+    let (store, name) = (cx.store, file.name(cx));
+    let is_used =
+        |line: &&Line| ["Libs", "Cflags", "Requires"].iter().any(|it| line.name.starts_with(it));
+    let mut faults = Vec::new();
+    for line in &file.lines {
+        for word in &line.words {
+            let is_undefined = |it: &&str| {
+                it.is_ascii() && !PREDEFINED.contains(it) && file.variable(it).is_none()
+            };
+            faults.extend(references(store.str(word.text)).find(is_undefined).map(|variable| {
+                (
+                    line,
+                    word.when,
+                    format!("`${{{variable}}}`, which it does not define"),
+                    "define it in the file",
+                )
+            }));
+        }
+    }
+    for line in file.lines.iter().filter(is_used) {
+        faults.push((
+            line,
+            line.has_list,
+            "a list with its semicolons".into(),
+            "join the list with spaces first",
+        ));
+    }
+    for (line, when, fault, help) in faults.into_iter().filter(|it| !it.1.is_false()) {
+        let message = format!(
+            "the `{}` of `{name}` holds {fault}: those who use pkg-config get wrong flags",
+            line.name
+        );
+        let report = Report::warning(plausible(cx, store.and(file.when, when)), message);
+        cx.report(report.at_site(line.site).help(help).cause(help));
     }
 }
 

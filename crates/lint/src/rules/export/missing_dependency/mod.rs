@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use cmakelint_edit::snippets::{self, Script};
-use cmakelint_edit::{Fix, Safety};
+use cmakelint_edit::snippets::{self, INCLUDE_FIND_DEPENDENCY, Place, Repetition, Script};
+use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Answer, Package, Search, Searcher, Subject};
+use cmakelint_model::{Answer, Cond, Package, Search, Searcher, Subject};
 
 use super::uninstalled_module::{shipped_module, supply_module};
 use crate::package::consumer::{Consumer, consumers};
+use crate::package::guard::speller;
 use crate::package::helper::make_again;
 use crate::package::insertion::Insertion;
+use crate::package::installs::{InstallRule, generated};
 use crate::package::lacks::lacks;
 use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, other_package};
 use crate::package::settings::plausible;
@@ -176,7 +178,8 @@ fn report_absent<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
     let Some(search) = consumer.run.searches.iter().rfind(is_absent) else { return };
     let (name, package) = (consumer.name, cx.store.show(search.package));
     // A component that is not installed is rightly not found.
-    let when = cx.store.and(search.when, !consumer.package.found);
+    let stops = cx.store.logic.any(consumer.run.rejections().map(|it| it.when));
+    let when = cx.store.and(search.when, cx.store.or(!consumer.package.found, stops));
     let when = cx.with_defaults(when, |subject| matches!(subject, Subject::Consumer(_)));
     let message =
         format!("{name} needs {package}, which was not found: `find_package({name})` fails");
@@ -192,9 +195,11 @@ fn repair<'a>(cx: &Context<'a>, group: &[Lack<'a>], package: &str) -> Option<Fix
     if let Some(edits) = unsubstituted_guard(cx, lack.consumer, package) {
         return Some(fix("Substitute the guard of the search", Safety::Safe, edits));
     }
+    if let Source::Package(search) = lack.source {
+        return find_in_config(cx, group, search);
+    }
     let insertion = Insertion::at(cx, lack.consumer, lack.target)?;
     let (mut edits, safety) = match lack.source {
-        Source::Package(search) => return find_in_config(cx, group, search),
         Source::Helper(helper) => return make_again(cx, group, helper),
         Source::Unknown => insertion.search(cx, when, &guessed_search(cx, group, package)?)?,
         _ => insertion.before(cx, when, &snippets::find_dependency(package, "CONFIG"))?,
@@ -217,14 +222,51 @@ pub fn find_in_config<'a>(cx: &Context<'a>, group: &[Lack<'a>], search: &Search)
     let (lack, package) = (group[0], cx.store.str(search.package));
     // Elsewhere, another package brings the target.
     let same = cx.project.searches.iter().filter(|it| it.package == search.package);
-    let searched = cx.store.logic.any(same.map(|it| it.when));
+    let searched = cx.store.logic.any(same.clone().map(|it| it.when));
+    let serves_all =
+        |it: &&Search| group.iter().all(|lack| !it.leaves_out(cx.store, lack.entry.text));
+    let search = [search].into_iter().chain(same).find(serves_all).unwrap_or(search);
     let when = anywhere(cx, group);
     let when = cx.store.and(when, cx.store.logic.given(searched, when));
-    let insertion = Insertion::at(cx, lack.consumer, lack.target)?.about(package);
+    let title = format!("Find {} in the config", cx.store.show(search.package));
+    let Some(insertion) = Insertion::at(cx, lack.consumer, lack.target) else {
+        return Some(fix(
+            title,
+            Safety::Safe,
+            vec![append_search(cx, lack.consumer, search, when)?],
+        ));
+    };
+    let insertion = insertion.about(package);
     let (script, installs) = insertion.repeat(cx, search, when)?;
     let (edits, safety) = insertion.search(cx, when, &script)?;
-    let title = format!("Find {} in the config", cx.store.show(search.package));
     Some(fix(title, safety, [installs, edits].concat()))
+}
+
+/// Adds a search to a config that `file(WRITE)` makes, just before that is installed.
+fn append_search<'a>(
+    cx: &Context<'a>,
+    consumer: Consumer<'a>,
+    search: &Search,
+    when: Cond,
+) -> Option<Edit> {
+    let rule = InstallRule::of(cx, consumer.config).filter(|_| search.answer == Answer::Unseen)?;
+    let maker = last_command(cx, generated(cx, consumer.config.source).last()?.origin)?;
+    maker.position("WRITE").filter(|_| maker.is("file"))?;
+    let how = Repetition { spare_components: &[], module_directory: None };
+    let code = speller(cx, Place::Template).search(consumer.name, search, when, how).to_string();
+    let when = cx.store.logic.given(when, consumer.config.when);
+    let speller = speller(cx, Place::Listfile);
+    let test = if when.is_true() { None } else { Some(speller.guard(when)?) };
+    let path = speller.argument(consumer.config.source).filter(|_| !code.contains('@'))?;
+    let mut script = Script::default();
+    script.guarded(test.as_deref(), |script| {
+        let text = snippets::escape(&format!("\n{INCLUDE_FIND_DEPENDENCY}\n{}\n", code.trim_end()));
+        script.command(
+            "file",
+            [format!("APPEND {path}"), format!("\"{}\"", text.replace('\n', "\\n"))],
+        );
+    });
+    Some(rule.command.insert_before(script.to_string()))
 }
 
 /// The search that a target's name suggests, where the producer's is not known.

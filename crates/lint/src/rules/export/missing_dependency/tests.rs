@@ -315,3 +315,62 @@ fn one_language_does_not_bring_the_target_of_another() {
     );
     assert_marked(&RULE, &project);
 }
+
+#[test]
+fn an_object_library_counts_only_where_an_export_names_it() {
+    let code = "find_package(Threads REQUIRED)
+            add_library(parts OBJECT parts.c)
+            target_link_libraries(parts PUBLIC Threads::Threads)
+            target_link_libraries(oak PRIVATE parts)
+            install(TARGETS parts EXPORT OakTargets)";
+    let config = "include(CMakeFindDependencyMacro)
+            if(NOT \"@BUILD_SHARED_LIBS@\")
+              find_dependency(Threads)
+            endif()
+            LOAD";
+    assert_marked(&RULE, &package(code, config));
+    let marked = code.replace("Threads::Threads)", "Threads::Threads) # here");
+    assert_marked(&RULE, &package(&marked, "LOAD"));
+}
+
+#[test]
+fn a_dump_of_the_cache_may_set_any_guard() {
+    let project = package(
+        r#"option(OAK_ZIP "Compress" OFF)
+            if(OAK_ZIP)
+              find_package(ZLIB REQUIRED)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+            endif()
+            get_cmake_property(names CACHE_VARIABLES)
+            foreach(name IN LISTS names)
+              string(APPEND dump "set(${name} ${${name}})\n")
+            endforeach()"#,
+        "@dump@
+            include(CMakeFindDependencyMacro)
+            if(OAK_ZIP)
+              find_dependency(ZLIB)
+            endif()
+            LOAD",
+    );
+    assert_marked(&RULE, &project);
+}
+
+#[test]
+fn a_config_may_be_written_without_a_template() {
+    let project = |command: &str| {
+        format!(
+            "project(Oak C)
+            find_package(ZLIB REQUIRED)
+            add_library(oak oak.c)
+            target_link_libraries(oak PUBLIC ZLIB::ZLIB) # here
+            install(TARGETS oak EXPORT Oak)
+            install(EXPORT Oak DESTINATION lib/cmake/Oak)
+            file({command} [[include(${{CMAKE_CURRENT_LIST_DIR}}/Oak.cmake)]])
+            install(FILES ${{PROJECT_BINARY_DIR}}/OakConfig.cmake DESTINATION lib/cmake/Oak)"
+        )
+    };
+    let written = project("WRITE ${PROJECT_BINARY_DIR}/OakConfig.cmake");
+    assert_fix(&RULE, &written, Safety::Safe, "CMakeLists.txt", r"find_dependency(ZLIB)\n");
+    let generated = project("GENERATE OUTPUT OakConfig.cmake CONTENT");
+    assert_marked(&RULE, &generated.replace("[[", "[[set(file $<TARGET_FILE_NAME:oak>)\n"));
+}

@@ -1,8 +1,10 @@
 //! `file`. What it writes goes into the model, never to disk.
 
-use cmakelint_model::path::ancestors;
+mod generate;
+mod made;
+
 use cmakelint_model::{
-    Cond, Content, Download, FileKind, Item, Rendering, Segment, Subject, Value, below,
+    Cond, Content, Download, FileKind, Item, Rendering, Segment, Subject, Value,
 };
 
 use super::{configure, glob, probe};
@@ -30,9 +32,18 @@ pub fn file(machine: &mut Machine, args: &[Item]) {
         "WRITE" => with(machine, 1, &|machine, args| write(machine, args, false)),
         "APPEND" => with(machine, 1, &|machine, args| write(machine, args, true)),
         "TOUCH" => machine.each(args[1..].to_vec(), |machine, name| write(machine, &[name], true)),
-        "MAKE_DIRECTORY" => machine.each(args[1..].to_vec(), make_directory),
-        "REMOVE_RECURSE" => machine.each(args[1..].to_vec(), remove_directory),
-        "GENERATE" | "CONFIGURE" => generate(machine, form, args),
+        "MAKE_DIRECTORY" | "REMOVE" | "REMOVE_RECURSE" => {
+            let names = args[1..].iter().copied().filter(|name| !name.text.is_empty());
+            machine.each(names, |machine, name| {
+                let path = machine.source_path(name.text);
+                match form {
+                    "MAKE_DIRECTORY" => machine.make_directory(machine.store.str(path)),
+                    "REMOVE" => machine.remove_file(path),
+                    _ => machine.remove_tree(path),
+                }
+            });
+        }
+        "GENERATE" | "CONFIGURE" => generate::generate(machine, form, args),
         "COPY" | "INSTALL" => {
             let keyed = machine.keyed(
                 &args[1..],
@@ -51,8 +62,11 @@ pub fn file(machine: &mut Machine, args: &[Item]) {
             });
         }
         "COPY_FILE" | "RENAME" | "CREATE_LINK" => with(machine, 2, &|machine, args| {
-            let from = machine.canonical(machine.absolute(args[0].text, source));
-            machine.generate(args[1], source, Content::Copy(from));
+            let from = machine.source_path(args[0].text);
+            machine.copy_file(from, args[1], source);
+            if form == "RENAME" && from != machine.source_path(args[1].text) {
+                machine.remove_file(from);
+            }
         }),
         "DOWNLOAD" => with(machine, 1, &|machine, args| {
             machine.build.downloads.push(Download {
@@ -76,11 +90,11 @@ pub fn file(machine: &mut Machine, args: &[Item]) {
             machine.each(keyed.one(""), |machine, name| {
                 machine.generate(name, binary, Content::Opaque)
             });
-            keyed
-                .one("STATUS")
-                .into_iter()
-                .chain(keyed.one("LOG"))
-                .for_each(|output| probe::ask_machine(machine, output));
+            // Projects configure as they come, so a download is taken to succeed.
+            for output in keyed.one("STATUS") {
+                machine.write(output, machine.plain_value("0;\"No error\""));
+            }
+            keyed.one("LOG").into_iter().for_each(|output| probe::ask_machine(machine, output));
         }),
         _ if matches!(form, "SIZE" | "TIMESTAMP" | "READ_SYMLINK" | "MD5")
             || form.starts_with("SHA") =>
@@ -94,33 +108,13 @@ pub fn file(machine: &mut Machine, args: &[Item]) {
     }
 }
 
-fn make_directory(machine: &mut Machine, name: Item) {
-    let store = machine.store;
-    let path = machine.canonical(machine.absolute(name.text, machine.source_dir()));
-    for directory in ancestors(store.str(path)) {
-        let made = machine.made_directories.entry(store.text(directory)).or_insert(Cond::FALSE);
-        *made = store.or(*made, machine.now);
-    }
-}
-
-fn remove_directory(machine: &mut Machine, name: Item) {
-    let store = machine.store;
-    let path = machine.canonical(machine.absolute(name.text, machine.source_dir()));
-    machine.steps += machine.made_directories.len();
-    for (&directory, made) in &mut machine.made_directories {
-        if below(store.str(directory), store.str(path)).is_some() {
-            *made = store.and(*made, !machine.now);
-        }
-    }
-}
-
 /// The size or a hash of one of the project's own files.
 fn measure(machine: &mut Machine, form: &str, name: Item) -> Option<String> {
     /// Larger files are data, whose hashes decide nothing that is worth the time.
     const MAX_HASHED: usize = 64 << 10;
-    let path = machine.canonical(machine.absolute(name.text, machine.source_dir()));
+    let path = machine.source_path(name.text);
     let is_original =
-        !machine.generated.contains_key(&path) && !matches!(form, "TIMESTAMP" | "READ_SYMLINK");
+        !machine.made.contains_key(&path) && !matches!(form, "TIMESTAMP" | "READ_SYMLINK");
     let source = is_original.then(|| machine.disk.read(machine.store.str(path)))?.ok()?;
     match form {
         "SIZE" => Some(source.bytes.len().to_string()),
@@ -134,10 +128,10 @@ fn measure(machine: &mut Machine, form: &str, name: Item) -> Option<String> {
 
 fn copy(machine: &mut Machine, name: Item, directory: cmakelint_model::Text) {
     let store = machine.store;
-    let from = machine.canonical(machine.absolute(name.text, machine.source_dir()));
+    let from = machine.source_path(name.text);
     let last = if machine.str(name).ends_with('/') { "" } else { path::file_name(store.str(from)) };
     if machine.disk.kind(store.str(from)) != Some(FileKind::Directory) {
-        return machine.generate(name.with_text(store.text(last)), directory, Content::Copy(from));
+        return machine.copy_file(from, name.with_text(store.text(last)), directory);
     }
     // Of a directory, only the listfiles can matter later.
     for (entry, ..) in
@@ -154,7 +148,7 @@ fn copy(machine: &mut Machine, name: Item, directory: cmakelint_model::Text) {
 
 fn read(machine: &mut Machine, form: &str, args: &[Item]) {
     let store = machine.store;
-    let path = machine.canonical(machine.absolute(args[0].text, machine.source_dir()));
+    let path = machine.source_path(args[0].text);
     let keyed = machine.keyed(&args[2..], &["OFFSET", "LIMIT", "HEX"]);
     let number = |keyword| {
         keyed.values(keyword).next().and_then(|count| store.str(count.text).parse::<usize>().ok())
@@ -223,13 +217,14 @@ fn read(machine: &mut Machine, form: &str, args: &[Item]) {
 
 fn write(machine: &mut Machine, args: &[Item], append: bool) {
     let store = machine.store;
-    let path = machine.canonical(machine.absolute(args[0].text, machine.source_dir()));
+    let path = machine.source_path(args[0].text);
     let content = lists::join(store, &args[1..], "");
     let written =
         configure::segment_of(machine, Item { origin: machine.step(content.origin), ..content });
     machine.steps += store.str(content.text).len() / crate::limits::BYTES_PER_STEP;
     let mut missing = Cond::TRUE;
-    for index in machine.generated.get(&path).filter(|_| append).cloned().unwrap_or_default() {
+    let earlier = machine.made.get(&path).filter(|_| append);
+    for index in earlier.map(|made| made.files.clone()).unwrap_or_default() {
         let file = &mut machine.build.generated[index];
         let when = store.logic.given(machine.now, file.when);
         missing = store.and(missing, !file.when);
@@ -272,33 +267,4 @@ fn add_segment(
         added.text = store.piece(item.into());
     }
     segments.extend((!when.is_false()).then_some(added));
-}
-
-fn generate(machine: &mut Machine, form: &str, args: &[Item]) {
-    let (store, binary) = (machine.store, machine.binary_dir());
-    let after =
-        |keyword| args.iter().skip_while(|&&arg| store.str(arg.text) != keyword).nth(1).copied();
-    let content = match (after("CONTENT"), after("INPUT")) {
-        (Some(text), _) if form == "CONFIGURE" => {
-            let template = configure::template_from(machine, args);
-            Content::Text(configure::render(
-                machine,
-                &[configure::segment_of(machine, text)],
-                template,
-            ))
-        }
-        (Some(text), _) if !machine.str(text).contains("$<") => Content::Text(Rendering {
-            segments: vec![configure::segment_of(machine, text)],
-            template: None,
-        }),
-        (_, Some(input)) => {
-            let path = machine.canonical(machine.absolute(input.text, machine.source_dir()));
-            let plain =
-                machine.read_file(path).iter().all(|content| !machine.str(*content).contains("$<"));
-            if plain { Content::Copy(path) } else { Content::Opaque }
-        }
-        _ => Content::Opaque,
-    };
-    machine
-        .each(after("OUTPUT"), |machine, output| machine.generate(output, binary, content.clone()));
 }

@@ -1,0 +1,134 @@
+//! Reports the words that a field of a `.pc` file lacks, and the definitions among them.
+
+use cmakelint_edit::snippets::{Place, Script, identifier};
+use cmakelint_edit::{Fix, Safety};
+use cmakelint_model::{Cond, Entry, Kind, Subject, Target, View};
+
+use crate::package::consumer::Configured;
+use crate::package::guard::speller;
+use crate::package::pc_file::{Line, PcFile, add_word, has, is_plain_word};
+use crate::package::settings::{depends_on, is_plausible, plausible};
+use crate::package::written::last_site;
+use crate::package::{fix, listed};
+use crate::{Context, Report};
+
+pub fn check_definitions<'a>(cx: &mut Context<'a>, file: &PcFile<'a>, target: &Target, when: Cond) {
+    let store = cx.store;
+    let flags = file.words(cx, &["Cflags", "Cflags.private"]);
+    let definitions =
+        store.entries(target.property(store, "INTERFACE_COMPILE_DEFINITIONS"), View::Install);
+    let lacking = definitions
+        .into_iter()
+        .filter(|it| store.is_known(it.text) && !store.str(it.text).contains('$'))
+        // That one is meant for the library's own sources.
+        .filter(|it| !store.str(it.text).ends_with("_EXPORTS"))
+        // What a check of the builder's machine decides is no matter of the settings.
+        .filter(|it| !depends_on(cx, it.when, |subject| matches!(subject, Subject::Machine(_))))
+        .map(|entry| {
+            let given = has(cx, &flags, |flag| defines(flag, store.str(entry.text)));
+            let when = store.and(entry.when, !given);
+            (format!("-D{}", store.show(entry.text)), Entry { when, ..entry })
+        });
+    let lacking = lacking.collect();
+    report_lacking(cx, file, "Cflags", target, when, lacking);
+}
+
+/// Whether a flag gives a definition. Only numbers are compared, since quoting differs.
+fn defines(flag: &str, definition: &str) -> bool {
+    let [(name, value), (wanted, other)] = [flag.trim_start_matches("-D"), definition]
+        .map(|it| it.split_once('=').unwrap_or((it, "1")))
+        .map(|(name, value)| (name, value.parse::<i64>().ok()));
+    name == wanted && value.zip(other).is_none_or(|(value, other)| value == other)
+}
+
+pub fn report_lacking<'a>(
+    cx: &mut Context<'a>,
+    file: &PcFile<'a>,
+    field: &str,
+    target: &Target,
+    when: Cond,
+    mut lacking: Vec<(String, Entry)>,
+) {
+    let store = cx.store;
+    // The file has no way to say what differs by configuration or language.
+    lacking.retain(|(_, it)| {
+        !depends_on(cx, it.when, |subject| matches!(subject, Subject::Usage(_)))
+            && is_plausible(cx, store.and(when, it.when))
+    });
+    let is_static = target.is(store, Kind::Static);
+
+    let Some(line) = file.field(field).or(file.field("Libs")).or(file.field("Cflags")) else {
+        return;
+    };
+    for (word, entry) in &lacking {
+        let (name, target) = (file.name(cx), store.show(target.name));
+        let Some(setting) = cx.nearest(plausible(cx, store.and(when, entry.when))) else {
+            continue;
+        };
+        let (here, elsewhere): (Vec<_>, Vec<_>) =
+            lacking.iter().partition(|it| store.logic.holds(it.1.when, &setting));
+        let others = elsewhere.iter().filter(|it| here.iter().all(|near| near.0 != it.0));
+        let (mut words, others) =
+            (listed(here.iter().map(|it| &it.0)), listed(others.map(|it| &it.0)));
+        if !others.is_empty() {
+            words = format!("{words} (and under other settings {others})");
+        }
+        let message = format!(
+            "the `{field}` of `{name}` lack {words}, which consumers of the target `{target}` get: those who use pkg-config build without"
+        );
+        // A definition changes what consumers compile, and other builds may share the template.
+        let safety = if word.starts_with("-D") { Safety::Unsafe } else { Safety::Safe };
+        let is_always = !cx.possible(store.and(file.when, !store.and(when, entry.when)));
+        // What the static library always needs does the shared one no harm.
+        let redefines =
+            word.split_once('=').is_some_and(|it| store.site_text(line.site).contains(it.0));
+        let edit = (is_always && !redefines
+            || (field.starts_with("Libs") || field.ends_with(".private"))
+                && !cx.possible(store.logic.all([when, is_static, !entry.when])))
+        .then(|| add_word(cx, line, field, word).filter(|_| is_plain_word(word)));
+        let report = Report::warning(plausible(cx, store.and(when, entry.when)), message)
+            .at_site(line.site)
+            .note(last_site(cx, entry.origin), format!("the target gets `{word}` here"))
+            .help(format!("add `{word}` to `{field}`, under the same settings"))
+            .fix(match edit {
+                Some(edit) => {
+                    edit.map(|edit| fix(format!("Add `{word}` to `{field}`"), safety, vec![edit]))
+                }
+                None if redefines => None,
+                None => add_where(
+                    cx,
+                    file,
+                    (line, field),
+                    word,
+                    store.logic.given(store.and(when, entry.when), file.when),
+                ),
+            });
+        cx.report(report.cause(format!("lacks {}", field.trim_end_matches(".private"))));
+    }
+}
+
+/// Adds a word by way of a variable that the project sets where `when` holds.
+fn add_where<'a>(
+    cx: &Context<'a>,
+    file: &PcFile<'a>,
+    (line, field): (&Line, &str),
+    word: &str,
+    when: Cond,
+) -> Option<Fix> {
+    let [configured] = Configured::of(cx, file.file)[..] else { return None };
+    let command = configured
+        .command(cx)
+        .filter(|it| it.is("configure_file") && it.enclosing().all(|it| it.is("if")))?;
+    let test = speller(cx, Place::Listfile).guard(when).filter(|_| is_plain_word(word))?;
+    let variable = format!("pc_{}", identifier(word.trim_start_matches('-')).to_ascii_lowercase());
+    let mut script = Script::default();
+    script.line(format!("set({variable} \"\")")).guarded(Some(&test), |script| {
+        script.line(format!("set({variable} {word})"));
+    });
+    let edits = vec![
+        command.insert_before(script.to_string()),
+        add_word(cx, line, field, &format!("@{variable}@"))?,
+    ];
+    // Another build system may fill in the same template.
+    Some(fix(format!("Add `{word}` to `{field}` where it is needed"), Safety::Unsafe, edits))
+}
