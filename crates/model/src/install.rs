@@ -1,6 +1,6 @@
 //! What a project writes and installs.
 
-use crate::{Cond, DirectoryId, FileId, Item, Origin, Site, Text, Value};
+use crate::{Cond, DirectoryId, FileId, Item, Origin, Site, Store, Subject, Test, Text, Value};
 
 /// One file, directory, target or export of an `install` command, with one destination.
 #[derive(Clone, Debug)]
@@ -161,4 +161,13 @@ pub struct InstalledFile {
     pub source: Text,
     /// An index into the project's installs. `None` in a real prefix.
     pub install: Option<usize>,
+}
+
+impl Store {
+    /// Where the user gives `CMAKE_INSTALL_<name>` as an absolute path. The model's paths take it
+    /// to be relative, so no accepted setting has this: it only tells the project's branches apart.
+    pub fn is_absolute_directory(&self, name: &str) -> Cond {
+        let variable = Subject::Machine(self.text(&format!("CMAKE_INSTALL_{name}")));
+        self.test(variable, Test::Other { test: self.text("is absolute"), default: false })
+    }
 }

@@ -15,6 +15,7 @@ mod list;
 mod lookup;
 mod package;
 mod parse_arguments;
+mod path;
 mod probe;
 mod project;
 mod property;
@@ -46,6 +47,7 @@ pub enum Builtin {
     /// Changes nothing that the model has.
     Inert,
     /// As plain strings, once for each case.
+    #[expect(dead_code)]
     Plain(plain::Builtin),
     /// As they are, conditions and all.
     Whole(Run),
@@ -57,7 +59,7 @@ pub enum Builtin {
 
 /// `name` is in lower case.
 pub fn builtin(name: &str) -> Option<Builtin> {
-    use Builtin::{Inert, Leading, Plain, Raw, Whole};
+    use Builtin::{Inert, Leading, Raw, Whole};
     Some(match name {
         "set" => Raw(set::append_to_itself, set::set),
         "unset" => Leading(1, set::unset),
@@ -83,7 +85,7 @@ pub fn builtin(name: &str) -> Option<Builtin> {
             });
         }),
         "math" => Whole(string::math),
-        "cmake_path" => Plain(plain::path::cmake_path),
+        "cmake_path" => Leading(1, path::cmake_path),
         "get_filename_component" => Whole(string::get_filename_component),
         "separate_arguments" => Leading(1, string::separate_arguments),
         "cmake_parse_arguments" => Leading(1, parse_arguments::parse_arguments),

@@ -75,6 +75,11 @@ impl Machine<'_> {
         {
             return (known.into(), Vec::new());
         }
+        if store.str(pattern.text) == "^/"
+            && let Some(absolute) = self.starts_absolute(text)
+        {
+            return (absolute, Vec::new());
+        }
         let source = store.settled(pattern.text);
         let regex = match self.regex(&source) {
             Ok(regex) if store.is_known(pattern.text) => regex,

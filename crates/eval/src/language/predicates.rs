@@ -207,12 +207,13 @@ impl Machine<'_> {
         }
     }
 
-    fn is_absolute(&mut self, path: Item) -> Cond {
+    pub fn is_absolute(&mut self, path: Item) -> Cond {
         match self.str(path).chars().next().and_then(|first| self.store.hole(first)) {
             Some(Hole::Opaque(opaque)) if self.store.is_found_path(opaque.subject) => Cond::TRUE,
             Some(Hole::Opaque(opaque)) => {
                 self.blind_test(self.store.opaque(opaque), "IS_ABSOLUTE", false)
             }
+            Some(Hole::InstallDir { .. }) => self.starts_absolute(path.text).unwrap_or(Cond::FALSE),
             _ => cmakelint_model::path::is_absolute(self.str(path)).into(),
         }
     }

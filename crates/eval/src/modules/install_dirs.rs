@@ -1,6 +1,8 @@
 //! GNUInstallDirs. A directory that nothing has set is a hole: relative, of unknown depth.
 
-use cmakelint_model::{INSTALL_DIRS, Item, Origin, Value, install_dir_hole};
+use cmakelint_model::{
+    Cond, Hole, INSTALL_DIRS, Item, Origin, Problem, ProblemKind, Text, Value, install_dir_hole,
+};
 
 use crate::machine::Machine;
 use crate::plain::path;
@@ -54,4 +56,23 @@ fn absolute(machine: &mut Machine, variable: Item) -> Value {
 pub fn get_absolute(machine: &mut Machine, args: &[Item]) {
     let full = absolute(machine, args[1]);
     machine.write(args[0], full);
+}
+
+impl Machine<'_> {
+    /// Where a path is absolute, if it starts with a directory of GNUInstallDirs.
+    pub fn starts_absolute(&mut self, path: Text) -> Option<Cond> {
+        let store = self.store;
+        let Hole::InstallDir { name, .. } = store.hole(store.str(path).chars().next()?)? else {
+            return None;
+        };
+        if self.is_consumer() || self.transcript.is_some() {
+            return Some(Cond::FALSE);
+        }
+        let when = store.is_absolute_directory(name);
+        if self.build.rejections().all(|it| it.when != when || it.origin != Origin::NONE) {
+            let kind = ProblemKind::Fatal(store.text("an absolute directory is not followed"));
+            self.build.problems.push(Problem { kind, when, origin: Origin::NONE });
+        }
+        Some(when)
+    }
 }

@@ -40,6 +40,8 @@ impl<'a> FoundPath<'a> {
         };
         let is_path = match search.by {
             _ if module.is_some_and(|it| !sets_it(it)) => false,
+            // Only a package that is built along has these.
+            _ if variable.ends_with("_SOURCE_DIR") || variable.ends_with("_BINARY_DIR") => false,
             _ if !variable.contains("_LIBRAR") || variable.contains("_DIR") => true,
             Searcher::PkgConfig => variable.ends_with("_LINK_LIBRARIES"),
             _ => module.is_some(),

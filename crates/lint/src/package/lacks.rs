@@ -4,7 +4,8 @@ use std::mem::discriminant;
 
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
-    Cond, Entry, Item, Kind, ProblemKind, Provenance, Search, Searcher, Target, Text, View,
+    Cond, Entry, Input, Item, Kind, ProblemKind, Provenance, Search, Searcher, Subject, Target,
+    Test, Text, View,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -135,13 +136,14 @@ impl<'a> Finder<'a, '_> {
                 }
                 let needed = store.and(offered, entry.when);
 
-                let when = store.and(needed, !run.has_target(store, entry.text));
-                if when.is_false() {
+                let made = run.has_target(store, entry.text);
+                let when = store.and(needed, !made);
+                if when.is_false() || !made.is_false() && self.consumer.sets_unknown_variables(cx) {
                     continue;
                 }
                 let verdicts = verdicts.entry((entry.text, when)).or_insert_with(|| {
                     let judge = |(source, when)| {
-                        let (supplied, doubt) = self.supply(entry.text, source);
+                        let (supplied, doubt) = self.supply(entry, source);
                         (source, store.and(when, !supplied), doubt)
                     };
                     self.sources(target, entry, when).into_iter().map(judge).collect::<Vec<_>>()
@@ -181,8 +183,11 @@ impl<'a> Finder<'a, '_> {
             return sources;
         }
         // A helper of another setting is no library in this one.
-        let is_helper =
-            |it: &Target| it.is_imported() || is_plausible(cx, it.is(store, Kind::Interface));
+        // One that waits for a variable that nothing sets may be made by code that was not read.
+        let is_seen = || meanings.iter().all(|it| is_plausible(cx, it.0.when));
+        let is_helper = |it: &Target| {
+            it.is_imported() || !it.is(store, Kind::Interface).is_false() && is_seen()
+        };
         let helper = || meanings.iter().map(|it| it.0).find(|it| is_helper(it)).map(Source::Helper);
         for (search, ran) in self.owners(entry.text, rest, meanings.is_empty()) {
             sources.push((Source::Package(search), store.and(rest, ran)));
@@ -258,8 +263,8 @@ impl<'a> Finder<'a, '_> {
     }
 
     /// Where the config's unseen dependencies have a target, and where they might.
-    fn supply(&self, name: Text, source: Source) -> (Cond, Cond) {
-        let (cx, store) = (self.cx, self.cx.store);
+    fn supply(&self, entry: Entry, source: Source) -> (Cond, Cond) {
+        let (cx, store, name) = (self.cx, self.cx.store, entry.text);
         let producer = match source {
             Source::Package(search) => Some(search),
             _ => None,
@@ -277,8 +282,11 @@ impl<'a> Finder<'a, '_> {
         let is_guarded =
             |it: &Search| producer.is_some_and(|producer| producer.package == it.package);
         if self.consumer.run.searches.iter().any(is_guarded) {
-            let is_dumped = self.consumer.sets_unknown_variables(cx).into();
-            supplied = store.logic.any([supplied, store.and(cx.project.blind, doubt), is_dumped]);
+            // So may a dump of variables. And what a check finds may go with the guard in every real build.
+            let is_unsure =
+                self.consumer.sets_unknown_variables(cx) || needs_a_check(cx, entry.when);
+            supplied =
+                store.logic.any([supplied, store.and(cx.project.blind, doubt), is_unsure.into()]);
         }
         match source {
             // Any of the producer's unseen packages may own it.
@@ -342,4 +350,14 @@ impl<'a> Finder<'a, '_> {
         };
         missed.into_iter().filter_map(lack).collect()
     }
+}
+
+/// Whether a condition holds only if some check of the builder's machine succeeds.
+fn needs_a_check(cx: &Context, when: Cond) -> bool {
+    let is_check =
+        |it: Input| matches!((it.about.subject, it.test), (Subject::Machine(_), Test::True { .. }));
+    cx.store
+        .logic
+        .substitute(when, &|atom| cx.store.input(atom).is_some_and(is_check).then_some(false))
+        .is_false()
 }

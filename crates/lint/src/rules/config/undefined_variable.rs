@@ -219,6 +219,8 @@ fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<
         let ends = |ends: [&str; 2]| ends.iter().any(|end| string.ends_with(end));
         let is_input = || {
             ends(["_ROOT", "_FOUND"])
+// A config may ask whether its project is a part of the consumer's build.
+|| ends(["_BINARY_DIR", "_SOURCE_DIR"])
                 || ends(["_DIR", "_VERSION"]) && names_dependency(cx, consumer, string)
                 || run.searches.iter().any(is_result)
         };

@@ -198,16 +198,21 @@ fn unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<Unreached<'a>> {
         let here = names.filter_map(|it| header.root_for(it.0)).map(|root| given(Some(root)));
         store.widen(&mut reached, header.source.clone(), store.logic.any(here));
     }
-    let is_mostly_right = reached.values().any(|when| !when.is_false());
+    let right = headers.iter().filter(|it| !reached[&it.source].is_false());
+    let homes: FxHashSet<String> =
+        right.flat_map(|it| ancestors(&it.installed).skip(1)).map(str::to_owned).collect();
     let included = OnceCell::new();
-    // A single source header that is moved aside of the others is taken to be so on purpose, unless
+    // A source header that is moved in among the others is taken to be so on purpose, unless
     // the package itself includes it by its old name.
     let is_renamed = |header: &Header, name: &str| {
         let is_reachable =
             installed.keys().flatten().any(|it| below(&header.installed, it).is_some());
-        is_mostly_right
+        let is_aside = match header.install.what {
+            Installed::File { .. } => !homes.is_empty(),
+            _ => header.root_for(name).is_some_and(|root| homes.contains(root)),
+        };
+        is_aside
             && is_reachable
-            && matches!(header.install.what, Installed::File { .. })
             && !header.source.starts_with(BUILD_ROOT)
             && !included.get_or_init(|| names_in_use(cx, all)).contains(name)
     };

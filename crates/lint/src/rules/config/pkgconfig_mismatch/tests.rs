@@ -158,3 +158,20 @@ fn a_word_is_added_under_the_settings_that_need_it() {
     let project = with_template(code, "Libs: -loak\nCflags:");
     assert_fix(&RULE, &project, Safety::Unsafe, "oak.pc.in", "Cflags: @pc_doak_static@");
 }
+
+#[test]
+fn only_a_test_that_decides_the_line_excuses_a_joined_directory() {
+    let stop = "if(IS_ABSOLUTE ${CMAKE_INSTALL_LIBDIR})\nmessage(FATAL_ERROR no)\nendif()";
+    let join = r"set(libdir \${prefix}/${CMAKE_INSTALL_LIBDIR})";
+    for (code, mark) in [
+        (format!("{stop}\n{join}"), ""),
+        (format!("{}\n{join}", stop.replace("FATAL_ERROR", "STATUS")), " # here"),
+        (r"cmake_path(APPEND libdir \${prefix} ${CMAKE_INSTALL_LIBDIR})".into(), ""),
+        (
+            format!("cmake_path(IS_RELATIVE CMAKE_INSTALL_LIBDIR fits)\nif(fits)\n{join}\nendif()"),
+            "",
+        ),
+    ] {
+        assert_marked(&RULE, &with_template(&code, &format!("libdir=@libdir@{mark}")));
+    }
+}

@@ -3,8 +3,7 @@
 use cmakelint_edit::command::FileEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::path::parent;
-use cmakelint_model::{Hole, INSTALL_PREFIX, Item, Step};
-use cmakelint_syntax::Dialect;
+use cmakelint_model::{Cond, Hole, INSTALL_PREFIX, Item, Origin, Step};
 
 use crate::package::consumer::Configured;
 use crate::package::pc_file::{Line, PcFile, references};
@@ -42,18 +41,16 @@ fn check_joins<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
                 );
                 Report::error(when, message).cause(format!("{name} doubled"))
             }
-            Some((_, Some(Hole::InstallDir { name: directory, .. })))
-                if !is_made_relative(cx, *word) =>
-            {
+            Some((_, Some(Hole::InstallDir { name: directory, .. }))) => {
                 let message = format!(
                     "`{name}` joins `${{prefix}}/` to `CMAKE_INSTALL_{directory}`, which may be absolute: the path is then wrong for consumers"
                 );
-                Report::warning(when, message).cause("may be absolute")
+                Report::warning(if_absolute(cx, directory, when), message).cause("may be absolute")
             }
             _ => continue,
         };
         let help = "make the directory relative to the prefix first, with `file(RELATIVE_PATH)`";
-        let report = Report { when: plausible(cx, when), ..report };
+        let report = Report { when: plausible(cx, report.when), ..report };
         cx.report(report.at_site(line.site).help(help).fix(make_relative(cx, file, line)));
     }
 }
@@ -174,15 +171,13 @@ fn check_target_names(cx: &mut Context, file: &PcFile) {
     }
 }
 
-/// Whether the project has seen to it that a directory is relative.
-fn is_made_relative(cx: &Context, word: Item) -> bool {
-    cx.store.trail(word.origin, "CMAKE_INSTALL_").into_iter().any(|step| {
-        let text = &cx.store.file(step.site.file).source.bytes;
-        [&b"IS_ABSOLUTE"[..], b"RELATIVE_PATH", b"IS_RELATIVE", b"cmake_path", b"\"^/"]
-            .iter()
-            .any(|it| memchr::memmem::find(text, it).is_some())
-            && cx.store.file(step.site.file).dialect == Dialect::Listfile
-    })
+/// Where `when` holds, and the project goes on, for a packager who makes a directory absolute.
+fn if_absolute(cx: &Context, directory: &str, when: Cond) -> Cond {
+    let (logic, absolute) = (&cx.store.logic, cx.store.is_absolute_directory(directory));
+    let stops = cx.project.rejections().filter(|it| it.origin != Origin::NONE);
+    let atom = logic.inputs(absolute).next();
+    let stops = stops.map(|it| it.when).filter(|&it| logic.inputs(it).any(|it| Some(it) == atom));
+    logic.substitute(logic.and(when, !logic.any(stops)), &|it| (Some(it) == atom).then_some(true))
 }
 
 fn make_relative<'a>(cx: &Context<'a>, file: &PcFile<'a>, line: &Line) -> Option<Fix> {

@@ -374,3 +374,22 @@ fn a_config_may_be_written_without_a_template() {
     let generated = project("GENERATE OUTPUT OakConfig.cmake CONTENT");
     assert_marked(&RULE, &generated.replace("[[", "[[set(file $<TARGET_FILE_NAME:oak>)\n"));
 }
+
+#[test]
+fn a_guard_is_trusted_where_only_a_check_could_defeat_it() {
+    let project = package(
+        "option(OAK_GPU \"Use the GPU\" OFF)
+            include(CheckSymbolExists)
+            check_symbol_exists(GALE_GPU gale.h GALE_HAS_GPU)
+            if(GALE_HAS_GPU)
+              find_package(Mist REQUIRED)
+              target_link_libraries(oak PUBLIC Mist::mist)
+            endif()",
+        "include(CMakeFindDependencyMacro)
+            if(@OAK_GPU@)
+              find_dependency(Mist)
+            endif()
+            LOAD",
+    );
+    assert_marked(&RULE, &project);
+}
