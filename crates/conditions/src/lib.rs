@@ -6,6 +6,7 @@
 //! other, and the [`Solver`] looks through it.
 
 mod diagram;
+mod forced;
 mod formula;
 mod import;
 mod logic;

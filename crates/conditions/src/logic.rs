@@ -278,6 +278,7 @@ impl State {
             let named = [f, g].map(|side| self.known_name(side).unwrap_or(side));
             let refuted = match self.fueled(FUEL).disjoint(f, g) {
                 Some(exact) if exact || !(left.has_name() || right.has_name()) => exact,
+                _ if self.search.forced.clash(&self.diagram, f, g) => true,
                 _ => [(named[0], g), (f, named[1])].into_iter().any(|pair| {
                     pair != (f, g) && self.fueled(FUEL).disjoint(pair.0, pair.1) == Some(true)
                 }),
@@ -294,9 +295,11 @@ impl State {
             return f;
         }
         diagram.recall(Operation::Pruned, f, f).unwrap_or_else(|| {
-            search.begin();
-            let (goal, last_step) = (search.claim(diagram, f, false), search.steps + PRUNING_STEPS);
-            let is_dead = matches!(search.solve(diagram, &[goal], last_step), Ok(false));
+            let is_dead = search.forced.by(diagram, f).is_none() || {
+                search.begin();
+                let goal = search.claim(diagram, f, false);
+                matches!(search.solve(diagram, &[goal], search.steps + PRUNING_STEPS), Ok(false))
+            };
             diagram.remember(Operation::Pruned, f, f, if is_dead { Cond::FALSE } else { f })
         })
     }
@@ -317,10 +320,30 @@ impl State {
             _ if self.diagram.weight(f) == 1 || self.diagram.weight(f) > MAX_EXACT_WEIGHT => f,
             _ => {
                 let named = self.known_name(care).map_or(f, |name| self.restrict(f, name));
-                self.restrict(named, care)
+                let simpler = self.restrict(named, care);
+                let hidden = self.hidden_in(care, simpler);
+                self.restrict(simpler, hidden)
             }
         };
         self.diagram.remember(Operation::NamedGiven, f, care, result)
+    }
+
+    /// What `care` forces of the inputs of `f`, if it has names that may hide that.
+    fn hidden_in(&mut self, care: Cond, f: Cond) -> Cond {
+        let Self { diagram, search, .. } = self;
+        if f.is_constant() || !diagram.sketch(care).has_name() {
+            return Cond::TRUE;
+        }
+        let (inputs, mut all) = (diagram.sketch(f).inputs(), Cond::TRUE);
+        // Each literal is later than the last, and so adds one node.
+        for &literal in search.forced.by(diagram, care).unwrap_or_default() {
+            if diagram.sketch(literal).inputs() & inputs != 0 {
+                let [low, high] =
+                    if literal.is_negated() { [all, Cond::FALSE] } else { [Cond::FALSE, all] };
+                all = diagram.make(diagram.level(literal), low, high);
+            }
+        }
+        all
     }
 
     fn restrict(&mut self, f: Cond, care: Cond) -> Cond {

@@ -59,6 +59,17 @@ fn a_condition_past_the_budget_keeps_its_meaning() {
 }
 
 #[test]
+fn what_a_name_forces_is_seen_without_the_solver() {
+    let logic = Logic::default();
+    let atoms = inputs(&logic, 42);
+    let (option, other) = (atoms[40].1, atoms[41].1);
+    let named = logic.any((0..20).map(|i| logic.all([atoms[i].1, atoms[i + 20].1, option])));
+    assert!(!logic.is_exact(named));
+    assert!(logic.implies(named, option));
+    assert_eq!(logic.given(logic.and(option, other), named), other);
+}
+
+#[test]
 fn rejected_settings_are_avoided_unless_all_are() {
     let logic = Logic::default();
     let [(a, is_a), (b, is_b)] = inputs(&logic, 2)[..] else { unreachable!() };

@@ -53,12 +53,14 @@ pub(super) enum Meaning {
     },
     /// A node, by its atom and its branches.
     Branch {
+        node: Cond,
         test: Claim,
         low: Claim,
         high: Claim,
     },
     /// A node that holds whatever the unknown atoms are. Its negation demands nothing.
     Sure {
+        node: Cond,
         opposite: Claim,
         is_true: Claim,
         is_false: Claim,
@@ -101,12 +103,14 @@ impl Search {
                 self.variables[claim.variable()].meaning = self.read(diagram, node, surely);
                 self.support(diagram, claim)
             }
-            Meaning::Branch { test, low, high } => {
+            Meaning::Branch { node, test, low, high } => {
+                self.imply_forced(diagram, claim, node)?;
                 self.demand(claim, test, low.equals(positive))?;
                 self.demand(claim, !test, high.equals(positive))
             }
-            Meaning::Sure { opposite, is_true, is_false, low, high } if positive => {
+            Meaning::Sure { node, opposite, is_true, is_false, low, high } if positive => {
                 self.imply(!opposite, claim, claim)?;
+                self.imply_forced(diagram, claim, node)?;
                 self.demand(claim, is_true, low)?;
                 self.demand(claim, is_false, high)?;
                 if is_true == !is_false { Ok(()) } else { self.demand(claim, low, high) }
@@ -115,14 +119,27 @@ impl Search {
         }
     }
 
+    /// What both branches force holds before either is chosen.
+    fn imply_forced(&mut self, diagram: &Diagram, claim: Claim, node: Cond) -> Result<(), ()> {
+        if diagram.split(node).is_none_or(|(_, low, high)| low.is_constant() || high.is_constant())
+        {
+            return Ok(());
+        }
+        let forced = self.forced.by(diagram, node.equals(claim.is_positive()));
+        forced.unwrap_or(&[Cond::FALSE]).to_vec().into_iter().try_for_each(|literal| {
+            let literal = self.claim(diagram, literal, false);
+            self.imply(literal, claim, claim)
+        })
+    }
+
     fn read(&mut self, diagram: &Diagram, node: Cond, surely: bool) -> Meaning {
         let Some((atom, low, high)) = diagram.split(node) else { return Meaning::Nothing };
         let test = diagram.literal(atom);
         let [is_true, low, high] = [test, low, high].map(|f| self.claim(diagram, f, surely));
         if !surely {
-            return Meaning::Branch { test: is_true, low, high };
+            return Meaning::Branch { node, test: is_true, low, high };
         }
         let [opposite, is_false] = [!node, !test].map(|f| self.claim(diagram, f, true));
-        Meaning::Sure { opposite, is_true, is_false, low, high }
+        Meaning::Sure { node, opposite, is_true, is_false, low, high }
     }
 }

@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 pub use self::claims::Claim;
 use self::claims::Meaning;
 use crate::diagram::{Atom, Cond, Diagram};
+use crate::forced::Forced;
 
 /// The search ran out of steps.
 pub struct Exhausted;
@@ -88,6 +89,7 @@ pub struct Search {
     limit: Option<(Claim, u32)>,
     /// Claims that cannot all hold.
     conflict: Vec<Claim>,
+    pub forced: Forced,
     pub steps: usize,
 }
 

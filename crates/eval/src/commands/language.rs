@@ -84,6 +84,7 @@ fn call(machine: &mut Machine, name: Item, args: &[Item]) {
     if machine.store.is_known(name.text) {
         machine.invoke(machine.text(&lowered), super::builtin(&lowered), args);
     } else {
+        machine.command = name.text;
         machine.call_unknown(args);
     }
 }

@@ -2,39 +2,52 @@
 
 use std::rc::Rc;
 
-use cmakelint_model::{Item, Value};
+use cmakelint_model::{Item, Origin, Value};
 use cmakelint_syntax::references::Namespace;
 
 use super::cache;
-use crate::code::{Code, Form};
+use crate::code::{Arg, Code, Form, Part, Reference};
 use crate::machine::Machine;
 use crate::state::lists;
 
-/// Takes `set(X ${X} ...)` of a long list for an append, which does not copy the list.
+/// Takes `set(X ${X} ...)` and `set(X "${X}...")` of a long value for appends, which copy nothing.
 pub fn append_to_itself(machine: &mut Machine, code: &Rc<Code>, index: usize) -> bool {
     const LONG: usize = 32;
-    let [name, old, added @ ..] = &code.instruction(machine.store, index).args[..] else {
-        return false;
+    let store = machine.store;
+    let [name, old, added @ ..] = &code.instruction(store, index).args[..] else { return false };
+    let Form::Constant(variable) = name.form else { return false };
+    let is_itself = |machine: &Machine, reference: &Reference| {
+        let arguments = machine.frame.macro_arguments.as_ref();
+        reference.name.as_ref().ok() == Some(&variable)
+            && reference.namespace == Namespace::Variable
+            && arguments.is_none_or(|arguments| arguments.get(store, variable).is_none())
     };
-    let (&Form::Constant(text), Form::Reference(reference)) = (&name.form, &old.form) else {
-        return false;
-    };
-    let is_keyword = |form: &Form| matches!(*form, Form::Constant(word) if matches!(machine.store.str(word), "PARENT_SCOPE" | "CACHE"));
-    if old.quoted
-        || reference.name.as_ref().ok() != Some(&text)
-        || reference.namespace != Namespace::Variable
-        || added.iter().any(|arg| is_keyword(&arg.form))
-        || machine
-            .frame
-            .macro_arguments
-            .as_ref()
-            .is_some_and(|arguments| arguments.get(machine.store, text).is_some())
-        || machine.read_normal(text).items().len() < LONG
-    {
-        return false;
+    let is_keyword = |arg: &Arg| matches!(arg.form, Form::Constant(word) if matches!(store.str(word), "PARENT_SCOPE" | "CACHE"));
+    let named = |machine: &Machine| Item::new(variable, machine.origin(name, Origin::NONE));
+    match &old.form {
+        Form::Reference(reference)
+            if !old.quoted
+                && is_itself(machine, reference)
+                && !added.iter().any(is_keyword)
+                && machine.read_normal(variable).items().len() >= LONG =>
+        {
+            let added = machine.expand(added);
+            super::list::append(machine, named(machine), &added);
+        }
+        Form::Parts(parts)
+            if old.quoted
+                && added.is_empty()
+                && matches!(&parts[0], Part::Reference(first) if is_itself(machine, first))
+                && machine.is_long(variable) =>
+        {
+            let added = machine.concatenate(&parts[1..], old);
+            machine.append_text(
+                named(machine),
+                Item { origin: machine.origin(old, added.origin), ..added },
+            );
+        }
+        _ => return false,
     }
-    let (name, added) = (machine.expand(std::slice::from_ref(name))[0], machine.expand(added));
-    super::list::append(machine, name, &added);
     true
 }
 

@@ -7,7 +7,7 @@ use super::{configure, probe};
 use crate::limits::{FEW_ALTERNATIVES, TEXT_BYTES};
 use crate::machine::Machine;
 use crate::plain;
-use crate::state::{Use, lists};
+use crate::state::lists;
 
 /// A text with more pieces than this is not worth changing piece by piece.
 const MAX_MAPPED: usize = 128;
@@ -16,17 +16,8 @@ pub fn string(machine: &mut Machine, args: &[Item]) {
     let store = machine.store;
     match machine.str(args[0]) {
         form @ ("APPEND" | "PREPEND") => machine.under(lists::any(store, &args[2..]), |machine| {
-            let old = machine.read(args[1].text, Use::Passive);
-            let (old, new) = (machine.scalar(old), lists::join(store, &args[2..], ""));
-            let parts = if form == "APPEND" { [old, new] } else { [new, old] };
-            let text = machine.computed(&parts.map(|part| machine.str(part)).concat());
-            machine.write(
-                args[1],
-                lists::value_of(
-                    store,
-                    &[Item::new(text, store.join_origins(new.origin, old.origin))],
-                ),
-            );
+            let add = if form == "APPEND" { Machine::append_text } else { Machine::prepend_text };
+            add(machine, args[1], lists::join(store, &args[2..], ""));
         }),
         "CONCAT" => write_joined(machine, args[1], &args[2..], ""),
         "JOIN" if args.len() > 2 => machine.each_case(args, 3, |machine, args| match args {

@@ -34,7 +34,7 @@ impl Machine<'_> {
     }
 
     #[inline]
-    fn origin(&self, arg: &Arg, from: Origin) -> Origin {
+    pub fn origin(&self, arg: &Arg, from: Origin) -> Origin {
         let from = if from == Origin::NONE { [arg.from, from] } else { [from, arg.from] };
         self.store.add_step(arg.site, self.call, from)
     }
@@ -133,7 +133,7 @@ impl Machine<'_> {
         }
     }
 
-    fn concatenate(&mut self, parts: &[Part], arg: &Arg) -> Item {
+    pub fn concatenate(&mut self, parts: &[Part], arg: &Arg) -> Item {
         let (mut text, mut origin) = (std::mem::take(&mut self.memo.spare_text), Origin::NONE);
         for part in parts {
             let item = match part {

@@ -12,11 +12,21 @@ pub struct Layers {
     base: Value,
     /// Later ones cover earlier ones. Each value counts only under its condition.
     over: Vec<(Cond, Value)>,
+    /// The latest assignment, until something else than an append needs it.
+    growing: Option<Box<Growing>>,
+}
+
+/// A long text in parts, so that adding to it copies nothing.
+#[derive(Clone)]
+struct Growing {
+    when: Cond,
+    parts: Vec<Item>,
+    bytes: usize,
 }
 
 impl From<Value> for Layers {
     fn from(base: Value) -> Self {
-        Self { base, over: Vec::new() }
+        Self { base, over: Vec::new(), growing: None }
     }
 }
 
@@ -25,6 +35,7 @@ impl Layers {
     /// The value, which counts only where `now` holds.
     #[inline]
     pub fn read(&mut self, store: &Store, entry: Cond, now: Cond) -> &Value {
+        self.settle(store, entry);
         if self.over.is_empty() {
             return &self.base;
         }
@@ -41,11 +52,12 @@ impl Layers {
 
     pub fn may_have_items(&self) -> bool {
         let values = self.over.iter().map(|layer| &layer.1);
-        values.chain([&self.base]).any(|value| !value.items().is_empty())
+        self.growing.is_some() || values.chain([&self.base]).any(|value| !value.items().is_empty())
     }
 
     pub fn write(&mut self, store: &Store, entry: Cond, now: Cond, value: Value) {
         const MAX_LAYERS: usize = 64;
+        self.settle(store, entry);
         if now == entry {
             self.base = value;
             return self.over.clear();
@@ -62,9 +74,46 @@ impl Layers {
         self.over.push((now, value));
     }
 
+    /// Assigns a text that is likely to be extended.
+    pub fn start_text(&mut self, store: &Store, entry: Cond, now: Cond, text: Item) {
+        self.settle(store, entry);
+        self.growing = Some(Box::new(Growing { when: now, parts: Vec::new(), bytes: 0 }));
+        self.extend_text(store, text);
+    }
+
+    /// Whether the value under `now` is such a text, which nothing has read.
+    pub fn is_growing(&self, now: Cond) -> bool {
+        self.growing.as_ref().is_some_and(|growing| growing.when == now)
+    }
+
+    /// Adds to that text, and returns its length.
+    pub fn extend_text(&mut self, store: &Store, part: Item) -> usize {
+        self.growing.as_mut().map_or(0, |growing| {
+            growing.parts.push(part);
+            growing.bytes += store.str(part.text).len();
+            growing.bytes
+        })
+    }
+
+    #[inline]
+    fn settle(&mut self, store: &Store, entry: Cond) {
+        if self.growing.is_some() {
+            self.assign_grown(store, entry);
+        }
+    }
+
+    #[cold]
+    fn assign_grown(&mut self, store: &Store, entry: Cond) {
+        if let Some(growing) = self.growing.take() {
+            let value = lists::value_of(store, &[lists::join(store, &growing.parts, "")]);
+            self.write(store, entry, growing.when, value);
+        }
+    }
+
     /// The same for a variable that is only ever read soon after it is written.
     pub fn write_scratch(&mut self, store: &Store, entry: Cond, now: Cond, value: Value) {
         const KEPT: usize = 6;
+        self.settle(store, entry);
         if now == entry {
             return *self = value.into();
         }
@@ -83,6 +132,7 @@ impl Layers {
 
     /// Adds items in place, so that a long list is not copied for each.
     pub fn append(&mut self, store: &Store, entry: Cond, now: Cond, items: &[Item]) {
+        self.settle(store, entry);
         self.merge(store, entry, Some(now));
         let (care, value) =
             self.over.last_mut().map_or((entry, &mut self.base), |(when, value)| (*when, value));
@@ -132,6 +182,7 @@ impl Layers {
     /// The value at the end of its scope. `None` for a scratch variable with many layers.
     pub fn finish(mut self, store: &Store, entry: Cond, at_any_cost: bool) -> Option<Value> {
         const FEW_LAYERS: usize = 3;
+        self.settle(store, entry);
         (at_any_cost || self.over.len() <= FEW_LAYERS).then(|| {
             self.merge(store, entry, None);
             self.base

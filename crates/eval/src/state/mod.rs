@@ -5,6 +5,7 @@ mod layers;
 pub mod lists;
 mod scopes;
 mod symbols;
+mod texts;
 pub mod toolchain;
 mod variables;
 

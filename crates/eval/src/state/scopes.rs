@@ -114,6 +114,13 @@ impl Scopes {
         self.variable(name).bindings.last().is_some_and(|(_, layers)| layers.may_have_items())
     }
 
+    /// See [`Layers::is_growing`].
+    pub fn is_growing(&mut self, name: Text, now: Cond) -> bool {
+        let depth = self.depth();
+        let innermost = self.variable(name).bindings.last();
+        innermost.is_some_and(|binding| binding.0 == depth && binding.1.is_growing(now))
+    }
+
     /// The binding of the scope at `depth`. A new one starts from what the scope sees, unless
     /// that is about to be `replaced`.
     pub fn binding(

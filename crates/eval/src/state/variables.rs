@@ -3,6 +3,7 @@
 use cmakelint_model::{Cond, Item, Origin, Subject, Test, Text, Value};
 
 use super::{Layers, Use, lists};
+use crate::limits;
 use crate::machine::Machine;
 
 impl Machine<'_> {
@@ -71,7 +72,7 @@ impl Machine<'_> {
     pub fn write_at(&mut self, depth: usize, name: Item, value: Value) {
         let (store, entry, now) = (self.store, self.scopes.entry(depth), self.now);
         self.steps += value.items().len() / 4;
-        if value.items().len() > crate::limits::ITEMS {
+        if value.items().len() > limits::ITEMS {
             return self.too_many_items();
         }
         self.note_write(name, &value);
@@ -182,7 +183,7 @@ impl Machine<'_> {
     }
 
     #[inline]
-    fn note_write(&mut self, name: Item, value: &Value) {
+    pub(super) fn note_write(&mut self, name: Item, value: &Value) {
         self.mark_assigned(name);
         if self.symbols.is_some() {
             self.record(name, None, value, true);

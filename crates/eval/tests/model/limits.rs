@@ -58,6 +58,24 @@ fn values_that_double() {
 }
 
 #[test]
+fn a_text_that_grows_costs_what_is_added() {
+    for append in ["string(APPEND x \"line ${i}${end}\")", "set(x \"${x}line ${i}${end}\")"] {
+        for end in [".", ";"] {
+            let model = model(&format!(
+                "set(end \"{end}\")\nforeach(i RANGE 10000 59999)\n{append}\nendforeach()
+                string(LENGTH \"${{x}}\" n)\nadd_library(t${{n}} INTERFACE)"
+            ));
+            assert!(model.gaps.is_empty(), "{append} {end}: {:?}", model.gaps);
+            assert_eq!(model.store.str(model.project.targets[0].name), "t550000");
+        }
+    }
+    assert_limited(
+        "set(x a)\nforeach(i RANGE 99)\nstring(APPEND x ${x})\nendforeach()",
+        "larger than",
+    );
+}
+
+#[test]
 fn work_that_is_no_command_counts_too() {
     let repeated = |code| format!("foreach(i RANGE 99999)\n{code}\nendforeach()");
     for project in [
