@@ -3,7 +3,6 @@
 use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use anyhow::bail;
 use cmakelint_workspace::{FileChange, paths};
@@ -13,9 +12,6 @@ use similar::{Algorithm, ChangeTag};
 use crate::terminal;
 
 const CONTEXT_LINES: usize = 3;
-
-/// The search for the shortest patch is quadratic in the changes. Past this, a longer one will do.
-const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Prints the patch byte for byte, unless a terminal or a CI runner would obey what is in it.
 pub fn print(changes: &[FileChange], base: &Path) -> anyhow::Result<()> {
@@ -68,9 +64,7 @@ fn write_hunks(old: &[u8], new: &[u8], patch: &mut Vec<u8>) {
     // A patch's lines end at line feeds only; `TextDiff` would end one at a lone carriage return.
     let [old, new] =
         [old, new].map(|text| text.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
-    let deadline = Some(Instant::now() + PATIENCE);
-    let operations =
-        similar::capture_diff_slices_deadline(Algorithm::Patience, &old, &new, deadline);
+    let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
     for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {
         patch.extend(format!("{}\n", UnifiedHunkHeader::new(&hunk)).bytes());
         for line in hunk.iter().flat_map(|operation| operation.iter_changes(&old, &new)) {

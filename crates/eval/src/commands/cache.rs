@@ -3,7 +3,7 @@
 use cmakelint_knowledge::{HIP_PLATFORM, HIP_PLATFORMS};
 use cmakelint_model::{
     BUILD_ROOT, CacheEntry, Cond, INSTALL_PREFIX, Item, Origin, SOURCE_ROOT, Subject, Test, Text,
-    Value,
+    Value, is_on,
 };
 
 use crate::machine::Machine;
@@ -51,7 +51,11 @@ pub fn declare_option(machine: &mut Machine, name: Item, help: Text, default: Va
     let honoured = machine.policy(OPTION_HONOURS_VARIABLES);
     let shadowed = if honoured { machine.read_normal(name.text).defined } else { Cond::FALSE };
     machine.under(!shadowed, |machine| {
-        let on = machine.truth_of(default.items());
+        // Unlike `if`, it takes no other word or number for true.
+        let is_other = |it: &&Item| machine.store.is_known(it.text) && !is_on(machine.str(**it));
+        let other =
+            machine.store.logic.any(default.items().iter().filter(is_other).map(|it| it.when));
+        let on = machine.store.and(machine.truth_of(default.items()), !other);
         let (kind, default) = (machine.text("BOOL"), machine.choice(on, "ON", "OFF"));
         let entry = CacheEntry {
             name: name.text,
@@ -207,7 +211,7 @@ impl Machine<'_> {
         for &text in choices.iter().filter(|text| !text.has_holes() && !text.is_empty()) {
             let chosen = store.equals(subject, text);
             let when = store.and(other, chosen);
-            lists::add_alternative(store, &mut items, Item { text, when, ..given });
+            lists::add_alternative(store, &mut items, Item { text, when, origin: Origin::NONE });
             other = store.and(other, !chosen);
         }
         items.push(given.with_when(other));

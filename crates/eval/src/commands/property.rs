@@ -108,12 +108,18 @@ pub fn set_property(machine: &mut Machine, args: &[Item]) {
     let Some(at) = args.iter().position(|&arg| machine.str(arg) == "PROPERTY") else {
         return machine.refuse("`set_property()` needs `PROPERTY` and a name");
     };
-    let keyed =
-        machine.keyed(&args[1..at], &["APPEND", "APPEND_STRING", "DIRECTORY", "TARGET_DIRECTORY"]);
+    // These two are keywords even among the values.
+    let (late, property): (Vec<Item>, Vec<Item>) = args[at + 1..]
+        .iter()
+        .partition(|&&arg| matches!(machine.str(arg), "APPEND" | "APPEND_STRING"));
+    let keyed = machine.keyed(
+        &[&args[1..at], &late].concat(),
+        &["APPEND", "APPEND_STRING", "DIRECTORY", "TARGET_DIRECTORY"],
+    );
     let (append, as_string) = (keyed.has("APPEND"), keyed.has("APPEND_STRING"));
     let set = machine.store.and(!append, !as_string);
     each_owner(machine, scope, &keyed.all(""), |machine, owner| {
-        machine.each_case(&args[at + 1..], 1, |machine, args| {
+        machine.each_case(&property, 1, |machine, args| {
             let Some((&name, values)) = args.split_first() else { return };
             for (when, how) in [
                 (set, Change::Set),

@@ -7,7 +7,7 @@ mod options;
 mod packages;
 
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Item, Kind, Provenance, Searcher};
+use cmakelint_model::{Cond, Content, Item, Kind, Provenance, Searcher};
 
 use crate::commands::{self, Builtin};
 use crate::language::Callee;
@@ -45,13 +45,14 @@ pub fn include(machine: &mut Machine, argument: Item, name: &str) {
     if commands.is_none() {
         machine.open_commands = machine.store.or(machine.open_commands, machine.now);
     }
+    // The checks guard against a second run. The others then define their commands anew.
+    let has_guard = name.starts_with("Check");
     for name in commands.unwrap_or_default() {
         let text = machine.text(name);
-        if !machine
-            .callees
-            .get(&text)
-            .is_some_and(|known| known.iter().any(|(when, _)| when.is_true()))
-        {
+        let stands = |(when, callee): &(Cond, Callee)| {
+            when.is_true() && (has_guard || matches!(callee, Callee::Builtin(_)))
+        };
+        if !machine.callees.get(&text).is_some_and(|known| known.iter().any(stands)) {
             machine.add_command(text, Callee::Builtin(command_or_unknown(name)));
         }
     }
@@ -88,6 +89,9 @@ pub fn command(name: &str) -> Option<Builtin> {
             java_headers(machine, args, "GENERATE_NATIVE_HEADERS");
         }),
         "create_javah" => Whole(|machine, args| java_headers(machine, args, "TARGET")),
+        "bison_target" | "flex_target" => Leading(3, |machine, args| {
+            machine.generate(args[2], machine.binary_dir(), Content::Opaque)
+        }),
         "doxygen_add_docs" => Leading(1, |machine, args| machine.add_utility(args[0])),
         "cuda_add_library" | "hip_add_library" => {
             Leading(1, |machine, args| packages::add_gpu_target(machine, args, "add_library"))
@@ -106,6 +110,7 @@ pub fn command(name: &str) -> Option<Builtin> {
         }),
         "check_required_components"
         | "add_feature_info"
+        | "add_flex_bison_dependency"
         | "feature_summary"
         | "set_package_properties"
         | "find_package_message"

@@ -66,7 +66,7 @@ fn writes_to_prefix(code: &str) -> bool {
 }
 
 fn fix(cx: &Context, site: Site) -> Option<Fix> {
-    let command = code::editable(cx, site)?;
+    let command = CommandEditor::at(cx.store, site)?;
     let index = command.argument_at(site.span)?;
     let word = command.word(index);
     let mut mentions = PREFIXES.iter().flat_map(|prefix| word.matches(prefix));

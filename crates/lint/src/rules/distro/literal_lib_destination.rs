@@ -1,3 +1,4 @@
+use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{INSTALL_PREFIX, Site, below};
 
@@ -57,7 +58,7 @@ fn check(cx: &mut Context) {
 }
 
 fn fix(cx: &Context, site: Site, directory: &str) -> Option<Fix> {
-    let command = code::editable(cx, site)?;
+    let command = CommandEditor::at(cx.store, site)?;
     let word = command.word(command.argument_at(site.span)?);
     if word.split('/').next() != Some(directory) {
         return None;

@@ -44,8 +44,8 @@ fn check(cx: &mut Context) {
         } else {
             "add to the old value"
         };
-        let fix =
-            code::editable(cx, reached.site).and_then(|command| fix(command, &name, is_flags));
+        let fix = CommandEditor::at(cx.store, reached.site)
+            .and_then(|command| fix(command, &name, is_flags));
         cx.report(report.at_site(reached.site).cause(&*name).help(help).fix(fix));
     }
 }

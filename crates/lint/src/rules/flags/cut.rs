@@ -67,6 +67,18 @@ impl<'a> Cut<'a> {
         Some(Self { command, arguments, rest, values })
     }
 
+    /// With the cut of the next argument, if both take all of theirs.
+    pub fn join(mut self, next: Self) -> Option<Self> {
+        let is_run = self.arguments.end == next.arguments.start;
+        self.arguments.end = next.arguments.end;
+        self.values.extend(next.values);
+        (is_run && self.rest.is_none() && next.rest.is_none()).then_some(self)
+    }
+
+    pub fn span(&self) -> Span {
+        span_of(self.command, &self.arguments)
+    }
+
     pub fn value(&self) -> String {
         self.values.join(" ")
     }
@@ -91,7 +103,7 @@ impl<'a> Cut<'a> {
         let Some(rest) = &self.rest else {
             return self.command.remove_arguments(start - before..end);
         };
-        self.command.file.replace(span_of(self.command, &self.arguments), rest)
+        self.command.file.replace(self.span(), rest)
     }
 
     /// Takes it out and adds `code` after the command, or instead of one that is then `empty`.
@@ -146,8 +158,9 @@ fn take_word<'t>(
         |start: usize| text[start..].find(separators).map_or(text.len(), |length| start + length);
     let mut starts = std::iter::once(0).chain(text.match_indices(separators).map(|(at, _)| at + 1));
     let start = starts.find(|&start| {
-        text[start..].starts_with(needle)
-            && (needle == option || end_from(start) == start + needle.len())
+        let word = &text[start..end_from(start)];
+        let is_its_file = || word.strip_suffix(needle).is_some_and(|it| it.ends_with('/'));
+        text[start..].starts_with(needle) && (needle == option || word == needle) || is_its_file()
     })?;
     let end = end_from(start);
     let end = if &text[start..end] == option && end < text.len() { end_from(end + 1) } else { end };

@@ -1,5 +1,5 @@
 use cmakelint_edit::Safety;
-use cmakelint_model::Cond;
+use cmakelint_model::{Cond, Store};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flag::{Flag, Holder, Role};
@@ -43,6 +43,9 @@ target_compile_definitions(pool PRIVATE POOL_SIZE=8)
 /// Options of Microsoft's linker that only look like `/D<macro>`.
 const LOOKALIKES: [&str; 3] = ["/DEBUG", "/DLL", "/DYNAMICBASE"];
 
+/// How far the rest of a line is searched for a comment.
+const MAX_LINE: usize = 200;
+
 fn check(cx: &mut Context) {
     let store = cx.store;
     let mut found = flags(cx, &[Role::CompileOption], |text| may_define(store.str(text)));
@@ -69,7 +72,13 @@ fn check(cx: &mut Context) {
     let needles = |flag: &Flag| vec![flag.word.into(), flag.word[..2].into()];
     let places = by_place(cx, found, needles);
     let files: FxHashSet<_> = places.iter().map(|written| written.step.site.file).collect();
-    for together in places.chunk_by(|a, b| a.step.site == b.step.site) {
+    let runs = places.chunk_by(|a, b| a.step.site == b.step.site || is_next(store, a, b));
+    let fixes = runs.flat_map(|run| {
+        // One fix moves a whole run.
+        let mut fix = relocate(cx, run, &home(cx, run, &rivals));
+        run.chunk_by(|a, b| a.step.site == b.step.site).map(move |together| (together, fix.take()))
+    });
+    for (together, fix) in fixes.collect::<Vec<_>>() {
         let (written, flag) = (&together[0], together[0].uses[0]);
         let shown = flag.shown(store, &flag.word[..2]);
         let mut collisions = written.uses.iter().map(|flag| (flag, collision(cx, flag, &split)));
@@ -91,10 +100,29 @@ fn check(cx: &mut Context) {
                 Report::warning(written.when, message).cause(cause)
             }
         };
-        let fix = relocate(cx, together, &home(cx, together, &rivals));
         let report = report.at(flag.origin, &written.needle).fix(fix);
         cx.report(report.help("pass the macro to `target_compile_definitions`"));
     }
+}
+
+/// Whether two flags are plain arguments in a row, which no comment can set apart.
+fn is_next(store: &Store, first: &Written, second: &Written) -> bool {
+    let [one, other] = [first, second].map(|written| written.step.site);
+    let is_plain =
+        |it: &Written| it.needle.len() > 2 && store.site_text(it.step.site) == *it.needle;
+    if one.file != other.file
+        || !is_plain(first)
+        || !is_plain(second)
+        || first.needle[..2] != second.needle[..2]
+    {
+        return false;
+    }
+    let rest = &store.file(one.file).source.bytes[one.span.end as usize..];
+    let (between, after) = rest.split_at((other.span.start - one.span.end) as usize);
+    let mut line = after.iter().take(MAX_LINE).take_while(|&&byte| byte != b'\n');
+    between.trim_ascii().is_empty()
+        && first.uses.len() == second.uses.len()
+        && line.all(|&it| it != b'#')
 }
 
 /// Whether some command line may have the flags of both lists.
@@ -352,5 +380,12 @@ mod tests {
             endfunction()
             if(WIN32)\nlist(APPEND f -DA)\nendif()\ntune(a FLAGS ${f})\n");
         assert!(text.ends_with("tune(a FLAGS ${f} DEFINES ${f_definitions})\n"), "{text}");
+    }
+
+    #[test]
+    fn moves_a_run_of_macros_at_once() {
+        let expected =
+            "target_compile_options(a PRIVATE -g)\ntarget_compile_definitions(a PRIVATE A B=1)\n";
+        assert_eq!(fix("target_compile_options(a PRIVATE -g -DA -DB=1)\n").1, expected);
     }
 }

@@ -1,5 +1,6 @@
+use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, Input, Installed, Store, Subject, Test, Text};
+use cmakelint_model::{Cond, Input, Installed, Site, Store, Subject, Test, Text};
 use rustc_hash::FxHashMap;
 
 use super::flag::{Flag, Role};
@@ -59,7 +60,17 @@ const ALWAYS_SET: [&str; 18] = [
     "WINDIR",
     "WINDOWSSDKDIR",
 ];
-const TAKE_A_PATH: [&str; 6] = ["-I", "-L", "-include", "-isysroot", "-isystem", "--sysroot"];
+const TAKE_A_PATH: [&str; 9] = [
+    "-I",
+    "-L",
+    "-ccbin",
+    "-include",
+    "-isysroot",
+    "-isystem",
+    "-rpath",
+    "--gcc-toolchain",
+    "--sysroot",
+];
 
 fn check(cx: &mut Context) {
     let store = cx.store;
@@ -68,15 +79,15 @@ fn check(cx: &mut Context) {
     let emptied = emptied(cx, &roles, &found);
     let mut narrowed = FxHashMap::default();
     let unset = found.iter().filter(|flag| !is_harmless(store, flag)).filter_map(|flag| {
-        let key = (flag.when, variable(store, flag.text)?);
+        let key = (flag.when, unset_variable(store, flag)?);
         let when = *narrowed.entry(key).or_insert_with(|| unguarded(cx, key.0, key.1));
         Some(Flag { when, ..*flag })
     });
     let needles =
-        |flag: &Flag| Vec::from_iter(variable(store, flag.text).map(|it| reference(store, it)));
+        |flag: &Flag| Vec::from_iter(unset_variable(store, flag).map(|it| reference(store, it)));
     for written in by_place(cx, unset.chain(emptied), needles) {
         let flag = written.uses[0];
-        let Some(name) = variable(store, flag.text) else { continue };
+        let Some(name) = unset_variable(store, &flag) else { continue };
         let report = report(store, written.when, flag.text, name, &flag.holder.to_string())
             .at(flag.origin, &written.needle)
             .fix(fix(cx, &written));
@@ -133,9 +144,19 @@ fn emptied<'a>(cx: &Context<'a>, roles: &[Role], found: &[Flag<'a>]) -> Vec<Flag
     pairs.collect()
 }
 
-/// The first environment variable in a text that a session may lack.
 fn variable(store: &Store, text: Text) -> Option<Text> {
-    store.opaques(text).find_map(|hole| match hole.subject {
+    variables(store, text).next()
+}
+
+/// The first that is not plainly set wherever the flag is used.
+fn unset_variable(store: &Store, flag: &Flag) -> Option<Text> {
+    let is_set = |name| store.test(Subject::Environment(name), Test::Set);
+    variables(store, flag.text).find(|&name| !store.logic.implies(flag.when, is_set(name)))
+}
+
+/// The environment variables in a text that a session may lack.
+fn variables(store: &Store, text: Text) -> impl Iterator<Item = Text> {
+    store.opaques(text).filter_map(|hole| match hole.subject {
         Subject::Environment(name)
             if !ALWAYS_SET.iter().any(|it| it.eq_ignore_ascii_case(store.str(name))) =>
         {
@@ -193,12 +214,25 @@ fn report(store: &Store, when: Cond, text: Text, name: Text, place: &str) -> Rep
         .help(format!("use it only `if(DEFINED {reference})`, stop with a clear error, or search with it as a hint"))
 }
 
+/// Guards the command that makes the flag: from the variable itself, or else from a copy of it.
 fn fix(cx: &Context, written: &Written) -> Option<Fix> {
-    let (store, site) = (cx.store, written.step.site);
-    let command = code::editable(cx, site)?;
+    let (store, needle) = (cx.store, &written.needle);
+    let command = CommandEditor::at(store, written.step.site)?;
+    if !command.is("set") || command.word(1) != format!("${needle}") {
+        return guard(cx, written, written.step.site, needle, &format!("DEFINED {needle}"));
+    }
+    let copy = command.word(0);
+    let mut users = written.uses.iter().map(|it| Some(store.trail(it.origin, needle).get(1)?.site));
+    let user = users.next()?.filter(|&first| users.all(|other| other == Some(first)))?;
+    guard(cx, written, user, &format!("${{{copy}}}"), code::literal(&copy)?)
+}
+
+/// Has the argument at `site`, which holds `reference`, count only if `test` holds.
+fn guard(cx: &Context, written: &Written, site: Site, reference: &str, test: &str) -> Option<Fix> {
+    let store = cx.store;
+    let command = CommandEditor::at(store, site)?;
     let index = command.argument_at(site.span)?;
     let (name, word) = (command.name(), command.word(index));
-    let test = format!("DEFINED {}", written.needle);
     let is_keyword = |word: &str| word.chars().all(|c| c.is_ascii_uppercase() || c == '_');
     let for_directory =
         name.ends_with("_directories") && !name.starts_with("target_") || name.starts_with("add_");
@@ -215,17 +249,18 @@ fn fix(cx: &Context, written: &Written) -> Option<Fix> {
         .uses
         .iter()
         .all(|flag| !flag.word.starts_with('-') || word.contains(&flag.word[..2]))
-        && (name != "set" || appended.is_some());
+        && (name != "set" || appended.is_some())
+        && word.trim_start_matches('$') != reference.trim_start_matches('$');
     let makes_target = written.uses.iter().filter_map(|flag| flag.holder.target()).any(|target| {
         store.last_step(target.origin).and_then(|step| code::outermost_call(cx, step)).is_some_and(
             |it| it.syntax().span.contains(site.span) && it.file.path == command.file.path,
         )
     });
-    if !word.contains(&written.needle) || !is_one_flag || !is_used_whole || makes_target {
+    if !word.contains(reference) || !is_one_flag || !is_used_whole || makes_target {
         return None;
     }
     let edits = if is_sole {
-        vec![command.wrap_in_if(command, &test)]
+        vec![command.wrap_in_if(command, test)]
     } else if name.starts_with("target_")
         && !TAKE_A_PATH.contains(&written.uses[0].before)
         && !command.word(1).starts_with('S')
@@ -310,5 +345,23 @@ mod tests {
             add_custom_target(b COMMAND env PYTHONPATH=$ENV{B}:x/y touch $ENV{DESTDIR}/b)
             install(FILES $ENV{C}/libc.so DESTINATION lib) # here",
         );
+    }
+
+    #[test]
+    fn each_variable_of_a_path_needs_its_guard() {
+        assert_marked(
+            &RULE,
+            "if(DEFINED ENV{A})
+              link_directories($ENV{A}/$ENV{B}/lib) # here
+            endif()
+            add_library(a a.c)",
+        );
+    }
+
+    #[test]
+    fn guards_the_use_of_a_copy() {
+        let project =
+            "set(root \"$ENV{A}\")\nadd_compile_options(--sdk=${root})\nadd_library(a a.c)";
+        assert!(fixed(&RULE, project, "CMakeLists.txt").1.contains("if(root)\n  add_compile_"));
     }
 }

@@ -59,7 +59,8 @@ impl Role {
     pub fn of_variable(name: &str) -> Option<Self> {
         let setting = name.strip_prefix("CMAKE_")?;
         let Some((tool, _)) = setting.split_once("_FLAGS") else {
-            return setting.ends_with("_COMPILER").then_some(Self::Tool);
+            let is_path = setting.ends_with("_COMPILER") || setting == "INSTALL_PREFIX";
+            return is_path.then_some(Self::Tool);
         };
         match tool {
             "EXE_LINKER" | "SHARED_LINKER" | "MODULE_LINKER" => Some(Self::LinkOption),

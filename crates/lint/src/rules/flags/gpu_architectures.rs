@@ -203,6 +203,7 @@ fn repeated<'a>(
         repeats.extend(repeated_properties(cx, language, members, list, reach));
     }
     repeats.extend(repeated_flags(cx, lists, reach));
+    listed_twice(cx, language, members);
     let mut places = FxHashMap::default();
     let mut place = |flag: &Flag| {
         let written = || cx.written(flag.origin, language.needle(flag)).map(|step| step.site);
@@ -221,7 +222,25 @@ fn repeated<'a>(
             .at(flag.origin, language.needle(&flag))
             .note(store.last_step(other).map(|step| step.site), "it is also asked for here")
             .help(format!("leave the architectures to `{}` alone", language.property));
-        cx.report(report.fix(remove(cx, &flag, language.needle(&flag))));
+        cx.report(report.fix(remove(cx, &flag, language.needle(&flag), other)));
+    }
+}
+
+fn listed_twice(cx: &mut Context, language: &Language, members: &[Member]) {
+    let (store, mut repeats) = (cx.store, Vec::new());
+    for member in members {
+        let mut seen = FxHashMap::default();
+        for item in member.listed.iter().filter(|item| store.is_known(item.text)) {
+            let earlier = seen.insert(item.text, item.when).unwrap_or(Cond::FALSE);
+            repeats.push((item.text, store.logic.all([earlier, item.when, member.compiles]), item));
+        }
+    }
+    for Arising { when, found, .. } in arising_by_options(cx, repeats) {
+        let (item, property) = (found[0], language.property);
+        let name = store.show(item.text);
+        let message = format!("`{name}` is in `{property}` twice, so its option is repeated");
+        let report = Report::warning(when, message).at(item.origin, &name).cause(property);
+        cx.report(report.help("name each architecture once"));
     }
 }
 
@@ -296,12 +315,28 @@ fn repeated_flags<'a>(
     repeats
 }
 
-fn remove(cx: &Context, flag: &Flag, needle: &str) -> Option<Fix> {
+/// Takes out the argument that holds the flag and nothing else, unless `other` comes from it too.
+fn remove(cx: &Context, flag: &Flag, needle: &str, other: Origin) -> Option<Fix> {
     let site = cx.written(flag.origin, needle)?.site;
-    let command = code::editable(cx, site).filter(|it| it.is("target_compile_options"))?;
-    let index = command.argument_at(site.span)?;
-    let is_whole = flag.word.starts_with('-') && !command.word(index).contains([' ', ';']);
-    let edit = if command.arguments().len() == 3 {
+    let command = CommandEditor::at(cx.store, site)?;
+    let (index, count) = (command.argument_at(site.span)?, command.arguments().len());
+    let (word, own_value) = (command.word(index), format!("${{{}}}", command.word(0)));
+    let appended = word.strip_prefix(&own_value);
+    let leading = match &*command.name() {
+        "add_compile_options" => 0,
+        "set" if appended.is_some() && count == 2 => 1,
+        "string" | "target_compile_options" => 2,
+        _ => return None,
+    };
+    let mut parts = appended.unwrap_or(&word).trim_start_matches("SHELL:").split([' ', ';']);
+    let is_whole = (flag.word.starts_with('-') || flag.grouped)
+        && parts.all(|part| {
+            part.is_empty()
+                || part.contains(needle)
+                || part == flag.before && !flag.word.starts_with('-')
+        })
+        && cx.written(other, needle).is_none_or(|step| step.site != site);
+    let edit = if count == leading + 1 {
         command.remove()
     } else {
         command.remove_arguments(index..index + 1)
@@ -507,5 +542,14 @@ mod tests {
             add_library(a a.cu)\nset_property(TARGET a PROPERTY CUDA_ARCHITECTURES 80)
             if(A)\nadd_library(b b.c)\nelse()\nadd_library(b b.cu)\nendif()";
         assert!(fixed(&RULE, project, "CMakeLists.txt").1.contains("b.cu)\nset_property(TARGET b"));
+    }
+
+    #[test]
+    fn removes_a_repeat_from_a_string_and_finds_one_in_the_property() {
+        let head = "project(p CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 80)\nadd_library(a a.cu)\n";
+        let flag = "string(APPEND CMAKE_CUDA_FLAGS \" -gencode arch=compute_80,code=sm_80\")\n";
+        assert_eq!(fixed(&RULE, &format!("{head}{flag}"), "CMakeLists.txt").1, head);
+        let again = "set_property(TARGET a APPEND PROPERTY CUDA_ARCHITECTURES 80) # here";
+        assert_marked(&RULE, &format!("{head}{again}"));
     }
 }

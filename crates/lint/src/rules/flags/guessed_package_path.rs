@@ -2,7 +2,7 @@ use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
-    Answer, BUILD_ROOT, Cond, Hole, SOURCE_ROOT, Search, Searcher, Store, Subject, path,
+    Answer, BUILD_ROOT, Cond, Hole, Item, SOURCE_ROOT, Search, Searcher, Site, Store, Subject, path,
 };
 use memchr::memmem;
 
@@ -67,7 +67,7 @@ fn check(cx: &mut Context) {
     let mut found = flags(cx, &paths, |text| is_absolute(text) || has_guess(text));
     found.extend(flags(cx, &others, has_guess));
     let needles = |flag: &Flag| {
-        let root = root_of(store, flag)
+        let root = root_of(cx, flag)
             .filter(|root| root.is_empty || searches_for(cx, &root.name, flag).next().is_some());
         Vec::from_iter(root.map(|root| format!("${{{}}}/", root.name)))
     };
@@ -122,7 +122,7 @@ fn unset(cx: &Context, written: &Written, root: &str) -> Option<Report> {
         _ => cx.project.blind,
     };
     let rootless =
-        written.uses.iter().filter(|flag| root_of(store, flag).is_some_and(|it| it.is_empty));
+        written.uses.iter().filter(|flag| root_of(cx, flag).is_some_and(|it| it.is_empty));
     let candidates = rootless.map(|flag| ((), flag.when, flag));
     let arisen =
         arising(cx, |when| by_choice(cx, store.and(when, !may_be_set)), candidates).pop()?;
@@ -157,7 +157,8 @@ struct Root {
     is_empty: bool,
 }
 
-fn root_of(store: &Store, flag: &Flag) -> Option<Root> {
+fn root_of(cx: &Context, flag: &Flag) -> Option<Root> {
+    let store = cx.store;
     if store.opaques(flag.text).any(|hole| matches!(hole.subject, Subject::Environment(_)))
         && !flag.word.contains("/lib")
     {
@@ -173,12 +174,23 @@ fn root_of(store: &Store, flag: &Flag) -> Option<Root> {
     first.into_iter().chain(usual.map(|it| (it.to_string(), false))).find_map(
         |(below, is_empty)| {
             let needle = format!("}}{below}");
-            let text = store.site_text(store.trail(flag.origin, &needle).first()?.site);
+            let site = store.trail(flag.origin, &needle).first()?.site;
+            let text = store.site_text(site);
             let (before, name) = text[..text.find(&needle)?].rsplit_once("${")?;
+            let (before, name) = match before.strip_suffix("${") {
+                // A wrapper computes the name, as in `${${package}_ROOT}`.
+                Some(before) => (before, unset_at(cx, site)?),
+                None => (before, name),
+            };
             let is_root = !before.ends_with(['/', '}']) && !is_in_build(name);
             code::literal(name).filter(|_| is_root).map(|name| Root { name: name.into(), is_empty })
         },
     )
+}
+
+fn unset_at<'a>(cx: &Context<'a>, site: Site) -> Option<&'a str> {
+    let is_there = |read: &&Item| cx.store.last_step(read.origin).is_some_and(|it| it.site == site);
+    cx.project.unset_reads.iter().find(is_there).map(|read| cx.store.str(read.text))
 }
 
 fn is_in_build(root: &str) -> bool {
@@ -232,7 +244,7 @@ fn is_checked(cx: &Context, written: &Written, root: &str) -> bool {
 
 fn fix(cx: &Context, written: &Written, search: &Search) -> Option<Fix> {
     let (store, site) = (cx.store, written.step.site);
-    let command = code::editable(cx, site)?;
+    let command = CommandEditor::at(cx.store, site)?;
     let index = command.argument_at(site.span)?;
     let word = command.word(index);
     let below = word.strip_prefix(&written.needle)?;
@@ -250,8 +262,14 @@ fn fix(cx: &Context, written: &Written, search: &Search) -> Option<Fix> {
         };
         let exists = matches!(package, "hip" | "HIP" | "CUDA" | "CUDAToolkit" | "Boost" | "ZLIB")
             || is_used();
-        exists.then(|| format!("${{{variable}}}"))?
-    } else if all(Role::Library) {
+        let variable = match search.answer {
+            Answer::Unseen => exists.then_some(&*variable)?,
+            _ => [&variable, variable.trim_end_matches('S')]
+                .into_iter()
+                .find(|it| code::assignment(cx, it).is_some())?,
+        };
+        format!("${{{variable}}}")
+    } else if all(Role::Library) && search.answer == Answer::Unseen {
         let stem = code::literal(path::file_name(below).strip_prefix("lib")?.split('.').next()?)?;
         match known.map(|known| known.targets) {
             Some([only]) => (*only).into(),
@@ -265,8 +283,11 @@ fn fix(cx: &Context, written: &Written, search: &Search) -> Option<Fix> {
     };
     let edits = vec![command.replace_argument(index, &replacement)];
     let assigns_it = command.is("set") && replacement.contains(&*command.word(0));
-    let is_usable = search.answer == Answer::Unseen && !assigns_it;
-    is_usable.then(|| Fix { title: format!("Use `{replacement}`"), safety: Safety::Unsafe, edits })
+    (!assigns_it).then(|| Fix {
+        title: format!("Use `{replacement}`"),
+        safety: Safety::Unsafe,
+        edits,
+    })
 }
 
 #[cfg(test)]
@@ -335,6 +356,18 @@ mod tests {
             add_library(a a.c)
             target_include_directories(a PRIVATE ${A_ROOT}/api /usr/api) # here
             target_link_directories(a PRIVATE ${B_ROOT}/${CMAKE_INSTALL_LIBDIR}) # here",
+        );
+    }
+
+    #[test]
+    fn a_wrapper_may_compute_the_roots_name() {
+        assert_marked(
+            &RULE,
+            "function(use package)
+              find_package(${package} REQUIRED)
+              include_directories(${${package}_ROOT}/include) # here
+            endfunction()
+            use(Gale)\nadd_library(a a.c)",
         );
     }
 }

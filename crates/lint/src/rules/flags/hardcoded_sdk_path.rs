@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge::GPU_SDK_ROOTS;
-use cmakelint_model::{Cond, Item, Site, Step, Store, Subject, Test, Text};
+use cmakelint_model::{Build, Cond, Item, Site, Step, Store, Subject, Test, Text};
 use cmakelint_syntax::{Dialect, Keyword, Span};
 
 use super::flag::{Flag, Role};
@@ -254,34 +254,37 @@ impl Position {
     }
 }
 
-fn narrow_searches(cx: &mut Context) {
-    let store = cx.store;
+/// What a search is for, where it runs, where it looks nowhere else, and its places in order.
+type Lookup = (Text, Cond, Cond, Vec<Item>);
+
+fn lookups<'a>(store: &'a Store, build: &'a Build) -> impl Iterator<Item = Lookup> + 'a {
     let finds =
-        cx.project.finds.iter().map(|find| {
-            (find.variable, store.and(find.when, find.only_there), find.places.clone())
-        });
-    let searches = cx.project.searches.iter().filter_map(|search| {
+        build.finds.iter().map(|it| (it.variable, it.when, it.only_there, it.places.clone()));
+    finds.chain(build.searches.iter().map(|search| {
         let is = |item: &Item, word| store.str(item.text) == word;
-        let only_there = search.arguments.iter().find(|item| is(item, "NO_DEFAULT_PATH"))?;
+        let only_there = search.arguments.iter().find(|item| is(item, "NO_DEFAULT_PATH"));
         let places =
             search.arguments.iter().skip_while(|item| !is(item, "PATHS") && !is(item, "HINTS"));
         let places = places.take_while(|item| !is(item, "PATH_SUFFIXES"));
         let places = places.filter(|item| {
             is(item, "ENV") || item.text.has_holes() || store.str(item.text).contains('/')
         });
-        Some((search.package, store.and(search.when, only_there.when), places.copied().collect()))
-    });
-    let all: Vec<(Text, Cond, Vec<Item>)> =
-        finds.filter(|find| !find.1.is_false()).chain(searches).collect();
-    for (name, when, places) in all {
+        let only_there = only_there.map_or(Cond::FALSE, |item| item.when);
+        (search.package, search.when, only_there, places.copied().collect())
+    }))
+}
+
+fn narrow_searches(cx: &mut Context) {
+    let store = cx.store;
+    for (name, when, only_there, places) in cx.builds().flat_map(|build| lookups(store, build)) {
         let fixed_root = |place: &Item| {
             sdk_root(store.str(place.text)).filter(|root| !is_overridable(cx, *place, root))
         };
+        let Some(first) = places.first().filter(|_| !only_there.is_false()) else { continue };
         let is_open = |place: &Item| fixed_root(place).is_none() || has_other_hint(store, place);
-        if let Some((first, root)) = places
-            .first()
-            .and_then(|first| Some((first, fixed_root(first)?)))
-            .filter(|_| !places.iter().any(is_open) && !depends_on_place(cx, when))
+        if let Some(root) = fixed_root(first)
+            && !places.iter().any(is_open)
+            && !depends_on_place(cx, when)
         {
             let message = format!(
                 "the search for `{}` looks only in `{}`, so it misses {} that is installed elsewhere",
@@ -289,7 +292,8 @@ fn narrow_searches(cx: &mut Context) {
                 store.show(first.text),
                 toolkit(root).0
             );
-            report(cx, first.with_when(store.and(when, first.when)), root, message);
+            let when = store.logic.all([when, only_there, first.when]);
+            report(cx, first.with_when(when), root, message);
         }
     }
 }
@@ -319,6 +323,12 @@ fn installed_configs(cx: &mut Context) {
             let is_search = |it: &CommandEditor| {
                 it.name().starts_with("find_") || it.words().any(|word| word == "CMAKE_PREFIX_PATH")
             };
+            let is_hint = |it: &CommandEditor| {
+                let list = format!("${{{}}}", it.word(usize::from(it.is("list"))));
+                let mut readers =
+                    editor.commands().filter(|it| it.position(&list).is_some()).peekable();
+                readers.peek().is_some() && readers.all(|it| is_search(&it))
+            };
             for command in editor.commands().filter(|it| it.syntax().keyword == Keyword::None) {
                 let Some((index, root)) =
                     command.words().enumerate().find_map(|(at, word)| Some((at, sdk_root(&word)?)))
@@ -326,9 +336,9 @@ fn installed_configs(cx: &mut Context) {
                     continue;
                 };
                 let (name, variable) = toolkit(root);
-                let Some(knew) = known_place(cx, root)
-                    .filter(|_| !is_search(&command) && !command.is("message"))
-                else {
+                let Some(knew) = known_place(cx, root).filter(|_| {
+                    !is_search(&command) && !is_hint(&command) && !command.is("message")
+                }) else {
                     continue;
                 };
                 let site = Site { file, span: command.arguments()[index].span };
@@ -392,7 +402,7 @@ fn root_span(store: &Store, site: Site, root: &str) -> Option<Span> {
 }
 
 fn fix(cx: &Context, site: Site, root: &str) -> Option<Fix> {
-    let command = code::editable(cx, site)?;
+    let command = CommandEditor::at(cx.store, site)?;
     let (index, span) = (command.argument_at(site.span)?, root_span(cx.store, site, root)?);
     let (name, usual) = toolkit(root);
     let cache = format!("CACHE PATH \"Where {name} is installed\"");
@@ -500,6 +510,20 @@ mod tests {
               find_package(hip)
             endfunction()
             search()"#,
+        );
+    }
+
+    #[test]
+    fn a_config_may_hint_at_it_but_not_rest_on_it() {
+        assert_marked(
+            &RULE,
+            r#"set(ROCM_PATH /opt/rocm CACHE PATH "")
+            install(FILES PConfig.cmake DESTINATION lib/cmake/P)
+            #--- PConfig.cmake
+            set(hints /opt/rocm)
+            find_library(A a HINTS ${hints})
+            find_library(B b PATHS /opt/rocm/lib NO_DEFAULT_PATH) # here
+            set(P_INCLUDE_DIRS /opt/rocm/include) # here"#,
         );
     }
 }

@@ -145,7 +145,7 @@ fn check(cx: &mut Context) {
                 .help(format!(
                     "add a branch for `{name}`, or an `else()` with `message(FATAL_ERROR)`"
                 ))
-                .fix(code::editable(cx, reached.site).and_then(|_| fix(&dispatch)));
+                .fix(fix(&dispatch));
             // A wrapper library's branch decides the flags of all that use it.
             cx.report(if cx.project.exports.is_empty() {
                 report

@@ -112,7 +112,7 @@ fn conflicting(cx: &mut Context, macros: &[Flag], reach: &mut Reach) {
 
 /// Keeps the general macro from the settings in which an option asks for the special one.
 fn exclude(cx: &Context, general: &Flag, special: &Flag) -> Option<Fix> {
-    let command = code::editable(cx, cx.written(general.origin, MACRO_PREFIX)?.site)?;
+    let command = CommandEditor::at(cx.store, cx.written(general.origin, MACRO_PREFIX)?.site)?;
     let chooser = CommandEditor::at(cx.store, cx.written(special.origin, MACRO_PREFIX)?.site)?
         .enclosing()
         .next()?;

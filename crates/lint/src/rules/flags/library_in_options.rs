@@ -1,4 +1,5 @@
 use cmakelint_edit::Safety;
+use cmakelint_knowledge as knowledge;
 use cmakelint_model::{FindKind, Hole, Searcher, Subject, Text, path};
 
 use super::flag::{Flag, Role};
@@ -73,6 +74,11 @@ fn check(cx: &mut Context) {
         let mut parts = SUFFIXES.iter().chain(&["-l", "--", "$<TARGET_"]);
         text.has_holes() || parts.any(|part| store.str(text).contains(part))
     });
+    // The compiler's global flags are on the link line too.
+    let is_system = |word: &str| word.strip_prefix("-l").is_some_and(knowledge::is_system_library);
+    let global =
+        flags(cx, &[Role::GlobalCompileFlag], |it| store.str(it).split(' ').any(is_system));
+    found.extend(global.into_iter().filter(|it| matches!(it.holder.language(), Some("C" | "CXX"))));
     // The list, and the option that would end the keeping of its libraries.
     let mut kept: Option<(usize, &str)> = None;
     found.retain(|flag| {
@@ -255,6 +261,17 @@ mod tests {
         assert_eq!(
             fixed(&RULE, &project, "CMakeLists.txt").1,
             format!("{HEAD}target_link_libraries(a m)\n")
+        );
+    }
+
+    #[test]
+    fn a_global_flag_goes_to_the_earlier_targets_too() {
+        let project =
+            "project(p C)\nadd_executable(a a.c)\nstring(APPEND CMAKE_C_FLAGS \" -lm\")\n";
+        let text = fixed(&RULE, project, "CMakeLists.txt").1;
+        assert!(
+            text.ends_with("link_libraries(m)\ntarget_link_libraries(a PRIVATE m)\n"),
+            "{text}"
         );
     }
 }

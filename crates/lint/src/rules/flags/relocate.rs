@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Edit, Fix, Safety};
-use cmakelint_model::{Arity, Function, Store, Target};
+use cmakelint_model::{Arity, Function, Reached, Store, Target};
 use rustc_hash::FxHashSet;
 
 use super::cut::Cut;
@@ -35,6 +35,10 @@ pub struct Home<'a> {
 }
 
 impl Home<'_> {
+    fn is_for_libraries(&self) -> bool {
+        self.target_command == "target_link_libraries"
+    }
+
     /// The property that the command fills.
     fn property(&self) -> String {
         self.target_command.trim_start_matches("target_").to_ascii_uppercase()
@@ -44,23 +48,25 @@ impl Home<'_> {
 /// The edits of a move, and whether the flag then reaches what it reached before.
 type Move = (Vec<Edit>, bool);
 
-/// Moves flags that are written in one argument.
+/// Moves flags that are written in one argument, or in a run of them.
 pub fn relocate(cx: &Context, flags: &[Written], home: &Home) -> Option<Fix> {
     let written = flags.first().filter(|it| it.rank < MAX_FIXES)?;
-    let command = code::editable(cx, written.step.site)?;
-    let cut = Cut::new(command, flags, home.option, home.around)?;
+    let command = CommandEditor::at(cx.store, written.step.site)?;
+    let arguments = flags.chunk_by(|a, b| a.step.site == b.step.site);
+    let mut cuts = arguments.map(|flags| Cut::new(command, flags, home.option, home.around));
+    let first = cuts.next()??;
+    let cut = cuts.try_fold(first, |run, next| run.join(next?))?;
+    let is_global = written.uses.iter().all(|flag| flag.holder.is_variable());
     let (edits, same_reach) = match &*command.name() {
         "target_compile_options" | "target_link_options" => {
             within_target_command(cx, &cut, written, home)?
         }
         "add_compile_options" | "add_link_options" | "add_definitions" => {
-            (for_directory(&cut, home)?, reaches_whole_directory(cx, written))
+            (for_directory(&cut, home, "")?, reaches_whole_directory(cx, written))
         }
-        "set" | "string" if written.uses.iter().all(|flag| flag.holder.is_variable()) => {
-            (for_directory(&cut, home)?, false)
-        }
+        _ if is_global => (for_variable(cx, &cut, written, home)?, false),
         "set_target_properties" | "set_source_files_properties" | "set_property" => {
-            for_property(cx, &cut, written, home)?
+            for_property(cx, &cut, written, home).or_else(|| after_call(cx, &cut, written, home))?
         }
         _ => to_keyword(cx, &cut, home)
             .or_else(|| after_call(cx, &cut, written, home))
@@ -97,8 +103,8 @@ fn target_code(
     home: &Home,
 ) -> String {
     let mut targets = written.uses.iter().filter_map(|flag| flag.holder.target());
-    let plain = home.target_command == "target_link_libraries"
-        && targets.any(|target| !code::plain_links(cx, target).is_empty());
+    let plain =
+        home.is_for_libraries() && targets.any(|target| !code::plain_links(cx, target).is_empty());
     let words = [name, home.modifier, if plain { "" } else { scope }, value];
     let words: Vec<&str> = words.into_iter().filter(|word| !word.is_empty()).collect();
     format!("{}({})", home.target_command, words.join(" "))
@@ -121,7 +127,8 @@ fn within_target_command(cx: &Context, cut: &Cut, written: &Written, home: &Home
     Some((cut.exchange(empty, usize::from(alone), code), true))
 }
 
-fn for_directory(cut: &Cut, home: &Home) -> Option<Vec<Edit>> {
+/// `more` is code that follows the new command.
+fn for_directory(cut: &Cut, home: &Home, more: &str) -> Option<Vec<Edit>> {
     let command = cut.command;
     let empty = match &*command.name() {
         "set" if command.arguments().len() > 2 => return None,
@@ -133,7 +140,31 @@ fn for_directory(cut: &Cut, home: &Home) -> Option<Vec<Edit>> {
     };
     let head = home.directory_command?;
     let values = cut.values.join(if head.ends_with("-D") { " -D" } else { " " });
-    Some(cut.exchange(empty, 0, format!("{head}{values})")))
+    Some(cut.exchange(empty, 0, format!("{head}{values}){more}")))
+}
+
+/// Global flags reach the targets that were made before them too, which `link_libraries` does not.
+fn for_variable(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Option<Vec<Edit>> {
+    let (store, command) = (cx.store, cut.command);
+    let is_sole_argument = code::called(cx, command).is_some() && cut.is_all_but(0);
+    if !command.is("set") && !command.is("string") && !is_sole_argument {
+        return None;
+    }
+    let (site, mut more) = (written.step.site, String::new());
+    let directory = code::directory_of(cx, site, written.step.call);
+    let is_here = |it: &&Reached| it.site.file == site.file && it.site.span.contains(site.span);
+    let earlier = || cx.project.reached.iter().take_while(|it| !is_here(it));
+    let neighbours =
+        cx.project.targets.iter().filter(|it| it.directory == directory && it.compiles());
+    for target in neighbours.filter(|_| home.is_for_libraries()) {
+        let made = code::outermost_site(cx, store.last_step(target.origin)?)?;
+        if earlier().any(|it| it.site.file == made.file && it.site.span.contains(made.span)) {
+            let name = code::literal(store.str(target.name)).filter(|_| target.when.is_true())?;
+            let scope = if code::plain_links(cx, target).is_empty() { " PRIVATE" } else { "" };
+            more += &format!("\n{}({name}{scope} {})", home.target_command, cut.value());
+        }
+    }
+    for_directory(cut, home, &more)
 }
 
 /// Directory-wide definitions also reach the targets that were made before them.
@@ -158,7 +189,7 @@ fn for_property(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Opti
     if first == 1 && command.word(0) == "DIRECTORY" && names.len() == 1 {
         let code =
             format!("set_property(DIRECTORY APPEND PROPERTY {} {})", home.property(), cut.value());
-        let is_plain = home.modifier.is_empty() && home.target_command != "target_link_libraries";
+        let is_plain = home.modifier.is_empty() && !home.is_for_libraries();
         return is_plain.then(|| (cut.exchange(cut.is_all_but(key + 1), 0, code), false));
     }
     if first == 1 && command.word(0) != kind {
@@ -207,9 +238,9 @@ fn to_keyword<'a>(cx: &Context<'a>, cut: &Cut<'a>, home: &Home) -> Option<Move> 
                 command.insert_arguments(end.unwrap_or(count), cut.value()),
             ]
         }
-        None if alone && cut.arguments.len() == 1 => vec![
+        None if alone => vec![
             command.replace_argument(cut.arguments.start - 1, new),
-            command.replace_argument(cut.arguments.start, cut.value()),
+            command.file.replace(cut.span(), cut.value()),
         ],
         None => {
             let keyword = (0..cut.arguments.start).rfind(|&index| command.word(index) == old)?;
@@ -290,6 +321,12 @@ fn after_call(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Option
         code = format!("if(TARGET {name})\n  {code}\nendif()");
     }
     let function = code::called(cx, call);
+    if is_same
+        && cut.rest.is_none()
+        && function.is_some_and(|it| cut.arguments.start < it.parameters.len())
+    {
+        return None;
+    }
     let is_keyword = |word: &str| function.is_some_and(|it| code::has_keyword(store, it, word));
     let removal = if cut.command.is("list") && cut.is_all_but(2) {
         cut.command.remove()
@@ -317,16 +354,21 @@ fn to_own_list(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Optio
         true => vec![command.replace(format!("list(APPEND {new} {})", cut.value()))],
         false => cut.exchange(false, 0, format!("list(APPEND {new} {})", cut.value())),
     };
-    let (reference, mut seen) = (format!("${{{new}}}"), FxHashSet::default());
+    let mut seen = FxHashSet::default();
     for flag in &written.uses {
         let user = store.trail(flag.origin, &written.needle).get(1)?.site;
-        let options = code::editable(cx, user)?;
+        let options = CommandEditor::at(cx.store, user)?;
         let index = options.argument_at(user.span)?;
-        if options.word(index) != format!("${{{old}}}") {
-            return None;
-        }
+        let word = options.word(index);
+        let (conditions, end) = word.split_once(&format!("${{{old}}}"))?;
+        let reference = match (conditions, end.trim_start_matches('>')) {
+            ("", "") => format!("${{{new}}}"),
+            (_, "") if conditions.ends_with(">:") => format!("\"{conditions}${{{new}}}{end}\""),
+            _ => return None,
+        };
         let mut nearby = options.file.commands().skip(options.index).take(2);
-        if seen.insert(user) && nearby.all(|it| it.position(&reference).is_none()) {
+        if seen.insert(user) && nearby.all(|it| it.position(reference.trim_matches('"')).is_none())
+        {
             edits.push(pass_too(cx, options, index, &reference, written, home)?);
         }
     }

@@ -56,7 +56,7 @@ fn check(cx: &mut Context) {
             report
                 .at_site(reached.site)
                 .cause(name)
-                .fix(code::editable(cx, reached.site).and_then(|it| fix(cx, it, name))),
+                .fix(CommandEditor::at(cx.store, reached.site).and_then(|it| fix(cx, it, name))),
         );
     }
 }

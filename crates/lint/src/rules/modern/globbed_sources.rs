@@ -35,11 +35,12 @@ fn check(cx: &mut Context) {
         code::reached(cx, &["file", "aux_source_directory"]).filter(|it| globs_sources(it.1))
     {
         let can_repeat = command.is("file") && cx.project.oldest_cmake() >= (3, 12);
-        let fix = code::editable(cx, reached.site).filter(|_| can_repeat).map(|command| Fix {
-            title: "Add `CONFIGURE_DEPENDS`".into(),
-            safety: Safety::Safe,
-            edits: vec![command.insert_arguments(2, "CONFIGURE_DEPENDS")],
-        });
+        let fix =
+            CommandEditor::at(cx.store, reached.site).filter(|_| can_repeat).map(|command| Fix {
+                title: "Add `CONFIGURE_DEPENDS`".into(),
+                safety: Safety::Safe,
+                edits: vec![command.insert_arguments(2, "CONFIGURE_DEPENDS")],
+            });
         let report = Report::warning(
             reached.when,
             "the build does not notice when a source that this glob matches is added or removed",

@@ -66,7 +66,7 @@ fn check(cx: &mut Context) {
         cx.report(
             report
                 .help(format!("write `{right}`"))
-                .fix(code::editable(cx, site).map(|command| fix(command, right, safety))),
+                .fix(CommandEditor::at(cx.store, site).map(|command| fix(command, right, safety))),
         );
     }
 }

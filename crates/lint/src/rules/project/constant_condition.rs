@@ -3,7 +3,7 @@ use std::ops::RangeInclusive;
 
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, Site, is_off};
+use cmakelint_model::{COMPILER, Cond, PLATFORM, Site, Subject, is_off};
 use cmakelint_syntax::{Keyword, Quoting, Span};
 
 use crate::rules::shared::code::unreferenced;
@@ -23,6 +23,7 @@ Some tests look right and always give the same answer:
 - `if(DEFINED $ENV{X})` and `if(DEFINED ${X})` ask for a variable that is named like the value.
 - `if(EXISTS X)` looks for a file named `X`, and `EQUAL` is false for any text that is no number.
 - `if($<CONFIG:Debug>)` sees the text of a generator expression, not its value.
+- `CMAKE_SYSTEM_NAME` is never `linux`, nor a compiler's identity `gnu`.
 - `if(X-NOTFOUND)` is a false constant, whatever the search for `X` found.
 - A search always defines `X`, and never as plain `NOTFOUND`, so neither `if(DEFINED X)` nor
   `if(X STREQUAL NOTFOUND)` tells what it found.
@@ -72,7 +73,7 @@ fn check(cx: &mut Context) {
                 .at_site(site);
                 let report = report
                     .help(format!("write `{meant}`"))
-                    .fix(code::editable(cx, site).map(|_| fix));
+                    .fix(command.syntax().complete.then_some(fix));
                 reports.push((format!("{site:?}"), report));
             }
         }
@@ -132,6 +133,7 @@ fn mistake(cx: &Context, command: CommandEditor, index: usize) -> Option<Mistake
     let word = operand.word(0);
     let mistake = environment(operand, &word).or_else(|| search_result(cx, operand, &word));
     let mistake = mistake.or_else(|| expression(operand, &word));
+    let mistake = mistake.or_else(|| identity(cx, operand, &word));
     mistake.or_else(|| name_or_value(cx, operand, &word)).or_else(|| {
         if operand.is_quoted() {
             lone_string(cx, operand, &word)
@@ -147,10 +149,11 @@ fn environment(operand: Operand, word: &str) -> Option<Mistake> {
         let problem = "after `DEFINED` asks for a variable that is named like the value";
         return is_reference.then(|| operand.for_it(problem, word[1..].into()));
     }
-    (word.starts_with("ENV{") && !operand.is_quoted()).then(|| {
+    let is_bare = word.starts_with("ENV{") || word.starts_with("CACHE{");
+    (is_bare && !operand.is_quoted()).then(|| {
         let meant =
             if operand.stands_alone() { format!("DEFINED {word}") } else { format!("\"${word}\"") };
-        operand.for_it("does not read the environment here, so the test ignores it", meant)
+        operand.for_it("is only the name of a CMake variable here, so the test ignores it", meant)
     })
 }
 
@@ -167,6 +170,22 @@ fn expression(operand: Operand, word: &str) -> Option<Mistake> {
     };
     let problem = "is not evaluated until after configuring, so here it is always false";
     operand.stands_alone().then(|| operand.for_it(problem, meant))
+}
+
+/// A compiler's or a platform's name in the wrong case.
+fn identity(cx: &Context, operand: Operand, word: &str) -> Option<Mistake> {
+    let (store, subject) = (cx.store, (operand.word(-1) == "STREQUAL").then(|| operand.word(-2))?);
+    let variable = match unreferenced(&subject) {
+        PLATFORM => PLATFORM,
+        COMPILER | "CMAKE_C_COMPILER_ID" => COMPILER,
+        _ => return None,
+    };
+    let names = store.values_of(Subject::Toolchain(store.text(variable))).into_iter();
+    let meant = names.map(|name| store.str(name.0)).find(|name| name.eq_ignore_ascii_case(word))?;
+    let problem = "is not how CMake spells that name, so the two are never equal";
+    let is_wrong = operand.command.position(meant).is_none()
+        && (operand.is_quoted() || !word.contains(char::is_uppercase));
+    is_wrong.then(|| operand.for_it(problem, format!("\"{meant}\"")))
 }
 
 /// Whether a command leaves `<variable>-NOTFOUND` if it finds nothing.
@@ -310,7 +329,7 @@ mod tests {
             &RULE,
             r#"if(DEFINED ENV{A} OR "$ENV{A}" OR X STREQUAL X-NOTFOUND)
             elseif(NOT ENV{A}) # here
-            elseif(ENV{A} STREQUAL "1") # here
+            elseif(CMAKE_C_COMPILER_ID STREQUAL "gnu") # here
             elseif(X STREQUAL "a" OR "b") # here
             endif()"#,
         );

@@ -44,8 +44,10 @@ fn check(cx: &mut Context) {
         let (name, first, second) = found[0];
         let name = store.show(name);
         let first = store.last_step(first).and_then(|step| code::outermost_site(cx, step));
+        let Some(site) = code::named_at(cx, second, &name) else { continue };
         let report = Report::error(when, format!("the target `{name}` exists already, so CMake stops"))
             .at(second, &name)
+            .at_site(site)
             .note(first, "it is first made here")
             .help("give the two different names, make the settings exclude each other, or test `if(NOT TARGET)`");
         reports.push((name.into_owned(), report));

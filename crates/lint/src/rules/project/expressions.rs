@@ -27,16 +27,22 @@ pub fn check(cx: &mut Context) {
     let (store, project) = (cx.store, cx.project);
     let targets = project.targets.iter().map(|target| (target.when, &target.properties));
     let owners = targets.chain(project.sources.values().map(|values| (Cond::TRUE, values)));
-    let lists = owners.flat_map(|(when, values)| values.iter().map(move |it| (when, it.1.items())));
-    let lists = lists.chain(project.expressions.iter().map(|it| (Cond::TRUE, &it.1[..])));
+    let lists = owners.flat_map(|(when, values)| {
+        values.iter().map(move |(name, value)| (when, Some(store.str(name)), value.items()))
+    });
+    let lists = lists.chain(project.expressions.iter().map(|it| (Cond::TRUE, None, &it.1[..])));
     let (mut faults, mut found) = (FxHashMap::<Text, Option<Fault>>::default(), Vec::new());
-    for (when, items) in lists {
+    for (when, property, items) in lists {
         for item in items.iter().filter(|item| item.text.has_angles()) {
             let Some(fault) =
                 faults.entry(item.text).or_insert_with(|| fault(store.str(item.text)))
             else {
                 continue;
             };
+            // CMake does not look into the project's own properties.
+            if property.is_some_and(|name| knowledge::properties().all(|it| it.name != name)) {
+                continue;
+            }
             let when = store.and(when, item.when);
             found.extend(place(cx, item, fault).map(|site| (site, when, (site, fault.clone()))));
         }

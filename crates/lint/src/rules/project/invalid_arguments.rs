@@ -144,7 +144,7 @@ fn refused(cx: &Context, problem: &Problem, reason: &str) -> Option<Report> {
     };
     let help =
         format!("an empty `{0}` is no argument at all: write `\"{0}\"`", command.word(first));
-    Some(report.help(help).fix(code::editable(cx, step.site).map(|_| fix)))
+    Some(report.help(help).fix(fix))
 }
 
 /// Whether an argument is a bare reference in a place that needs a value.
@@ -178,7 +178,7 @@ fn mixed(cx: &Context, problem: &Problem, target: Text, other: Origin) -> Option
         .collect();
     let edits = commands.iter().map(|&site| {
         Some(
-            code::editable(cx, site)
+            CommandEditor::at(cx.store, site)
                 .filter(|it| code::is_plain_link(*it))?
                 .insert_arguments(1, "PUBLIC"),
         )

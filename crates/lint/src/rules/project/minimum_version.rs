@@ -20,7 +20,8 @@ Users whose CMake is as old as the project says that it may be get an obscure er
 command, keyword, module, policy or generator expression. Code behind a test of `CMAKE_VERSION`,
 `POLICY` or `COMMAND` is fine. All uses fold into one warning.
 
-CMake 4 refuses a policy version below 3.5, which is an error.
+CMake 4 refuses a policy version below 3.5, and the old behaviour of the policies before it, which
+is an error.
 
 The fix raises the minimum, or adds an upper end to it. It is unsafe, because policies change.",
     bad: "\
@@ -48,10 +49,23 @@ const STANDARDS: [(&str, Version); 6] = [
     ("cxx_std_23", (3, 20)),
     ("cxx_std_26", (3, 25)),
 ];
-/// The commands that are newer than their modules.
-const MODULE_COMMANDS: [(&str, Version); 1] = [("FetchContent_MakeAvailable", (3, 14))];
+/// The commands of modules that are newer than the module, or have keywords that are.
+const MODULE_COMMANDS: [(&str, Version, Keywords); 2] = [
+    ("FetchContent_MakeAvailable", (3, 14), &[]),
+    (
+        "write_basic_package_version_file",
+        (0, 0),
+        &[("ARCH_INDEPENDENT", (3, 14)), ("SameMinorVersion", (3, 11))],
+    ),
+];
+/// Since then `find_package` takes a range, `$<CONFIG>` several names, and an interface library sources.
+const SEVERAL: Version = (3, 19);
+/// CMake 4 no longer has the old behaviour of this policy and those before it.
+const LAST_REMOVED_POLICY: u16 = 65;
 /// Since then `install(TARGETS)` has default destinations.
 const DEFAULT_DESTINATIONS: Version = (3, 14);
+
+type Keywords = &'static [(&'static str, Version)];
 
 fn check(cx: &mut Context) {
     refused_by_cmake_4(cx);
@@ -68,6 +82,14 @@ fn range(command: CommandEditor) -> Option<(Version, Version)> {
 fn refused_by_cmake_4(cx: &mut Context) {
     let versions: Vec<_> = code::reached(cx, &["cmake_minimum_required", "cmake_policy"]).collect();
     for &(reached, command) in &versions {
+        let policy = command.word(1);
+        let number = policy.strip_prefix("CMP").and_then(|number| number.parse::<u16>().ok());
+        if command.word(2) == "OLD" && number.is_some_and(|number| number <= LAST_REMOVED_POLICY) {
+            let message = format!("CMake 4 refuses the old behaviour of `{policy}`");
+            let report = Report::error(settings::by_options(cx, reached.when), message);
+            let help = "change the code that relies on it, and drop this command";
+            cx.report(report.at_site(reached.site).cause("CMake 4").help(help));
+        }
         if range(command).is_none_or(|(_, policies)| policies >= OLDEST_POLICIES)
             || code::guards(command).any(tests_version)
         {
@@ -101,19 +123,22 @@ fn newer_features(cx: &mut Context) {
     let Some(&(top, minimum)) = requirements.first() else { return };
     let mut newer: FxHashMap<_, Option<Newer>> = FxHashMap::default();
     let mut uses: Vec<(&Reached, Feature)> = Vec::new();
-    for reached in &cx.project.reached {
+    let mut variables = FxHashMap::default();
+    for reached in cx.project.reached.iter().filter(|reached| !cx.is_vendored(reached.site)) {
         let known = newer
             .entry(reached.name)
             .or_insert_with(|| Newer::than(minimum, store.str(reached.name)));
         if let Some((known, command)) = known.as_ref().zip(CommandEditor::at(store, reached.site)) {
-            uses.extend(known.feature(cx, command, minimum).map(|feature| (reached, feature)));
+            let variables = variables
+                .entry(reached.site.file)
+                .or_insert_with(|| newer_variables(cx, command.file.source, minimum));
+            uses.extend(known.feature(cx, command, minimum, variables).map(|it| (reached, it)));
         }
     }
     if uses.is_empty() {
         return;
     }
     let guards = Guards::of(cx);
-    uses.retain(|(reached, _)| !cx.is_vendored(reached.site));
     uses.retain(|(reached, feature)| {
         let sites: Vec<Site> =
             store.stack(reached.call).iter().map(|call| call.site).chain([reached.site]).collect();
@@ -148,6 +173,14 @@ fn newer_features(cx: &mut Context) {
     }
 }
 
+/// Those that a file names, and that the project does not set itself.
+fn newer_variables(cx: &Context, source: &[u8], minimum: Version) -> Vec<(&'static str, Version)> {
+    let is_set =
+        |name| code::reached(cx, &["set", "string"]).any(|it| it.1.position(name).is_some());
+    let is_named = |name: &str| memchr::memmem::find(source, name.as_bytes()).is_some();
+    VARIABLES.into_iter().filter(|it| it.1 > minimum && is_named(it.0) && !is_set(it.0)).collect()
+}
+
 /// What of a builtin command is newer than the minimum.
 struct Newer {
     name: &'static str,
@@ -157,20 +190,23 @@ struct Newer {
 
 impl Newer {
     fn than(minimum: Version, name: &str) -> Option<Self> {
-        if let Some(&(name, since)) =
-            MODULE_COMMANDS.iter().find(|it| it.0.eq_ignore_ascii_case(name))
-        {
-            return Some(Self { name, since, keywords: Vec::new() });
-        }
-        let command = knowledge::command(if name == "elseif" { "if" } else { name })?;
+        let builtin = knowledge::command(if name == "elseif" { "if" } else { name });
+        let of_module = || MODULE_COMMANDS.into_iter().find(|it| it.0.eq_ignore_ascii_case(name));
+        let (name, since, keywords) =
+            builtin.map(|it| (it.name, it.since, it.keywords)).or_else(of_module)?;
         let standards = if name == "target_compile_features" { &STANDARDS[..] } else { &[] };
-        let keywords = command.keywords.iter().chain(standards).copied();
-        let keywords = keywords.filter(|keyword| keyword.1 > minimum).collect();
-        Some(Self { name: command.name, since: command.since, keywords })
+        let keywords = keywords.iter().chain(standards).copied().filter(|it| it.1 > minimum);
+        Some(Self { name, since, keywords: keywords.collect() })
     }
 
     /// The newest thing that a command uses.
-    fn feature(&self, cx: &Context, command: CommandEditor, minimum: Version) -> Option<Feature> {
+    fn feature(
+        &self,
+        cx: &Context,
+        command: CommandEditor,
+        minimum: Version,
+        variables: &[(&str, Version)],
+    ) -> Option<Feature> {
         let name = self.name;
         let mut newest: Option<Feature> = None;
         let mut offer = |since: Version, span: Span, name: &dyn Fn() -> String| {
@@ -179,7 +215,9 @@ impl Newer {
             }
         };
         offer(self.since, command.syntax().name, &|| format!("`{name}`"));
-        for (index, argument) in command.arguments().iter().enumerate() {
+        let has_expression = command.file.source[command.syntax().span.range()].contains(&b'<');
+        let is_plain = self.keywords.is_empty() && variables.is_empty() && !has_expression;
+        for (index, argument) in command.arguments().iter().enumerate().filter(|_| !is_plain) {
             let (bytes, span) = (command.written(index), argument.span);
             if let Some(&(keyword, since)) =
                 self.keywords.iter().find(|it| it.0.as_bytes() == bytes)
@@ -192,19 +230,23 @@ impl Newer {
                     || bytes.contains(&b'{') && memchr::memmem::find(bytes, variable).is_some()
             };
             if let Some(&(variable, since)) =
-                VARIABLES.iter().find(|it| it.1 > minimum && reads(it.0.as_bytes()))
+                variables.iter().find(|it| reads(it.0.as_bytes()))
                 // Beside the old test for the top, an empty value does no harm.
                 && command.position("CMAKE_SOURCE_DIR").is_none()
-                && !code::reached(cx, &["set", "string"])
-                    .any(|it| it.1.position(variable).is_some())
             {
                 offer(since, span, &|| format!("`{variable}`"));
             }
-            if bytes.contains(&b'<')
+            if has_expression
                 && argument.quoting != Quoting::Bracket
                 && !matches!(name, "if" | "string" | "message" | "list")
             {
-                for expression in code::expression_names(&command.word(index)) {
+                let word = command.word(index);
+                let mut lists =
+                    word.split("$<CONFIG:").skip(1).filter_map(|it| it.split('>').next());
+                if lists.any(|names| names.contains(',')) {
+                    offer(SEVERAL, span, &|| "`$<CONFIG>` with several names".into());
+                }
+                for expression in code::expression_names(&word) {
                     offer(
                         knowledge::generator_expression(expression).unwrap_or_default(),
                         span,
@@ -214,6 +256,14 @@ impl Newer {
             }
         }
         match (name, command.arguments()) {
+            ("find_package", [_, version, ..]) if command.word(1).contains("...") => {
+                offer(SEVERAL, version.span, &|| "a range of versions".into());
+            }
+            ("add_library", [_, _, source, ..])
+                if command.word(1) == "INTERFACE" && command.word(2).contains('.') =>
+            {
+                offer(SEVERAL, source.span, &|| "an interface library with sources".into());
+            }
             ("include" | "find_package", [first, ..]) => {
                 let is_needed = name != "include" || command.position("OPTIONAL").is_none();
                 if let Some(module) = code::standard_module(cx, command).filter(|_| is_needed) {
@@ -277,7 +327,7 @@ fn is_keyword_here(command: CommandEditor, index: usize) -> bool {
 }
 
 fn raise(cx: &Context, requirement: Site, needed: Version) -> Option<Fix> {
-    let command = code::editable(cx, requirement)?;
+    let command = CommandEditor::at(cx.store, requirement)?;
     let word = command.word(1);
     let upper = word
         .split_once("...")
@@ -331,6 +381,10 @@ mod tests {
         for feature in [
             "target_compile_features(a PRIVATE cxx_std_23)",
             "install(TARGETS a)",
+            "list(PREPEND a b)",
+            "find_package(ZLIB 1.2...2)",
+            "add_compile_options($<$<CONFIG:Debug,Profile>:-g>)",
+            "cmake_policy(SET CMP0026 OLD)",
             "include(FetchContent)\nFetchContent_MakeAvailable(b)",
             "if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.12)\nadd_link_options(-g)\nendif()",
         ] {

@@ -110,9 +110,8 @@ fn report(
     let name = path::file_name(shown.strip_suffix("/CMakeLists.txt").unwrap_or(shown));
     let needle = slip.as_ref().map_or(name, |slip| slip.0);
     let site = cx.store.last_step(origin)?.site;
-    let written = cx.written(origin, needle).map(|step| step.site);
-    let written = written.filter(|&site| cx.store.site_text(site).contains(needle));
-    let report = Report::error(when, message).at(origin, needle).at_site(written.unwrap_or(site));
+    let report = Report::error(when, message).at(origin, needle);
+    let report = report.at_site(code::named_at(cx, origin, needle)?);
     let report = match &slip {
         Some((wrong, right)) => {
             report.help(format!("write `{right}`")).fix(fix(cx, origin, wrong, right))
@@ -188,6 +187,9 @@ mod tests {
             file(WRITE ${CMAKE_SOURCE_DIR}/made.h "")
             install(FILES made.h ${CMAKE_BINARY_DIR}/built.h DESTINATION include)
             install(FILES extra.h DESTINATION include OPTIONAL)
+            set_property(GLOBAL PROPERTY headers made.h APPEND)
+            get_property(headers GLOBAL PROPERTY headers)
+            install(FILES ${headers} DESTINATION include)
             install(FILES lost.h DESTINATION include) # here
             configure_file(lost.h.in lost.h) # here"#,
         );

@@ -154,7 +154,7 @@ fn report(cx: &Context, name: &str, when: Cond, site: Site, command: CommandEdit
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{assert_marked, fixed};
+    use crate::testing::{assert_marked, findings, fixed};
 
     #[test]
     fn finds_a_definition_under_another_option() {
@@ -210,5 +210,23 @@ mod tests {
     fn includes_the_module_or_corrects_the_name() {
         assert_eq!(fixed(&RULE, RULE.bad, "CMakeLists.txt").1, RULE.good);
         assert_eq!(fixed(&RULE, "MESAGE(a)", "CMakeLists.txt").1, "MESSAGE(a)");
+    }
+
+    #[test]
+    fn an_option_is_on_only_by_a_true_constant() {
+        let swapped = findings(&RULE, "option(A OFF \"Some help\")\nif(A)\nlost()\nendif()");
+        assert_eq!(swapped[0].when[0].flag, "-DA=ON");
+    }
+
+    #[test]
+    fn a_module_defines_its_commands_again() {
+        let wrap = "include(GenerateExportHeader)
+            macro(generate_export_header)\n_generate_export_header(${ARGN})\nendmacro()";
+        assert_marked(
+            &RULE,
+            &format!(
+                "add_library(a a.c)\n{wrap}\n{wrap}\ngenerate_export_header(a)\nlost() # here"
+            ),
+        );
     }
 }

@@ -1,5 +1,6 @@
 use cmakelint_edit::Safety;
 use cmakelint_edit::command::CommandEditor;
+use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Arity, Stray};
 use rustc_hash::FxHashMap;
 
@@ -147,7 +148,11 @@ fn is_used(cx: &Context, stray: &Stray, word: &str) -> bool {
         let only_looks = ["cmake_parse_arguments", "if", "message"].iter().any(|it| command.is(it));
         let reads_rest =
             has("_UNPARSED_ARGUMENTS") || !only_looks && (has("ARGN") || has("{ARGV}"));
-        stray.after.is_none() && reads_rest
+        let is_builtins = || {
+            let keywords = knowledge::command(&command.name()).map_or(&[][..], |it| it.keywords);
+            keywords.iter().any(|it| it.0 == word)
+        };
+        stray.after.map_or(reads_rest, |it| has(&format!("_{}}}", store.str(it))) && is_builtins())
             || command.position(word).is_some()
             || code::called(cx, command)
                 .is_some_and(|callee| code::has_keyword(store, callee, word))

@@ -176,7 +176,7 @@ fn find(cx: &Context, package: &str, item: Item) -> Option<Fix> {
 /// Puts a command that does nothing but change or install a target behind a test for it.
 fn skip_command(cx: &Context, item: Item) -> Option<Fix> {
     let site = cx.store.last_step(item.origin)?.site;
-    let command = code::editable(cx, site)?;
+    let command = CommandEditor::at(cx.store, site)?;
     let (index, name) = (command.argument_at(site.span)?, code::literal(cx.store.str(item.text))?);
     let is_keyword = |index| command.word(index).chars().all(|c| c.is_ascii_uppercase());
     let is_about_it = match &*command.name() {

@@ -36,11 +36,6 @@ pub fn runs_where(cx: &Context, command: CommandEditor) -> Option<Cond> {
     cx.project.reached.iter().find(is_it).map(|reached| reached.when)
 }
 
-/// The command at a site. The workspace drops a fix of vendored code unless the user asks for it.
-pub fn editable<'a>(cx: &Context<'a>, site: Site) -> Option<CommandEditor<'a>> {
-    CommandEditor::at(cx.store, site)
-}
-
 /// The command that last handled a text.
 pub fn storing(store: &Store, origin: Origin) -> Option<CommandEditor<'_>> {
     CommandEditor::at(store, store.last_step(origin)?.site)
@@ -61,8 +56,24 @@ pub fn outermost_site(cx: &Context, step: Step) -> Option<Site> {
     sites(cx.store, step).last()
 }
 
+/// Where a name is written, or else the project's call that has it computed.
+pub fn named_at(cx: &Context, origin: Origin, name: &str) -> Option<Site> {
+    let written = cx.written(origin, name).map(|step| step.site);
+    let call = || {
+        let sites = sites(cx.store, cx.store.last_step(origin)?);
+        sites.min_by_key(|&site| {
+            (cx.is_vendored(site), CommandEditor::at(cx.store, site).is_some_and(is_in_wrapper))
+        })
+    };
+    written.filter(|&site| cx.store.site_text(site).contains(name)).or_else(call)
+}
+
+fn is_in_wrapper(command: CommandEditor) -> bool {
+    command.enclosing().any(|it| matches!(it.syntax().keyword, Keyword::Function | Keyword::Macro))
+}
+
 pub fn outermost_call<'a>(cx: &Context<'a>, step: Step) -> Option<CommandEditor<'a>> {
-    editable(cx, outermost_site(cx, step)?)
+    CommandEditor::at(cx.store, outermost_site(cx, step)?)
 }
 
 /// The directory that was being configured when a site ran.
@@ -189,7 +200,8 @@ pub fn narrow(store: &Store, site: Site, word: &str) -> Option<Site> {
 
 /// The fix that writes `right` for `wrong` within a site.
 pub fn respell(cx: &Context, site: Site, wrong: &str, right: &str, safety: Safety) -> Option<Fix> {
-    let edit = editable(cx, site)?.file.replace(narrow(cx.store, site, wrong)?.span, right);
+    let edit =
+        CommandEditor::at(cx.store, site)?.file.replace(narrow(cx.store, site, wrong)?.span, right);
     Some(Fix { title: format!("Write `{right}`"), safety, edits: vec![edit] })
 }
 
