@@ -2,7 +2,7 @@ use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
-    Answer, BUILD_ROOT, Cond, Hole, Item, SOURCE_ROOT, Search, Searcher, Site, Store, Subject, path,
+    Answer, BUILD_ROOT, CallId, Cond, Hole, SOURCE_ROOT, Search, Searcher, Store, Subject, path,
 };
 use memchr::memmem;
 
@@ -174,23 +174,29 @@ fn root_of(cx: &Context, flag: &Flag) -> Option<Root> {
     first.into_iter().chain(usual.map(|it| (it.to_string(), false))).find_map(
         |(below, is_empty)| {
             let needle = format!("}}{below}");
-            let site = store.trail(flag.origin, &needle).first()?.site;
-            let text = store.site_text(site);
+            let step = *store.trail(flag.origin, &needle).first()?;
+            let text = store.site_text(step.site);
             let (before, name) = text[..text.find(&needle)?].rsplit_once("${")?;
-            let (before, name) = match before.strip_suffix("${") {
+            let name = match name.split_once('}') {
                 // A wrapper computes the name, as in `${${package}_ROOT}`.
-                Some(before) => (before, unset_at(cx, site)?),
-                None => (before, name),
+                Some((_, suffix)) if before.ends_with("${") => {
+                    [searched_in(cx, step.call)?, suffix].concat()
+                }
+                _ => name.into(),
             };
-            let is_root = !before.ends_with(['/', '}']) && !is_in_build(name);
-            code::literal(name).filter(|_| is_root).map(|name| Root { name: name.into(), is_empty })
+            let is_root = !before.ends_with(['/', '}'])
+                && !is_in_build(&name)
+                && code::literal(&name).is_some();
+            is_root.then_some(Root { name, is_empty })
         },
     )
 }
 
-fn unset_at<'a>(cx: &Context<'a>, site: Site) -> Option<&'a str> {
-    let is_there = |read: &&Item| cx.store.last_step(read.origin).is_some_and(|it| it.site == site);
-    cx.project.unset_reads.iter().find(is_there).map(|read| cx.store.str(read.text))
+/// The package that one call of a wrapper searches for.
+fn searched_in<'a>(cx: &Context<'a>, call: CallId) -> Option<&'a str> {
+    let is_there =
+        |it: &&Search| cx.store.last_step(it.origin).is_some_and(|step| step.call == call);
+    cx.project.searches.iter().find(is_there).map(|search| cx.store.str(search.package))
 }
 
 fn is_in_build(root: &str) -> bool {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Edit, Fix, Safety};
-use cmakelint_model::{Arity, Function, Reached, Store, Target};
+use cmakelint_model::{Arity, Function, Reached, Site, Store, Target};
 use rustc_hash::FxHashSet;
 
 use super::cut::Cut;
@@ -152,19 +152,27 @@ fn for_variable(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Opti
     }
     let (site, mut more) = (written.step.site, String::new());
     let directory = code::directory_of(cx, site, written.step.call);
-    let is_here = |it: &&Reached| it.site.file == site.file && it.site.span.contains(site.span);
-    let earlier = || cx.project.reached.iter().take_while(|it| !is_here(it));
     let neighbours =
         cx.project.targets.iter().filter(|it| it.directory == directory && it.compiles());
     for target in neighbours.filter(|_| home.is_for_libraries()) {
-        let made = code::outermost_site(cx, store.last_step(target.origin)?)?;
-        if earlier().any(|it| it.site.file == made.file && it.site.span.contains(made.span)) {
+        if is_made_by(cx, target, site) {
             let name = code::literal(store.str(target.name)).filter(|_| target.when.is_true())?;
             let scope = if code::plain_links(cx, target).is_empty() { " PRIVATE" } else { "" };
             more += &format!("\n{}({name}{scope} {})", home.target_command, cut.value());
         }
     }
     for_directory(cut, home, &more)
+}
+
+/// Whether a target is there once the command at a site has run.
+fn is_made_by(cx: &Context, target: &Target, site: Site) -> bool {
+    let has =
+        |it: &Reached, site: Site| it.site.file == site.file && it.site.span.contains(site.span);
+    let made = cx.store.last_step(target.origin).and_then(|step| code::outermost_site(cx, step));
+    made.is_some_and(|made| {
+        let first = cx.project.reached.iter().find(|it| has(it, made) || has(it, site));
+        first.is_some_and(|it| has(it, made))
+    })
 }
 
 /// Directory-wide definitions also reach the targets that were made before them.
@@ -186,7 +194,7 @@ fn for_property(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Opti
     let listed: Vec<_> = names.clone().map(|index| command.written(index)).collect();
     let listed = String::from_utf8(listed.join(&b' ')).ok()?;
     let kind = if holder.target().is_some() { "TARGET" } else { "SOURCE" };
-    if first == 1 && command.word(0) == "DIRECTORY" && names.len() == 1 {
+    if first == 1 && command.word(0) == "DIRECTORY" && names.is_empty() {
         let code =
             format!("set_property(DIRECTORY APPEND PROPERTY {} {})", home.property(), cut.value());
         let is_plain = home.modifier.is_empty() && !home.is_for_libraries();
@@ -304,7 +312,7 @@ fn after_call(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Option
     let narrowed = cx.possible(store.logic.all([runs, target.when, !reaches]));
     let is_sole_value = cut.command.is("set") && cut.is_all_but(1);
     if code::is_repeated(call)
-        || call.name().starts_with("add_") && call.name().ends_with("_options")
+        || !is_made_by(cx, target, code::outermost_site(cx, store.last_step(first.origin)?)?)
         || !is_same && (narrowed || is_sole_value || cut.value().contains("${"))
     {
         return None;

@@ -1,7 +1,7 @@
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
-    Cond, Installed, Item, Origin, ProblemKind, SOURCE_ROOT, Subject, below, path,
+    Cond, Installed, Item, Origin, ProblemKind, SOURCE_ROOT, Site, Subject, below, path,
 };
 use rustc_hash::FxHashSet;
 
@@ -127,12 +127,16 @@ fn report(
 /// `when`, but for where the name lacks a variable that a toolchain or unseen code may set.
 fn with_known_name(cx: &Context, when: Cond, origin: Origin) -> Cond {
     let (store, project) = (cx.store, cx.project);
-    let sites: Vec<_> = store.trail(origin, "").iter().map(|step| step.site).collect();
-    if sites.iter().all(|&site| !store.site_text(site).contains('$')) {
+    let sites = store.trail(origin, "").into_iter().map(|step| step.site);
+    let commands = sites.filter_map(|site| Some((site.file, store.command_at(site)?.0.span)));
+    let commands: Vec<_> = commands.map(|(file, span)| Site { file, span }).collect();
+    if commands.iter().all(|&site| !store.site_text(site).contains('$')) {
         return when;
     }
+    let is_on_way =
+        |site: Site| commands.iter().any(|it| it.file == site.file && it.span.contains(site.span));
     let is_lacking = |read: &Item| {
-        store.last_step(read.origin).is_some_and(|step| sites.contains(&step.site))
+        store.last_step(read.origin).is_some_and(|step| is_on_way(step.site))
             && !store.logic.disjoint(when, read.when)
     };
     let when = cx.with_defaults(when, |it| matches!(it, Subject::Toolchain(_)));
@@ -248,5 +252,14 @@ mod tests {
     fn the_files_of_one_command_fold() {
         let found = findings(&RULE, "install(FILES a.h b.h c.h DESTINATION include)");
         assert_eq!(found.iter().map(|it| it.repeats.len()).collect::<Vec<_>>(), [2]);
+    }
+
+    #[test]
+    fn unread_code_may_set_the_name() {
+        assert_marked(
+            &RULE,
+            "include(${CMAKE_BINARY_DIR}/paths.cmake)
+            add_subdirectory(${other_source} ${other_build} EXCLUDE_FROM_ALL)",
+        );
     }
 }
