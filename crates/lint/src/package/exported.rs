@@ -18,10 +18,11 @@ pub const OLD_LINKS: &str = "IMPORTED_LINK_INTERFACE_LIBRARIES";
 pub const OPTIONS: &str = "INTERFACE_COMPILE_OPTIONS";
 
 /// The properties of an export that can hold paths, with what a message calls them.
-pub const PATH_PROPERTIES: [(&str, &str); 8] = [
+pub const PATH_PROPERTIES: [(&str, &str); 9] = [
     (INCLUDES, "include directories"),
     (LINKS, "link libraries"),
     ("INTERFACE_LINK_DIRECTORIES", "link directories"),
+    ("INTERFACE_LINK_DEPENDS", "link dependencies"),
     ("INTERFACE_SOURCES", "sources"),
     ("INTERFACE_PRECOMPILE_HEADERS", "precompiled headers"),
     ("INTERFACE_LINK_OPTIONS", "link options"),

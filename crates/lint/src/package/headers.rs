@@ -6,7 +6,7 @@ use std::rc::Rc;
 use cmakelint_knowledge::is_header;
 use cmakelint_model::path::{ancestors, file_name, join, normalize, parent};
 use cmakelint_model::{Cond, Entry, FileKind, Install, Installed, View, below};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exported::{Exported, INCLUDES, OPTIONS};
 use super::found::FoundPath;
@@ -16,6 +16,7 @@ use crate::Context;
 /// How many directories are searched for a header that stands for a whole installed one.
 const MAX_VISITED: usize = 32;
 
+#[derive(Clone)]
 pub struct Header<'a> {
     pub install: &'a Install,
     pub source: String,
@@ -28,22 +29,28 @@ pub struct Header<'a> {
 pub fn headers<'a>(cx: &Context<'a>, roots: &[&str]) -> Vec<Header<'a>> {
     let store = cx.store;
     let mut all = Vec::new();
+    let is_for_headers = |path: &String| {
+        let path = path.to_ascii_lowercase();
+        (path.contains("inc") || path.contains("headers")) && !path.contains(".framework")
+    };
+    let mut destinations = FxHashMap::default();
     for install in &cx.project.installs {
-        let Some(destination) = in_prefix(store, install.destination) else { continue };
-        if !destination.to_ascii_lowercase().contains("inc") {
+        let place = || in_prefix(store, install.destination).filter(is_for_headers);
+        let Some(destination) = destinations.entry(install.destination).or_insert_with(place)
+        else {
             continue;
-        }
+        };
         match install.what {
             // One that is given another name is not meant to be included by its own.
             Installed::File { source, name }
                 if is_header(store.str(name))
                     && store.str(source).ends_with(file_name(store.str(name))) =>
             {
-                let installed = normalize(&join(&destination, store.str(name)));
+                let installed = normalize(&join(destination, store.str(name)));
                 all.push(Header { install, source: normalize(store.str(source)), installed });
             }
             Installed::Directory { source, .. } => {
-                let destination = normalize(&join(&destination, file_name(store.str(source))));
+                let destination = normalize(&join(destination, file_name(store.str(source))));
                 let source = normalize(store.str(source));
                 let inner = roots.iter().copied().filter(|root| below(root, &source).is_some());
                 for header in
@@ -149,17 +156,24 @@ impl InstalledDirectories {
     pub fn of(cx: &Context) -> Rc<Self> {
         cx.shared(|| {
             let (store, mut made, mut unknown) = (cx.store, FxHashMap::default(), cx.project.blind);
+            let mut seen = FxHashSet::default();
             for install in &cx.project.installs {
+                let below = match install.what {
+                    Installed::File { name, .. } => parent(store.str(name)),
+                    _ => "",
+                };
+                if !matches!(install.what, Installed::Code(_))
+                    && !seen.insert((install.destination, below, install.when))
+                {
+                    continue;
+                }
                 let destination = match (&install.what, in_prefix(store, install.destination)) {
                     (Installed::Code(_), _) | (_, None) => {
                         unknown = store.or(unknown, install.when);
                         continue;
                     }
                     // A file set's headers keep their directories.
-                    (&Installed::File { name, .. }, Some(path)) => {
-                        normalize(parent(&join(&path, store.str(name))))
-                    }
-                    (_, Some(path)) => path,
+                    (_, Some(path)) => normalize(&join(&path, below)),
                 };
                 for directory in ancestors(&destination) {
                     store.widen(&mut made, directory.to_owned(), install.when);
@@ -173,6 +187,11 @@ impl InstalledDirectories {
     pub fn has(&self, cx: &Context, directory: &str) -> Cond {
         let made = self.made.get(directory).copied().unwrap_or(Cond::FALSE);
         if made.is_true() { made } else { cx.store.or(made, copied(cx, directory)) }
+    }
+
+    /// Whether no setting makes it.
+    pub fn never_has(&self, cx: &Context, directory: &str) -> bool {
+        !self.made.contains_key(directory) && self.may_have(cx, directory).is_false()
     }
 
     pub fn may_have(&self, cx: &Context, directory: &str) -> Cond {

@@ -12,9 +12,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::consumer::{Consumer, consumers};
 use super::exported::{Exported, LINKS, OLD_LINKS, exported, referenced};
 use super::links::{Lack, MAX_TRIES, Source, grouped};
-use super::ownership::{Owners, is_link_name, is_misspelt, is_opaque, search_behind};
+use super::ownership::{Owners, is_anothers, is_link_name, is_misspelt, is_opaque, search_behind};
 use super::prefix;
-use super::settings::{is_plausible, plausible_ones};
+use super::settings::plausible_ones;
 use super::written::last_site;
 use crate::Context;
 
@@ -183,18 +183,14 @@ impl<'a> Finder<'a, '_> {
             return sources;
         }
         // A helper of another setting is no library in this one.
-        // One that waits for a variable that nothing sets may be made by code that was not read.
-        let is_seen = || meanings.iter().all(|it| is_plausible(cx, it.0.when));
-        let is_helper = |it: &Target| {
-            it.is_imported() || !it.is(store, Kind::Interface).is_false() && is_seen()
-        };
+        let is_helper = |it: &Target| it.is_imported() || !it.is(store, Kind::Interface).is_false();
         let helper = || meanings.iter().map(|it| it.0).find(|it| is_helper(it)).map(Source::Helper);
         for (search, ran) in self.owners(entry.text, rest, meanings.is_empty()) {
             sources.push((Source::Package(search), store.and(rest, ran)));
             rest = store.and(rest, !ran);
         }
         if let Some(helper) = helper() {
-            sources.push((helper, rest));
+            sources.push((helper, store.and(rest, !is_unsure_of(cx, entry.text))));
         } else if name.contains("::") {
             // Without a search that could have made it, the producer's own build fails first.
             let is_for_consumers = store
@@ -271,7 +267,8 @@ impl<'a> Finder<'a, '_> {
         };
         let repeats = producer.map_or_else(Vec::new, |it| self.suppliers.like(cx, it));
         let (mut supplied, doubt) = (Cond::FALSE, self.suppliers.anything);
-        let searches = self.suppliers.of(cx, name).into_iter().chain(repeats);
+        let named = self.suppliers.of(cx, name).into_iter().filter(|it| !is_anothers(cx, it, name));
+        let searches = named.chain(repeats);
         for search in
             searches.filter(|it| producer.is_none_or(|producer| !is_misspelt(cx, it, producer)))
         {
@@ -360,4 +357,16 @@ fn needs_a_check(cx: &Context, when: Cond) -> bool {
         .logic
         .substitute(when, &|atom| cx.store.input(atom).is_some_and(is_check).then_some(false))
         .is_false()
+}
+
+/// Where a name that is no target of the build says nothing of its consumers: the build stops for
+/// want of the target, or unread code makes it, or sets the variable that it waits for.
+fn is_unsure_of(cx: &Context, name: Text) -> Cond {
+    let (store, project) = (cx.store, cx.project);
+    let stops = project.problems.iter().filter(|it| it.kind == ProblemKind::UnknownTarget(name));
+    let is_unset = |it: Input| matches!(it.about.subject, Subject::Undeclared(name) if project.cache.iter().all(|it| it.name != name));
+    let built = project.resolve(name).filter(|it| !it.0.is_imported());
+    let made =
+        built.map(|it| store.logic.exists(it.1, &|atom| store.input(atom).is_some_and(is_unset)));
+    store.logic.any(stops.map(|it| it.when).chain(made).chain([project.blind]))
 }

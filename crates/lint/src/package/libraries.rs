@@ -1,8 +1,9 @@
 //! The names by which a linker and pkg-config know libraries.
 
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Entry, Installed, Item, Kind, Searcher, Target};
-use rustc_hash::FxHashMap;
+use cmakelint_model::path::file_name;
+use cmakelint_model::{Cond, Entry, Install, Installed, Item, Kind, Searcher, Target, Text};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Context;
 
@@ -13,7 +14,47 @@ pub struct Library<'a> {
     pub when: Cond,
 }
 
-pub fn libraries<'a>(cx: &Context<'a>) -> Vec<Library<'a>> {
+/// The project's installed libraries and `.pc` files.
+pub struct Libraries<'a> {
+    pub all: Vec<Library<'a>>,
+    /// Indices into `all`.
+    by_name: FxHashMap<String, Vec<usize>>,
+    by_target: FxHashMap<Text, Vec<usize>>,
+    /// The rules that install each target.
+    pub rules: FxHashMap<Text, Vec<&'a Install>>,
+    pub modules: FxHashSet<&'a str>,
+}
+
+impl<'a> Libraries<'a> {
+    pub fn of(cx: &Context<'a>) -> Self {
+        let all = libraries(cx);
+        let (mut by_name, mut by_target) =
+            (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+        for (index, library) in all.iter().enumerate() {
+            by_name.entry(library.name.clone()).or_default().push(index);
+            by_target.entry(library.target.name).or_default().push(index);
+        }
+        let mut rules = FxHashMap::<_, Vec<_>>::default();
+        for install in &cx.project.installs {
+            if let Installed::Target(name) = install.what {
+                rules.entry(name).or_default().push(install);
+            }
+        }
+        let paths = cx.model.installed.iter().map(|it| cx.store.str(it.path));
+        let modules = paths.filter_map(|it| it.strip_suffix(".pc")).map(file_name).collect();
+        Self { all, by_name, by_target, rules, modules }
+    }
+
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &Library<'a>> {
+        self.by_name.get(name).into_iter().flatten().map(|&index| &self.all[index])
+    }
+
+    pub fn of_target(&self, target: Text) -> impl Iterator<Item = &Library<'a>> {
+        self.by_target.get(&target).into_iter().flatten().map(|&index| &self.all[index])
+    }
+}
+
+fn libraries<'a>(cx: &Context<'a>) -> Vec<Library<'a>> {
     let store = cx.store;
     let mut libraries = Vec::new();
     let mut installed = FxHashMap::default();

@@ -100,6 +100,21 @@ pub fn owns(cx: &Context, search: &Search, target: Text) -> bool {
         || is_opaque(cx, search) && !cx.store.str(target).starts_with("PkgConfig::") && resembles()
 }
 
+/// Whether a target only shares the namespace of a known package, as `hip::hipfft` does HIP's.
+pub fn is_anothers(cx: &Context, search: &Search, target: Text) -> bool {
+    const MAX_BROUGHT: usize = 64;
+    let target = cx.store.str(target);
+    let lists = |it: &knowledge::Package| it.targets.contains(&target);
+    let mut brought = Vec::from_iter(knowledge::package(cx.store.str(search.package)));
+    for at in 0..MAX_BROUGHT {
+        let Some(&package) = brought.get(at) else { break };
+        brought.extend(package.brings.iter().filter_map(|it| knowledge::package(it)));
+    }
+    !brought.is_empty()
+        && !brought.into_iter().any(lists)
+        && knowledge::package_providing(target).is_some_and(lists)
+}
+
 /// Whether a search misses the Find module of CMake's that another one runs, by its case.
 pub fn is_misspelt(cx: &Context, search: &Search, other: &Search) -> bool {
     let [name, right] = [search, other].map(|it| cx.store.str(it.package));

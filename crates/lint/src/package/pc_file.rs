@@ -1,5 +1,7 @@
 //! Reads an installed `.pc` file, whose text may depend on the settings.
 
+use std::cell::OnceCell;
+
 use cmakelint_edit::Edit;
 use cmakelint_edit::command::FileEditor;
 use cmakelint_model::path::{file_name, parent};
@@ -22,8 +24,9 @@ pub struct Line {
     pub name: String,
     pub is_variable: bool,
     pub words: Vec<Item>,
-    /// Where a list of CMake's was put in as it is, semicolons and all.
-    pub has_list: Cond,
+    /// The whole of what follows the name.
+    pub value: Item,
+    expanded: OnceCell<Vec<Item>>,
     /// The line of the template, without its end.
     pub site: Site,
 }
@@ -81,17 +84,18 @@ fn lines(cx: &Context, segments: &[Segment]) -> Option<Vec<Line>> {
     let mut lines = Vec::new();
     for (text, site, origin) in drafts {
         let code = text.split('#').next().unwrap_or_default().trim().trim_start_matches('\u{feff}');
-        if code.is_empty() {
+        // pkg-config passes over a line that has no name.
+        if code.is_ascii() && !code.contains([':', '=']) {
             continue;
         }
         let at = code.find([':', '=']).filter(|&at| code[..at].is_ascii())?;
         let value = Item::new(store.text(&code[at + 1..].replace('"', "")), origin);
-        let lists = store.resolved(value).into_iter().filter(|it| store.str(it.text).contains(';'));
         lines.push(Line {
             name: code[..at].trim().into(),
             is_variable: code[at..].starts_with('='),
             words: store.words(value),
-            has_list: store.logic.any(lists.map(|it| it.when)),
+            value,
+            expanded: OnceCell::new(),
             site: site?,
         });
     }
@@ -122,17 +126,25 @@ impl PcFile<'_> {
     /// The words of some fields, with the file's variables put in.
     pub fn words(&self, cx: &Context, fields: &[&str]) -> Vec<Item> {
         let lines = fields.iter().filter_map(|name| self.field(name));
-        lines.flat_map(|line| &line.words).flat_map(|&word| self.expanded(cx, word)).collect()
+        let expand =
+            |line: &Line| line.words.iter().flat_map(|&word| self.expanded(cx, word)).collect();
+        lines.flat_map(|line| line.expanded.get_or_init(|| expand(line))).copied().collect()
     }
 
     /// What a word stands for. One that has an undefined variable keeps the reference.
     fn expanded(&self, cx: &Context, word: Item) -> Vec<Item> {
         let store = cx.store;
+        if !store.str(word.text).contains('$') && !word.text.has_opaques() {
+            return vec![word];
+        }
         let directory = parent(store.str(self.file.path));
         let (mut pending, mut words) = (vec![word], Vec::new());
         for _ in 0..MAX_EXPANSIONS {
             let Some(word) = pending.pop() else { return words };
-            let text = store.str(word.text).replace("${pcfiledir}", directory);
+            let text = store.str(word.text);
+            let is_relative = references(text).any(|it| it == "pcfiledir");
+            let text =
+                if is_relative { text.replace("${pcfiledir}", directory) } else { text.into() };
             let defined = references(&text).find_map(|name| self.variable(name));
             let Some(variable) = defined.filter(|_| text.len() < MAX_WORD) else {
                 let text = if is_thread_library(cx, word.text) { "-pthread" } else { &text };
@@ -153,7 +165,7 @@ impl PcFile<'_> {
 
 /// The names of the variables that a word refers to.
 pub fn references(word: &str) -> impl Iterator<Item = &str> {
-    word.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
+    word.split('$').skip(1).filter_map(|rest| Some(rest.strip_prefix('{')?.split_once('}')?.0))
 }
 
 /// Whether a text is what `FindThreads` gives to link.
@@ -167,18 +179,17 @@ pub fn is_thread_library(cx: &Context, text: Text) -> bool {
 /// Where some of the words pass a test, or are not known.
 pub fn has(cx: &Context, words: &[Item], test: impl Fn(&str) -> bool) -> Cond {
     let store = cx.store;
-    let is_vague = |text: &str| {
+    let is_vague = |it: &Item| {
+        let text = store.str(it.text);
         text.starts_with('$')
-            || text.chars().take(3).any(|it| !it.is_ascii())
+            || it.text.has_holes()
+                && text.chars().take(3).any(|it| !it.is_ascii())
                 && !text.starts_with("-I")
                 && !text.starts_with("-L")
     };
-    store.logic.any(
-        words
-            .iter()
-            .filter(|it| is_vague(store.str(it.text)) || test(store.str(it.text)))
-            .map(|it| it.when),
-    )
+    store
+        .logic
+        .any(words.iter().filter(|it| is_vague(it) || test(store.str(it.text))).map(|it| it.when))
 }
 
 /// Whether a word means the same in any `.pc` file, template and listfile.

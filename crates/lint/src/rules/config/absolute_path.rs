@@ -6,7 +6,7 @@ use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::path::{file_name, join, normalize, parent};
 use cmakelint_model::{
     BUILD_ROOT, Content, FileId, INSTALL_PREFIX, Item, Origin, PACKAGE_ROOT, ProblemKind,
-    Provenance, Rendering, SOURCE_ROOT, Search, Site, Subject, below,
+    Provenance, Rendering, SOURCE_ROOT, Search, Site, Subject, Test, Value, below,
 };
 
 use crate::package::consumer::{Configured, Consumer, consumers};
@@ -163,16 +163,8 @@ fn uses<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<(Item, Use<'a>)> {
 }
 
 fn is_hint_or_record(cx: &Context, consumer: Consumer, variable: &str) -> bool {
-    const ENDS: [&str; 8] = [
-        "_PREFIX",
-        "_PREFIX_PATH",
-        "_ROOT",
-        "_SOURCE_DIR",
-        "_BINARY_DIR",
-        "_BUILD_DIR",
-        "_FLAGS",
-        "_COMPILER",
-    ];
+    const ENDS: [&str; 7] =
+        ["_PREFIX", "_PREFIX_PATH", "_ROOT", "_SOURCE_DIR", "_BINARY_DIR", "_BUILD_DIR", "_FLAGS"];
     let is_for = |search: &Search| {
         let package = cx.store.str(search.package);
         let starts =
@@ -236,6 +228,14 @@ fn judge<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, used: Use) ->
         let message =
             format!("{start}, but the file is now at `{}`: consumers fail", now_at(cx, text)?);
         (Report::error(when, message).help(help), "prefix")
+    } else if let Use::Property(_) = used
+        && let Some(variable) = environment_path(cx, consumer, item)
+    {
+        let message = format!(
+            "{start}, from the builder's environment: consumers break on a machine that has it elsewhere"
+        );
+        let report = Report::warning(store.and(when, store.test(variable, Test::Set)), message);
+        (report.help("find the dependency in the config").only_if_relocatable(), "dependencies")
     } else {
         // What the config's own searches find is the consumer's, and so is fine.
         let found = FoundPath::of(cx, item.text)?;
@@ -268,9 +268,30 @@ fn judge<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, used: Use) ->
             "dependencies",
         )
     };
-    let when = plausible(cx, when);
+    let when = plausible(cx, report.when);
     cx.possible(when)
         .then(|| Report { when, ..report }.cause(format!("{} {cause}", consumer.cause(cx))))
+}
+
+/// The environment variable that the producer has put into a path.
+fn environment_path<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item) -> Option<Subject> {
+    let store = cx.store;
+    let variable = store
+        .opaques(item.text)
+        .map(|it| it.subject)
+        .find(|it| matches!(it, Subject::Environment(_)))?;
+    let is_in = |value: &Value| {
+        store
+            .whole(value.items())
+            .iter()
+            .any(|it| store.opaques(it.text).any(|it| it.subject == variable))
+    };
+    let is_baked = consumer
+        .configured(cx)
+        .iter()
+        .flat_map(|it| &it.template.substitutions)
+        .any(|it| is_in(&it.value));
+    (is_baked && store.str(item.text).contains('/')).then_some(variable)
 }
 
 fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) -> Option<Fix> {

@@ -3,13 +3,15 @@
 use cmakelint_edit::snippets::{self, Place};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::path::{file_name, join, normalize, parent};
-use cmakelint_model::{Content, FileKind, Installed, Problem, ProblemKind};
+use cmakelint_model::{Content, FileKind, Hole, Install, Installed, Problem, ProblemKind};
 use cmakelint_syntax::Dialect;
 
 use super::absolute_path::is_baked;
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::guard::{guard, speller};
-use crate::package::installs::{InstallRule, exports_nothing, is_installed, may_be_scripted};
+use crate::package::installs::{
+    InstallRule, exports_nothing, is_installed, may_be_scripted, rule_of,
+};
 use crate::package::paths::from_list_directory;
 use crate::package::settings::plausible;
 use crate::package::written::{Written, last_site};
@@ -25,7 +27,8 @@ pub static RULE: Rule = Rule {
     explanation: "\
 The config is not run when it is built, so nothing notices if it includes a file that is installed
 under another name, in another directory, only under other settings, or not at all. Every consumer
-then fails. An `OPTIONAL` include is fine.
+then fails. An `OPTIONAL` include is fine. One that works only while `CMAKE_INSTALL_LIBDIR`
+is `lib` is a warning.
 
 The fix includes the file that is installed, guards the `include` as the install rule is guarded,
 or installs the file.",
@@ -55,6 +58,7 @@ const LIKENESS: f64 = 0.75;
 fn check(cx: &mut Context) {
     let store = cx.store;
     for consumer in consumers(cx) {
+        check_library_directory(cx, consumer);
         for problem in consumer.problems(cx) {
             let ProblemKind::MissingFile { command, path } = problem.kind else { continue };
             if store.str(command) != "include"
@@ -94,6 +98,64 @@ fn check(cx: &mut Context) {
                 .fix(repair(cx, consumer, problem, &wanted, meant));
             cx.report(report.cause(consumer.cause(cx)));
         }
+    }
+}
+
+/// Reports an `include` that finds its file only while `CMAKE_INSTALL_LIBDIR` is `lib`.
+fn check_library_directory<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
+    let store = cx.store;
+    let follows = |rule: &Install| {
+        store
+            .holes(rule.destination)
+            .any(|it| matches!(it, Hole::InstallDir { name: "LIBDIR", .. }))
+    };
+    let is_spelt = |rule: &Install| {
+        let steps = store.trail(rule.destination_origin, "lib/");
+        store.str(rule.destination).starts_with("lib/")
+            && steps.iter().any(|it| store.site_text(it.site).trim_matches('"').starts_with("lib/"))
+    };
+    let Some(config) = rule_of(cx, consumer.config) else { return };
+    for file in consumer
+        .files(cx)
+        .into_iter()
+        .filter(|it| parent(store.str(it.path)) == parent(consumer.path))
+    {
+        let load = consumer.loaded().find(|it| it.text == file.path);
+        let (Some(rule), Some(load)) = (rule_of(cx, file), load) else { continue };
+        let Some(written) = Written::last(cx, load.origin).filter(|it| it.command.is("include"))
+        else {
+            continue;
+        };
+        let is_beside = written.text().starts_with("${CMAKE_CURRENT_LIST_DIR}");
+        let is_wrong = match is_beside {
+            true => follows(rule) && is_spelt(config) || is_spelt(rule) && follows(config),
+            false => follows(rule) && written.text().contains("/lib/"),
+        };
+        if !is_wrong {
+            continue;
+        }
+        let name = file_name(store.str(file.path));
+        let message = format!(
+            "the config finds `{name}` only while `CMAKE_INSTALL_LIBDIR` is `lib`: where it is another directory, consumers fail to configure"
+        );
+        let edit = match is_beside {
+            true => {
+                InstallRule::new(cx, if follows(rule) { config } else { rule }).and_then(|it| {
+                    Written::spelling(cx, it.install.destination_origin, "lib/")?
+                        .replace_part("lib/", "${CMAKE_INSTALL_LIBDIR}/")
+                })
+            }
+            false => Some(written.replace(&from_list_directory("", name))),
+        };
+        let report = Report::warning(
+            plausible(cx, store.logic.all([load.when, rule.when, config.when])),
+            message,
+        )
+        .at_site(written.site)
+        .note(last_site(cx, rule.destination_origin), "it is installed here")
+        .help("install both files in one place, and include it from `CMAKE_CURRENT_LIST_DIR`")
+        .fix(edit.map(|edit| fix("Follow `CMAKE_INSTALL_LIBDIR`", Safety::Unsafe, vec![edit])));
+        cx.report(report.cause(consumer.cause(cx)));
     }
 }
 
@@ -237,5 +299,15 @@ mod tests {
             );
             assert_marked(&RULE, &project);
         }
+    }
+
+    #[test]
+    fn the_library_directory_need_not_be_lib() {
+        let project =
+            package("", "include(${PACKAGE_PREFIX_DIR}/lib/cmake/Oak/OakTargets.cmake) # here");
+        assert_marked(&RULE, &project);
+        let apart = package("", "LOAD # here")
+            .replace("Oak:: DESTINATION ${config_dir}", "Oak:: DESTINATION lib/cmake/Oak");
+        assert_marked(&RULE, &apart);
     }
 }

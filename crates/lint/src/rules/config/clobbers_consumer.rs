@@ -71,7 +71,7 @@ fn check(cx: &mut Context) {
             let items = value.items().iter().filter(|it| store.is_own(it.origin));
             let mut writes: Vec<_> =
                 items.filter_map(|it| Some((last_site(cx, it.origin)?, it.when))).collect();
-            if value.defined.is_false() && is_documented_variable(name) {
+            if value.items().is_empty() && is_documented_variable(name) {
                 writes.extend(removal(cx, consumer, name));
             }
             lost.extend(
@@ -107,12 +107,13 @@ fn check(cx: &mut Context) {
     }
 }
 
-/// The config's `unset` of a variable, with where it runs.
+/// The config's last command to empty a variable, with where it runs.
 fn removal(cx: &Context, consumer: Consumer, name: &str) -> Option<(Site, Cond)> {
     let is_removal = |it: &&Reached| {
-        cx.store.str(it.name) == "unset"
+        matches!(cx.store.str(it.name), "unset" | "set")
             && !cx.store.is_in_search(it.call)
-            && CommandEditor::at(cx.store, it.site).is_some_and(|it| it.words().eq([name]))
+            && CommandEditor::at(cx.store, it.site)
+                .is_some_and(|it| it.word(0) == name && it.position("CACHE").is_none())
     };
     consumer.run.reached.iter().rfind(is_removal).map(|it| (it.site, it.when))
 }

@@ -68,7 +68,7 @@ fn check_templates<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
         };
         for declared in store.whole(declared) {
             let (Some(made), Some(real)) =
-                (declared_depth(store, declared.text), depth(store, rule.destination))
+                (declared_depth(cx, declared.text), depth(store, rule.destination))
             else {
                 continue;
             };
@@ -113,11 +113,12 @@ fn depth(store: &Store, directory: Text) -> Option<(usize, String)> {
     Some((depth, strip_prefix(store.str(directory))?.replace(|c: char| c.is_ascii(), "")))
 }
 
-/// The same for `INSTALL_DESTINATION`. The way from the build tree to the prefix fits no depth.
-fn declared_depth(store: &Store, directory: Text) -> Option<(usize, String)> {
-    tree_of(store.str(directory))
-        .map(|_| (usize::MAX, String::new()))
-        .or_else(|| depth(store, directory))
+/// The same for `INSTALL_DESTINATION`. The way to the prefix from outside it fits no depth.
+fn declared_depth(cx: &Context, directory: Text) -> Option<(usize, String)> {
+    let path = cx.store.str(directory);
+    let is_outside = tree_of(path).is_some()
+        || path.starts_with('/') && !directory.has_holes() && cx.project.blind.is_false();
+    if is_outside { Some((usize::MAX, String::new())) } else { depth(cx.store, directory) }
 }
 
 fn uses_prefix<'a>(cx: &Context<'a>, file: Configured<'a>) -> bool {

@@ -248,7 +248,18 @@ fn check_version<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
         for (name, site, _) in file.substitutions(cx) {
             let is_version = matches!(name, "CMAKE_VERSION" | "CMAKE_MINOR_VERSION");
             let demands = |it: &Written| {
-                it.command.is("cmake_minimum_required") || it.command.is("cmake_policy")
+                let compares =
+                    it.command.word(0) == "CMAKE_VERSION" && it.command.word(1) == "VERSION_LESS";
+                let stops = || {
+                    it.command
+                        .file
+                        .commands()
+                        .nth(it.command.index + 1)
+                        .is_some_and(|it| it.position("FATAL_ERROR").is_some())
+                };
+                it.command.is("cmake_minimum_required")
+                    || it.command.is("cmake_policy")
+                    || compares && stops()
             };
             let Some(written) = Written::at(cx, site)
                 .filter(|it| is_version && demands(it) && !it.text().contains("..."))

@@ -4,7 +4,7 @@ use cmakelint_edit::command::FileEditor;
 use cmakelint_edit::snippets::{self, Script};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_model::path::{file_name, join, parent};
-use cmakelint_model::{Install, Installed};
+use cmakelint_model::{Install, Installed, InstalledFile, Reached};
 
 use super::missing_version::{add_version_file, version_names};
 use crate::package::consumer::{Configured, Consumer, consumers};
@@ -24,7 +24,7 @@ pub static RULE: Rule = Rule {
     explanation: "\
 `find_package(Oak)` looks for `OakConfig.cmake` or `oak-config.cmake`, not `Oak-config.cmake`, and
 only in certain directories, such as `lib/cmake/Oak*` and `share/Oak*`. A config elsewhere is found
-only by those who set `Oak_DIR`. A targets file without a config is not found at all.
+only by those who set `Oak_DIR`. A targets file is not found at all without a config that includes it.
 
 A config that another one loads is fine.
 
@@ -87,6 +87,7 @@ fn check(cx: &mut Context) {
         cx.report(report.fix(repair(cx, consumer)));
     }
     check_exports(cx);
+    check_loads(cx, &all);
 }
 
 fn searched_name(package: &str) -> String {
@@ -126,6 +127,41 @@ fn check_exports(cx: &mut Context) {
             );
         let site = last_site(cx, install.origin).filter(|&site| !cx.is_vendored(site));
         cx.report(site.into_iter().fold(report, Report::at_site).cause("no config"));
+    }
+}
+
+/// Reports a config that gives no target, although an export lies beside it that no config loads.
+fn check_loads<'a>(cx: &mut Context<'a>, all: &[Consumer<'a>]) {
+    let store = cx.store;
+    for &consumer in all.iter().filter(|it| it.is_searched() && it.targets().is_empty()) {
+        let is_spare = |file: &&InstalledFile| {
+            let is_export =
+                rule_of(cx, file).is_some_and(|it| matches!(it.what, Installed::Export { .. }));
+            let is_loaded =
+                || all.iter().flat_map(|it| it.files(cx)).any(|it| it.path == file.path);
+            is_export && parent(store.str(file.path)) == parent(consumer.path) && !is_loaded()
+        };
+        let Some(file) = cx.model.installed.iter().find(is_spare) else { continue };
+        // It may wait for a component, or for a setting of the consumer's.
+        let includes = |it: &Reached| {
+            store.str(it.name) == "include" && store.site_text(it.site).contains('/')
+        };
+        if consumer.run.reached.iter().any(|it| includes(it) || store.str(it.name) == "foreach") {
+            continue;
+        }
+        let name = file_name(store.str(file.path));
+        let message = format!(
+            "the config does not include `{}`: `find_package({})` gives consumers no targets",
+            store.show(store.text(name)),
+            consumer.name
+        );
+        let source = consumer.sources(cx).first().map(|&it| FileEditor::from(store.file(it)));
+        let edit = source.map(|it| it.append(snippets::include_beside(name).to_string()));
+        let report =
+            Report::warning(plausible(cx, store.and(file.when, consumer.works(cx))), message)
+                .help("include the targets file in the config")
+                .fix(edit.map(|edit| fix("Include the targets file", Safety::Unsafe, vec![edit])));
+        cx.report(consumer.locate(cx, report));
     }
 }
 
@@ -250,5 +286,12 @@ mod tests {
             install(EXPORT oak DESTINATION lib/cmake/Oak) # here";
         assert_marked(&RULE, project);
         assert_fix(&RULE, project, Safety::Safe, "OakConfig.cmake.in", "/oak.cmake\")");
+    }
+
+    #[test]
+    fn a_config_must_load_its_targets() {
+        let project = crate::package::sample::package("", "set(Oak_INDEX_WIDTH 32)");
+        let (_, config) = crate::testing::fixed(&RULE, &project, "OakConfig.cmake.in");
+        assert!(config.contains("/OakTargets.cmake"), "{config}");
     }
 }

@@ -2,7 +2,8 @@
 
 use cmakelint_edit::snippets;
 use cmakelint_edit::{Edit, Safety};
-use cmakelint_model::{Item, Search, Searcher};
+use cmakelint_model::path::file_name;
+use cmakelint_model::{Item, Search, Searcher, SourceFile};
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::insertion::include_macro;
@@ -40,7 +41,16 @@ find_dependency(ZLIB)
 fn check(cx: &mut Context) {
     let store = cx.store;
     for consumer in consumers(cx) {
-        let required = consumer.searches(cx).into_iter().filter_map(|search| {
+        // A Find module that the package ships is a part of its config.
+        let is_shipped = |search: &&Search| {
+            let file = last_site(cx, search.origin).map(|it| store.file(it.file));
+            let is_module = |it: &SourceFile| {
+                !it.vendored && file_name(store.str(it.model_path)).starts_with("Find")
+            };
+            store.is_own(search.origin)
+                || consumer.config.install.is_some() && file.is_some_and(is_module)
+        };
+        let required = consumer.run.searches.iter().filter(is_shipped).filter_map(|search| {
             let item = search.required?;
             let when =
                 plausible(cx, store.logic.all([search.when, item.when, consumer.config.when]));

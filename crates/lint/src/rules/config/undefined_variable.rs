@@ -3,7 +3,7 @@
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge::is_documented_variable;
-use cmakelint_model::{Answer, CacheEntry, Cond, Search, Site, Text, Value};
+use cmakelint_model::{Answer, Arity, CacheEntry, Cond, Search, Site, Text, Value};
 use cmakelint_syntax::{Dialect, Quoting};
 use rustc_hash::FxHashSet;
 
@@ -65,11 +65,11 @@ fn check(cx: &mut Context) {
         if !reads.is_empty() && consumer.sets_unknown_variables(cx) {
             reads.clear();
         }
-        if !reads.is_empty() {
-            let lacking: Vec<_> = lacks(cx).iter().filter_map(|it| dependency(cx, it)).collect();
-            reads.retain(|read| !lacking.iter().any(|package| guards_search(cx, read, package)));
-        }
         blanks.append(&mut reads);
+        if !blanks.is_empty() {
+            let lacking: Vec<_> = lacks(cx).iter().filter_map(|it| dependency(cx, it)).collect();
+            blanks.retain(|blank| !lacking.iter().any(|package| guards_search(cx, blank, package)));
+        }
         blanks.retain(|it| is_plausible(cx, it.when));
         let names = listed(blanks.iter().map(|it| it.name));
         for blank in &blanks {
@@ -126,14 +126,16 @@ fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
     let blank =
         |&(file, (name, site, _)): &(Configured<'a>, (&'a str, Site, _))| {
             let is_braced = cx.store.site_text(site).starts_with('$');
-            let is_excused =
-                is_documented_variable(name) && !is_braced && !is_project_version(cx, name)
-                    || is_optional_argument(cx, name)
-                    || is_from_init(cx, name)
-                    || !name.is_ascii()
-                    || cx.is_vendored(site)
-                    || is_hint(cx, consumer, name, site)
-                    || is_users(cx, name);
+            let is_excused = is_documented_variable(name)
+                && !is_braced
+                && !is_project_version(cx, name)
+                && !describes_the_build(name)
+                || is_from_init(cx, name)
+                || is_optional_list(cx, name)
+                || !name.is_ascii()
+                || cx.is_vendored(site)
+                || is_hint(cx, consumer, name, site)
+                || is_users(cx, name);
             // What could not be read may set any name, but hardly one that the project sets itself.
             let is_own = cx.project.assigned.contains_key(&cx.store.text(name));
             let when = if is_own { file.when } else { cx.store.and(file.when, !cx.project.blind) };
@@ -151,14 +153,13 @@ fn is_project_version(cx: &Context, name: &str) -> bool {
     name.strip_suffix("_VERSION").is_some_and(is_project)
 }
 
-/// Whether a variable holds what a function's callers may give after a keyword, or not.
-fn is_optional_argument(cx: &Context, name: &str) -> bool {
-    let mut keywords = cx.project.functions.iter().flat_map(|it| &it.keywords);
-    keywords.any(|it| {
-        name.strip_suffix(cx.store.str(it.0)).is_some_and(|prefix| {
-            cx.store.existing(&format!("{prefix}UNPARSED_ARGUMENTS")).is_some()
-        })
-    })
+/// Whether a variable holds the list that a function's callers may give after a keyword, or not.
+fn is_optional_list(cx: &Context, name: &str) -> bool {
+    let keywords =
+        cx.project.functions.iter().flat_map(|it| &it.keywords).filter(|it| it.1 == Arity::Many);
+    let mut prefixes =
+        keywords.filter_map(|it| name.strip_suffix(cx.store.str(it.0))?.strip_suffix('_'));
+    prefixes.any(|prefix| cx.store.existing(&format!("{prefix}_UNPARSED_ARGUMENTS")).is_some())
 }
 
 /// Whether the file that configures a template leaves a variable empty on purpose: it has a bare
@@ -257,17 +258,25 @@ fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<
             .into_iter()
             .for_each(|site| add(read.text, site, read.when));
     }
-    for reached in run.reached.iter().filter(|it| matches!(store.str(it.name), "if" | "elseif")) {
+    for reached in
+        run.reached.iter().filter(|it| matches!(store.str(it.name), "if" | "elseif" | "foreach"))
+    {
         let Some(command) = CommandEditor::at(store, reached.site) else { continue };
         for (index, argument) in command.arguments().iter().enumerate() {
             let name = store
                 .existing(&command.word(index))
                 .filter(|_| argument.quoting == Quoting::Unquoted);
-            let is_operand =
-                index == 0 || matches!(&*command.word(index - 1), "NOT" | "AND" | "OR" | "(");
+            let is_operand = match index.checked_sub(1) {
+                Some(before) => matches!(
+                    &*command.word(before),
+                    "NOT" | "AND" | "OR" | "(" | "LISTS" | "IN_LIST"
+                ),
+                None => !command.is("foreach"),
+            };
             let is_option = |name: &Text| cx.project.cache.iter().any(|it| it.name == *name);
             let is_read = |name: &Text| {
-                (is_operand && store.str(*name).contains('_') || is_option(name))
+                (is_operand && store.str(*name).contains('_')
+                    || !command.is("foreach") && is_option(name))
                     && !describes_the_build(store.str(*name))
             };
             if let Some(name) = name.filter(is_read) {

@@ -69,7 +69,9 @@ fn check(cx: &mut Context) {
             if !search.is_demanded() || !is_outside || !store.is_known(search.package) {
                 continue;
             }
-            if is_optional_for_consumers(cx, consumer, search) {
+            if is_optional_for_consumers(cx, consumer, search)
+                || serves_functions(cx, consumer, search)
+            {
                 continue;
             }
             let built = found_by_build(cx, search);
@@ -128,6 +130,18 @@ fn is_optional_for_consumers<'a>(
                 && value.items().iter().any(is_default)
                 && cx.project.cache.iter().any(|it| store.str(it.name) == name)
         })
+    })
+}
+
+/// Whether a function that the config defines for consumers names the package's targets or results.
+fn serves_functions<'a>(cx: &Context<'a>, consumer: Consumer<'a>, search: &Search) -> bool {
+    let package = cx.store.str(search.package);
+    let marks = [format!("{package}::"), format!("${{{package}_")];
+    let mut functions = consumer.run.functions.iter().filter(|it| cx.store.is_own(it.origin));
+    functions.any(|function| {
+        let Some(head) = last_command(cx, function.origin) else { return false };
+        let mut body = (head.index..head.closer().index).map(|at| head.file.command(at));
+        body.any(|it| it.words().any(|word| marks.iter().any(|mark| word.contains(mark))))
     })
 }
 
@@ -304,5 +318,15 @@ mod tests {
             endif()",
         );
         assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_function_for_consumers_may_need_the_package() {
+        let config = "include(CMakeFindDependencyMacro)
+            find_dependency(Gale)
+            function(oak_generate output)
+              add_custom_command(OUTPUT ${output} COMMAND Gale::compiler)
+            endfunction()";
+        assert_marked(&RULE, &package("", config));
     }
 }

@@ -43,9 +43,14 @@ install(EXPORT OakTargets DESTINATION lib/cmake/Oak)
 };
 
 /// The starts of the flags that only a C++ compiler takes.
-const CXX_ONLY: &str = "-faligned-new -fchar8_t -fconcepts -fconstexpr- -fcoroutines \
-    -fno-implicit-templates -fno-operator-names -fno-rtti -fno-sized-deallocation -fno-threadsafe-statics -fpermissive \
-    -frtti -fsized-deallocation -ftemplate- -fvisibility-inlines-hidden -stdlib=";
+const CXX_ONLY: &str = "-faligned-new -fchar8_t -fconcepts -fconstexpr- -fcoroutines -fmodules-ts \
+    -fno-access-control -fno-elide-constructors -fno-gnu-keywords -fno-implicit-templates \
+    -fno-operator-names -fno-rtti -fno-sized-deallocation -fno-threadsafe-statics \
+    -fno-use-cxa-atexit -fpermissive -frtti -fsized-deallocation -fstrict-enums -ftemplate- \
+    -fuse-cxa-atexit -fvisibility-inlines-hidden -nostdinc++ -stdlib=";
+
+/// The same for C.
+const C_ONLY: &str = "-fgnu89-inline -fno-gnu89-inline -fplan9-extensions";
 
 /// The same for Fortran.
 const FORTRAN_ONLY: &str = "-fallow-argument-mismatch -fbackslash -fcray-pointer -fdefault-double- \
@@ -80,9 +85,10 @@ impl Leak {
             _ if starts("-Wl, -Wa, -Wp, -Wno-") => None,
             _ if starts("-W -pedantic /Wall /we") || is_level => Some(Self::Warning),
             "-march=native" | "-mcpu=native" | "-xHost" => Some(Self::Native),
-            _ if starts("-std= /std: -std:") => Some(Self::Standard),
+            _ if starts("-std= /std: -std: -ansi") => Some(Self::Standard),
             _ if languages.is_some() => None,
             _ if starts(CXX_ONLY) => Some(Self::Only("CXX")),
+            _ if starts(C_ONLY) => Some(Self::Only("C")),
             _ => starts(FORTRAN_ONLY).then_some(Self::Only("Fortran")),
         }
     }
@@ -93,6 +99,7 @@ impl Leak {
             Self::Native => "their binaries run only on processors like the one that built them",
             Self::Standard => "it overrides the standard that they chose",
             Self::Only("CXX") => "their C and Fortran compilers get a flag for C++",
+            Self::Only("C") => "their C++ and Fortran compilers get a flag for C",
             Self::Only(_) => "their C and C++ compilers get a flag for Fortran",
         }
     }
@@ -102,6 +109,7 @@ impl Leak {
             Self::Warning | Self::Native => "make it `PRIVATE`",
             Self::Standard => "ask for the standard with `target_compile_features`",
             Self::Only("CXX") => "put it into `$<$<COMPILE_LANGUAGE:CXX>:...>`",
+            Self::Only("C") => "put it into `$<$<COMPILE_LANGUAGE:C>:...>`",
             Self::Only(_) => "put it into `$<$<COMPILE_LANGUAGE:Fortran>:...>`",
         }
     }

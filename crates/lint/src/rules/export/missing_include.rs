@@ -198,33 +198,39 @@ fn unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<Unreached<'a>> {
         let here = names.filter_map(|it| header.root_for(it.0)).map(|root| given(Some(root)));
         store.widen(&mut reached, header.source.clone(), store.logic.any(here));
     }
-    let right = headers.iter().filter(|it| !reached[&it.source].is_false());
-    let homes: FxHashSet<String> =
-        right.flat_map(|it| ancestors(&it.installed).skip(1)).map(str::to_owned).collect();
+    let right = || headers.iter().filter(|it| !reached[&it.source].is_false());
     let included = OnceCell::new();
     // A source header that is moved in among the others is taken to be so on purpose, unless
     // the package itself includes it by its old name.
     let is_renamed = |header: &Header, name: &str| {
+        if !reached[&header.source].is_false() || header.source.starts_with(BUILD_ROOT) {
+            return false;
+        }
         let is_reachable =
             installed.keys().flatten().any(|it| below(&header.installed, it).is_some());
         let is_aside = match header.install.what {
-            Installed::File { .. } => !homes.is_empty(),
-            _ => header.root_for(name).is_some_and(|root| homes.contains(root)),
+            Installed::File { .. } => right().next().is_some(),
+            _ => header
+                .root_for(name)
+                .is_some_and(|root| right().any(|it| below(&it.installed, root).is_some())),
         };
-        is_aside
-            && is_reachable
-            && !header.source.starts_with(BUILD_ROOT)
-            && !included.get_or_init(|| names_in_use(cx, all)).contains(name)
+        is_aside && is_reachable && !included.get_or_init(|| names_in_use(cx, all)).contains(name)
     };
-    for header in headers {
-        let names = header.names(&roots);
+    for header in &headers {
         let when = store.logic.all([header.install.when, !reached[&header.source], !excused]);
+        if when.is_false() {
+            continue;
+        }
+        let names = header.names(&roots);
         let fitting = names.iter().find(|it| header.root_for(it.0).is_some()).or(names.first());
-        if let Some(&(name, roots)) =
-            fitting.filter(|it| !when.is_false() && !is_renamed(&header, it.0))
-        {
+        if let Some(&(name, roots)) = fitting.filter(|it| !is_renamed(header, it.0)) {
             let when = store.and(when, store.logic.any(roots.iter().map(|it| it.entry.when)));
-            unreached.push(Unreached { name: name.into(), root: roots[0], when, header });
+            unreached.push(Unreached {
+                name: name.into(),
+                root: roots[0],
+                when,
+                header: header.clone(),
+            });
         }
     }
     unreached

@@ -7,11 +7,12 @@ use cmakelint_edit::snippets::{self, FindModule, Script};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::path::{file_name, parent};
-use cmakelint_model::{Answer, Cond, Search, Searcher, Subject, Text, View};
+use cmakelint_model::{Answer, Cond, Provenance, Search, Searcher, Subject, Target, Text, View};
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::LINKS;
 use crate::package::insertion::install_module;
+use crate::package::ownership::search_behind;
 use crate::package::paths::from_list_directory;
 use crate::package::settings::{is_plausible, plausible};
 use crate::package::template::create;
@@ -29,7 +30,7 @@ The build finds a dependency with a Find module from the source tree. A consumer
 tree nor the project's `CMAKE_MODULE_PATH`, so the same search in the config looks for a package
 config of the dependency, which has none.
 
-Modules that CMake has too, and modules that try the dependency's own config first, are not
+Modules that CMake has too, with the same targets, and modules that try the dependency's own config first, are not
 reported.
 
 The fix installs the module beside the config, and puts that directory on the module path for the
@@ -114,19 +115,33 @@ fn may_be_on_path<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> bool {
 /// The module that a search lacks, and where the producer used it.
 fn needed_module(cx: &Context, consumer: Consumer, search: &Search) -> Option<(Text, Cond)> {
     let store = cx.store;
-    let has_module = knowledge::package(store.str(search.package)).is_some_and(|it| it.has_module);
-
-    let is_linked = || {
-        let links = consumer
-            .targets()
-            .into_iter()
-            .flat_map(|it| store.entries(it.property(store, LINKS), View::Install));
-        links.into_iter().any(|link| search.provides(store, link.text))
+    let links = || {
+        let targets = consumer.targets().into_iter();
+        targets.flat_map(|it| store.entries(it.property(store, LINKS), View::Install))
     };
+    // CMake's module of that name will do, unless the project's makes further targets.
+    let will_do = |known: &knowledge::Package| {
+        let is_extra = |name: Text| {
+            let is_made = |it: (&Target, Cond)| {
+                it.0.provenance == Provenance::Imported
+                    && search_behind(cx, cx.project, it.0.origin)
+                        .is_some_and(|it| it.package == search.package)
+            };
+            search.components.is_empty()
+                && !known.targets.contains(&store.str(name))
+                && search.provides(store, name)
+                && consumer.run.has_target(store, name).is_false()
+                && cx.project.resolve(name).any(is_made)
+        };
+        known.has_module && !links().any(|it| is_extra(it.text))
+    };
+    let has_module = || knowledge::package(store.str(search.package)).is_some_and(will_do);
+
+    let is_linked = || links().any(|link| search.provides(store, link.text));
     match search.answer {
         Answer::Missing => return Some((shipped_module(cx, consumer, search)?, Cond::TRUE)),
         Answer::Unseen
-            if !search.config_only && !has_module && (search.is_demanded() || is_linked()) => {}
+            if !search.config_only && !has_module() && (search.is_demanded() || is_linked()) => {}
         _ => return None,
     }
     let same = || cx.project.searches.iter().filter(|it| it.package == search.package);
@@ -254,5 +269,22 @@ mod tests {
             "OakConfig.cmake.in",
             "\"${CMAKE_CURRENT_LIST_DIR}/modules\"",
         );
+    }
+
+    #[test]
+    fn the_module_of_cmake_may_lack_the_projects_target() {
+        let project = package(
+            "list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR})
+            find_package(ZLIB REQUIRED)
+            target_link_libraries(oak PUBLIC ZLIB::shared)",
+            "include(CMakeFindDependencyMacro)
+            find_dependency(ZLIB) # here
+            LOAD
+            #--- FindZLIB.cmake
+            add_library(ZLIB::shared INTERFACE IMPORTED)
+            set(ZLIB_FOUND TRUE)",
+        );
+        assert_marked(&RULE, &project);
+        assert_marked(&RULE, &project.replace("::shared", "::ZLIB").replace(" # here", ""));
     }
 }

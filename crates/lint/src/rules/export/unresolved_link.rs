@@ -349,4 +349,19 @@ if(NOT TARGET runtime)
         );
         assert_eq!(crate::testing::findings(&RULE, &project).len(), 1);
     }
+
+    #[test]
+    fn a_build_that_stops_has_no_consumers() {
+        let project = package(
+            "option(OAK_GPU \"Use the GPU\" OFF)
+            if(OAK_GPU)
+              add_library(blocks INTERFACE)
+            endif()
+            get_target_property(kind blocks TYPE)
+            target_link_libraries(oak PUBLIC blocks)
+            install(TARGETS blocks EXPORT OakTargets)",
+            "LOAD",
+        );
+        assert_marked(&RULE, &project);
+    }
 }

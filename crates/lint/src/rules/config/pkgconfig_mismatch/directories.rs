@@ -2,15 +2,14 @@
 
 use cmakelint_edit::command::FileEditor;
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{
-    Cond, Entry, Hole, INSTALL_PREFIX, Installed, Item, Target, Text, View, below,
-};
+use cmakelint_model::{Cond, Entry, Hole, INSTALL_PREFIX, Item, Origin, Target, Text, View, below};
 
 use super::lacking::report_lacking;
 use crate::package::consumer::Configured;
 use crate::package::exported::INCLUDES;
 use crate::package::fix;
 use crate::package::headers::{InstalledDirectories, headers};
+use crate::package::libraries::Libraries;
 use crate::package::paths::{in_prefix, tree_of};
 use crate::package::pc_file::{Line, PcFile, has, references};
 use crate::package::settings::plausible;
@@ -77,20 +76,23 @@ pub fn check_places<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
 fn is_never_made(cx: &Context, directory: Item) -> bool {
     let is_rooted = directory.text.has_holes() && !cx.store.str(directory.text).contains('$');
     in_prefix(cx.store, directory.text).filter(|_| is_rooted).is_some_and(|path| {
-        InstalledDirectories::of(cx).may_have(cx, &path).is_false() && !headers(cx, &[]).is_empty()
+        InstalledDirectories::of(cx).never_has(cx, &path) && !headers(cx, &[]).is_empty()
     })
 }
 
 /// Reports a file whose `-L` is not where the library is installed.
-pub fn check_library<'a>(cx: &mut Context<'a>, file: &PcFile<'a>, target: &Target, when: Cond) {
+pub fn check_library<'a>(
+    cx: &mut Context<'a>,
+    file: &PcFile<'a>,
+    libraries: &Libraries,
+    target: &Target,
+    when: Cond,
+) {
     let store = cx.store;
     let Some(line) = defining(cx, file, "Libs", "-L") else { return };
     let given = directories(cx, file, "Libs", "-L");
     let (mut wrong, mut fixed, mut right) = (Vec::new(), Vec::new(), Cond::FALSE);
-    for install in &cx.project.installs {
-        if !matches!(install.what, Installed::Target(name) if name == target.name) {
-            continue;
-        }
+    for &install in libraries.rules.get(&target.name).into_iter().flatten() {
         let Some(place) = in_prefix(store, install.destination) else { return };
         let may_fit = |it: &&Item| {
             let is_rooted = it.text.has_holes() && !store.str(it.text).contains('$');
@@ -124,7 +126,9 @@ pub fn check_library<'a>(cx: &mut Context<'a>, file: &PcFile<'a>, target: &Targe
         );
         (install, fits, fault, follow(cx, file, line).filter(|_| in_prefix(store, install.destination).as_deref() == Some("lib")))
     }));
-    for (install, here, fault, repair) in faults {
+    for (install, here, fault, repair) in
+        faults.into_iter().filter(|it| !store.logic.disjoint(it.0.when, it.1))
+    {
         let when = plausible(cx, store.logic.all([when, install.when, here]));
         let report =
             Report::warning(when, format!("{fault}: those who use pkg-config fail to link"))
@@ -167,21 +171,25 @@ pub fn check_includes<'a>(cx: &mut Context<'a>, file: &PcFile<'a>, target: &Targ
         let Some(path) = flag.strip_prefix("-I").map(|it| store.text(it)) else {
             return flag.starts_with("-i");
         };
-        flag.contains('$') || in_prefix(store, path).is_none_or(|it| directories.contains(&it))
+        // One that leads nowhere has a finding of its own.
+        flag.contains('$')
+            || in_prefix(store, path).is_none_or(|it| directories.contains(&it))
+            || is_never_made(cx, Item::new(path, Origin::NONE))
     };
     let given = store.or(
         has(cx, &file.words(cx, &["Cflags"]), gives),
         has(cx, &file.words(cx, &["Requires"]), |_| true),
     );
-    // The compiler looks in the usual directory by itself, wherever the prefix is a usual one.
+
     let holds_all = || {
         let headers = headers(cx, &[]);
         headers
             .iter()
             .all(|header| directories.iter().any(|it| below(&header.installed, it).is_some()))
     };
-    let first =
-        entries.first().filter(|_| !directories.iter().any(|it| it == "include") && holds_all());
+    let first = entries
+        .first()
+        .filter(|it| !store.logic.implies(store.and(when, it.when), given) && holds_all());
     let lacking = first.map(|&it| {
         (
             format!("-I${{prefix}}/{}", directories[0]),

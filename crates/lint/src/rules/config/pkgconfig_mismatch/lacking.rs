@@ -5,18 +5,41 @@ use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{Cond, Entry, Kind, Subject, Target, View};
 
 use crate::package::consumer::Configured;
+use crate::package::exported::{LINKS, OPTIONS};
 use crate::package::guard::speller;
+use crate::package::libraries::Libraries;
 use crate::package::pc_file::{Line, PcFile, add_word, has, is_plain_word};
 use crate::package::settings::{depends_on, is_plausible, plausible};
 use crate::package::written::last_site;
 use crate::package::{fix, listed};
 use crate::{Context, Report};
 
-pub fn check_definitions<'a>(cx: &mut Context<'a>, file: &PcFile<'a>, target: &Target, when: Cond) {
+pub fn check_definitions<'a>(
+    cx: &mut Context<'a>,
+    file: &PcFile<'a>,
+    libraries: &Libraries,
+    target: &Target,
+    when: Cond,
+) {
     let store = cx.store;
     let flags = file.words(cx, &["Cflags", "Cflags.private"]);
-    let definitions =
-        store.entries(target.property(store, "INTERFACE_COMPILE_DEFINITIONS"), View::Install);
+    let helpers = helpers(cx, libraries, target);
+    let definitions = inherited(cx, target, &helpers, "INTERFACE_COMPILE_DEFINITIONS");
+    check_stale(cx, file, target, &definitions, when);
+    // These change what the headers declare.
+    let shapes = |it: &Entry| {
+        ["-fopenmp", "-fpack-struct", "-fshort-", "-fsigned-char", "-funsigned-char"]
+            .iter()
+            .any(|start| store.str(it.text).starts_with(start))
+    };
+    let options =
+        inherited(cx, target, &helpers, OPTIONS).into_iter().filter(shapes).map(|entry| {
+            let given = has(cx, &flags, |flag| flag == store.str(entry.text));
+            (
+                store.show(entry.text).into_owned(),
+                Entry { when: store.and(entry.when, !given), ..entry },
+            )
+        });
     let lacking = definitions
         .into_iter()
         .filter(|it| store.is_known(it.text) && !store.str(it.text).contains('$'))
@@ -29,8 +52,70 @@ pub fn check_definitions<'a>(cx: &mut Context<'a>, file: &PcFile<'a>, target: &T
             let when = store.and(entry.when, !given);
             (format!("-D{}", store.show(entry.text)), Entry { when, ..entry })
         });
-    let lacking = lacking.collect();
+    let lacking = lacking.chain(options).collect();
     report_lacking(cx, file, "Cflags", target, when, lacking);
+}
+
+/// The interface libraries that a target links.
+fn helpers<'a>(
+    cx: &Context<'a>,
+    libraries: &Libraries,
+    target: &Target,
+) -> Vec<(&'a Target, Cond)> {
+    let (store, mut helpers) = (cx.store, Vec::new());
+    // Another module may stand for any of them.
+    if libraries.modules.len() > 1 {
+        return helpers;
+    }
+    for link in store.entries(target.property(store, LINKS), View::Install) {
+        let is_helper =
+            |it: &Target| !link.wrapping.link_only && !it.is_imported() && !it.compiles();
+        let meant = cx.project.resolve(link.text).filter(|it| is_helper(it.0));
+        helpers.extend(meant.map(|(helper, when)| (helper, store.and(when, link.when))));
+    }
+    helpers
+}
+
+fn inherited(
+    cx: &Context,
+    target: &Target,
+    helpers: &[(&Target, Cond)],
+    property: &str,
+) -> Vec<Entry> {
+    let of = |&(target, when): &(&Target, Cond)| {
+        let entries = cx.store.entries(target.property(cx.store, property), View::Install);
+        entries.into_iter().map(move |it| Entry { when: cx.store.and(it.when, when), ..it })
+    };
+    [(target, Cond::TRUE)].iter().chain(helpers).flat_map(of).collect()
+}
+
+/// Reports a definition that the template spells out, and that an option takes from the target.
+fn check_stale(
+    cx: &mut Context,
+    file: &PcFile,
+    target: &Target,
+    definitions: &[Entry],
+    when: Cond,
+) {
+    let store = cx.store;
+    let Some(line) = file.field("Cflags") else { return };
+    for flag in store.site_text(line.site).split(' ').filter(|it| it.starts_with("-D")) {
+        let same = definitions.iter().filter(|it| defines(flag, store.str(it.text)));
+        let defined = store.logic.any(same.map(|it| it.when));
+        if defined.is_constant() || depends_on(cx, defined, |it| !matches!(it, Subject::Cache(_))) {
+            continue;
+        }
+        let message = format!(
+            "the `Cflags` of `{}` hold `{flag}`, which consumers of the target `{}` do not get: those who use pkg-config build for another library",
+            file.name(cx),
+            store.show(target.name)
+        );
+        let report =
+            Report::warning(plausible(cx, store.and(when, !defined)), message).at_site(line.site);
+        cx.report(
+            report.help(format!("give `{flag}` only under the settings that the target does")),
+        );
+    }
 }
 
 /// Whether a flag gives a definition. Only numbers are compared, since quoting differs.
@@ -52,9 +137,13 @@ pub fn report_lacking<'a>(
     let store = cx.store;
     // The file has no way to say what differs by configuration or language.
     lacking.retain(|(_, it)| {
-        !depends_on(cx, it.when, |subject| matches!(subject, Subject::Usage(_)))
+        !store.logic.disjoint(when, it.when)
+            && !depends_on(cx, it.when, |subject| matches!(subject, Subject::Usage(_)))
             && is_plausible(cx, store.and(when, it.when))
     });
+    if lacking.is_empty() {
+        return;
+    }
     let is_static = target.is(store, Kind::Static);
 
     let Some(line) = file.field(field).or(file.field("Libs")).or(file.field("Cflags")) else {

@@ -1,12 +1,14 @@
 //! Whether a `.pc` file names what its target links, and nothing that the build does without.
 
+use std::cell::OnceCell;
+
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{Cond, Entry, Item, Kind, Search, Searcher, Subject, Target, Text, View};
 
 use super::lacking::report_lacking;
 use crate::package::exported::LINKS;
 use crate::package::found::FoundPath;
-use crate::package::libraries::{Library, module_of};
+use crate::package::libraries::{Libraries, Library, module_of};
 use crate::package::ownership::{is_link_name, is_opaque};
 use crate::package::pc_file::{PcFile, has, is_thread_library};
 use crate::package::settings::{depends_on, plausible};
@@ -23,7 +25,7 @@ enum Need<'a> {
 }
 
 impl<'a> Need<'a> {
-    fn of(cx: &Context, libraries: &'a [Library<'a>], entry: Entry) -> Option<Self> {
+    fn of(cx: &Context, libraries: &'a Libraries<'a>, entry: Entry) -> Option<Self> {
         let item = cx.store.str(entry.text);
         let meant = || cx.project.resolve(entry.text).map(|it| it.0);
         if matches!(item, "Threads::Threads" | "-pthread") || is_thread_library(cx, entry.text) {
@@ -32,9 +34,7 @@ impl<'a> Need<'a> {
         if let Some(module) = module_of(cx, entry) {
             return Some(Self::Module(module));
         }
-        if let Some(sibling) =
-            libraries.iter().find(|it| meant().any(|meant| meant.name == it.target.name))
-        {
+        if let Some(sibling) = meant().find_map(|it| libraries.of_target(it.name).next()) {
             return Some(Self::Sibling(sibling));
         }
         let locations =
@@ -68,13 +68,12 @@ impl<'a> Need<'a> {
     }
 
     /// Whether a word of the file stands for it.
-    fn is(&self, libraries: &[Library], word: &str) -> bool {
+    fn is(&self, libraries: &Libraries, word: &str) -> bool {
         let word = stem(word);
         match self {
             Self::System(name) => word == *name,
             Self::Sibling(sibling) => libraries
-                .iter()
-                .filter(|it| it.target.name == sibling.target.name)
+                .of_target(sibling.target.name)
                 .any(|it| word.contains(&stem(&it.name)) || !it.name.is_ascii()),
             Self::Module(name) | Self::Foreign(name) => {
                 word.contains(&stem(name)) || !word.is_empty() && stem(name).contains(&word)
@@ -100,48 +99,61 @@ fn stem(word: &str) -> String {
     word.trim_start_matches("lib").trim_end_matches(".lib").into()
 }
 
+/// Whether a word of a `Requires` names a module, rather than its version.
+fn is_module(word: &str) -> bool {
+    !word.starts_with(|it: char| it.is_ascii_digit() || matches!(it, '<' | '=' | '>'))
+}
+
 pub fn check<'a>(
     cx: &mut Context<'a>,
     file: &PcFile<'a>,
-    libraries: &[Library],
+    libraries: &Libraries,
     target: &Target,
     when: Cond,
 ) {
     let store = cx.store;
-    let is_name = |it: &Item| {
-        !store.str(it.text).starts_with(|it: char| it.is_ascii_digit() || "<=>".contains(it))
-    };
+    if target.property(store, LINKS).is_empty() {
+        return;
+    }
     let mut required = file.words(cx, &["Requires", "Requires.private"]);
-    required.retain(is_name);
+    required.retain(|it| is_module(store.str(it.text)));
     let mut words = file.words(cx, &["Libs", "Libs.private"]);
     words.retain(|it| !store.str(it.text).starts_with("-L"));
     words.extend(&required);
-    let entries = store.entries(target.property(store, LINKS), View::Install).into_iter();
+    // A module of the project's own may bring any library but the system's.
+    let own_module =
+        has(cx, &required, |word| libraries.modules.contains(word.trim_end_matches(',')));
+    let is_open = |it: &Entry| {
+        !own_module.is_true()
+            || !store.str(it.text).contains(':')
+            || store.str(it.text) == "Threads::Threads"
+    };
+    let entries =
+        store.entries(target.property(store, LINKS), View::Install).into_iter().filter(is_open);
     let needs: Vec<_> = entries.filter_map(|it| Some((Need::of(cx, libraries, it)?, it))).collect();
     // A word that stands for nothing else may be another name of any dependency.
     let is_spare = |word: &str| {
-        let is_own = libraries.iter().any(|it| stem(&it.name) == stem(word));
+        let is_own = libraries.named(word.trim_start_matches("-l")).next().is_some();
         let is_flag = word.starts_with('-') && !word.starts_with("-l");
         let is_system = knowledge::is_system_library(&stem(word));
         !(is_own || is_flag || is_system || needs.iter().any(|it| it.0.is(libraries, word)))
     };
-    let spare = has(cx, &words, is_spare);
-    // A module of the project's own may bring any of its other libraries.
-    let is_own_module = |word: &str| {
-        let name = format!("/{}.pc", word.trim_end_matches(','));
-        cx.model.installed.iter().any(|it| store.str(it.path).ends_with(&name))
-    };
-    let own_module = has(cx, &required, is_own_module);
+    let spare = OnceCell::new();
     let mut lacking: [(&str, Vec<(String, Entry)>); 4] =
         ["Requires", "Requires.private", "Libs", "Libs.private"].map(|field| (field, Vec::new()));
     for (need, entry) in &needs {
         let excused = match need {
-            Need::Module(_) | Need::Foreign(_) => store.or(spare, own_module),
+            Need::Module(_) | Need::Foreign(_) => {
+                store.or(*spare.get_or_init(|| has(cx, &words, is_spare)), own_module)
+            }
             Need::Sibling(_) => own_module,
             Need::System(name) => {
                 store.and((name == "pthread").into(), store.platform_is("Windows"))
             }
         };
+        if excused.is_true() {
+            continue;
+        }
         let given = has(cx, &words, |word| need.is(libraries, word));
         // A list that follows from searches and checks is likelier right than a second guess at it.
         if depends_on(cx, given, |it| !matches!(it, Subject::Cache(_))) {
@@ -162,17 +174,26 @@ pub fn check<'a>(
 }
 
 /// Reports a module that is required even where an option keeps the build from looking for it.
-pub fn check_unused(cx: &mut Context, file: &PcFile) {
+pub fn check_unused(cx: &mut Context, file: &PcFile, libraries: &Libraries) {
     let store = cx.store;
     let finds = |search: &Search, module: Text| match search.by {
         Searcher::PkgConfig => {
             search.components.iter().any(|it| store.str(it.text).starts_with(store.str(module)))
         }
-        _ => stem(store.str(search.package)) == stem(store.str(module)),
+        _ => {
+            store.str(search.package).eq_ignore_ascii_case(store.str(module))
+                || knowledge::package(store.str(search.package))
+                    .is_some_and(|it| it.pkg_config == Some(store.str(module)))
+        }
     };
     for line in ["Requires", "Requires.private"].into_iter().filter_map(|name| file.field(name)) {
-        let is_spelt = |it: &&Item| store.site_text(line.site).contains(store.str(it.text));
-        for word in line.words.iter().filter(is_spelt) {
+        let written = store.site_text(line.site);
+        let is_spelt =
+            |it: &&Item| written.split([' ', ',']).any(|word| word == store.str(it.text));
+        let is_foreign = |it: &&Item| {
+            is_module(store.str(it.text)) && !libraries.modules.contains(store.str(it.text))
+        };
+        for word in line.words.iter().filter(is_foreign).filter(is_spelt) {
             let searches = cx.project.searches.iter().filter(|it| finds(it, word.text));
             let searched = store.logic.any(searches.map(|it| it.when));
             if searched.is_false()

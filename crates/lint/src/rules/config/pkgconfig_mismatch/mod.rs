@@ -8,8 +8,7 @@ mod text;
 
 use cmakelint_model::{Cond, Kind, Target};
 
-use crate::package::exported::exported;
-use crate::package::libraries::{Library, libraries};
+use crate::package::libraries::Libraries;
 use crate::package::pc_file::{PcFile, pc_files};
 use crate::{Context, Group, Rule, Severity};
 
@@ -62,11 +61,14 @@ Libs: -loak
 fn check(cx: &mut Context) {
     let store = cx.store;
     let files = pc_files(cx);
-    let libraries = if files.is_empty() { Vec::new() } else { libraries(cx) };
+    if files.is_empty() {
+        return;
+    }
+    let libraries = Libraries::of(cx);
     for file in &files {
         text::check(cx, file);
         directories::check_places(cx, file);
-        links::check_unused(cx, file);
+        links::check_unused(cx, file, &libraries);
         let mut described = linked(cx, file, &libraries);
         name::check(cx, file, &libraries, store.logic.any(described.iter().map(|it| it.1)));
         let stem = file.name(cx);
@@ -75,11 +77,16 @@ fn check(cx: &mut Context) {
                 == Some(store.str(it.0.name).trim_start_matches("lib"))
         };
         if file.field("Libs").is_none_or(|line| line.words.is_empty()) {
-            let all = exported(cx).into_iter();
-            let headers =
-                all.map(|it| (it.target, store.and(it.when, it.target.is(store, Kind::Interface))));
-            described =
-                headers.map(|it| (it.0, store.and(it.1, file.when))).filter(is_namesake).collect();
+            // A library of headers alone is known by the file's name.
+            let named = store
+                .existing(stem.trim_end_matches(".pc"))
+                .into_iter()
+                .flat_map(|it| cx.project.resolve(it));
+            let built = named.map(|it| it.0).filter(|it| !it.is_imported());
+            described = built
+                .map(|it| (it, store.and(file.when, it.is(store, Kind::Interface))))
+                .filter(|it| !it.1.is_false())
+                .collect();
         } else if described.iter().any(is_namesake) {
             described.retain(is_namesake);
         }
@@ -88,9 +95,9 @@ fn check(cx: &mut Context) {
         let shared = store.logic.any(shared);
         for (target, when) in described {
             let is_taken = store.or(target.is(store, Kind::Shared), !shared);
-            lacking::check_definitions(cx, file, target, store.and(when, is_taken));
+            lacking::check_definitions(cx, file, &libraries, target, store.and(when, is_taken));
             directories::check_includes(cx, file, target, when);
-            directories::check_library(cx, file, target, when);
+            directories::check_library(cx, file, &libraries, target, when);
             name::check_postfix(cx, file, target, when);
             links::check(cx, file, &libraries, target, when);
         }
@@ -98,15 +105,18 @@ fn check(cx: &mut Context) {
 }
 
 /// The project's libraries that a file links, each with where it does.
-fn linked<'a>(cx: &Context, file: &PcFile, libraries: &[Library<'a>]) -> Vec<(&'a Target, Cond)> {
-    let (store, words) = (cx.store, file.words(cx, &["Libs"]));
-    let named = |library: &Library<'a>| {
-        let words =
-            words.iter().filter(|it| store.str(it.text).strip_prefix("-l") == Some(&library.name));
-        let there = store.logic.any(words.map(|it| it.when));
-        (library.target, store.logic.all([file.when, library.when, there]))
-    };
-    libraries.iter().map(named).filter(|it| !it.1.is_false()).collect()
+fn linked<'a>(cx: &Context, file: &PcFile, libraries: &Libraries<'a>) -> Vec<(&'a Target, Cond)> {
+    let mut linked = Vec::new();
+    for word in file.words(cx, &["Libs"]) {
+        let name = cx.store.str(word.text).strip_prefix("-l").unwrap_or_default();
+        linked.extend(
+            libraries
+                .named(name)
+                .map(|it| (it.target, cx.store.logic.all([file.when, it.when, word.when]))),
+        );
+    }
+    linked.retain(|it| !it.1.is_false());
+    linked
 }
 
 #[cfg(test)]

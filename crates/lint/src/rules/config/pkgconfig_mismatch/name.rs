@@ -5,28 +5,66 @@ use cmakelint_edit::command::FileEditor;
 use cmakelint_model::{Cond, Item, Subject, Target, Test};
 use cmakelint_syntax::Span;
 
-use crate::package::libraries::Library;
-use crate::package::pc_file::PcFile;
+use crate::package::libraries::{Libraries, Library};
+use crate::package::pc_file::{Line, PcFile};
 use crate::package::settings::plausible;
 use crate::package::written::last_site;
 use crate::package::{fix, prefix};
 use crate::{Context, Report};
 
 /// Reports a file that links none of the project's libraries. `matched` is where it links one.
-pub fn check(cx: &mut Context, file: &PcFile, libraries: &[Library], matched: Cond) {
+pub fn check(cx: &mut Context, file: &PcFile, libraries: &Libraries, matched: Cond) {
     let store = cx.store;
     let Some(line) = file.field("Libs") else { return };
     let words = file.words(cx, &["Libs"]);
-    let is_vague = |text: &str| !text.is_ascii() || text.contains(['$', ':']);
+
     let directories: Vec<&str> =
         words.iter().filter_map(|it| store.str(it.text).strip_prefix("-L")).collect();
-    let mut linked =
+    let linked =
         words.iter().filter_map(|it| Some((store.str(it.text).strip_prefix("-l")?, it.when)));
-    let Some((name, there)) =
-        linked.find(|it| !prefix::has_library(cx, it.0, &directories)).filter(|it| !is_vague(it.0))
-    else {
-        return;
-    };
+    let mut linked = linked.filter(|it| !prefix::has_library(cx, it.0, &directories));
+    let first = linked.next();
+    // A further one may be another project's, unless this one builds it under some setting.
+    let is_own =
+        |it: &(&str, Cond)| libraries.named(it.0).next().is_some() && !is_searched_for(cx, it.0);
+    let further: Vec<_> = linked.filter(is_own).collect();
+    if let Some((name, there)) = first.filter(|it| !is_vague(it.0)) {
+        check_one(cx, file, line, libraries, name, store.and(there, !matched));
+    }
+    for (name, there) in further {
+        let built = libraries.named(name).map(|it| it.when);
+        check_one(
+            cx,
+            file,
+            line,
+            libraries,
+            name,
+            store.logic.all([there, matched, !store.logic.any(built)]),
+        );
+    }
+}
+
+fn is_vague(name: &str) -> bool {
+    !name.is_ascii() || name.contains(['$', ':'])
+}
+
+fn is_searched_for(cx: &Context, library: &str) -> bool {
+    let packages = cx.project.searches.iter().map(|it| it.package);
+    let mut names =
+        packages.chain(cx.project.finds.iter().flat_map(|it| &it.names).map(|it| it.text));
+    names.any(|it| cx.store.str(it).to_ascii_lowercase().contains(&library.to_ascii_lowercase()))
+}
+
+/// Reports a library that is linked, and not installed, where `there` holds.
+fn check_one(
+    cx: &mut Context,
+    file: &PcFile,
+    line: &Line,
+    libraries: &Libraries,
+    name: &str,
+    there: Cond,
+) {
+    let store = cx.store;
     let start = format!("`{}` links `-l{name}`", file.name(cx));
     if prefix::of(cx).is_some() {
         let message = format!("{start}, which the linker does not find: consumers fail to link");
@@ -37,17 +75,29 @@ pub fn check(cx: &mut Context, file: &PcFile, libraries: &[Library], matched: Co
         );
         return;
     }
-    // A name may get a postfix, or come from what is not known.
+    // Elsewhere, linkers try further names. And a link of the usual name may be installed as a file.
+    let there = store.logic.all([file.when, there, store.platform_is("Linux")]);
+    let file_name = format!("/lib{name}.");
+    if there.is_false()
+        || !cx.possible(there)
+        || cx.model.installed.iter().any(|it| store.str(it.path).contains(&file_name))
+    {
+        return;
+    }
+    // A name may get a postfix, be that of a framework, or come from what is not known.
     let may_be = |it: &&Library| {
         is_vague(&it.name)
+            || !it.target.property(store, "FRAMEWORK").is_empty()
             || name.starts_with(&it.name)
                 && it.target.properties.iter().any(|it| store.str(it.0).ends_with("POSTFIX"))
     };
     let excused = store
         .logic
-        .any(libraries.iter().filter(may_be).map(|it| it.when).chain([matched, cx.project.blind]));
+        .any(libraries.all.iter().filter(may_be).map(|it| it.when).chain([cx.project.blind]));
     let nearest = libraries
+        .all
         .iter()
+        .filter(|it| !store.logic.disjoint(it.when, there))
         .max_by(|a, b| strsim::jaro(&a.name, name).total_cmp(&strsim::jaro(&b.name, name)));
     let Some(library) = nearest else { return };
     let when = plausible(cx, store.logic.all([file.when, there, library.when, !excused]));
@@ -62,19 +112,18 @@ pub fn check(cx: &mut Context, file: &PcFile, libraries: &[Library], matched: Co
         editor.replace(Span::new(start, start + old.len()), format!("-l{}", library.name))
     });
     let is_always = !cx.possible(store.and(file.when, !library.when));
-    let report = Report::error(
-        when,
-        format!(
-            "{start}, but the library is installed as `{}`: consumers fail to link",
-            library.name
-        ),
-    )
-    .at_site(line.site)
-    .help(format!("link `-l{}`", library.name))
-    .fix(
-        edit.filter(|_| is_always)
-            .map(|edit| fix("Link the library by its name", Safety::Safe, vec![edit])),
-    );
+    let is_dropped = libraries.named(name).any(|it| it.target.name != library.target.name);
+    let fault = match is_dropped {
+        true => "which this build does not install".into(),
+        false => format!("but the library is installed as `{}`", library.name),
+    };
+    let report = Report::error(when, format!("{start}, {fault}: consumers fail to link"))
+        .at_site(line.site)
+        .help("link each library by the name that it has under these settings")
+        .fix(
+            edit.filter(|_| is_always && !is_dropped)
+                .map(|edit| fix("Link the library by its name", Safety::Safe, vec![edit])),
+        );
     cx.report(report);
 }
 

@@ -143,6 +143,22 @@ fn the_file_says_what_the_target_has() {
         ("target_link_libraries(oak PRIVATE gale)", "Libs: -loak # here"),
         ("target_link_libraries(oak PRIVATE gale)", "Libs: -loak\nRequires.private: storm >= 2"),
         ("target_link_libraries(oak PRIVATE -pthread)", "Libs: -loak # here"),
+        (
+            "if(BUILD_SHARED_LIBS)\ntarget_compile_definitions(oak PUBLIC DLL)\nendif()",
+            "Libs: -loak\nCflags: -DDLL # here",
+        ),
+        (
+            "add_library(bits INTERFACE)\ntarget_compile_definitions(bits INTERFACE WIDE)\ntarget_link_libraries(oak PUBLIC bits)",
+            "Libs: -loak # here",
+        ),
+        (
+            "if(BUILD_SHARED_LIBS)\nadd_library(bark bark.c)\ninstall(TARGETS bark)\nendif()",
+            "Libs: -loak -lbark # here",
+        ),
+        (
+            "if(NOT BUILD_SHARED_LIBS)\nset_property(TARGET oak PROPERTY OUTPUT_NAME oak_s)\nendif()",
+            "Libs: -loak # here",
+        ),
         ("set(LIBS -lm -ldl)", "Libs: -loak\nLibs.private: @LIBS@ # here"),
         ("set_target_properties(oak PROPERTIES DEBUG_POSTFIX d)", "Libs: -loak # here"),
         ("target_compile_definitions(oak PUBLIC BITS=64)", "Libs: -loak\nCflags: -DBITS=32 # here"),

@@ -11,6 +11,9 @@ use crate::package::settings::plausible;
 use crate::package::{fix, prefix};
 use crate::{Context, Report};
 
+/// How many conditional parts of one line are searched for a list.
+const MAX_PIECES: usize = 64;
+
 pub fn check<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
     check_joins(cx, file);
     check_blanks(cx, file);
@@ -25,6 +28,9 @@ fn check_joins<'a>(cx: &mut Context<'a>, file: &PcFile<'a>) {
         file.lines.iter().flat_map(|line| line.words.iter().map(move |word| (line, word)))
     {
         let text = store.str(word.text);
+        if !text.contains('/') {
+            continue;
+        }
         let is_spelt =
             || ["PREFIX@/", "PREFIX}/"].iter().any(|it| store.site_text(line.site).contains(it));
         let by_value = || {
@@ -121,10 +127,10 @@ fn check_lines(cx: &mut Context, file: &PcFile) {
             }));
         }
     }
-    for line in file.lines.iter().filter(is_used) {
+    for line in file.lines.iter().filter(is_used).filter(|it| !it.value.text.is_simple()) {
         faults.push((
             line,
-            line.has_list,
+            has_list(cx, line.value),
             "a list with its semicolons".into(),
             "join the list with spaces first",
         ));
@@ -137,6 +143,27 @@ fn check_lines(cx: &mut Context, file: &PcFile) {
         let report = Report::warning(plausible(cx, store.and(file.when, when)), message);
         cx.report(report.at_site(line.site).help(help).cause(help));
     }
+}
+
+/// Where a text holds a list of CMake's as it is, semicolons and all.
+fn has_list(cx: &Context, text: Item) -> Cond {
+    let logic = &cx.store.logic;
+    let (mut lists, mut pending) = (Cond::FALSE, vec![text]);
+    for _ in 0..MAX_PIECES {
+        let Some(item) = pending.pop() else { break };
+        if cx.store.str(item.text).contains(';') {
+            lists = logic.or(lists, item.when);
+        }
+        for hole in cx.store.holes(item.text) {
+            let Hole::Pieces(value) = hole else { continue };
+            if let (None, [first, second, ..]) = (value.single(), value.items()) {
+                lists = logic.or(lists, logic.all([item.when, first.when, second.when]));
+            }
+            let inner = value.items().iter().filter(|it| !it.text.is_simple());
+            pending.extend(inner.map(|it| it.with_when(logic.and(it.when, item.when))));
+        }
+    }
+    lists
 }
 
 /// Reports a name that only CMake can resolve among the libraries.

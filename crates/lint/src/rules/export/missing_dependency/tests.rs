@@ -393,3 +393,15 @@ fn a_guard_is_trusted_where_only_a_check_could_defeat_it() {
     );
     assert_marked(&RULE, &project);
 }
+
+#[test]
+fn a_namespace_may_be_shared_by_packages() {
+    let project = package(
+        "find_package(hip REQUIRED)
+            find_package(hipfft REQUIRED)
+            target_link_libraries(oak PUBLIC hip::host)
+            target_link_libraries(oak PUBLIC hip::hipfft) # here",
+        "include(CMakeFindDependencyMacro)\nfind_dependency(hip)\nLOAD",
+    );
+    assert_marked(&RULE, &project);
+}
