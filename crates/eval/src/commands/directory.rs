@@ -18,7 +18,7 @@ pub const INHERITED: [&str; 6] = [
 
 pub fn add_subdirectory(machine: &mut Machine, args: &[Item]) {
     let store = machine.store;
-    let source = machine.canonical(machine.absolute(args[0].text, machine.source_dir()));
+    let source = machine.source_path(args[0].text);
     let listfile = store.text(&format!("{}/CMakeLists.txt", store.str(source)));
     let given = machine.keyed(&args[1..], &["EXCLUDE_FROM_ALL", "SYSTEM"]).values("").next();
     let relative = below(store.str(source), store.str(machine.source_dir())).unwrap_or("external");

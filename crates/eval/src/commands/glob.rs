@@ -26,8 +26,7 @@ pub fn glob(machine: &mut Machine, recursive: bool, args: &[Item]) {
             }
             "RELATIVE" => base = words.next().map(|base| machine.str(base)),
             _ => {
-                let pattern =
-                    store.str(machine.canonical(machine.absolute(word.text, machine.source_dir())));
+                let pattern = store.str(machine.source_path(word.text));
                 let fixed = path::parent(
                     &pattern[..pattern.find(['*', '?', '[']).map_or(pattern.len(), |at| at + 1)],
                 );

@@ -34,7 +34,7 @@ pub fn include(machine: &mut Machine, args: &[Item]) {
     let module = standard
         .or(is_module.then_some(written))
         .filter(|&module| standard.is_some() || modules::exists(module));
-    let path = machine.canonical(machine.absolute(name.text, machine.source_dir()));
+    let path = machine.source_path(name.text);
     match module {
         _ if missing.is_false() => {}
         Some(module) => machine.under(std::mem::replace(&mut missing, Cond::FALSE), |machine| {
@@ -99,13 +99,9 @@ impl Machine<'_> {
         let listed = self.setting("CMAKE_MODULE_PATH");
         let directories =
             self.flat(&listed).into_iter().filter(|directory| self.store.is_known(directory.text));
-        let path =
-            |directory: Item| {
-                self.canonical(self.absolute(
-                    self.text(&format!("{}/{file}", self.str(directory))),
-                    self.source_dir(),
-                ))
-            };
+        let path = |directory: Item| {
+            self.source_path(self.text(&format!("{}/{file}", self.str(directory))))
+        };
         directories.map(|directory| directory.with_text(path(directory))).collect()
     }
 

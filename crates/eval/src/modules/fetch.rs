@@ -45,8 +45,7 @@ pub fn populate(machine: &mut Machine, args: &[Item]) {
             at_configure_time: true,
         });
     }
-    let populated = machine.contents.populated.entry(key).or_insert(Cond::FALSE);
-    *populated = machine.store.or(*populated, machine.now);
+    machine.store.widen(&mut machine.contents.populated, key, machine.now);
     get_properties(machine, &args[..1]);
 }
 

@@ -55,6 +55,8 @@ impl<'a> Cut<'a> {
         let separators: &[char] = if is_split { &[' ', '\t', '\r', '\n', ';'] } else { &[';'] };
         let quote = if first.quoting == Quoting::Quoted { "\"" } else { "" };
         let (mut rest, mut values) = (inner[shell.len()..].to_owned(), Vec::new());
+        let mut flags: Vec<_> = flags.iter().collect();
+        flags.sort_by_key(|flag| inner.find(&flag.needle));
         for flag in flags {
             let (operand, others) = take_word(&rest, &flag.needle, option, separators)?;
             let is_bare = head.is_empty() && !operand.contains([' ', '$', '(', '#']);
@@ -170,5 +172,5 @@ fn take_word<'t>(
         after => [before, after].concat(),
     };
     let operand = word.strip_prefix(option).unwrap_or(word).trim_start();
-    (genex::depth_after(before, 0) == 0).then_some((operand, rest))
+    [before, word].iter().all(|part| genex::depth_after(part, 0) == 0).then_some((operand, rest))
 }

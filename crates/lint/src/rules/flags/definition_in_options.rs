@@ -1,9 +1,9 @@
 use cmakelint_edit::Safety;
-use cmakelint_model::{Cond, Store};
+use cmakelint_model::Cond;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flag::{Flag, Holder, Role};
-use super::relocate::{Home, relocate};
+use super::relocate::{Home, relocate_all};
 use super::scan::flags;
 use super::written::{Written, by_place};
 use crate::rules::shared::code;
@@ -43,9 +43,6 @@ target_compile_definitions(pool PRIVATE POOL_SIZE=8)
 /// Options of Microsoft's linker that only look like `/D<macro>`.
 const LOOKALIKES: [&str; 3] = ["/DEBUG", "/DLL", "/DYNAMICBASE"];
 
-/// How far the rest of a line is searched for a comment.
-const MAX_LINE: usize = 200;
-
 fn check(cx: &mut Context) {
     let store = cx.store;
     let mut found = flags(cx, &[Role::CompileOption], |text| may_define(store.str(text)));
@@ -72,14 +69,9 @@ fn check(cx: &mut Context) {
     let needles = |flag: &Flag| vec![flag.word.into(), flag.word[..2].into()];
     let places = by_place(cx, found, needles);
     let files: FxHashSet<_> = places.iter().map(|written| written.step.site.file).collect();
-    let runs = places.chunk_by(|a, b| a.step.site == b.step.site || is_next(store, a, b));
-    let fixes = runs.flat_map(|run| {
-        // One fix moves a whole run.
-        let mut fix = relocate(cx, run, &home(cx, run, &rivals));
-        run.chunk_by(|a, b| a.step.site == b.step.site).map(move |together| (together, fix.take()))
-    });
-    for (together, fix) in fixes.collect::<Vec<_>>() {
-        let (written, flag) = (&together[0], together[0].uses[0]);
+    let fixes = relocate_all(cx, &places, |run| home(cx, run, &rivals));
+    for (written, fix) in places.iter().zip(fixes) {
+        let flag = written.uses[0];
         let shown = flag.shown(store, &flag.word[..2]);
         let mut collisions = written.uses.iter().map(|flag| (flag, collision(cx, flag, &split)));
         let report = match collisions.find(|it| cx.possible(it.1)) {
@@ -103,26 +95,6 @@ fn check(cx: &mut Context) {
         let report = report.at(flag.origin, &written.needle).fix(fix);
         cx.report(report.help("pass the macro to `target_compile_definitions`"));
     }
-}
-
-/// Whether two flags are plain arguments in a row, which no comment can set apart.
-fn is_next(store: &Store, first: &Written, second: &Written) -> bool {
-    let [one, other] = [first, second].map(|written| written.step.site);
-    let is_plain =
-        |it: &Written| it.needle.len() > 2 && store.site_text(it.step.site) == *it.needle;
-    if one.file != other.file
-        || !is_plain(first)
-        || !is_plain(second)
-        || first.needle[..2] != second.needle[..2]
-    {
-        return false;
-    }
-    let rest = &store.file(one.file).source.bytes[one.span.end as usize..];
-    let (between, after) = rest.split_at((other.span.start - one.span.end) as usize);
-    let mut line = after.iter().take(MAX_LINE).take_while(|&&byte| byte != b'\n');
-    between.trim_ascii().is_empty()
-        && first.uses.len() == second.uses.len()
-        && line.all(|&it| it != b'#')
 }
 
 /// Whether some command line may have the flags of both lists.

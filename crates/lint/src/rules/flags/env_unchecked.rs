@@ -131,8 +131,7 @@ fn emptied<'a>(cx: &Context<'a>, roles: &[Role], found: &[Flag<'a>]) -> Vec<Flag
     let has_rest = |text| wholes.keys().any(|&(rest, _)| store.str(text).contains(store.str(rest)));
     let mut rests = FxHashMap::default();
     for rest in flags(cx, roles, has_rest) {
-        let when = rests.entry((rest.text, site(&rest))).or_insert(Cond::FALSE);
-        *when = store.or(*when, rest.when);
+        store.widen(&mut rests, (rest.text, site(&rest)), rest.when);
     }
     let pairs = rests.into_iter().filter_map(|(key, rest)| {
         let (whole, set, used) = *wholes.get(&key)?;

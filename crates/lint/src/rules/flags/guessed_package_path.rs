@@ -257,9 +257,10 @@ fn fix(cx: &Context, written: &Written, search: &Search) -> Option<Fix> {
     let package = code::literal(store.str(search.package))?;
     let known = knowledge::package(package);
     let is_exported = written.reaches_users() && !cx.project.exports.is_empty();
-    let all = |role| written.uses.iter().all(|flag| flag.holder.role == role);
+    let is_included = written.uses.iter().all(|flag| flag.holder.role == Role::IncludeDirectory);
+    let is_linked = written.uses.iter().all(|flag| flag.holder.name.ends_with("LINK_LIBRARIES"));
     // In a package's interface, the variable would be no better than the guess.
-    let replacement = if below == "include" && all(Role::IncludeDirectory) && !is_exported {
+    let replacement = if below == "include" && is_included && !is_exported {
         let variable = format!("{}_INCLUDE_DIRS", if package == "hip" { "HIP" } else { package });
         let is_used = || {
             cx.store
@@ -275,7 +276,7 @@ fn fix(cx: &Context, written: &Written, search: &Search) -> Option<Fix> {
                 .find(|it| code::assignment(cx, it).is_some())?,
         };
         format!("${{{variable}}}")
-    } else if all(Role::Library) && search.answer == Answer::Unseen {
+    } else if is_linked && search.answer == Answer::Unseen {
         let stem = code::literal(path::file_name(below).strip_prefix("lib")?.split('.').next()?)?;
         match known.map(|known| known.targets) {
             Some([only]) => (*only).into(),

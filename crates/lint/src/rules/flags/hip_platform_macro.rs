@@ -216,8 +216,7 @@ fn supplied(cx: &Context, macros: &[Flag], reach: &mut Reach) -> Receivers {
     };
     for flag in macros.iter().chain(&flags(cx, &roles, is_open)) {
         for (&index, &when) in reach.of(cx, flag.holder) {
-            let known = supplied.entry(index).or_insert(Cond::FALSE);
-            *known = store.or(*known, store.and(when, flag.when));
+            store.widen(&mut supplied, index, store.and(when, flag.when));
         }
     }
     supplied

@@ -119,7 +119,7 @@ fn fix(cx: &Context, written: &Written, option: &str, directory: &str) -> Option
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{assert_marked, fixed};
+    use crate::testing::{assert_marked, findings, fixed};
 
     #[test]
     fn finds_global_flags_and_spares_operands() {
@@ -139,5 +139,12 @@ mod tests {
             "add_library(a a.c)\ntarget_compile_options(a PUBLIC -I${CMAKE_SOURCE_DIR}/x)\n";
         let expected = "add_library(a a.c)\ntarget_include_directories(a PUBLIC $<BUILD_INTERFACE:${CMAKE_SOURCE_DIR}/x>)\n";
         assert_eq!(fixed(&RULE, project, "CMakeLists.txt"), (Safety::Unsafe, expected.into()));
+    }
+
+    #[test]
+    fn does_not_cut_into_an_expression() {
+        let project =
+            "add_library(a a.c)\ntarget_compile_options(a PRIVATE \"-I$<JOIN:/a;/b,;-I>\")";
+        assert!(findings(&RULE, project).iter().all(|finding| finding.fix.is_none()));
     }
 }

@@ -3,7 +3,7 @@ use cmakelint_knowledge as knowledge;
 use cmakelint_model::{FindKind, Hole, Searcher, Subject, Text, path};
 
 use super::flag::{Flag, Role};
-use super::relocate::{Home, relocate};
+use super::relocate::{Home, relocate_all};
 use super::scan::flags;
 use super::written::by_place;
 use crate::{Context, Group, Report, Rule, Severity};
@@ -98,7 +98,9 @@ fn check(cx: &mut Context) {
         |text| ["--coverage", "-fprofile-arcs"].iter().any(|it| store.str(text).contains(it));
     found
         .retain(|it| it.word != "-lgcov" || flags(cx, &[Role::LinkOption], is_coverage).is_empty());
-    for written in &by_place(cx, found, |flag| spellings(cx, flag)) {
+    let places = by_place(cx, found, |flag| spellings(cx, flag));
+    let fixes = relocate_all(cx, &places, |run| home(cx, &run[0].uses[0]));
+    for (written, fix) in places.iter().zip(fixes) {
         let flag = written.uses[0];
         let message = format!(
             "the library `{}` is in {}, so it stands before the objects that need it, and the linker may drop it",
@@ -107,7 +109,6 @@ fn check(cx: &mut Context) {
         );
         let stands_alone = !flag.is_forwarded() && !flag.word.contains(",-l")
             || parts(&flag).is_some_and(|it| it.0 == "-Wl,-l");
-        let fix = relocate(cx, std::slice::from_ref(written), &home(cx, &flag));
         let fix = fix.filter(|_| stands_alone);
         let report = Report::warning(written.when, message)
             .at(flag.origin, &written.needle)
@@ -273,5 +274,16 @@ mod tests {
             text.ends_with("link_libraries(m)\ntarget_link_libraries(a PRIVATE m)\n"),
             "{text}"
         );
+    }
+
+    #[test]
+    fn keeps_the_libraries_in_their_order() {
+        for code in [
+            "target_link_options(a PRIVATE -lz -lb)",
+            "set_target_properties(a PROPERTIES LINK_FLAGS \"-lz -lb\")",
+        ] {
+            let text = fixed(&RULE, &format!("add_executable(a a.c)\n{code}"), "CMakeLists.txt").1;
+            assert!(text.ends_with(")\ntarget_link_libraries(a PRIVATE z b)"), "{text}");
+        }
     }
 }

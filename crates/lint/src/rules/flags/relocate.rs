@@ -48,6 +48,39 @@ impl Home<'_> {
 /// The edits of a move, and whether the flag then reaches what it reached before.
 type Move = (Vec<Edit>, bool);
 
+/// For each place its fix. Flags in a row move together and in their order, by the first one's.
+pub fn relocate_all<'a>(
+    cx: &Context<'a>,
+    places: &[Written<'a>],
+    home: impl Fn(&[Written<'a>]) -> Home<'a>,
+) -> Vec<Option<Fix>> {
+    let spelling = |written: &Written<'a>| {
+        let Home { option, around, .. } = home(std::slice::from_ref(written));
+        (option, around)
+    };
+    let runs = places.chunk_by(|a, b| is_next(cx.store, a, b) && spelling(a) == spelling(b));
+    let fixes = runs.flat_map(|run| {
+        std::iter::once(relocate(cx, run, &home(run))).chain(run[1..].iter().map(|_| None))
+    });
+    fixes.collect()
+}
+
+/// Whether two flags share an argument, or are whole ones in a row that no comment can set apart.
+fn is_next(store: &Store, first: &Written, second: &Written) -> bool {
+    /// How far the rest of a line is searched for a comment.
+    const MAX_LINE: usize = 200;
+    let [one, other] = [first, second].map(|written| written.step.site);
+    let is_whole =
+        |it: &Written| it.needle.len() > 2 && store.site_text(it.step.site) == *it.needle;
+    if one.file != other.file || one == other || !is_whole(first) || !is_whole(second) {
+        return one == other;
+    }
+    let rest = &store.file(one.file).source.bytes[one.span.end as usize..];
+    let (between, after) = rest.split_at((other.span.start - one.span.end) as usize);
+    let mut line = after.iter().take(MAX_LINE).take_while(|&&byte| byte != b'\n');
+    between.trim_ascii().is_empty() && line.all(|&byte| byte != b'#')
+}
+
 /// Moves flags that are written in one argument, or in a run of them.
 pub fn relocate(cx: &Context, flags: &[Written], home: &Home) -> Option<Fix> {
     let written = flags.first().filter(|it| it.rank < MAX_FIXES)?;
@@ -147,7 +180,10 @@ fn for_directory(cut: &Cut, home: &Home, more: &str) -> Option<Vec<Edit>> {
 fn for_variable(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Option<Vec<Edit>> {
     let (store, command) = (cx.store, cut.command);
     let is_sole_argument = code::called(cx, command).is_some() && cut.is_all_but(0);
-    if !command.is("set") && !command.is("string") && !is_sole_argument {
+    let is_for_one_configuration =
+        written.uses.iter().any(|it| !it.holder.name.ends_with("_FLAGS"));
+    if is_for_one_configuration || !command.is("set") && !command.is("string") && !is_sole_argument
+    {
         return None;
     }
     let (site, mut more) = (written.step.site, String::new());
@@ -336,7 +372,7 @@ fn after_call(cx: &Context, cut: &Cut, written: &Written, home: &Home) -> Option
         return None;
     }
     let is_keyword = |word: &str| function.is_some_and(|it| code::has_keyword(store, it, word));
-    let removal = if cut.command.is("list") && cut.is_all_but(2) {
+    let removal = if (cut.command.is("list") || cut.command.is("string")) && cut.is_all_but(2) {
         cut.command.remove()
     } else {
         cut.removal(usize::from(is_same && cut.is_alone(is_keyword)))

@@ -68,8 +68,7 @@ pub fn users_of(cx: &Context, gives: impl Fn(Text) -> Cond) -> Receivers {
     let mut receivers = Receivers::default();
     for (name, (when, _)) in givers {
         for &(index, link) in users.linkers.get(&name).into_iter().flatten() {
-            let known = receivers.entry(index).or_insert(Cond::FALSE);
-            *known = store.or(*known, store.and(when, link));
+            store.widen(&mut receivers, index, store.and(when, link));
         }
     }
     receivers

@@ -186,8 +186,7 @@ impl<'a> Lookup<'a> {
                 };
                 for link in user.property(store, property) {
                     for (used, _) in project.resolve(link.text) {
-                        let known = linked.entry(used.name).or_insert(Cond::FALSE);
-                        *known = store.or(*known, store.and(reached, link.when));
+                        store.widen(&mut linked, used.name, store.and(reached, link.when));
                     }
                 }
             }

@@ -1,11 +1,15 @@
+//! A GPU toolkit's usual place, written where the user cannot change it.
+
+mod remedy;
+
 use std::collections::BTreeSet;
 
 use cmakelint_edit::command::{CommandEditor, FileEditor};
-use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge::GPU_SDK_ROOTS;
 use cmakelint_model::{Build, Cond, Item, Site, Step, Store, Subject, Test, Text};
-use cmakelint_syntax::{Dialect, Keyword, Span};
+use cmakelint_syntax::{Dialect, Keyword};
 
+use self::remedy::fix;
 use super::flag::{Flag, Role};
 use super::scan::{Sieve, flags, variables};
 use super::written::by_place;
@@ -335,7 +339,7 @@ fn installed_configs(cx: &mut Context) {
                 else {
                     continue;
                 };
-                let (name, variable) = toolkit(root);
+                let name = toolkit(root).0;
                 let Some(knew) = known_place(cx, root).filter(|_| {
                     !is_search(&command) && !is_hint(&command) && !command.is("message")
                 }) else {
@@ -345,13 +349,7 @@ fn installed_configs(cx: &mut Context) {
                 let message = format!(
                     "the installed config uses `{root}` although the build knew where {name} is, so consumers get another installation, or none"
                 );
-                let fix = root_span(store, site, root)
-                    .filter(|_| read.dialect == Dialect::Template && store.str(knew.0) == variable)
-                    .map(|span| Fix {
-                        title: format!("Use the build's `{variable}`"),
-                        safety: Safety::Unsafe,
-                        edits: vec![editor.replace(span, format!("@{variable}@"))],
-                    });
+                let fix = fix(cx, site, root).filter(|_| read.dialect == Dialect::Template);
                 let report = Report::warning(cx.model.installed[package.config].when, message)
                     .at_site(site)
                     .note(
@@ -390,54 +388,10 @@ fn known_place(cx: &Context, root: &str) -> Option<(Text, Option<Site>)> {
     Some((name, store.last_step(origin).map(|step| step.site)))
 }
 
-/// The root where it is written, with any version that follows it.
-fn root_span(store: &Store, site: Site, root: &str) -> Option<Span> {
-    let text = std::str::from_utf8(&store.file(site.file).source.bytes[site.span.range()]).ok()?;
-    let start = text.find(root)?;
-    let rest = &text[start + root.len()..];
-    let end = text.len()
-        - rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-._".contains(c)).len();
-    let offset = site.span.start as usize;
-    (!text[end..].starts_with('$')).then(|| Span::new(offset + start, offset + end))
-}
-
-fn fix(cx: &Context, site: Site, root: &str) -> Option<Fix> {
-    let command = CommandEditor::at(cx.store, site)?;
-    let (index, span) = (command.argument_at(site.span)?, root_span(cx.store, site, root)?);
-    let (name, usual) = toolkit(root);
-    let cache = format!("CACHE PATH \"Where {name} is installed\"");
-    let variable = command.word(0);
-    let is_value = index == 1
-        && command.word(1).starts_with(root)
-        && code::literal(&variable)
-            .is_some_and(|it| is_users_choice(cx, it) || it.ends_with("_ROOT"));
-    let (safety, edits) = if command.is("list") && variable == "PREPEND" {
-        (Safety::Unsafe, vec![command.replace_argument(0, "APPEND")])
-    } else if is_value && command.words().skip(2).any(|word| word.contains(&*variable)) {
-        let code = [b"list(APPEND ", command.written(0), b" ", command.written(1), b")"].concat();
-        let only_prepends = command.is("set") && command.arguments().len() == 3;
-        (Safety::Unsafe, vec![only_prepends.then(|| command.replace(code))?])
-    } else if is_value && (variable.starts_with("CMAKE_") || !command.is("set")) {
-        (Safety::Unsafe, vec![command.wrap_in_if(command, format!("NOT {variable}"))])
-    } else if let Some(force) = command.position("FORCE").filter(|_| is_value) {
-        (Safety::Safe, vec![command.remove_arguments(force..force + 1)])
-    } else if is_value && command.arguments().len() == 2 {
-        (Safety::Safe, vec![command.append_arguments(cache)])
-    } else {
-        let default = format!("set({usual} {} {cache})", span.text(command.file.source));
-        (
-            Safety::Unsafe,
-            vec![
-                command.insert_before(default),
-                command.file.replace(span, format!("${{{usual}}}")),
-            ],
-        )
-    };
-    Some(Fix { title: format!("Let the user say where {name} is"), safety, edits })
-}
-
 #[cfg(test)]
 mod tests {
+    use cmakelint_edit::Safety;
+
     use super::*;
     use crate::testing::{assert_marked, fixed};
 
@@ -524,6 +478,18 @@ mod tests {
             find_library(A a HINTS ${hints})
             find_library(B b PATHS /opt/rocm/lib NO_DEFAULT_PATH) # here
             set(P_INCLUDE_DIRS /opt/rocm/include) # here"#,
+        );
+    }
+
+    #[test]
+    fn the_fix_heeds_the_projects_own_setting() {
+        let head = "set(SDK_DIR /opt/rocm CACHE PATH \"\")\nadd_library(a a.c)\n";
+        let fix =
+            |code| fixed(&RULE, &format!("{head}{code}\n"), "CMakeLists.txt").1.replace(head, "");
+        assert_eq!(fix("include_directories(/opt/rocm/x)"), "include_directories(${SDK_DIR}/x)\n");
+        assert_eq!(
+            fix("list(INSERT CMAKE_PREFIX_PATH 0 /opt/rocm)"),
+            "list(APPEND CMAKE_PREFIX_PATH /opt/rocm)\n"
         );
     }
 }
