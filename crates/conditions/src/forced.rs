@@ -3,96 +3,125 @@
 //! A name hides from the diagram that, say, all of its settings have one option on. Knowing that
 //! again ends many dead branches, and spares the search most of its conflicts.
 
-use std::ops::Range;
-
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use crate::diagram::{Cond, Diagram, Prior};
 
 /// Any part of a set is true too, so these bound only memory and the stack.
-const MAX_LITERALS: usize = 128;
+const MAX_LITERALS: usize = 64;
 const MAX_DEPTH: usize = 512;
 
-/// Literals, sorted so that the two of one input lie side by side.
-type Set = Range<u32>;
+/// Sorted, so that the two literals of one input lie side by side.
+type Literals = SmallVec<[Cond; 32]>;
 
-#[derive(Default)]
+/// The index of a set of literals.
+#[derive(Clone, Copy, PartialEq)]
+struct Set(u32);
+
+impl Set {
+    const EMPTY: Self = Self(0);
+    /// Of a condition that is seen never to hold.
+    const CONTRADICTORY: Self = Self(u32::MAX);
+    const NOT_WORKED_OUT: Self = Self(u32::MAX - 1);
+}
+
 pub struct Forced {
-    literals: Vec<Cond>,
-    /// `None` for a condition that forces both values of an input.
-    known: FxHashMap<Cond, Option<Set>>,
+    sets: IndexSet<Box<[Cond]>, FxBuildHasher>,
+    /// By the bits of a condition.
+    known: Vec<Set>,
+}
+
+impl Default for Forced {
+    fn default() -> Self {
+        Self { sets: [Box::default()].into_iter().collect(), known: Vec::new() }
+    }
 }
 
 impl Forced {
     /// Literals that hold wherever `f` does, or `None` if it is seen never to hold.
     pub fn by(&mut self, diagram: &Diagram, f: Cond) -> Option<&[Cond]> {
-        let set = self.set(diagram, f, 0)?;
-        Some(self.slice(&set))
+        let set = self.set(diagram, f, 0);
+        self.literals(set)
     }
 
     /// Whether the two force different values of an input.
     pub fn clash(&mut self, diagram: &Diagram, f: Cond, g: Cond) -> bool {
-        self.set(diagram, f, 0).zip(self.set(diagram, g, 0)).is_none_or(|(left, right)| {
-            self.slice(&left).iter().any(|&literal| self.has(&right, !literal))
-        })
+        let [left, right] = [f, g].map(|side| self.set(diagram, side, 0));
+        self.union(left, right).is_none()
     }
 
-    fn set(&mut self, diagram: &Diagram, f: Cond, depth: usize) -> Option<Set> {
+    fn literals(&self, set: Set) -> Option<&[Cond]> {
+        self.sets.get_index(set.0 as usize).map(|literals| &**literals)
+    }
+
+    fn set(&mut self, diagram: &Diagram, f: Cond, depth: usize) -> Set {
         let Some((atom, low, high)) = diagram.split(f).filter(|_| depth < MAX_DEPTH) else {
-            return (!f.is_false()).then_some(0..0);
+            return if f.is_false() { Set::CONTRADICTORY } else { Set::EMPTY };
         };
-        if let Some(known) = self.known.get(&f) {
-            return known.clone();
+        let slot = f.bits() as usize;
+        self.known.resize(self.known.len().max(slot + 1), Set::NOT_WORKED_OUT);
+        if self.known[slot] == Set::NOT_WORKED_OUT {
+            let test = diagram.literal(atom);
+            self.known[slot] = match diagram.prior(atom) {
+                _ if f.index() != test.index() => {
+                    self.of_branches(diagram, test, [low, high], depth)
+                }
+                Prior::Defined(inner) => self.set(diagram, inner.equals(f == test), depth + 1),
+                _ => self.add(&[f]),
+            };
         }
-        let test = diagram.literal(atom);
-        let branch = |this: &mut Self, test, rest| {
-            let (rest, test) =
-                (this.set(diagram, rest, depth + 1)?, this.set(diagram, test, depth + 1)?);
-            this.union(rest, test)
-        };
-        let set = match diagram.prior(atom) {
-            _ if f.index() != test.index() => match branch(self, !test, low) {
-                None => branch(self, test, high),
-                Some(low) if low.is_empty() => Some(low),
-                Some(low) => Some(match branch(self, test, high) {
-                    Some(high) => self.intersection(low, high),
-                    None => low,
-                }),
-            },
-            Prior::Defined(inner) => self.set(diagram, inner.equals(f == test), depth + 1),
-            _ => Some(self.add(&[f])),
-        };
-        self.known.insert(f, set.clone());
-        set
+        self.known[slot]
     }
 
-    fn union(&mut self, left: Set, right: Set) -> Option<Set> {
-        if left.is_empty() || right.is_empty() {
-            return Some(if left.is_empty() { right } else { left });
+    /// What both branches force, each with its value of the test.
+    fn of_branches(
+        &mut self,
+        diagram: &Diagram,
+        test: Cond,
+        [low, high]: [Cond; 2],
+        depth: usize,
+    ) -> Set {
+        let mut branch = |test, rest: Cond| {
+            let rest =
+                Some(self.set(diagram, rest, depth + 1)).filter(|&it| it != Set::CONTRADICTORY)?;
+            let test = self.set(diagram, test, depth + 1);
+            self.union(rest, test)
+        };
+        let low = branch(!test, low);
+        if low.as_ref().is_some_and(|low| low.is_empty()) {
+            return Set::EMPTY;
         }
-        let mut all = [self.slice(&left), self.slice(&right)].concat();
-        all.sort();
-        all.dedup();
-        all.windows(2).all(|pair| pair[0] != !pair[1]).then(|| self.add(&all))
+        let shared = match (low, branch(test, high)) {
+            (Some(mut low), Some(high)) => {
+                low.retain(|literal| high.binary_search(literal).is_ok());
+                Some(low)
+            }
+            (low, high) => low.or(high),
+        };
+        shared.map_or(Set::CONTRADICTORY, |literals| self.add(&literals))
     }
 
-    fn intersection(&mut self, left: Set, right: Set) -> Set {
-        let mut shared = self.slice(&left).to_vec();
-        shared.retain(|&literal| self.has(&right, literal));
-        if shared.len() == left.len() { left } else { self.add(&shared) }
-    }
-
-    fn has(&self, set: &Set, literal: Cond) -> bool {
-        self.slice(set).binary_search(&literal).is_ok()
-    }
-
-    fn slice(&self, set: &Set) -> &[Cond] {
-        &self.literals[set.start as usize..set.end as usize]
+    fn union(&self, left: Set, right: Set) -> Option<Literals> {
+        let (mut left, mut right) = (self.literals(left)?, self.literals(right)?);
+        let mut all = Literals::new();
+        while let (Some(&first), Some(&second)) = (left.first(), right.first()) {
+            if first == !second {
+                return None;
+            }
+            all.push(first.min(second));
+            (left, right) =
+                (&left[usize::from(first <= second)..], &right[usize::from(second <= first)..]);
+        }
+        all.extend_from_slice(left);
+        all.extend_from_slice(right);
+        Some(all)
     }
 
     fn add(&mut self, literals: &[Cond]) -> Set {
-        let start = self.literals.len() as u32;
-        self.literals.extend(literals.iter().take(MAX_LITERALS));
-        start..self.literals.len() as u32
+        let literals = &literals[..literals.len().min(MAX_LITERALS)];
+        let known = if literals.is_empty() { Some(0) } else { self.sets.get_index_of(literals) };
+        Set(known.unwrap_or_else(|| self.sets.insert_full(literals.into()).0) as u32)
     }
 }

@@ -101,8 +101,7 @@ fn remove_items(
     let unwanted: Vec<Item> = args.iter().flat_map(|&arg| machine.resolved(arg)).collect();
     let mut removed = rustc_hash::FxHashMap::default();
     for item in unwanted {
-        let known = removed.entry(item.text).or_insert(Cond::FALSE);
-        *known = store.or(*known, item.when);
+        store.widen(&mut removed, item.text, item.when);
     }
     let keep = |item: Item| {
         item.with_when(

@@ -37,7 +37,6 @@ pub use lookup::Located;
 
 use crate::code::Code;
 use crate::machine::Machine;
-use crate::plain;
 
 pub type Run = fn(&mut Machine, &[Item]);
 
@@ -46,9 +45,6 @@ pub type Run = fn(&mut Machine, &[Item]);
 pub enum Builtin {
     /// Changes nothing that the model has.
     Inert,
-    /// As plain strings, once for each case.
-    #[expect(dead_code)]
-    Plain(plain::Builtin),
     /// As they are, conditions and all.
     Whole(Run),
     /// Once for each case of so many leading ones, which must be there.

@@ -37,7 +37,6 @@ impl Machine<'_> {
         match builtin {
             _ if self.halted => {}
             Builtin::Inert => {}
-            Builtin::Plain(run) => self.lift(run, args),
             Builtin::Whole(run) | Builtin::Raw(_, run) => run(self, args),
             Builtin::Leading(count, run) => self.each_case(args, count, |this, args| {
                 if args.len() < count { this.too_few_arguments() } else { run(this, args) }

@@ -258,7 +258,9 @@ impl<'a> Machine<'a> {
     }
 
     pub fn narrowed(&self, items: &[Item]) -> Vec<Item> {
-        lists::narrowed(self.store, items, self.now).collect()
+        let mut there = Vec::with_capacity(items.len());
+        there.extend(lists::narrowed(self.store, items, self.now));
+        there
     }
 
     /// Runs `body` where `when` holds too. A `return` in it holds on afterwards.

@@ -70,8 +70,7 @@ impl Machine<'_> {
     /// A command that is not understood was given these words.
     pub fn mention(&mut self, args: &[Item]) {
         for arg in args {
-            let when = self.mentioned.entry(arg.text).or_insert(Cond::FALSE);
-            *when = self.store.or(*when, self.now);
+            self.store.widen(&mut self.mentioned, arg.text, self.now);
         }
     }
 
