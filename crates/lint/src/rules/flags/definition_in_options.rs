@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flag::{Flag, Holder, Role};
 use super::relocate::{Home, relocate_all};
-use super::scan::flags;
+use super::scan::{flags, has_any, untaken_flags};
 use super::written::{Written, by_place};
 use crate::rules::shared::code;
 use crate::rules::shared::settings::MAX_SEPARATE;
@@ -45,7 +45,9 @@ const LOOKALIKES: [&str; 3] = ["/DEBUG", "/DLL", "/DYNAMICBASE"];
 
 fn check(cx: &mut Context) {
     let store = cx.store;
-    let mut found = flags(cx, &[Role::CompileOption], |text| may_define(store.str(text)));
+    let may_define = |text| has_any(store.str(text), &["-D", "/D"]);
+    let mut found = flags(cx, &[Role::CompileOption], may_define);
+    found.extend(untaken_flags(cx, "COMPILE_OPTIONS", may_define));
     found.retain(|flag| parts(flag).is_some_and(|it| is_movable(it.1)) && !flag.is_forwarded());
     found.retain(|flag| {
         code::storing(store, flag.origin).is_none_or(|it| !it.is("add_definitions"))
@@ -53,9 +55,9 @@ fn check(cx: &mut Context) {
     if found.is_empty() {
         return;
     }
-    let undefined = flags(cx, Role::COMPILING, |text| {
-        store.str(text).contains("-U") || store.str(text).contains("/U")
-    });
+    let may_undefine = |text| has_any(store.str(text), &["-U", "/U"]);
+    let mut undefined = flags(cx, Role::COMPILING, may_undefine);
+    undefined.extend(untaken_flags(cx, "COMPILE_OPTIONS", may_undefine));
     let mut undefiners = Groups::default();
     for flag in undefined {
         let name = flag.operand("-U").or(flag.operand("/U")).unwrap_or_default();
@@ -101,10 +103,6 @@ fn check(cx: &mut Context) {
 fn may_meet(one: Holder, other: Holder) -> bool {
     let private = |it: Holder| it.target().filter(|_| !it.is_interface()).map(|target| target.name);
     private(one).zip(private(other)).is_none_or(|(one, other)| one == other)
-}
-
-fn may_define(text: &str) -> bool {
-    text.contains("-D") || text.contains("/D")
 }
 
 /// The option and the definition.
@@ -217,6 +215,13 @@ mod tests {
         const HEAD: &str = "cmake_minimum_required(VERSION 3.16)\nadd_library(a a.c)\n";
         let (safety, text) = fixed(&RULE, &format!("{HEAD}{commands}"), "CMakeLists.txt");
         (safety, text[HEAD.len()..].into())
+    }
+
+    #[test]
+    fn sees_a_directorys_options_that_no_target_takes() {
+        assert_eq!(fix("add_compile_options(-DA)\n").1, "add_compile_definitions(A)\n");
+        let taken = findings(&RULE, "add_compile_options(-DA)\nadd_library(a a.c)");
+        assert!(matches!(&*taken, [it] if it.message.contains("of `a`") && it.repeats.is_empty()));
     }
 
     #[test]

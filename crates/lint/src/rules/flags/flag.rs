@@ -58,7 +58,9 @@ impl Role {
 
     pub fn of_variable(name: &str) -> Option<Self> {
         let setting = name.strip_prefix("CMAKE_")?;
-        let Some((tool, _)) = setting.split_once("_FLAGS") else {
+        let mut breaks =
+            memchr::memchr_iter(b'_', setting.as_bytes()).map(|at| setting.split_at(at));
+        let Some((tool, _)) = breaks.find(|it| it.1.starts_with("_FLAGS")) else {
             let is_path = setting.ends_with("_COMPILER") || setting == "INSTALL_PREFIX";
             return is_path.then_some(Self::Tool);
         };
@@ -78,7 +80,7 @@ pub enum Owner<'a> {
     Target(usize, &'a Target, &'a str),
     /// With its file name.
     Source(&'a str),
-    /// The holder is a variable.
+    /// The holder is a variable, or a directory's options that no target takes.
     Directory(DirectoryId),
     Command,
 }
@@ -110,7 +112,7 @@ impl<'a> Holder<'a> {
     }
 
     pub fn is_variable(self) -> bool {
-        matches!(self.owner, Owner::Directory(_))
+        self.name.starts_with("CMAKE_")
     }
 
     pub fn is_interface(self) -> bool {
@@ -132,7 +134,8 @@ impl fmt::Display for Holder<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let owner = match self.owner {
             Owner::Target(_, _, name) | Owner::Source(name) => name,
-            Owner::Directory(_) => return write!(f, "`{}`", self.name),
+            Owner::Directory(_) if self.is_variable() => return write!(f, "`{}`", self.name),
+            Owner::Directory(_) => return write!(f, "the directory's `{}`", self.name),
             Owner::Command => return f.write_str("a command"),
         };
         let what = match self.role {

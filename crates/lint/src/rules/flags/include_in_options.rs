@@ -4,7 +4,7 @@ use cmakelint_syntax::FIRST_HOLE;
 
 use super::flag::{Flag, Role};
 use super::relocate::{Home, relocate};
-use super::scan::flags;
+use super::scan::{flags, has_any, untaken_flags};
 use super::written::{Written, by_place};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -36,8 +36,9 @@ const OPTIONS: [&str; 3] = ["-isystem", "-I", "/I"];
 
 fn check(cx: &mut Context) {
     let store = cx.store;
-    let found =
-        flags(cx, Role::COMPILING, |text| OPTIONS.iter().any(|it| store.str(text).contains(it)));
+    let may_include = |text| has_any(store.str(text), &OPTIONS);
+    let mut found = flags(cx, Role::COMPILING, may_include);
+    found.extend(untaken_flags(cx, "COMPILE_OPTIONS", may_include));
     let needles = |flag: &Flag| match parts(flag) {
         Some((option, _)) if !flag.is_forwarded() => vec![flag.word.into(), option.into()],
         _ => Vec::new(),

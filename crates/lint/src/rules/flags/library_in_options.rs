@@ -4,7 +4,7 @@ use cmakelint_model::{FindKind, Hole, Searcher, Subject, Text, path};
 
 use super::flag::{Flag, Role};
 use super::relocate::{Home, relocate_all};
-use super::scan::flags;
+use super::scan::{flags, has_any, untaken_flags};
 use super::written::by_place;
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -36,6 +36,7 @@ target_link_libraries(root PRIVATE m)
 };
 
 const SUFFIXES: [&str; 4] = [".a", ".so", ".dylib", ".lib"];
+const RUNTIMES: [&str; 5] = ["-lasan", "-lgcov", "-llsan", "-ltsan", "-lubsan"];
 /// Options of compilers and linkers that only look like `-l<library>`.
 const LOOKALIKES: [&str; 9] = [
     "-lazy_framework",
@@ -70,10 +71,12 @@ const KEEPERS: [(&str, &str); 3] = [
 
 fn check(cx: &mut Context) {
     let store = cx.store;
-    let mut found = flags(cx, &[Role::LinkOption], |text| {
-        let mut parts = SUFFIXES.iter().chain(&["-l", "--", "$<TARGET_"]);
-        text.has_holes() || parts.any(|part| store.str(text).contains(part))
-    });
+    let may_link = |text: Text| {
+        let has = |parts| has_any(store.str(text), parts);
+        text.has_holes() || has(&SUFFIXES) || has(&["-l", "--", "$<TARGET_"])
+    };
+    let mut found = flags(cx, &[Role::LinkOption], may_link);
+    found.extend(untaken_flags(cx, "LINK_OPTIONS", may_link));
     // The compiler's global flags are on the link line too.
     let is_system = |word: &str| word.strip_prefix("-l").is_some_and(knowledge::is_system_library);
     let global =
@@ -93,11 +96,14 @@ fn check(cx: &mut Context) {
     let compiled: Vec<Text> =
         flags(cx, Role::COMPILING, is_open).iter().map(|it| it.text).collect();
     found.retain(|flag| !compiled.contains(&flag.text));
-    // With these options the compiler adds its coverage library itself, in the right place.
-    let is_coverage =
-        |text| ["--coverage", "-fprofile-arcs"].iter().any(|it| store.str(text).contains(it));
-    found
-        .retain(|it| it.word != "-lgcov" || flags(cx, &[Role::LinkOption], is_coverage).is_empty());
+    // With these options the compiler adds the instrumentation's library itself, in the right place.
+    let instruments =
+        |text| has_any(store.str(text), &["--coverage", "-fprofile-arcs", "-fsanitize"]);
+    if found.iter().any(|it| RUNTIMES.contains(&it.word))
+        && !flags(cx, &[Role::LinkOption, Role::GlobalCompileFlag], instruments).is_empty()
+    {
+        found.retain(|it| !RUNTIMES.contains(&it.word));
+    }
     let places = by_place(cx, found, |flag| spellings(cx, flag));
     let fixes = relocate_all(cx, &places, |run| home(cx, &run[0].uses[0]));
     for (written, fix) in places.iter().zip(fixes) {

@@ -74,12 +74,60 @@ pub fn flags<'a>(cx: &Context<'a>, roles: &[Role], wanted: impl Fn(Text) -> bool
     }
     each_list(cx, |holder, when, items| {
         if roles.contains(&holder.role) && items.iter().any(|item| passing.contains(&item.text)) {
-            let words = words(store, holder, items);
-            let picked = (0..words.len()).filter(|&index| wanted(words[index].0.text));
-            flags.extend(picked.map(|index| flag(store, holder, when, &words, index)));
+            flags.extend(picked(store, holder, when, items, &wanted));
         }
     });
     flags
+}
+
+/// The words that `wanted` picks in the directories' property of this name, where no target takes
+/// them: after the last target, or in a file that is checked alone.
+pub fn untaken_flags<'a>(
+    cx: &Context<'a>,
+    name: &'static str,
+    wanted: impl Fn(Text) -> bool,
+) -> Vec<Flag<'a>> {
+    let (store, project) = (cx.store, cx.project);
+    let Some((key, role)) = store.existing(name).zip(Role::of_property(name)) else {
+        return Vec::new();
+    };
+    let (mut sieve, mut flags) = (Sieve::new(store, &wanted), Vec::new());
+    for (index, directory) in project.directories.iter().enumerate() {
+        if let Some(value) = directory.properties.get(key).filter(|it| sieve.any(it.items())) {
+            let owner = Owner::Directory(DirectoryId(index as u32));
+            let holder = Holder { serial: usize::MAX - index, name, owner, role };
+            flags.extend(picked(store, holder, directory.when, value.items(), &wanted));
+        }
+    }
+    if !flags.is_empty() {
+        let values = project.targets.iter().filter_map(|target| target.properties.get(key));
+        let lists = values.map(Value::items).filter(|items| sieve.any(items));
+        let entries = lists.flat_map(|items| store.entries(items, View::Build));
+        let taken: FxHashSet<_> = entries.map(|entry| entry.origin).collect();
+        flags.retain(|flag| !taken.contains(&flag.origin));
+    }
+    flags
+}
+
+fn picked<'a>(
+    store: &'a Store,
+    holder: Holder<'a>,
+    when: Cond,
+    items: &[Item],
+    wanted: impl Fn(Text) -> bool,
+) -> Vec<Flag<'a>> {
+    let words = words(store, holder, items);
+    let picked = (0..words.len()).filter(|&index| wanted(words[index].0.text));
+    picked.map(|index| flag(store, holder, when, &words, index)).collect()
+}
+
+/// Whether a text has one of these short parts. For them it is faster than `str::contains`.
+pub fn has_any(text: &str, parts: &[&str]) -> bool {
+    let text = text.as_bytes();
+    parts
+        .iter()
+        .map(|part| part.as_bytes())
+        .any(|part| memchr::memchr_iter(part[0], text).any(|start| text[start..].starts_with(part)))
 }
 
 /// Visits each list of flags or paths, with where its owner exists.

@@ -11,7 +11,7 @@ use cmakelint_syntax::{Dialect, Keyword};
 
 use self::remedy::fix;
 use super::flag::{Flag, Role};
-use super::scan::{Sieve, flags, variables};
+use super::scan::{Sieve, flags, has_any, variables};
 use super::written::by_place;
 use crate::rules::shared::code;
 use crate::{Context, Group, Report, Rule, Severity};
@@ -58,7 +58,7 @@ fn sdk_root(text: &str) -> Option<&'static str> {
         let word = before.rsplit([' ', ';', '=', ',', ':', '"']).next().unwrap_or_default();
         word.is_empty() || word.starts_with('-') && !word.contains('/')
     };
-    let roots = if text.contains("/opt/") || text.contains("/usr/") { GPU_SDK_ROOTS } else { &[] };
+    let roots = if has_any(text, &["/opt/", "/usr/"]) { GPU_SDK_ROOTS } else { &[] };
     roots.iter().copied().find(|root| text.find(root).is_some_and(|at| is_start(&text[..at])))
 }
 
