@@ -2,6 +2,7 @@
 //!
 //! Nothing here touches the disk. Each generator gives a [`Plan`], which the caller carries out.
 
+mod code;
 pub mod foreign;
 mod plan;
 pub mod project;

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::occurrences::written_occurrences;
 use crate::symbol::Symbol;
+use crate::view::is_definition;
 use crate::{Location, View};
 
 pub struct Callable {
@@ -21,8 +22,7 @@ impl Callable {
     fn new(name: Location, learned: Vec<(String, Arity)>) -> Option<Self> {
         let tree = name.document.tree();
         let opener = tree.command_at(name.span.start)?;
-        let opens = matches!(tree.commands[opener].keyword, Keyword::Function | Keyword::Macro);
-        opens.then_some(Self { name, opener, learned })
+        is_definition(&tree.commands[opener]).then_some(Self { name, opener, learned })
     }
 
     fn header(&self) -> &Command {
@@ -43,12 +43,8 @@ impl Callable {
         let passes_all = |command: &&Command| {
             document.arguments(command).iter().any(|word| word == "${ARGN}" || word == "${ARGV}")
         };
-        document
-            .body(self.opener)
-            .iter()
-            .filter(passes_all)
-            .map(|command| document.name_of(command))
-            .collect()
+        let calls = document.body(self.opener).iter().filter(passes_all);
+        calls.map(|command| document.name_of(command)).collect()
     }
 
     /// The keywords of a function that nothing calls yet, where its text shows them plainly.
@@ -87,15 +83,11 @@ impl Callable {
             comments[..comments.partition_point(|comment| comment.end <= next)].iter().rev();
         let mut lines = Vec::new();
         for comment in above {
-            let gap = &document.bytes()[comment.end as usize..next as usize];
+            let mut margin =
+                document.before(comment.start).iter().rev().take_while(|&&b| b != b'\n');
             let trails = document.command_at(comment.start.saturating_sub(1)).is_some()
-                || !document.bytes()[..comment.start as usize]
-                    .iter()
-                    .rev()
-                    .take_while(|&&b| b != b'\n')
-                    .all(u8::is_ascii_whitespace);
-            if trails || !gap.trim_ascii().is_empty() || memchr::memchr_iter(b'\n', gap).count() > 1
-            {
+                || !margin.all(u8::is_ascii_whitespace);
+            if trails || !document.adjoin(comment.end, next) {
                 break;
             }
             lines.extend(document.text(*comment).lines().rev().filter_map(without_marks));

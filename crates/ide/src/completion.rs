@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use cmakelint_knowledge::{self as knowledge, PropertyScope};
 use cmakelint_model::{FileKind, path};
-use cmakelint_syntax::{Command, Span};
+use cmakelint_syntax::{Command, Keyword, Span};
 
 use crate::words::word_at;
 use crate::{Document, Kind, View};
@@ -73,7 +73,7 @@ impl View<'_> {
     pub fn completions(&self, document: &Document, offset: u32) -> Completions {
         let replaces = Span { start: word_at(document.bytes(), offset).start, end: offset };
         let typed = document.text(replaces);
-        let before = &document.bytes()[..replaces.start as usize];
+        let before = document.before(replaces.start);
         let mut matches = Matches { typed: &typed, found: Vec::new() };
         if document.opens_reference(replaces.start) {
             self.variables(document, &mut matches);
@@ -120,10 +120,8 @@ impl View<'_> {
         let (store, project) = (self.store(), &self.model.project);
         let own = project.names.keys().map(|&name| store.show(name));
         matches.add(Kind::Target, own.chain(document.defined_names(Kind::Target)));
-        let packages = project
-            .searches
-            .iter()
-            .filter_map(|search| knowledge::package(store.str(search.package)));
+        let searches = project.searches.iter();
+        let packages = searches.filter_map(|search| knowledge::package(store.str(search.package)));
         matches.add(Kind::Target, packages.flat_map(|package| package.targets));
     }
 
@@ -173,14 +171,12 @@ impl View<'_> {
         }
         let callables = self.callables(&callee);
         let expected = document.use_of_argument(command, index).map(|usage| usage.kind);
-        if index > 0 || expected.is_none() || command.keyword != cmakelint_syntax::Keyword::None {
+        if index > 0 || expected.is_none() || command.keyword != Keyword::None {
             let builtin =
                 knowledge::command(&callee.name).into_iter().flat_map(|builtin| builtin.keywords);
             matches.add(Kind::Keyword, builtin.map(|keyword| keyword.0));
-            matches.add(
-                Kind::Keyword,
-                callables.iter().flat_map(|own| self.keywords(own)).map(|keyword| keyword.0),
-            );
+            let own = callables.iter().flat_map(|own| self.keywords(own));
+            matches.add(Kind::Keyword, own.map(|keyword| keyword.0));
         }
         match expected {
             Some(Kind::Command) => self.commands(document, matches),

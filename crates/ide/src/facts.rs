@@ -55,10 +55,10 @@ impl View<'_> {
             Outcome::Undecided => return Some(vec![text(" under some settings")]),
             Outcome::Impossible => return None,
         };
-        let flags =
-            changes.into_iter().map(|change| change.flag).reduce(|a, b| format!("{a}, {b}"));
-        Some(
-            flags.map_or(vec![text(" by default")], |flags| vec![text(" e.g. with "), code(flags)]),
-        )
+        if changes.is_empty() {
+            return Some(vec![text(" by default")]);
+        }
+        let flags: Vec<_> = changes.into_iter().map(|change| change.flag).collect();
+        Some(vec![text(" e.g. with "), code(flags.join(", "))])
     }
 }

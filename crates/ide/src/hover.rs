@@ -61,10 +61,7 @@ impl View<'_> {
                 history("Command", builtin.since, builtin.deprecated),
             ]);
         } else if let Some(module) = knowledge::module_defining(&symbol.name) {
-            blocks.push(Block::Paragraph(vec![
-                text("Defined by "),
-                code(format!("include({})", module.name)),
-            ]));
+            blocks.push(labelled("Defined by ", format!("include({})", module.name)));
         }
         blocks
     }
@@ -72,7 +69,7 @@ impl View<'_> {
     fn describe_variable(&self, symbol: &Symbol) -> Vec<Block> {
         let store = self.store();
         let name = store.existing(&symbol.name);
-        let mut blocks = vec![Block::Paragraph(vec![text("Variable "), code(&symbol.name)])];
+        let mut blocks = vec![labelled("Variable ", symbol.name.clone())];
         if let Some(entry) = self.model.project.cache.iter().find(|entry| Some(entry.name) == name)
         {
             let (kind, help) = (store.show(entry.kind), store.show(entry.help));
@@ -134,18 +131,12 @@ impl View<'_> {
     }
 
     fn describe_targets(&self, name: &str) -> Vec<Block> {
-        let known = self
-            .store()
-            .existing(name)
-            .into_iter()
-            .flat_map(|name| self.model.project.resolve(name));
+        let known = self.store().existing(name).into_iter();
+        let known = known.flat_map(|name| self.model.project.resolve(name));
         let mut blocks: Vec<_> =
             known.flat_map(|(target, _)| self.describe_target(target)).collect();
         if let Some(package) = knowledge::package_providing(name).filter(|_| blocks.is_empty()) {
-            blocks.push(Block::Paragraph(vec![
-                text("Target from "),
-                code(format!("find_package({})", package.name)),
-            ]));
+            blocks.push(labelled("Target from ", format!("find_package({})", package.name)));
         }
         blocks
     }
@@ -191,19 +182,13 @@ impl View<'_> {
         let mut names = Vec::new();
         for install in &project.installs {
             let Installed::Export { set, namespace, .. } = install.what else { continue };
-            let members = project
-                .exports
-                .iter()
-                .filter(|export| export.name == set)
-                .flat_map(|export| &export.members);
-            let exported = store.logic.any(
-                members.filter(|member| member.target == target.name).map(|member| member.when),
-            );
+            let sets = project.exports.iter().filter(|export| export.name == set);
+            let members = sets.flat_map(|export| &export.members);
+            let own = members.filter(|member| member.target == target.name);
+            let exported = store.logic.any(own.map(|member| member.when));
             if exported != Cond::FALSE {
-                names.push((
-                    store.text(&format!("{}{name}", store.str(namespace))),
-                    store.and(install.when, exported),
-                ));
+                let name = store.text(&format!("{}{name}", store.str(namespace)));
+                names.push((name, store.and(install.when, exported)));
             }
         }
         names
@@ -214,30 +199,26 @@ impl View<'_> {
 fn describe_word(document: &Document, word: Span) -> Option<Block> {
     let command = document.name_of(document.command_at(word.start)?);
     let name = document.text(word);
-    if document.bytes()[..word.start as usize].ends_with(b"$<") {
-        return Some(history(
-            "Generator expression",
-            knowledge::generator_expression(&name)?,
-            None,
-        ));
+    if document.before(word.start).ends_with(b"$<") {
+        let since = knowledge::generator_expression(&name)?;
+        return Some(history("Generator expression", since, None));
     }
     if let Some(module) = knowledge::module(&name).filter(|_| command == "include") {
         return Some(history("Module", module.since, module.deprecated));
     }
     let builtin = knowledge::command(&command)?;
-    let keyword = || {
-        Some((
-            "Keyword",
-            builtin.keywords.iter().find(|keyword| keyword.0 == name)?.1.max(builtin.since),
-        ))
-    };
-    let policy =
-        || Some(("Policy", knowledge::policy_version(name.strip_prefix("CMP")?.parse().ok()?)?));
-    let property = || {
-        Some(("Property", knowledge::properties().find(|property| property.name == name)?.since))
-    };
-    let (what, since) = keyword().or_else(policy).or_else(property)?;
+    let keyword = || builtin.keywords.iter().find(|keyword| keyword.0 == name);
+    let policy = || knowledge::policy_version(name.strip_prefix("CMP")?.parse().ok()?);
+    let property = || knowledge::properties().find(|property| property.name == name);
+    let (what, since) = keyword()
+        .map(|keyword| ("Keyword", keyword.1.max(builtin.since)))
+        .or_else(|| Some(("Policy", policy()?)))
+        .or_else(|| Some(("Property", property()?.since)))?;
     Some(history(what, since, None))
+}
+
+fn labelled(label: &str, name: String) -> Block {
+    Block::Paragraph(vec![text(label), code(name)])
 }
 
 fn history(what: &str, since: Version, deprecated: Option<Version>) -> Block {
@@ -246,9 +227,6 @@ fn history(what: &str, since: Version, deprecated: Option<Version>) -> Block {
         (major, minor) => format!("{major}.{minor}"),
     };
     let end = deprecated.map(|version| format!(" Deprecated since {}.", release(version)));
-    Block::Paragraph(vec![text(format!(
-        "{what} of CMake since {}.{}",
-        release(since),
-        end.unwrap_or_default()
-    ))])
+    let (since, end) = (release(since), end.unwrap_or_default());
+    Block::Paragraph(vec![text(format!("{what} of CMake since {since}.{end}"))])
 }

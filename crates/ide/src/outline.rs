@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use cmakelint_syntax::{Keyword, Span};
 use rustc_hash::FxHashSet;
 
+use crate::view::is_definition;
 use crate::{Document, Kind, Location, View};
 
 #[derive(Debug)]
@@ -28,17 +29,14 @@ impl Document {
     /// Each argument that defines a name, with the index of its command.
     fn definitions(&self) -> impl Iterator<Item = (Kind, Span, usize)> {
         self.tree().commands.iter().enumerate().flat_map(move |(index, command)| {
-            let has_parameters = matches!(command.keyword, Keyword::Function | Keyword::Macro);
-            let arguments = self.tree().arguments(command).iter().take(if has_parameters {
-                usize::MAX
-            } else {
-                1
-            });
-            arguments.enumerate().filter_map(move |(position, argument)| {
-                let usage =
-                    self.use_of_argument(command, position).filter(|usage| usage.defines)?;
-                Some((usage.kind, argument.content, index))
-            })
+            let count = if is_definition(command) { usize::MAX } else { 1 };
+            self.tree().arguments(command).iter().take(count).enumerate().filter_map(
+                move |(position, argument)| {
+                    let usage =
+                        self.use_of_argument(command, position).filter(|usage| usage.defines)?;
+                    Some((usage.kind, argument.content, index))
+                },
+            )
         })
     }
 
@@ -50,11 +48,7 @@ impl Document {
     fn declarations(&self) -> Vec<Declaration> {
         let commands = &self.tree().commands;
         let is_local = |index: usize| {
-            let mut around = [index].into_iter().chain(self.tree().enclosing(index));
-            commands[index].keyword == Keyword::Foreach
-                || around.any(|index| {
-                    matches!(commands[index].keyword, Keyword::Function | Keyword::Macro)
-                })
+            commands[index].keyword == Keyword::Foreach || self.definition_around(index).is_some()
         };
         let mut seen = FxHashSet::default();
         self.definitions()
@@ -73,26 +67,16 @@ impl Document {
 
     pub fn folds(&self) -> Vec<Fold> {
         let tree = self.tree();
-        let mut folds = Vec::new();
-        for (index, command) in tree.commands.iter().enumerate() {
-            let last = self.body(index).last().unwrap_or(command);
-            folds.push(Fold {
-                span: Span { start: command.span.start, end: last.span.end },
-                is_comment: false,
-            });
-        }
-        let adjoin = |above: &Span, below: &Span| {
-            let gap = &self.bytes()[above.end as usize..below.start as usize];
-            gap.trim_ascii().is_empty() && memchr::memchr_iter(b'\n', gap).count() <= 1
+        let fold = |first: Span, last: Span, is_comment| Fold {
+            span: Span { start: first.start, end: last.end },
+            is_comment,
         };
-        for run in tree.comments.chunk_by(adjoin) {
-            folds.push(Fold {
-                span: Span { start: run[0].start, end: run[run.len() - 1].end },
-                is_comment: true,
-            });
-        }
-        folds.retain(|fold| self.bytes()[fold.span.range()].contains(&b'\n'));
-        folds
+        let blocks = tree.commands.iter().enumerate().map(|(index, command)| {
+            fold(command.span, self.body(index).last().unwrap_or(command).span, false)
+        });
+        let runs = tree.comments.chunk_by(|above, below| self.adjoin(above.end, below.start));
+        let comments = runs.map(|run| fold(run[0], run[run.len() - 1], true));
+        blocks.chain(comments).filter(|it| self.bytes()[it.span.range()].contains(&b'\n')).collect()
     }
 }
 
@@ -115,11 +99,7 @@ impl View<'_> {
 
     /// The targets and cache entries that wrappers made, each at the outermost call.
     fn wrapped(&self) -> impl Iterator<Item = Declaration> {
-        let project = &self.model.project;
-        let targets =
-            project.targets.iter().map(|target| (Kind::Target, target.name, target.origin));
-        let entries = project.cache.iter().map(|entry| (Kind::Variable, entry.name, entry.origin));
-        targets.chain(entries).filter_map(|(kind, name, origin)| {
+        self.declared().filter_map(|(kind, name, origin)| {
             let step = self.store().last_step(origin)?;
             let at = self.locate(self.store().wrappers(step.call).last()?.site)?;
             Some(Declaration {

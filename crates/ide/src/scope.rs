@@ -17,11 +17,8 @@ use crate::{Location, View};
 pub type Body<'a> = (&'a Path, usize);
 
 pub fn body_around(at: &Location) -> Option<Body<'_>> {
-    let tree = at.document.tree();
-    let index = tree.command_at(at.span.start)?;
-    let defines =
-        |&index: &usize| matches!(tree.commands[index].keyword, Keyword::Function | Keyword::Macro);
-    Some((&at.document.path, [index].into_iter().chain(tree.enclosing(index)).find(defines)?))
+    let index = at.document.tree().command_at(at.span.start)?;
+    Some((&at.document.path, at.document.definition_around(index)?))
 }
 
 /// Whether a body gives the variable a value of its own before any use, and keeps it to itself.
@@ -30,7 +27,7 @@ fn binds(opener: usize, occurrences: &[&Occurrence]) -> bool {
     let header = &document.tree().commands[opener];
     let arguments_at = |span: Span| document.command_at(span.start).map(|c| document.arguments(c));
     let escapes = |occurrence: &&Occurrence| {
-        let is_target = document.bytes()[occurrence.at.span.start as usize - 1] != b'{';
+        let is_target = !document.before(occurrence.at.span.start).ends_with(b"{");
         let leaves = |word: &str| matches!(word, "PARENT_SCOPE" | "CACHE" | "PROPAGATE");
         is_target
             && arguments_at(occurrence.at.span).into_iter().flatten().any(|word| leaves(&word))

@@ -74,11 +74,8 @@ impl<'a> View<'a> {
 
     /// The target or option whose name a wrapper built from this word, as by adding a prefix.
     fn made_from(&self, word: &Location) -> Option<(Kind, String)> {
-        let (project, part) = (&self.model.project, word.document.text(word.span));
-        let targets =
-            project.targets.iter().map(|target| (Kind::Target, target.name, target.origin));
-        let options = project.cache.iter().map(|entry| (Kind::Variable, entry.name, entry.origin));
-        let (kind, name, _) = targets.chain(options).find(|&(_, name, origin)| {
+        let part = word.document.text(word.span);
+        let (kind, name, _) = self.declared().find(|&(_, name, origin)| {
             self.store().str(name).contains(&*part)
                 && self.written(origin, &part).is_some_and(|written| written.contains(word))
         })?;

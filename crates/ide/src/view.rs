@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cmakelint_model::{Access, FileId, Files, Model, Origin, Site, Source, Store, Text};
-use cmakelint_syntax::{Argument, Command, Listfile, Span};
+use cmakelint_syntax::{Argument, Command, Keyword, Listfile, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Kind;
 use crate::shift::Shift;
 
 pub struct View<'a> {
@@ -73,6 +74,23 @@ impl Document {
         &commands[index + 1..commands[index].body_end as usize]
     }
 
+    /// The index of the innermost `function` or `macro` that a command opens or lies in.
+    pub(crate) fn definition_around(&self, index: usize) -> Option<usize> {
+        let mut around = [index].into_iter().chain(self.tree().enclosing(index));
+        around.find(|&index| is_definition(&self.tree().commands[index]))
+    }
+
+    /// Whether nothing but white space, and no empty line, lies between two offsets.
+    pub(crate) fn adjoin(&self, end: u32, start: u32) -> bool {
+        let gap = &self.bytes()[end as usize..start as usize];
+        gap.trim_ascii().is_empty() && memchr::memchr_iter(b'\n', gap).count() <= 1
+    }
+
+    /// The text up to an offset.
+    pub(crate) fn before(&self, offset: u32) -> &[u8] {
+        &self.bytes()[..offset as usize]
+    }
+
     pub(crate) fn in_comment(&self, offset: u32) -> bool {
         let comments = &self.tree().comments;
         let before = comments.partition_point(|comment| comment.start < offset);
@@ -83,6 +101,10 @@ impl Document {
     pub(crate) fn is_template(&self) -> bool {
         !self.path.ends_with("CMakeLists.txt") && self.path.extension().is_none_or(|e| e != "cmake")
     }
+}
+
+pub fn is_definition(command: &Command) -> bool {
+    matches!(command.keyword, Keyword::Function | Keyword::Macro)
 }
 
 impl Location {
@@ -96,7 +118,7 @@ impl Location {
 
     /// The line, counted from 1.
     pub fn line(&self) -> usize {
-        memchr::memchr_iter(b'\n', &self.document.bytes()[..self.span.start as usize]).count() + 1
+        memchr::memchr_iter(b'\n', self.document.before(self.span.start)).count() + 1
     }
 }
 
@@ -119,6 +141,13 @@ impl<'a> View<'a> {
 
     pub(crate) fn writes(&self) -> impl Iterator<Item = &'a Access> + use<'a> {
         self.model.symbols.iter().flat_map(|symbols| &symbols.writes)
+    }
+
+    /// The project's targets and cache entries.
+    pub(crate) fn declared(&self) -> impl Iterator<Item = (Kind, Text, Origin)> + use<'a> {
+        let project = &self.model.project;
+        let targets = project.targets.iter().map(|it| (Kind::Target, it.name, it.origin));
+        targets.chain(project.cache.iter().map(|it| (Kind::Variable, it.name, it.origin)))
     }
 
     fn document(&self, id: FileId) -> Document {

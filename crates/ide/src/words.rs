@@ -24,7 +24,7 @@ impl Use {
     }
 }
 
-pub fn is_name_byte(byte: u8) -> bool {
+fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"_.+-".contains(&byte)
 }
 
@@ -53,7 +53,7 @@ pub fn find_word<'a>(text: &'a [u8], span: Span, name: &'a str) -> impl Iterator
 impl Document {
     /// Whether a variable's name is expected at an offset, after `${` or a template's `@`.
     pub(crate) fn opens_reference(&self, offset: u32) -> bool {
-        let before = &self.bytes()[..offset as usize];
+        let before = self.before(offset);
         let opener = before.strip_suffix(b"${").or_else(|| before.strip_suffix(b"$CACHE{"));
         let literal = |command| {
             let holds = |span: Span| span.start < offset && offset < span.end;
@@ -74,8 +74,7 @@ impl Document {
     }
 
     pub(crate) fn use_of(&self, word: Span) -> Option<Use> {
-        let (before, after) =
-            (&self.bytes()[..word.start as usize], self.bytes().get(word.end as usize));
+        let (before, after) = (self.before(word.start), self.bytes().get(word.end as usize));
         // `file(CONFIGURE)` and its like substitute `@NAME@` in a listfile's own arguments.
         let between_ats = before.ends_with(b"@") && after == Some(&b'@');
         if between_ats || after == Some(&b'}') && self.opens_reference(word.start) {

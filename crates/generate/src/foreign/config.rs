@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
 use cmakelint_edit::snippets::{
-    INCLUDE_FIND_DEPENDENCY, Script, argument, check_modules, escape, find_dependency, give_up,
-    identifier,
+    INCLUDE_FIND_DEPENDENCY, Script, argument, arguments, check_modules, escape, find_dependency,
+    give_up, identifier,
 };
 
+use crate::code::return_if;
 use crate::{LibraryDescription, Question};
 
 /// An installed library. Its paths are relative to the prefix, or absolute if outside it.
@@ -60,10 +61,8 @@ impl Installed {
     pub(super) fn config(&self, package: &str, target: &str, directory: &str) -> Script {
         let scratch = format!("_{}", identifier(package));
         let mut script = Script::default();
-        script.block("if", &format!("TARGET {target}"), |script| {
-            script.line("return()");
-        });
-        script.blank().append(&self.dependencies(package));
+        script.line(return_if(&format!("TARGET {target}")));
+        script.blank().append(&self.dependencies(package, &scratch));
         script.blank().append(&self.find_prefix(&scratch, directory));
 
         let mut links = texts(&self.links);
@@ -140,7 +139,7 @@ impl Installed {
         });
     }
 
-    fn dependencies(&self, package: &str) -> Script {
+    fn dependencies(&self, package: &str, scratch: &str) -> Script {
         let mut script = Script::default();
         if !self.dependencies.is_empty() || !self.requires.is_empty() {
             script.line(INCLUDE_FIND_DEPENDENCY);
@@ -149,14 +148,7 @@ impl Installed {
             script.append(&find_dependency(dependency, ""));
         }
         if !self.requires.is_empty() {
-            let prefix = format!("_{}_requires", identifier(package));
-            script.append(&find_dependency("PkgConfig", ""));
-            script.append(&check_modules(
-                package,
-                "pkg_check_modules",
-                &prefix,
-                &texts(&self.requires),
-            ));
+            script.append(&find_modules(package, &format!("{scratch}_requires"), &self.requires));
         }
         script
     }
@@ -171,15 +163,8 @@ impl Installed {
         script.block("if", &format!("{scratch}_library MATCHES \"[.]a$\""), |script| {
             if !self.private_requires.is_empty() {
                 let prefix = format!("{scratch}_private");
-                script
-                    .line(INCLUDE_FIND_DEPENDENCY)
-                    .append(&find_dependency("PkgConfig", ""))
-                    .append(&check_modules(
-                        package,
-                        "pkg_check_modules",
-                        &prefix,
-                        &texts(&self.private_requires),
-                    ));
+                script.line(INCLUDE_FIND_DEPENDENCY);
+                script.append(&find_modules(package, &prefix, &self.private_requires));
                 links.push(format!("${{{prefix}_STATIC_LDFLAGS}}"));
             }
             script.command("set", [format!("{scratch}_static_links"), links.join(" ")]);
@@ -190,13 +175,19 @@ impl Installed {
     /// pkg-config gives the include directories of private requirements even for shared linking.
     fn private_includes(&self, scratch: &str, script: &mut Script) -> Option<String> {
         self.private_requires.first()?;
-        let modules = texts(&self.private_requires).join(" ");
+        let modules = arguments(&self.private_requires);
         script.blank().line("find_package(PkgConfig QUIET)");
         script.block("if", "PKG_CONFIG_FOUND", |script| {
             script.command("pkg_check_modules", [format!("{scratch}_headers QUIET"), modules]);
         });
         Some(format!("${{{scratch}_headers_INCLUDE_DIRS}}"))
     }
+}
+
+fn find_modules(package: &str, prefix: &str, modules: &[String]) -> Script {
+    let mut script = find_dependency("PkgConfig", "");
+    script.append(&check_modules(package, "pkg_check_modules", prefix, &texts(modules)));
+    script
 }
 
 /// A path of the library as an argument.

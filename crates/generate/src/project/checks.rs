@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
+use crate::code::backslashed;
 
 /// A condition, and a test that holds in the same settings.
 #[derive(Clone, Debug)]
@@ -172,7 +173,7 @@ impl Context<'_> {
             by_variables.or_else(|| {
                 let target = owner.name.filter(|_| !self.store.text(written).has_holes())?;
                 let variable = self.probe(target, property, owner.when);
-                Some(mentions(&variable, &escape(&regex_literal(written))))
+                Some(mentions(&variable, &escape(&backslashed(written, "\\^$.[]*+?|()"))))
             })
         };
         self.check(entry.when, owner.when, probe).unwrap_or_else(|| {
@@ -232,9 +233,4 @@ pub(super) struct Owner<'a> {
 /// The test that a list has an element, bare or in a generator expression. `pattern` is code.
 pub(super) fn mentions(variable: &str, pattern: &str) -> String {
     format!("{variable} MATCHES \"(^|[;:]){pattern}([;>]|$)\"")
-}
-
-fn regex_literal(text: &str) -> String {
-    let quote = |c: char| "\\^$.[]*+?|()".contains(c).then_some('\\').into_iter().chain([c]);
-    text.chars().flat_map(quote).collect()
 }

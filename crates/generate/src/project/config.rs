@@ -8,7 +8,7 @@ use cmakelint_edit::snippets::{
     interface_target, is_name, version_file_name, write_version_file,
 };
 use cmakelint_knowledge::is_searched_directory;
-use cmakelint_model::{Cond, Content, Installed, Kind, Text, View};
+use cmakelint_model::{Content, Installed, Text, View};
 use indexmap::IndexMap;
 
 use super::checks::Check;
@@ -41,29 +41,12 @@ impl Config<'_, '_> {
         let (name, destination) = (&context.name, self.destination());
         let variable = context.own("config_dir");
         let place = format!("${{{variable}}}");
-        let mut rules = Script::default();
-        let mut loads = Script::default();
-        for TargetsFile { set, file, export } in self.targets_files() {
-            if export.is_none() {
-                let is_usual = file == format!("{set}.cmake");
-                let renamed = if is_usual { String::new() } else { argument(&file) };
-                let namespace = &self.names.namespace;
-                rules.append(&install_export(&argument(&set), namespace, &renamed, &place));
-            }
-            let directory = export.map(|export| context.store.str(export.install.destination));
-            match directory.filter(|other| context.destination_code(other) != destination) {
-                None => loads.append(&include_beside(&file)),
-                Some(other) => loads.line(self.include_from(other, &file)),
-            };
-        }
+        let (mut rules, loads) = self.exports(&destination, &place);
 
-        let config = context
-            .existing
-            .config
-            .as_ref()
-            .map_or(format!("{name}Config.cmake"), |config| config.file.into());
+        let existing = context.existing.config.as_ref();
+        let config = existing.map_or(format!("{name}Config.cmake"), |config| config.file.into());
         let mut made = Vec::new();
-        if context.existing.config.is_none() {
+        if existing.is_none() {
             let path = format!("{}/{config}.in", context.directory);
             let template = self.template(loads, &mut rules)?;
             rules.append(&configure_config(&path, &config, &place));
@@ -88,7 +71,7 @@ impl Config<'_, '_> {
                 made.iter().map(|file| format!("${{CMAKE_CURRENT_BINARY_DIR}}/{file}")).collect();
             rules.append(&install_files(&paths, &place));
         }
-        if context.existing.config.is_none() {
+        if existing.is_none() {
             rules.append(&self.dependencies.install_modules(&place));
         }
 
@@ -100,6 +83,26 @@ impl Config<'_, '_> {
             script.command("set", [&variable, &destination]).append(&rules);
         }
         Ok(script)
+    }
+
+    /// The rules that install the missing targets files at `place`, and the code that loads all.
+    fn exports(&self, destination: &str, place: &str) -> (Script, Script) {
+        let context = self.context;
+        let (mut rules, mut loads) = (Script::default(), Script::default());
+        for TargetsFile { set, file, export } in self.targets_files() {
+            if export.is_none() {
+                let is_usual = file == format!("{set}.cmake");
+                let renamed = if is_usual { String::new() } else { argument(&file) };
+                let namespace = &self.names.namespace;
+                rules.append(&install_export(&argument(&set), namespace, &renamed, place));
+            }
+            let directory = export.map(|export| context.store.str(export.install.destination));
+            match directory.filter(|other| context.destination_code(other) != destination) {
+                None => loads.append(&include_beside(&file)),
+                Some(other) => loads.line(self.include_from(other, &file)),
+            };
+        }
+        (rules, loads)
     }
 
     /// Loads a file from another directory of the prefix than the config's.
@@ -156,14 +159,9 @@ impl Config<'_, '_> {
     /// Beside the project's config or export, if `find_package` looks there.
     fn destination(&self) -> String {
         let context = self.context;
-        let exports = context
-            .existing
-            .sets
-            .iter()
-            .filter_map(|set| set.export)
-            .map(|export| export.install.destination);
-        let searched = exports
-            .into_iter()
+        let exports = context.existing.sets.iter().filter_map(|set| set.export);
+        let mut places = exports.map(|export| export.install.destination);
+        let searched = places
             .find(|&place| is_searched_directory(&context.store.settled(place), &context.name));
         let existing =
             context.existing.config.as_ref().map(|config| config.install.destination).or(searched);
@@ -181,18 +179,15 @@ impl Config<'_, '_> {
             dependencies.line(format!("set({prefix} \"${{PACKAGE_PREFIX_DIR}}\")")).blank();
         }
         let mut flags = Flags { context, rules, known: IndexMap::new() };
-        let mut runs: Vec<(Option<String>, Script)> = Vec::new();
-        for step in self.dependencies.steps() {
-            let guard = flags.guard(&step.label, &step.check);
-            match runs.last_mut() {
-                Some(run) if run.0 == guard => {
-                    run.1.append(&step.script);
+        let steps = self.dependencies.steps().into_iter();
+        let steps: Vec<_> =
+            steps.map(|it| (flags.guard(&it.label, &it.check), it.script)).collect();
+        for run in steps.chunk_by(|left, right| left.0 == right.0) {
+            dependencies.guarded(run[0].0.as_deref(), |script| {
+                for (_, step) in run {
+                    script.append(step);
                 }
-                _ => runs.push((guard, step.script)),
-            }
-        }
-        for (guard, steps) in runs {
-            dependencies.append_guarded(guard.as_deref(), &steps);
+            });
         }
         for ((synonym, exported), check) in self.names.synonyms.iter() {
             let target = interface_target(synonym, "LINK_LIBRARIES", exported);
@@ -224,13 +219,13 @@ impl Config<'_, '_> {
             });
         }
         if script.is_empty() {
-            let (variable, namespace) =
-                (format!("_{}", context.own("component")), &self.names.namespace);
+            let variable = format!("_{}", context.own("component"));
+            let target = format!("TARGET {}${{{variable}}}", self.names.namespace);
             script.block(
                 "foreach",
                 &format!("{variable} IN LISTS {name}_FIND_COMPONENTS"),
                 |script| {
-                    script.block("if", &format!("TARGET {namespace}${{{variable}}}"), |script| {
+                    script.block("if", &target, |script| {
                         script.line(format!("set({name}_${{{variable}}}_FOUND TRUE)"));
                     });
                 },
@@ -240,10 +235,8 @@ impl Config<'_, '_> {
     }
 
     fn compatibility(&self) -> String {
-        let is_header_only =
-            |library: &Library| !library.has_file() && library.may_be(Kind::Interface);
         let is_portable =
-            self.context.minimum >= (3, 14) && self.libraries.iter().all(is_header_only);
+            self.context.minimum >= (3, 14) && self.libraries.iter().all(Library::is_header_only);
         self.context.compatibility().to_owned() + if is_portable { " ARCH_INDEPENDENT" } else { "" }
     }
 }
@@ -279,18 +272,6 @@ impl Flags<'_, '_> {
 }
 
 impl Context<'_> {
-    /// The export set that new targets join.
-    pub fn export_set(&self) -> String {
-        let existing = self.existing.sets.first().map(|set| self.store.str(set.set.name).into());
-        existing.unwrap_or(format!("{}Targets", self.name))
-    }
-
-    /// Where the generated rules run: wherever the project's own export rules do.
-    pub fn care(&self) -> Cond {
-        let exports = self.existing.exports_when(self.store);
-        exports.filter(|&when| self.listfile.guard(when).is_some()).unwrap_or(Cond::TRUE)
-    }
-
     /// The file that the project's config loads from its own directory without anything installing it.
     fn awaited_file(&self) -> Option<String> {
         let store = self.store;

@@ -9,12 +9,13 @@ use cmakelint_edit::snippets::{Place, Script, Speller, argument, identifier};
 use cmakelint_knowledge::Version;
 use cmakelint_model::{
     Atom, BUILD_ROOT, Build, Cond, DirectoryId, FileKind, Files, GapKind, INSTALL_DIRS, Model,
-    Outcome, SOURCE_ROOT, Setting, Source, Store, Subject, Test, below, install_dir_hole,
+    Outcome, Project, SOURCE_ROOT, Setting, Source, Store, Subject, Test, below, install_dir_hole,
 };
 use cmakelint_syntax::Dialect;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
+use super::conventions::is_auxiliary;
 use super::existing::Existing;
 use super::names::Aliases;
 use crate::{PackageSettings, Question};
@@ -23,6 +24,8 @@ pub(super) struct Context<'a> {
     pub model: &'a Model,
     pub store: &'a Store,
     pub build: &'a Build,
+    /// The top directory's last `project()`.
+    pub project: &'a Project,
     pub settings: &'a PackageSettings,
     pub listfile: Speller<'a>,
     pub template: Speller<'a>,
@@ -64,6 +67,7 @@ impl<'a> Context<'a> {
             model,
             store,
             build,
+            project,
             settings,
             listfile: Speller { store, build, place: Place::Listfile },
             template: Speller { store, build, place: Place::Template },
@@ -85,16 +89,20 @@ impl<'a> Context<'a> {
         if has("CMake") && !has("cmake") {
             context.directory = "CMake";
         }
-        match &model.gaps[..] {
+        context.note_gaps();
+        Ok(context)
+    }
+
+    fn note_gaps(&self) {
+        match &self.model.gaps[..] {
             [] => {}
-            [only] => context.note(format!("not analysed: {}", only.message)),
-            [first, others @ ..] => context.note(format!(
+            [only] => self.note(format!("not analysed: {}", only.message)),
+            [first, others @ ..] => self.note(format!(
                 "not analysed: {}, and {} more that a check lists",
                 first.message,
                 others.len()
             )),
         }
-        Ok(context)
     }
 
     pub fn note(&self, note: String) {
@@ -112,6 +120,27 @@ impl<'a> Context<'a> {
 
     pub fn needed(&self) -> Version {
         self.needed.get()
+    }
+
+    pub fn project_name(&self) -> &str {
+        self.build.projects.first().map_or("", |project| self.store.str(project.name))
+    }
+
+    pub fn is_auxiliary_directory(&self, directory: DirectoryId) -> bool {
+        let path = below(self.store.str(self.build.directory(directory).source), self.source);
+        path.is_some_and(|path| is_auxiliary(path, self.project_name()))
+    }
+
+    /// The export set that new targets join.
+    pub fn export_set(&self) -> String {
+        let existing = self.existing.sets.first().map(|set| self.store.str(set.set.name).into());
+        existing.unwrap_or(format!("{}Targets", self.name))
+    }
+
+    /// Where the generated rules run: wherever the project's own export rules do.
+    pub fn care(&self) -> Cond {
+        let exports = self.existing.exports_when(self.store);
+        exports.filter(|&when| self.listfile.guard(when).is_some()).unwrap_or(Cond::TRUE)
     }
 
     /// A variable or function of the generated code.

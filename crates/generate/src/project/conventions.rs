@@ -1,41 +1,9 @@
 //! What the names of files, directories and targets usually mean.
 
 /// Words that mark what is built for the developers rather than for consumers.
-const AUXILIARY: &[&str] = &[
-    "bench",
-    "benches",
-    "benchmark",
-    "benchmarks",
-    "demo",
-    "demos",
-    "doc",
-    "docs",
-    "example",
-    "examples",
-    "fixture",
-    "fixtures",
-    "fuzz",
-    "fuzzer",
-    "fuzzers",
-    "fuzzing",
-    "gmock",
-    "gtest",
-    "mock",
-    "mocks",
-    "sample",
-    "samples",
-    "test",
-    "testing",
-    "testlib",
-    "tests",
-    "testsuite",
-    "testutil",
-    "testutils",
-    "tutorial",
-    "tutorials",
-    "unittest",
-    "unittests",
-];
+const AUXILIARY: &str = "bench benches benchmark benchmarks demo demos doc docs example examples \
+    fixture fixtures fuzz fuzzer fuzzers fuzzing gmock gtest mock mocks sample samples test testing \
+    testlib tests testsuite testutil testutils tutorial tutorials unittest unittests";
 
 /// What stays of a name however it is spelt: `zlib-ng` and `ZLIB_NG` come to the same.
 pub(super) fn letters(name: &str) -> String {
@@ -49,7 +17,7 @@ fn words(name: &str) -> impl Iterator<Item = String> {
 /// Whether a name or relative path speaks of tests, examples or their like. The words of
 /// `project` do not count, so that a benchmark library is not taken for a benchmark.
 pub(super) fn is_auxiliary(name: &str, project: &str) -> bool {
-    let marks = |word: &String| AUXILIARY.contains(&word.as_str());
+    let marks = |word: &String| AUXILIARY.split(' ').any(|known| known == word);
     words(name).filter(marks).any(|word| !words(project).any(|own| own == word))
 }
 

@@ -39,28 +39,12 @@ pub(super) struct Export<'a> {
 
 impl<'a> Existing<'a> {
     pub fn read(store: &'a Store, build: &'a Build) -> Self {
-        let is_usual = |install: &Install| store.logic.holds(install.when, &Setting::default());
         let mut installs: Vec<_> = build.installs.iter().collect();
-        installs.sort_by_key(|install| !is_usual(install));
-        let configs: Vec<_> =
-            installs.iter().filter_map(|install| config(store, install)).collect();
-        let project_of = |directory: DirectoryId| {
-            build
-                .ancestors(directory)
-                .find(|id| build.projects.iter().any(|project| project.directory == *id))
-        };
-        let top_name = build.projects.first().map_or("", |project| store.str(project.name));
-        let nested_config = |directory| {
-            let project = project_of(directory).filter(|id| *id != DirectoryId::TOP)?;
-            let of_project =
-                |config: &&Config| project_of(config.install.directory) == Some(project);
-            configs
-                .iter()
-                .find(of_project)
-                .filter(|config| !config.package.eq_ignore_ascii_case(top_name))
-        };
+        installs.sort_by_key(|install| !is_usual(store, install));
+        let packages = nested_packages(store, build, &installs);
+        let nested_package = |directory| packages.get(&project_of(build, directory)).copied();
         let is_own =
-            |directory| !build.directory(directory).vendored && nested_config(directory).is_none();
+            |directory| !build.directory(directory).vendored && nested_package(directory).is_none();
 
         let (mut sets, mut nested) = (Vec::new(), FxHashMap::default());
         for set in &build.exports {
@@ -73,16 +57,17 @@ impl<'a> Existing<'a> {
             let members = set.members.iter().flat_map(|member| build.resolve(member.target));
             match export.map(|export| export.install) {
                 Some(install) if !is_own(install.directory) => {
-                    let config = nested_config(install.directory).filter(|_| is_usual(install));
-                    nested.extend(
-                        members.filter_map(|(target, _)| Some((target.name, config?.package))),
-                    );
+                    if let Some(package) = nested_package(install.directory)
+                        && is_usual(store, install)
+                    {
+                        nested.extend(members.map(|(target, _)| (target.name, package)));
+                    }
                 }
                 None if !members.into_iter().any(|(target, _)| is_own(target.directory)) => {}
                 _ => sets.push(Set { set, export }),
             }
         }
-        sets.sort_by_key(|set| !set.export.is_some_and(|export| is_usual(export.install)));
+        sets.sort_by_key(|set| !set.export.is_some_and(|export| is_usual(store, export.install)));
         installs.retain(|install| is_own(install.directory));
         let config = installs.iter().find_map(|install| config(store, install));
         let (mut members, mut binaries) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
@@ -134,6 +119,31 @@ impl<'a> Existing<'a> {
         let config = self.config.as_ref().map(|config| config.install.when);
         self.sets.iter().map(of_set).chain(config).reduce(|all, next| store.or(all, next))
     }
+}
+
+fn is_usual(store: &Store, install: &Install) -> bool {
+    store.logic.holds(install.when, &Setting::default())
+}
+
+/// The directory of the nearest `project()`.
+fn project_of(build: &Build, directory: DirectoryId) -> DirectoryId {
+    let has_project = |id: &DirectoryId| build.projects.iter().any(|it| it.directory == *id);
+    build.ancestors(directory).find(has_project).unwrap_or(DirectoryId::TOP)
+}
+
+/// The nested projects that install a config of their own, each with its package.
+fn nested_packages<'a>(
+    store: &'a Store,
+    build: &Build,
+    installs: &[&'a Install],
+) -> FxHashMap<DirectoryId, &'a str> {
+    let mut packages = FxHashMap::default();
+    for config in installs.iter().filter_map(|install| config(store, install)) {
+        packages.entry(project_of(build, config.install.directory)).or_insert(config.package);
+    }
+    let top = build.projects.first().map_or("", |project| store.str(project.name));
+    packages.retain(|id, package| *id != DirectoryId::TOP && !package.eq_ignore_ascii_case(top));
+    packages
 }
 
 fn config<'a>(store: &'a Store, install: &'a Install) -> Option<Config<'a>> {

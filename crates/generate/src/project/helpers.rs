@@ -21,13 +21,15 @@ pub(super) fn add_helpers<'a>(context: &Context<'a>, libraries: &mut Vec<Library
         rounds -= 1;
         let user_has_api = libraries[index].has_api;
         for (id, when, is_passed_on) in requirements(context, &libraries[index]) {
-            let Some(place) = places.get(&id).copied().or_else(|| {
-                libraries.push(Library::named(context, id)?);
-                needed.push(Cond::FALSE);
-                places.insert(id, libraries.len() - 1);
-                Some(libraries.len() - 1)
-            }) else {
-                continue;
+            let place = match places.get(&id) {
+                Some(&place) => place,
+                None => {
+                    let Some(helper) = Library::named(context, id) else { continue };
+                    places.insert(id, libraries.len());
+                    libraries.push(helper);
+                    needed.push(Cond::FALSE);
+                    libraries.len() - 1
+                }
             };
             let helper = &mut libraries[place];
             let when =
@@ -54,18 +56,12 @@ pub(super) fn add_helpers<'a>(context: &Context<'a>, libraries: &mut Vec<Library
 /// The project's targets that a target's export names: where, and whether as usage requirements.
 fn requirements(context: &Context, library: &Library) -> Vec<(Text, Cond, bool)> {
     let store = context.store;
-    let built = |property| {
-        let links = context.links(library.entries(context, property, View::Install)).into_iter();
-        links.filter_map(|link| match link.meaning {
-            Meaning::Built(id) if context.existing.nested_package(id).is_none() => {
-                Some((id, link.entry))
-            }
-            _ => None,
-        })
-    };
-    let mut required: Vec<_> = built(INTERFACE_LINKS)
-        .map(|(id, entry)| (id, entry.when, !entry.wrapping.link_only))
-        .collect();
+    let mut required = Vec::new();
+    for link in context.links(library.entries(context, INTERFACE_LINKS, View::Install)) {
+        if let Meaning::Built(id) = link.meaning {
+            required.push((id, link.entry.when, !link.entry.wrapping.link_only));
+        }
+    }
     if library.may_be(Kind::Shared) {
         required.extend(
             loaded_libraries(context, library).into_iter().map(|(id, when)| (id, when, false)),
@@ -83,8 +79,7 @@ pub(super) fn loaded_libraries(context: &Context, library: &Library) -> Vec<(Tex
     let (mut loaded, mut seen) = (Vec::new(), BTreeSet::new());
     let mut pending = library.entries(context, "LINK_LIBRARIES", View::Build);
     // A static library loads nothing; its users do.
-    let archives = library.variants.iter().map(|target| target.is(store, Kind::Static));
-    let is_archive = store.logic.any(archives);
+    let is_archive = library.is(store, Kind::Static);
     pending.iter_mut().for_each(|entry| entry.when = store.and(entry.when, !is_archive));
     while let Some(entry) = pending.pop() {
         for (target, when) in

@@ -88,22 +88,13 @@ impl<'a, 'b> Interfaces<'a, 'b> {
         let is_exported = context.existing.set_of(library.id).is_some();
         for property in PATH_PROPERTIES {
             let entries = library.entries(context, property, View::Install);
-            let is_local = |entry: &Entry| {
-                let (text, is_found) = (
-                    store.str(entry.text),
-                    context.existing.config.is_none() && context.is_found(entry.text),
-                );
-                let is_stale =
-                    !is_exported && entry.wrapping.one_view && property == INTERFACE_INCLUDES;
-                let is_relative = !entry.wrapping.one_view
-                    && !entry.text.has_holes()
-                    && !text.starts_with(['/', '<', '$']);
-                is_in_tree(text)
-                    || is_found
-                    || is_relative
-                    || is_stale && !destinations.iter().any(|place| *place == text)
+            let is_include = property == INTERFACE_INCLUDES;
+            // An install interface that names another place than the headers go to.
+            let is_stale = |entry: &Entry| {
+                let is_filled = destinations.iter().any(|place| *place == store.str(entry.text));
+                is_include && !is_exported && entry.wrapping.one_view && !is_filled
             };
-            let is_confined = entries.iter().any(is_local);
+            let is_confined = entries.iter().any(|it| is_local(context, it) || is_stale(it));
             if is_confined {
                 if entries.iter().any(|entry| store.str(entry.text).starts_with('<')) {
                     script.command(&context.own("escape_angles"), [library.name]);
@@ -115,17 +106,14 @@ impl<'a, 'b> Interfaces<'a, 'b> {
                 ));
                 self.restore(library, property, &entries, script);
             }
-            if property == INTERFACE_INCLUDES
+            if is_include
                 && is_exported
                 && (is_confined || entries.is_empty())
                 && !context.existing.exports_includes(library.id)
             {
                 for place in destinations {
-                    let value = format!(
-                        "\"$<INSTALL_INTERFACE:{}>\"",
-                        context.destination_code(place).trim_matches('"')
-                    );
-                    set(script, library, &format!("APPEND PROPERTY {property}"), &value);
+                    let place = context.destination_code(place);
+                    give_consumers(script, library, property, place.trim_matches('"'));
                 }
             }
         }
@@ -157,27 +145,17 @@ impl<'a, 'b> Interfaces<'a, 'b> {
             let entry = Entry { when: context.for_any_usage(entry.when), ..*entry };
             let check = context.has_entry(library.owner(), property, &entry, text);
             script.guarded(context.guard(&check, library.when).as_deref(), |script| {
-                let (property, value) = if is_source {
+                if is_source {
                     let directory =
                         format!("${{CMAKE_INSTALL_DATADIR}}/{}/{}", context.name, library.name);
-                    script.append(&install_files(
-                        &Vec::from_iter(context.path_code(text)),
-                        &directory,
-                    ));
-                    (property, format!("{directory}/{}", escape(file_name(text))))
+                    let source = Vec::from_iter(context.path_code(text));
+                    script.append(&install_files(&source, &directory));
+                    let installed = format!("{directory}/{}", escape(file_name(text)));
+                    give_consumers(script, library, property, &installed);
                 } else {
-                    let requirement = property.trim_start_matches("INTERFACE_");
-                    (
-                        INTERFACE_LINKS,
-                        self.carrier(requirement, entry.text, library.check.and(store, &check)),
-                    )
-                };
-                set(
-                    script,
-                    library,
-                    &format!("APPEND PROPERTY {property}"),
-                    &format!("\"$<INSTALL_INTERFACE:{value}>\""),
-                );
+                    let carrier = self.carrier(library, property, entry.text, &check);
+                    give_consumers(script, library, INTERFACE_LINKS, &carrier);
+                }
             });
         }
     }
@@ -201,8 +179,7 @@ impl<'a, 'b> Interfaces<'a, 'b> {
             let written = if is_link { &stand_in } else { store.str(entry.text) };
             let check = context.has_entry(library.owner(), property, &entry, written);
             if !is_system_library(&stand_in) {
-                let requirement = property.trim_start_matches("INTERFACE_");
-                self.carrier(requirement, entry.text, library.check.and(store, &check));
+                self.carrier(library, property, entry.text, &check);
             }
             if !done.insert(entry.text) {
                 continue;
@@ -219,15 +196,23 @@ impl<'a, 'b> Interfaces<'a, 'b> {
             );
             if !is_link {
                 script.guarded(context.guard(&check, library.when).as_deref(), |script| {
-                    let link = format!("\"$<INSTALL_INTERFACE:{stand_in}>\"");
-                    set(script, library, &format!("APPEND PROPERTY {INTERFACE_LINKS}"), &link);
+                    give_consumers(script, library, INTERFACE_LINKS, &stand_in);
                 });
             }
         }
     }
 
-    fn carrier(&mut self, requirement: &'static str, value: Text, check: Check) -> String {
+    /// Has the config make a carrier for a value of the property, and returns its name.
+    fn carrier(
+        &mut self,
+        library: &Library,
+        property: &'static str,
+        value: Text,
+        check: &Check,
+    ) -> String {
         let name = carrier_name(self.context, value);
+        let requirement = property.trim_start_matches("INTERFACE_");
+        let check = library.check.and(self.context.store, check);
         self.carriers.push(Carrier { name: name.clone(), requirement, value, check });
         name
     }
@@ -237,12 +222,11 @@ impl<'a, 'b> Interfaces<'a, 'b> {
         let context = self.context;
         let is_program = library.may_be(Kind::Executable);
         let is_linked = is_program || library.may_be(Kind::Shared) || library.may_be(Kind::Module);
-        let rpath = library.items(context, "INSTALL_RPATH");
-        let has_own = rpath.iter().any(|item| {
-            ["ORIGIN", "@loader_path"]
-                .iter()
-                .any(|word| context.store.str(item.text).contains(word))
-        });
+        let mut rpath = library
+            .items(context, "INSTALL_RPATH")
+            .into_iter()
+            .map(|it| context.store.str(it.text));
+        let has_own = rpath.any(|path| path.contains("ORIGIN") || path.contains("@loader_path"));
         if !is_linked
             || has_own
             || context.existing.config.is_some()
@@ -253,7 +237,8 @@ impl<'a, 'b> Interfaces<'a, 'b> {
         let mut path = format!("${{{}}}", context.own("origin"));
         if is_program {
             let way = context.own("bin_to_lib");
-            script.line(format!("file(RELATIVE_PATH {way} \"${{CMAKE_INSTALL_FULL_BINDIR}}\" \"${{CMAKE_INSTALL_FULL_LIBDIR}}\")"));
+            let ends = r#""${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}""#;
+            script.line(format!("file(RELATIVE_PATH {way} {ends})"));
             path += &format!("/${{{way}}}");
         }
         set(script, library, "APPEND PROPERTY INSTALL_RPATH", &format!("\"{path}\""));
@@ -264,6 +249,22 @@ fn set(script: &mut Script, library: &Library, how: &str, value: &str) {
     script.command("set_property", [&format!("TARGET {} {how}", library.name), value]);
 }
 
+/// Appends a value to a property of the installed target only.
+fn give_consumers(script: &mut Script, library: &Library, property: &str, value: &str) {
+    let value = format!("\"$<INSTALL_INTERFACE:{value}>\"");
+    set(script, library, &format!("APPEND PROPERTY {property}"), &value);
+}
+
+/// Whether a path means something on this machine only.
+fn is_local(context: &Context, entry: &Entry) -> bool {
+    let path = context.store.str(entry.text);
+    let is_relative =
+        !entry.wrapping.one_view && !entry.text.has_holes() && !path.starts_with(['/', '<', '$']);
+    is_in_tree(path)
+        || is_relative
+        || context.existing.config.is_none() && context.is_found(entry.text)
+}
+
 fn carrier_name(context: &Context, value: Text) -> String {
     format!("{}::found::{}", context.name, identifier(&context.store.show(value)))
 }
@@ -272,9 +273,8 @@ fn carrier_name(context: &Context, value: Text) -> String {
 fn fetch_variables(context: &Context, value: Text) -> Script {
     let mut script = Script::default();
     for opaque in context.store.opaques(value) {
-        if let Subject::PackageVariable { package, variable } = opaque.subject
-            && let Some(search) =
-                context.search_among(Cond::TRUE, |search| search.package == package)
+        if let Subject::PackageVariable { variable, .. } = opaque.subject
+            && let Some(search) = context.search_setting(opaque.subject, Cond::TRUE)
             && search.directory != DirectoryId::TOP
         {
             let directory = context.build.directory(search.directory);
@@ -303,8 +303,7 @@ impl<'a> Context<'a> {
         let Hole::Opaque(opaque) = self.store.sole_hole(text)? else { return None };
         let find =
             self.build.finds.iter().find(|find| Subject::Found(find.variable) == opaque.subject)?;
-        Some(find.names.first()?.text)
-            .filter(|name| !name.has_holes())
-            .map(|name| self.store.str(name))
+        let name = find.names.first()?.text;
+        (!name.has_holes()).then(|| self.store.str(name))
     }
 }

@@ -1,6 +1,8 @@
 //! A target of the package.
 
-use cmakelint_model::{Cond, Directory, Entry, Item, Kind, Provenance, Target, Text, View};
+use cmakelint_model::{
+    Alias, Cond, Directory, Entry, Item, Kind, Provenance, Store, Target, Text, View,
+};
 
 use super::checks::{Check, Owner};
 use super::context::Context;
@@ -60,7 +62,34 @@ impl<'a> Library<'a> {
     pub fn may_be(&self, kind: Kind) -> bool {
         self.variants
             .iter()
-            .any(|target| target.kinds.iter().any(|known| known.0 == kind && !known.1.is_false()))
+            .any(|target| target.kinds.iter().any(|&(it, when)| it == kind && !when.is_false()))
+    }
+
+    /// Where it is of this kind.
+    pub fn is(&self, store: &Store, kind: Kind) -> Cond {
+        store.logic.any(self.variants.iter().map(|target| target.is(store, kind)))
+    }
+
+    pub fn is_header_only(&self) -> bool {
+        !self.has_file() && self.may_be(Kind::Interface)
+    }
+
+    /// Its aliases that have a namespace.
+    pub fn aliases(&self, context: &Context<'a>) -> impl Iterator<Item = &'a Alias> {
+        let store = context.store;
+        let all = context.aliases.by_target.get(&self.id).into_iter().flatten().copied();
+        all.filter(|alias| !alias.name.has_holes() && store.str(alias.name).contains("::"))
+    }
+
+    /// Where a rule of the project puts its file.
+    pub fn destination(&self, context: &Context<'a>) -> Option<&'a str> {
+        let store = context.store;
+        let rules = context.existing.binaries(self.id);
+        let best = rules.filter(|rule| store.is_known(rule.destination)).min_by_key(|rule| {
+            let is_usual = context.holds_by_default(store.logic.given(rule.when, self.when));
+            (store.settled(rule.destination).contains("bin"), !is_usual)
+        });
+        best.filter(|_| self.has_file()).map(|rule| store.str(rule.destination))
     }
 
     /// Whether consumers link a file of it.

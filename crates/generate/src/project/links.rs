@@ -1,8 +1,12 @@
 //! What the items of a link interface stand for, and which search gave them.
 
-use cmakelint_model::{Answer, Cond, Entry, Origin, Provenance, Search, Subject, Target, Text};
+use cmakelint_model::{
+    Answer, Cond, DirectoryId, Entry, Origin, Provenance, Search, Subject, Target, Text,
+};
 
+use super::checks::{Check, Owner, mentions};
 use super::context::Context;
+use super::library::Library;
 
 pub(super) const INTERFACE_LINKS: &str = "INTERFACE_LINK_LIBRARIES";
 
@@ -82,6 +86,54 @@ impl<'a> Context<'a> {
         meanings
     }
 
+    pub fn owner(&self, target: &Target) -> Owner<'a> {
+        let is_visible = target.global || target.directory == DirectoryId::TOP;
+        Owner { name: is_visible.then(|| self.store.str(target.name)), when: target.when }
+    }
+
+    /// Where a link interface has this link.
+    pub fn has_link(&self, owner: Owner, link: &Link) -> Check {
+        let written = match link.meaning {
+            Meaning::Found if self.existing.config.is_none() => &self.stand_in(link.entry.text),
+            _ => self.store.str(link.entry.text),
+        };
+        let present = self.has_entry(owner, INTERFACE_LINKS, &link.entry, written);
+        if !link.is_ambiguous || self.switches(link.entry.when, owner.when).is_some() {
+            return present;
+        }
+        // The name is there either way, so only what it stands for tells the settings apart.
+        match self.meaning_test(owner, link) {
+            Some(test) => present.and(self.store, &Check::new(link.entry.when, test)),
+            None => present,
+        }
+    }
+
+    /// The test that a name has this one of its meanings.
+    fn meaning_test(&self, owner: Owner, link: &Link) -> Option<String> {
+        let (store, name) = (self.store, link.entry.text);
+        let mut targets = self.build.resolve(name).map(|(target, _)| target);
+        if let Some(own) = targets.find_map(|target| Library::named(self, target.name)) {
+            let is_built = self.guard(&own.check, Cond::TRUE).unwrap_or("TRUE".into());
+            let is_meant = matches!(link.meaning, Meaning::Built(_));
+            return Some(if is_meant { is_built } else { format!("NOT ({is_built})") });
+        }
+        let meant = match link.meaning {
+            Meaning::Helper(target) => target.name,
+            Meaning::Foreign(target, _) => target,
+            _ => return None,
+        };
+        let is_visible =
+            self.build.resolve(name).all(|(target, _)| self.owner(target).name.is_some());
+        if !self.aliases.names.contains(&name) || !is_visible {
+            return self.listfile.guard(store.logic.given(link.entry.when, owner.when));
+        }
+        let aliased = self.probe(store.str(name), "ALIASED_TARGET", link.entry.when);
+        Some(match meant == name {
+            true => format!("NOT {aliased}"),
+            false => mentions(&aliased, store.str(meant)),
+        })
+    }
+
     /// Whether a text holds what a search or the environment gave, and so differs for a consumer.
     pub fn is_found(&self, text: Text) -> bool {
         self.store.opaques(text).any(|opaque| match opaque.subject {
@@ -112,11 +164,20 @@ impl<'a> Context<'a> {
         })
     }
 
+    /// The search that sets a package's variable.
+    pub fn search_setting(&self, subject: Subject, when: Cond) -> Option<&'a Search> {
+        let Subject::PackageVariable { package, .. } = subject else { return None };
+        self.search_among(when, |search| search.package == package)
+    }
+
     /// The search whose Find module or config, in the sources, was running at `origin`.
     pub fn module_search(&self, origin: Origin) -> Option<&'a Search> {
         let running = self.running_files(origin);
         running.iter().rev().find_map(|file| {
-            let answered = |search: &Search| matches!(search.answer, Answer::Module(path) | Answer::Config(path) if path == *file);
+            let answered = |search: &Search| match search.answer {
+                Answer::Module(path) | Answer::Config(path) => path == *file,
+                _ => false,
+            };
             self.search_among(Cond::TRUE, answered)
         })
     }

@@ -4,6 +4,7 @@
 //! generated code tests them. Otherwise it looks at the targets when the project is configured,
 //! which is right whatever made them so.
 
+mod binaries;
 mod checks;
 mod config;
 mod context;

@@ -11,6 +11,7 @@ use super::library::Library;
 use super::links::{INTERFACE_LINKS, Meaning};
 use crate::Question;
 
+#[derive(Default)]
 pub(super) struct Names {
     /// The export's namespace, with its `::`. Empty if the targets have different ones.
     pub namespace: String,
@@ -24,17 +25,8 @@ pub(super) struct Names {
 
 impl Names {
     pub fn choose(context: &Context, libraries: &[Library]) -> Result<Self, Question> {
-        let settings = context.settings;
-        for (target, name) in &settings.export_names {
-            if !libraries.iter().any(|library| library.name == target) {
-                return Err(Question(format!(
-                    "`export-names` names `{target}`, which is not installed"
-                )));
-            }
-            name.split("::")
-                .try_for_each(|part| Question::unless_name(part, "a target's name").map(drop))?;
-        }
-        let chosen = settings.namespace_prefix()?;
+        refuse_bad_settings(context, libraries)?;
+        let chosen = context.settings.namespace_prefix()?;
         let default = chosen.clone().unwrap_or(format!("{}::", context.name));
         let wishes: Vec<_> =
             libraries.iter().map(|library| Wish::of(context, library, chosen.as_deref())).collect();
@@ -45,32 +37,34 @@ impl Names {
         let common =
             spaces.first().copied().filter(|first| spaces.iter().all(|space| space == first));
         let installed = context.existing.sets.first().and_then(|set| set.export);
-        let namespace =
-            installed.map(|export| export.namespace).or(common).unwrap_or_default().to_owned();
+        let shared = installed.map(|export| export.namespace).or(common);
 
-        let mut names = Self {
-            namespace,
-            exported: BTreeMap::new(),
-            renamed: BTreeMap::new(),
-            synonyms: Checks::default(),
-        };
+        let mut names = Self { namespace: shared.unwrap_or_default().into(), ..Self::default() };
         for (library, wish) in libraries.iter().zip(&wishes) {
-            let space =
-                wish.namespace.as_deref().or(installed.map(|export| export.namespace)).or(common);
-            names.place(context, library, format!("{}{}", space.unwrap_or(&default), wish.name));
+            let space = wish.namespace.as_deref().or(shared).unwrap_or(&default);
+            names.place(context, library, format!("{space}{}", wish.name));
         }
-        let exported: BTreeSet<_> = names.exported.values().map(String::as_str).collect();
+        names.add_synonyms(context, libraries);
+        names.refuse_clashes(context, libraries)?;
+        Ok(names)
+    }
+
+    fn add_synonyms(&mut self, context: &Context, libraries: &[Library]) {
+        let exported: BTreeSet<_> = self.exported.values().map(String::as_str).collect();
         for (name, id, check) in libraries.iter().flat_map(|library| other_names(context, library))
         {
             let name = context.store.str(name);
-            if let Some(meant) = names.exported.get(&id).filter(|_| !exported.contains(name)) {
-                names.synonyms.widen(context.store, (name.into(), meant.clone()), &check);
+            if let Some(meant) = self.exported.get(&id).filter(|_| !exported.contains(name)) {
+                self.synonyms.widen(context.store, (name.into(), meant.clone()), &check);
             }
         }
+    }
+
+    fn refuse_clashes(&self, context: &Context, libraries: &[Library]) -> Result<(), Question> {
         let mut taken = BTreeMap::new();
         let is_new = |library: &&Library| context.existing.set_of(library.id).is_none();
         for library in libraries.iter().filter(is_new) {
-            let name = &names.exported[&library.id];
+            let name = &self.exported[&library.id];
             if let Some(other) = taken
                 .insert(name, library)
                 .filter(|other| !context.store.logic.disjoint(other.when, library.when))
@@ -81,7 +75,7 @@ impl Names {
                 )));
             }
         }
-        Ok(names)
+        Ok(())
     }
 
     /// Gives the library the wanted name, unless the project has named it already.
@@ -110,12 +104,26 @@ impl Names {
     }
 }
 
+fn refuse_bad_settings(context: &Context, libraries: &[Library]) -> Result<(), Question> {
+    for (target, name) in &context.settings.export_names {
+        if !libraries.iter().any(|library| library.name == target) {
+            return Err(Question(format!(
+                "`export-names` names `{target}`, which is not installed"
+            )));
+        }
+        for part in name.split("::") {
+            Question::unless_name(part, "a target's name")?;
+        }
+    }
+    Ok(())
+}
+
 /// The names by which consumers may refer to a target, or by which its export refers to others:
 /// each with the target that it means, and where it does.
 fn other_names(context: &Context, library: &Library) -> Vec<(Text, Text, Check)> {
     let store = context.store;
     let mut names = Vec::new();
-    for alias in aliases(context, library).filter(|_| library.is_public) {
+    for alias in library.aliases(context).filter(|_| library.is_public) {
         let probe = || {
             let variable = context.probe(store.str(alias.name), "ALIASED_TARGET", alias.when);
             Some(format!("{variable} MATCHES \"^{}$\"", library.name))
@@ -153,7 +161,7 @@ impl<'a> Wish<'a> {
             return split(name);
         }
         let always = |alias: &&Alias| !context.is_possible(store.and(library.when, !alias.when));
-        let alias = aliases(context, library).find(always).map(|alias| store.str(alias.name));
+        let alias = library.aliases(context).find(always).map(|alias| store.str(alias.name));
         let mut wish = split(alias.unwrap_or(library.name));
         wish.name = library.constant(context, "EXPORT_NAME").unwrap_or(wish.name);
         // A helper goes by the package's namespace, so that it cannot pass for another package's target.
@@ -164,20 +172,10 @@ impl<'a> Wish<'a> {
     }
 }
 
-/// The aliases of a target that have a namespace.
-pub(super) fn aliases<'a>(
-    context: &Context<'a>,
-    library: &Library,
-) -> impl Iterator<Item = &'a Alias> {
-    let store = context.store;
-    let all = context.aliases.by_target.get(&library.id).into_iter().flatten().copied();
-    all.filter(|alias| !alias.name.has_holes() && store.str(alias.name).contains("::"))
-}
-
 /// The project's aliases, for looking up.
 #[derive(Default)]
 pub(super) struct Aliases<'a> {
-    by_target: FxHashMap<Text, Vec<&'a Alias>>,
+    pub by_target: FxHashMap<Text, Vec<&'a Alias>>,
     pub names: FxHashSet<Text>,
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cmakelint_edit::snippets::is_name;
 use cmakelint_knowledge::is_compiled;
 use cmakelint_model::path::parent;
-use cmakelint_model::{DirectoryId, Kind, Subject, Text, View, below, is_off};
+use cmakelint_model::{Kind, Subject, Text, View, below, is_off};
 use indexmap::IndexSet;
 
 use super::context::{Context, is_in_tree, listed};
@@ -14,7 +14,7 @@ use super::headers::INTERFACE_INCLUDES;
 use super::helpers::add_helpers;
 use super::library::Library;
 use super::links::INTERFACE_LINKS;
-use super::names::aliases;
+
 use crate::Question;
 
 /// The public targets and the helpers that they need, in the order in which they are made.
@@ -95,7 +95,7 @@ fn by_convention<'a>(context: &Context<'a>) -> Vec<Library<'a>> {
 }
 
 fn is_aliased(context: &Context, library: &Library) -> bool {
-    aliases(context, library).next().is_some()
+    library.aliases(context).next().is_some()
 }
 
 fn is_installed(context: &Context, library: &Library) -> bool {
@@ -169,44 +169,42 @@ impl Uses {
 }
 
 fn is_for_developers(context: &Context, library: &Library) -> bool {
-    let store = context.store;
-    let marked = |name: &str| is_auxiliary(name, context.project_name());
-    let sources = library.items(context, "SOURCES");
-    let sources = sources.iter().map(|item| store.str(item.text)).filter(|path| is_compiled(path));
-    let mut source_directories =
-        sources.map(|path| parent(below(path, context.source).unwrap_or(path))).peekable();
-    let without_auxiliaries =
-        context.listfile.assuming(library.when, &|atom| match store.input(atom)?.about.subject {
-            Subject::Cache(option) | Subject::Undeclared(option) => {
-                let option = store.str(option);
-                (marked(option)
-                    && !["NO_", "DISABLE", "SKIP"].iter().any(|word| option.contains(word)))
-                .then_some(false)
-            }
-            _ => None,
-        });
-    let of_directory = library.home(context).properties.get(store.text("EXCLUDE_FROM_ALL"));
-    let of_directory =
-        of_directory.and_then(|value| value.items().first()).map(|item| store.str(item.text));
-    let is_unbuilt = library
-        .constant(context, "EXCLUDE_FROM_ALL")
-        .or(of_directory)
-        .is_some_and(|value| !is_off(value));
     !is_name(library.name)
-        || marked(library.name)
+        || is_auxiliary(library.name, context.project_name())
         || context.is_auxiliary_directory(library.variants[0].directory)
-        || source_directories.peek().is_some() && source_directories.all(marked)
-        || without_auxiliaries.is_false()
-        || is_unbuilt && library.has_file()
+        || has_auxiliary_sources(context, library)
+        || needs_auxiliary_option(context, library)
+        || library.has_file() && is_excluded_from_all(context, library)
 }
 
-impl Context<'_> {
-    pub fn project_name(&self) -> &str {
-        self.build.projects.first().map_or("", |project| self.store.str(project.name))
-    }
+fn has_auxiliary_sources(context: &Context, library: &Library) -> bool {
+    let sources = library.items(context, "SOURCES").into_iter();
+    let paths = sources.map(|item| context.store.str(item.text)).filter(|path| is_compiled(path));
+    let mut directories =
+        paths.map(|path| parent(below(path, context.source).unwrap_or(path))).peekable();
+    directories.peek().is_some()
+        && directories.all(|path| is_auxiliary(path, context.project_name()))
+}
 
-    pub fn is_auxiliary_directory(&self, directory: DirectoryId) -> bool {
-        let path = below(self.store.str(self.build.directory(directory).source), self.source);
-        path.is_some_and(|path| is_auxiliary(path, self.project_name()))
-    }
+/// Whether it is built only with an option such as `BUILD_TESTS`.
+fn needs_auxiliary_option(context: &Context, library: &Library) -> bool {
+    let switched_off = |atom| {
+        let subject = context.store.input(atom)?.about.subject;
+        let (Subject::Cache(option) | Subject::Undeclared(option)) = subject else { return None };
+        let option = context.store.str(option);
+        let is_negated = ["NO_", "DISABLE", "SKIP"].iter().any(|word| option.contains(word));
+        (is_auxiliary(option, context.project_name()) && !is_negated).then_some(false)
+    };
+    context.listfile.assuming(library.when, &switched_off).is_false()
+}
+
+fn is_excluded_from_all(context: &Context, library: &Library) -> bool {
+    let of_directory = || {
+        let value = library.home(context).properties.get(context.store.text("EXCLUDE_FROM_ALL"))?;
+        Some(context.store.str(value.items().first()?.text))
+    };
+    library
+        .constant(context, "EXCLUDE_FROM_ALL")
+        .or_else(of_directory)
+        .is_some_and(|value| !is_off(value))
 }

@@ -1,6 +1,6 @@
 //! The package's version, and which requested versions it satisfies.
 
-use cmakelint_model::{DirectoryId, Item, Text};
+use cmakelint_model::{Item, Text};
 
 use super::context::Context;
 use super::conventions::letters;
@@ -17,9 +17,7 @@ impl Context<'_> {
             }
             return Ok(Some(version.clone()));
         }
-        let project =
-            self.build.projects.iter().rfind(|project| project.directory == DirectoryId::TOP);
-        if project.is_some_and(|project| is_given(&project.version)) {
+        if is_given(&self.project.version) {
             return Ok(None);
         }
         let first_word = self.project_name().split(['-', '_', ' ']).next().unwrap_or_default();

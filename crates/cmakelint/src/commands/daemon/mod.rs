@@ -103,11 +103,12 @@ fn regenerate(update: &Update, errors: &mut Vec<String>) -> Vec<PathBuf> {
         write_changes(discover::root(job.scope), &changes)?;
         Ok(changes.into_iter().map(|change| change.path).collect())
     };
-    let projects =
-        update.checked.iter().filter(|checked| matches!(checked.scope, Scope::Project { .. }));
-    let outcomes = projects.map(|checked| write(Job::new(&checked.scope, &checked.settings)));
-    let written = outcomes.map(|outcome| {
-        outcome.map_err(|error| errors.push(format!("nothing was generated: {error}")))
-    });
-    written.flatten().flatten().collect()
+    let mut written = Vec::new();
+    for checked in update.checked.iter().filter(|it| matches!(it.scope, Scope::Project { .. })) {
+        match write(Job::new(&checked.scope, &checked.settings)) {
+            Ok(paths) => written.extend(paths),
+            Err(error) => errors.push(format!("nothing was generated: {error}")),
+        }
+    }
+    written
 }

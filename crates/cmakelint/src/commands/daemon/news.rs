@@ -81,11 +81,8 @@ impl News {
         }
         let mut fresh = self.results(&self.checked);
         fresh.findings = new;
-        fresh.print(if self.format == Format::Human {
-            output::Format::Human
-        } else {
-            output::Format::Concise
-        })?;
+        let is_human = self.format == Format::Human;
+        fresh.print(if is_human { output::Format::Human } else { output::Format::Concise })?;
         now.note_summary();
         Ok(())
     }

@@ -114,10 +114,7 @@ impl Graph {
     }
 
     pub fn exported(&self) -> BTreeSet<&str> {
-        self.exports
-            .values()
-            .flat_map(|export| &export.targets)
-            .map(|member| member.item.as_str())
-            .collect()
+        let members = self.exports.values().flat_map(|export| &export.targets);
+        members.map(|member| member.item.as_str()).collect()
     }
 }

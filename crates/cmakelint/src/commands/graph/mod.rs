@@ -95,15 +95,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if is_picture && !args.all {
         declutter::declutter(&mut graph, !args.target.is_empty());
     }
-    print(
-        args.format,
-        &graph,
-        match args.format {
-            Format::Text | Format::Json => text::lines,
-            Format::Dot => diagram::dot,
-            Format::Mermaid => diagram::mermaid,
-        },
-    )
+    let lines = match args.format {
+        Format::Text | Format::Json => text::lines,
+        Format::Dot => diagram::dot,
+        Format::Mermaid => diagram::mermaid,
+    };
+    print(args.format, &graph, lines)
 }
 
 fn load(args: &Args, cwd: &Path) -> Result<Model> {

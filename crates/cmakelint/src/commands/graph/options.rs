@@ -11,6 +11,8 @@ use super::data::Graph;
 
 /// How many names of one sort the text shows.
 const MAX_NAMES: usize = 5;
+/// A longer cell does not widen its column.
+const MAX_COLUMN: usize = 48;
 
 #[derive(Serialize)]
 pub struct Table {
@@ -90,37 +92,36 @@ impl Table {
 
     pub fn lines(&self) -> Vec<String> {
         let mut rows = vec![["OPTION", "DEFAULT", "VALUE", "BRINGS"].map(String::from)];
-        let mut add = |name: &str, default: &str, values: Vec<(&str, &Effects)>| {
-            let mut head = Some([name.to_owned(), default.to_owned()]);
-            for (mut value, effects) in values {
-                for (sort, names) in effects {
-                    let [name, default] = head.take().unwrap_or_default();
-                    rows.push([
-                        name,
-                        default,
-                        std::mem::take(&mut value).to_owned(),
-                        summary(*sort, names),
-                    ]);
-                }
-            }
-            rows.extend(head.map(|[name, default]| [name, default, String::new(), String::new()]));
-        };
-        add("(defaults)", "", vec![("", &self.defaults)]);
+        rows.extend(option_rows("(defaults)", "", [(&String::new(), &self.defaults)]));
         for (name, row) in &self.options {
-            add(
-                name,
-                &row.default,
-                row.values.iter().map(|(value, effects)| (value.as_str(), effects)).collect(),
-            );
+            rows.extend(option_rows(name, &row.default, &row.values));
         }
         let [a, b, c] = [0, 1, 2].map(|column| {
-            rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(48)
+            rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(MAX_COLUMN)
         });
         let line = |[name, default, value, brings]: &[String; 4]| {
             format!("{name:a$}  {default:b$}  {value:c$}  {brings}").trim_end().to_owned()
         };
         rows.iter().map(line).collect()
     }
+}
+
+/// A row for each sort of thing that a value brings. A name or value stands on its first only.
+fn option_rows<'a>(
+    name: &str,
+    default: &str,
+    values: impl IntoIterator<Item = (&'a String, &'a Effects)>,
+) -> Vec<[String; 4]> {
+    let mut rows = Vec::new();
+    for (value, effects) in values {
+        for (index, (sort, names)) in effects.iter().enumerate() {
+            let value = if index == 0 { value } else { "" };
+            rows.push(["", "", value, &summary(*sort, names)].map(String::from));
+        }
+    }
+    rows.resize(rows.len().max(1), Default::default());
+    [rows[0][0], rows[0][1]] = [name.into(), default.into()];
+    rows
 }
 
 fn summary(sort: Sort, names: &BTreeSet<String>) -> String {
@@ -160,11 +161,8 @@ fn things(model: &Model, graph: &Graph) -> Things {
         add(Sort::Downloads, show(download.name), download.when);
     }
     for (name, node) in graph.targets.iter().filter(|(_, node)| !node.imported) {
-        add(
-            if node.is_product { Sort::Targets } else { Sort::OtherTargets },
-            name.clone(),
-            node.exists,
-        );
+        let sort = if node.is_product { Sort::Targets } else { Sort::OtherTargets };
+        add(sort, name.clone(), node.exists);
     }
     things
 }
@@ -172,13 +170,8 @@ fn things(model: &Model, graph: &Graph) -> Things {
 impl Row {
     fn new(store: &Store, entry: &CacheEntry) -> Self {
         let is_usual = |item: &&Item| store.logic.holds(item.when, &Setting::default());
-        let default: Vec<_> = entry
-            .default
-            .items()
-            .iter()
-            .filter(is_usual)
-            .map(|item| store.show(item.text))
-            .collect();
+        let usual = entry.default.items().iter().filter(is_usual);
+        let default: Vec<_> = usual.map(|item| store.show(item.text)).collect();
         Self {
             default: default.join(";"),
             help: store.show(entry.help).into_owned(),

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cmakelint_model::{Cond, Installed, Kind, Model, Setting, Target, Text, View};
+use cmakelint_model::{Cond, Entry, Installed, Kind, Model, Setting, Target, Text, View};
 
 use super::conditions::Conditions;
 use super::data::{Edge, Export, Fact, Graph, Node, Visibility};
 
+const INTERFACE_LINKS: &str = "INTERFACE_LINK_LIBRARIES";
 const DEFINITIONS: &str = "INTERFACE_COMPILE_DEFINITIONS";
 
 impl Graph {
@@ -66,22 +67,20 @@ impl Reader<'_> {
             let entries = store.entries(target.property(store, DEFINITIONS), View::Build);
             entries.into_iter().map(|entry| (entry.text, store.and(target.when, entry.when)))
         });
+        let is_built_library = kind.is_library() && !imported;
+        let is_own = |target: &&Target| !self.model.project.directory(target.directory).vendored;
         Node {
             kind: kind.name(),
             imported,
             when: self.conditions.describe(exists, Cond::TRUE),
             aliases: BTreeSet::new(),
             link: property("LINK_LIBRARIES"),
-            interface_link: property("INTERFACE_LINK_LIBRARIES"),
+            interface_link: property(INTERFACE_LINKS),
             interface_definitions: property(DEFINITIONS),
             defines: self.facts(defines, exists),
             exists,
-            is_product: kind.is_library() && !imported,
-            is_own_library: kind.is_library()
-                && !imported
-                && targets
-                    .iter()
-                    .any(|target| !self.model.project.directory(target.directory).vendored),
+            is_product: is_built_library,
+            is_own_library: is_built_library && targets.iter().any(is_own),
             edges: self.edges(&targets, exists),
         }
     }
@@ -93,52 +92,21 @@ impl Reader<'_> {
             let (_, any) = merged.entry(self.label(text)).or_insert((index, Cond::FALSE));
             *any = self.model.store.or(*any, when);
         }
-        let mut possible: Vec<_> = merged
-            .into_iter()
-            .filter(|(_, (_, when))| self.conditions.is_possible(*when))
-            .collect();
-        possible.sort_by_key(|(_, (index, _))| *index);
-        possible
-            .into_iter()
-            .map(|(item, (_, when))| Fact { item, when: self.conditions.describe(when, context) })
-            .collect()
+        merged.retain(|_, (_, when)| self.conditions.is_possible(*when));
+        let mut ordered = Vec::from_iter(merged);
+        ordered.sort_by_key(|(_, (index, _))| *index);
+        let fact = |(item, (_, when))| Fact { item, when: self.conditions.describe(when, context) };
+        ordered.into_iter().map(fact).collect()
     }
 
     fn edges(&self, targets: &[&Target], exists: Cond) -> BTreeMap<String, Edge> {
         let store = &self.model.store;
         let mut edges = BTreeMap::new();
-        for (property, is_interface) in
-            [("LINK_LIBRARIES", false), ("INTERFACE_LINK_LIBRARIES", true)]
-        {
+        for property in ["LINK_LIBRARIES", INTERFACE_LINKS] {
             for target in targets {
                 for entry in store.entries(target.property(store, property), View::Build) {
-                    let when = store.and(target.when, entry.when);
-                    if store.str(entry.text).ends_with("-NOTFOUND")
-                        || !self.conditions.is_possible(when)
-                    {
-                        continue;
-                    }
-                    let visibility = if is_interface && !entry.wrapping.link_only {
-                        Visibility::Interface
-                    } else {
-                        Visibility::Private
-                    };
-                    let edge = edges.entry(self.linked_name(entry.text)).or_insert(Edge {
-                        visibility,
-                        when: None,
-                        holds: Cond::FALSE,
-                        passed_on: Cond::FALSE,
-                        item: entry.text,
-                        origin: entry.origin,
-                    });
-                    edge.holds = store.or(edge.holds, when);
-                    if is_interface {
-                        edge.passed_on = store.or(edge.passed_on, when);
-                    }
-                    if edge.visibility == Visibility::Private && visibility == Visibility::Interface
-                    {
-                        edge.visibility = Visibility::Public;
-                    }
+                    let entry = Entry { when: store.and(target.when, entry.when), ..entry };
+                    self.add_edge(&mut edges, entry, property == INTERFACE_LINKS);
                 }
             }
         }
@@ -146,6 +114,29 @@ impl Reader<'_> {
             edge.when = self.conditions.describe(edge.holds, exists);
         }
         edges
+    }
+
+    fn add_edge(&self, edges: &mut BTreeMap<String, Edge>, entry: Entry, is_interface: bool) {
+        let (store, Entry { text, when, origin, wrapping }) = (&self.model.store, entry);
+        if store.str(text).ends_with("-NOTFOUND") || !self.conditions.is_possible(when) {
+            return;
+        }
+        let is_visible = is_interface && !wrapping.link_only;
+        let edge = edges.entry(self.linked_name(text)).or_insert(Edge {
+            visibility: if is_visible { Visibility::Interface } else { Visibility::Private },
+            when: None,
+            holds: Cond::FALSE,
+            passed_on: Cond::FALSE,
+            item: text,
+            origin,
+        });
+        edge.holds = store.or(edge.holds, when);
+        if is_interface {
+            edge.passed_on = store.or(edge.passed_on, when);
+        }
+        if is_visible && edge.visibility == Visibility::Private {
+            edge.visibility = Visibility::Public;
+        }
     }
 
     fn linked_name(&self, item: Text) -> String {
@@ -164,10 +155,8 @@ impl Reader<'_> {
             });
             let members = export.members.iter().map(|member| (member.target, member.when));
             let targets = self.facts(members, Cond::TRUE);
-            (
-                self.label(export.name),
-                Export { namespace: self.label(namespace.unwrap_or_default()), targets },
-            )
+            let namespace = self.label(namespace.unwrap_or_default());
+            (self.label(export.name), Export { namespace, targets })
         });
         exports.filter(|(_, export)| !export.targets.is_empty()).collect()
     }

@@ -28,12 +28,9 @@ pub fn lines(graph: &Graph) -> Vec<String> {
             namespace => format!(" (namespace {namespace})"),
         };
         lines.extend([String::new(), format!("export set {name}{namespace}")]);
-        lines.extend(
-            export
-                .targets
-                .iter()
-                .map(|member| format!("    {}{}", member.item, suffix(&member.when))),
-        );
+        for Fact { item, when } in &export.targets {
+            lines.push(format!("    {item}{}", suffix(when)));
+        }
     }
     lines
 }

@@ -75,21 +75,15 @@ impl Chain {
     }
 
     pub fn lines(&self) -> Vec<String> {
-        let names = self
-            .links
-            .iter()
-            .take(1)
-            .map(|link| &*link.from)
-            .chain(self.links.iter().map(|link| &*link.to));
+        let start = self.links.first().map(|link| &*link.from);
+        let names = start.into_iter().chain(self.links.iter().map(|link| &*link.to));
         let mut lines = vec![names.collect::<Vec<_>>().join(" -> ") + &suffix(&self.when)];
         for Link { from, to, visibility, when, lines: places } in &self.links {
-            lines.extend([
-                String::new(),
-                format!("{from} links {to} ({}){}", visibility.name(), suffix(when)),
-            ]);
-            lines.extend(
-                places.iter().map(|Line { file, line, text }| format!("    {file}:{line}: {text}")),
-            );
+            lines.push(String::new());
+            lines.push(format!("{from} links {to} ({}){}", visibility.name(), suffix(when)));
+            for Line { file, line, text } in places {
+                lines.push(format!("    {file}:{line}: {text}"));
+            }
         }
         lines
     }

@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use cmakelint_edit::snippets::{Script, escape, identifier, is_name};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::path::extension;
-use cmakelint_model::{
-    Answer, Entry, Kind, Search, Searcher, Subject, Target, Text, View, Wrapping,
-};
+use cmakelint_model::{Answer, Entry, Kind, Search, Searcher, Target, Text, View, Wrapping};
 
 use super::description;
 use super::words::{append_words, for_template, prefixed, shell_word, spaced};
@@ -107,8 +105,8 @@ impl<'a, 'b> PcFile<'a, 'b> {
         if !library.has_file() {
             return;
         }
-        let properties = library.variants.iter().flat_map(|target| target.properties.iter());
-        let has_affix = properties.into_iter().any(|(name, _)| {
+        let mut properties = library.variants.iter().flat_map(|target| target.properties.iter());
+        let has_affix = properties.any(|(name, _)| {
             let name = context.store.str(name);
             name == "PREFIX" || name.ends_with("_POSTFIX")
         });
@@ -120,10 +118,9 @@ impl<'a, 'b> PcFile<'a, 'b> {
             None => self.computed("link_name", library.name, "pc_link_name"),
         };
         let directory =
-            context.library_destination(library).map_or(install_directory("LIBDIR"), String::from);
-        let interfaces =
-            library.variants.iter().map(|target| target.is(context.store, Kind::Interface));
-        let has_file = context.check(!context.store.logic.any(interfaces), library.when, || {
+            library.destination(context).map_or(install_directory("LIBDIR"), String::from);
+        let is_interface = library.is(context.store, Kind::Interface);
+        let has_file = context.check(!is_interface, library.when, || {
             Some(format!(
                 "NOT {} MATCHES INTERFACE",
                 context.probe(library.name, "TYPE", library.when)
@@ -138,16 +135,7 @@ impl<'a, 'b> PcFile<'a, 'b> {
         let (context, store) = (self.context, self.context.store);
         let Some(outer) = &self.visits.enter(store, (target, link_only), outer) else { return };
         let owner = context.owner(target);
-        let plain = |property| {
-            let items = context.listfile.by_reference(target.property(store, property));
-            let all = store.entries(&items, View::Install).into_iter();
-            all.map(|entry| Entry {
-                when: context.for_plain_usage(store.and(entry.when, target.when)),
-                ..entry
-            })
-            .filter(|entry| !entry.when.is_false())
-            .collect::<Vec<_>>()
-        };
+        let plain = |property| plain_entries(context, target, property);
         let libs = Field::for_link(link_only).1;
         let mut flags = vec![("INTERFACE_LINK_OPTIONS", libs, "", plain("INTERFACE_LINK_OPTIONS"))];
         if !link_only {
@@ -227,36 +215,17 @@ impl<'a, 'b> PcFile<'a, 'b> {
     fn add_link(&mut self, owner: Owner, link: &Link, outer: &Check, link_only: bool) {
         let (context, store) = (self.context, self.context.store);
         let check = &outer.and(store, &context.has_link(owner, link));
-        let (requires, libs) = Field::for_link(link_only);
+        let libs = Field::for_link(link_only).1;
         let text = store.str(link.entry.text);
         match link.meaning {
-            Meaning::Built(id) => match (self.modules.get(&id), Library::named(context, id)) {
-                (Some(module), _) => self.add(requires, module.clone(), check),
-                (None, Some(inner)) => {
-                    if inner.has_file() {
-                        let name = inner.constant(context, "OUTPUT_NAME").unwrap_or(inner.name);
-                        self.add(libs, format!("-l{}", escape(name)), check);
-                    }
-                    inner
-                        .variants
-                        .iter()
-                        .for_each(|target| self.add_usage(target, check, link_only));
-                }
-                (None, None) => {}
-            },
+            Meaning::Built(id) => self.add_built(id, check, link_only),
             Meaning::Helper(target) => self.add_usage(target, check, link_only),
             Meaning::Foreign(name, search) => {
                 self.add_package(store.str(name), search, check, link_only)
             }
             Meaning::Found => {
-                let search =
-                    store.opaques(link.entry.text).find_map(|opaque| match opaque.subject {
-                        Subject::PackageVariable { package, .. } => {
-                            context.search_among(check.when, |search| search.package == package)
-                        }
-                        _ => None,
-                    });
-                match search {
+                let mut opaques = store.opaques(link.entry.text);
+                match opaques.find_map(|it| context.search_setting(it.subject, check.when)) {
                     Some(search) => {
                         self.add_package(store.str(search.package), Some(search), check, link_only)
                     }
@@ -267,6 +236,20 @@ impl<'a, 'b> PcFile<'a, 'b> {
                 let is_bare = is_name(text) && !text.ends_with(".lib");
                 self.add_flag(libs, if is_bare { "-l" } else { "" }, link.entry.text, check);
             }
+        }
+    }
+
+    /// Requires the module of one of the project's targets, or else writes its usage in place.
+    fn add_built(&mut self, id: Text, check: &Check, link_only: bool) {
+        let (requires, libs) = Field::for_link(link_only);
+        if let Some(module) = self.modules.get(&id) {
+            self.add(requires, module.clone(), check);
+        } else if let Some(inner) = Library::named(self.context, id) {
+            if inner.has_file() {
+                let name = inner.constant(self.context, "OUTPUT_NAME").unwrap_or(inner.name);
+                self.add(libs, format!("-l{}", escape(name)), check);
+            }
+            inner.variants.iter().for_each(|target| self.add_usage(target, check, link_only));
         }
     }
 
@@ -332,10 +315,11 @@ impl<'a, 'b> PcFile<'a, 'b> {
             .map_or(format!("The {module} library"), |_| "@pc_description@".into());
         let version = context.version()?.map_or("@PROJECT_VERSION@", |_| "@pc_version@");
         let mut text = format!(
-            "prefix=${{pcfiledir}}/@pc_prefix@\nlibdir=${{prefix}}/@pc_libdir@\nincludedir=${{prefix}}/@pc_includedir@\n\n\
+            "prefix=${{pcfiledir}}/@pc_prefix@\nlibdir=${{prefix}}/@pc_libdir@\n\
+             includedir=${{prefix}}/@pc_includedir@\n\n\
              Name: {module}\nDescription: {description}\nVersion: {version}\n"
         );
-        if context.build.projects.first().is_some_and(|project| !project.homepage.is_empty()) {
+        if !context.project.homepage.is_empty() {
             text += "URL: @PROJECT_HOMEPAGE_URL@\n";
         }
         let care = context.store.and(self.library.check.when, context.care());
@@ -364,6 +348,18 @@ impl<'a, 'b> PcFile<'a, 'b> {
         }
         Ok((text, steps))
     }
+}
+
+/// The entries of a property that consumers in C and C++ get.
+fn plain_entries(context: &Context, target: &Target, property: &str) -> Vec<Entry> {
+    let store = context.store;
+    let items = context.listfile.by_reference(target.property(store, property));
+    let mut entries = store.entries(&items, View::Install);
+    entries.retain_mut(|entry| {
+        entry.when = context.for_plain_usage(store.and(entry.when, target.when));
+        !entry.when.is_false()
+    });
+    entries
 }
 
 /// For what the compiler provides, rather than a library.

@@ -73,12 +73,7 @@ pub(super) fn write(
 
 /// One line in which pkg-config sees no comment, variable or continuation.
 fn description(context: &Context) -> Option<String> {
-    let project = context
-        .build
-        .projects
-        .first()
-        .map(|project| project.description)
-        .filter(|text| !text.has_holes());
+    let project = Some(context.project.description).filter(|text| !text.has_holes());
     let text =
         context.settings.description.as_deref().or(project.map(|text| context.store.str(text)))?;
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");

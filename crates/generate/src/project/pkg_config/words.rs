@@ -4,6 +4,7 @@ use cmakelint_edit::snippets::Script;
 use cmakelint_model::below;
 use cmakelint_model::path::join;
 
+use crate::code::backslashed;
 use crate::project::checks::mentions;
 use crate::project::context::{Context, install_directory};
 
@@ -66,8 +67,7 @@ pub fn prefixed(context: &Context, directory: &str) -> String {
 
 /// Escapes what pkg-config's splitting into words, or its comments, would take away.
 pub fn shell_word(word: &str) -> String {
-    let escape = |c: char| " \t\"'\\#".contains(c).then_some('\\').into_iter().chain([c]);
-    word.chars().flat_map(escape).collect()
+    backslashed(word, " \t\"'\\#")
 }
 
 /// `a>=1` as pkg-config wants it.
