@@ -22,6 +22,7 @@ MAX_SECONDS = 300
 # What is added to a listfile, with a new word for `{}` each time.
 COMMENT = "\n# {}\n"
 SYNTAX_ERROR = "\nmessage({}\n"
+FLAG = "\nadd_compile_options(-D{})\n"
 # Its finding names the word, and takes an analysis of the project.
 DEFECT = "\nif({}-NOTFOUND)\nendif()\n"
 
@@ -165,7 +166,12 @@ def server(words: Words, project: Path, watch: Stopwatch) -> dict[str, Cost]:
             wait_until_idle(process)
 
         costs = {"Start to first diagnostics": Cost(watch.once(editor.open, process))}
-        edits = {"a comment": COMMENT, "a syntax error": SYNTAX_ERROR, "a command": DEFECT}
+        edits = {
+            "a comment": COMMENT,
+            "a syntax error": SYNTAX_ERROR,
+            "a misplaced flag": FLAG,
+            "another command": DEFECT,
+        }
         for name, addition in edits.items():
             elapsed = watch.best(partial(editor.edit, addition), process, before=undo)
             costs[f"Diagnostics after adding {name}"] = Cost(elapsed)

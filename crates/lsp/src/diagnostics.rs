@@ -15,6 +15,15 @@ use tower_lsp::lsp_types::{
 use crate::documents::Addresses;
 use crate::session::Session;
 
+/// What the client was last told of a file.
+#[derive(Clone, Default, PartialEq)]
+pub struct Told {
+    pub version: Option<i32>,
+    diagnostics: Vec<Diagnostic>,
+    /// The analysis is then told even if it agrees, so that editors ask for code actions again.
+    is_preview: bool,
+}
+
 impl Session {
     /// What the client has not been told. Open documents come last, so that once an analysis's
     /// diagnostics for them arrive, those of the whole project have.
@@ -26,7 +35,7 @@ impl Session {
         // The others' diagnostics are on their way.
         files.retain(|path, _| self.is_current(path));
         let mut news: Vec<_> =
-            files.into_iter().filter_map(|(path, all)| self.tell(path, all)).collect();
+            files.into_iter().filter_map(|(path, all)| self.tell(path, all, false)).collect();
         news.sort_by_key(|params| params.version.is_some());
         news
     }
@@ -39,10 +48,10 @@ impl Session {
         let project = readers.next().filter(|_| readers.next().is_none())?;
         let Preview { findings, is_news } = project.preview(&path, &analysed.source, text)?;
         // What an earlier preview said of the text may no longer hold.
-        let has_preview = self.published.get(&path)?.0 > Some(analysed.version);
+        let has_preview = self.published.get(&path)?.is_preview;
         let addresses = self.documents.addresses();
         let diagnostics = findings.iter().map(|finding| of_finding(finding, &addresses)).collect();
-        if is_news || has_preview { self.tell(path, diagnostics) } else { None }
+        if is_news || has_preview { self.tell(path, diagnostics, true) } else { None }
     }
 
     /// Records what the client is to show for a file. `None` if it shows that already.
@@ -50,17 +59,18 @@ impl Session {
         &mut self,
         path: PathBuf,
         mut diagnostics: Vec<Diagnostic>,
+        is_preview: bool,
     ) -> Option<PublishDiagnosticsParams> {
         // Nested projects may both read a file.
         diagnostics.sort_by(|a, b| (a.range.start, &a.message).cmp(&(b.range.start, &b.message)));
         diagnostics.dedup_by(|a, b| (a.range, &a.message) == (b.range, &b.message));
         let (version, uri) = (self.documents.version(&path), self.documents.uri(&path)?);
-        let told = self.published.remove(&path).unwrap_or_default();
-        if version.is_some() || !diagnostics.is_empty() {
-            self.published.insert(path, (version, diagnostics.clone()));
+        let told = Told { version, diagnostics, is_preview };
+        let is_new = self.published.remove(&path).unwrap_or_default() != told;
+        if told != Told::default() {
+            self.published.insert(path, told.clone());
         }
-        let is_new = (told.0, &told.1) != (version, &diagnostics);
-        is_new.then(|| PublishDiagnosticsParams::new(uri, diagnostics, version))
+        is_new.then(|| PublishDiagnosticsParams::new(uri, told.diagnostics, version))
     }
 
     fn diagnostics(&self) -> BTreeMap<PathBuf, Vec<Diagnostic>> {

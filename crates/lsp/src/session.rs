@@ -9,19 +9,17 @@ use cmakelint_lint::Finding;
 use cmakelint_model::{Model, Scope};
 use cmakelint_workspace::live::{Engine, Project, Update};
 use cmakelint_workspace::{Disk, Flags, Job, Settings, read, source};
-use tower_lsp::lsp_types::{
-    Diagnostic, DidChangeTextDocumentParams, TextDocumentItem, Url, WorkspaceFolder,
-};
+use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url, WorkspaceFolder};
 
 use crate::capabilities::Abilities;
+use crate::diagnostics::Told;
 use crate::documents::{Documents, path_of};
 
 pub struct Session {
     pub abilities: Abilities,
     pub documents: Documents,
     pub update: Update,
-    /// What the client was last told of each file, and for which version.
-    pub published: BTreeMap<PathBuf, (Option<i32>, Vec<Diagnostic>)>,
+    pub published: BTreeMap<PathBuf, Told>,
     roots: Vec<PathBuf>,
     engine: Engine,
 }
@@ -60,7 +58,7 @@ impl Session {
         let Some(path) = path_of(&uri) else { return };
         let buffer = self.documents.open(&path, uri, version, text.into_bytes());
         // A document that is opened again may have its old version number.
-        self.published.entry(path.clone()).or_default().0 = None;
+        self.published.entry(path.clone()).or_default().version = None;
         self.engine.set_buffer(path, Some(buffer));
     }
 

@@ -150,13 +150,14 @@ pub fn analyze(job: Job) -> Result<Analysis, Error> {
     })
 }
 
-/// The findings of the rules that need only the text of a scope's one file.
-pub(crate) fn scan(job: Job) -> (Report, Seen) {
+/// The findings of the rules that need only the text of a scope's one file, sifted with `findings`.
+pub(crate) fn scan(job: Job, mut findings: Vec<Finding>) -> (Report, Seen) {
     let (path, disk) = (discover::subject(job.scope), Disk::new(job));
     let report = match disk.read(path) {
         Ok(source) => {
-            let parses = job.settings.enables(&syntax_error::RULE) && !discover::is_template(path);
-            let findings = if parses { syntax_error::in_file(path, &source) } else { Vec::new() };
+            if job.settings.enables(&syntax_error::RULE) && !discover::is_template(path) {
+                findings.extend(syntax_error::in_file(path, &source));
+            }
             sift(job, &disk, &[(path, &source)], vendor_marked(findings, &disk), false)
         }
         Err(error) => {

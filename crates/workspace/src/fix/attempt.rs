@@ -77,7 +77,7 @@ impl<'a> Fixer<'a> {
     pub fn examine(&self, files: Edited) -> Result<State, Error> {
         let job = Job { overlay: Some(&files.overlay), ..self.job };
         if self.text_only {
-            let (report, seen) = scan(job);
+            let (report, seen) = scan(job, Vec::new());
             return Ok(State { files, report, seen, model: None });
         }
         analyze(job).map(|analysis| State::new(files, analysis))

@@ -5,6 +5,7 @@
 //! the projects that a change bears on are analysed again.
 
 mod engine;
+mod flags;
 mod interest;
 mod memory;
 mod moves;

@@ -35,6 +35,12 @@ impl Moves {
         Self { kept, is_cosmetic: parses && old_texts == new_texts }
     }
 
+    /// Whether a span of the new text starts in a word that the old one did not have there.
+    pub fn is_new(&self, span: Span) -> bool {
+        let next = self.kept.get(self.kept.partition_point(|it| it.1.end <= span.start));
+        next.is_none_or(|it| span.start < it.1.start)
+    }
+
     /// Where a span of the old text is now, unless the word at either end is gone.
     pub fn apply(&self, span: Span) -> Option<Span> {
         let moved = |offset: u32| {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use cmakelint_lint::{Finding, Location};
 use cmakelint_model::{GapKind, Scope, Source};
 
+use super::flags;
 use super::memory::{Project, identity};
 use super::moves::Moves;
 use crate::analyze::scan;
@@ -29,11 +30,18 @@ impl Project {
         if self.is_small || is_cut_short || discover::is_template(path) {
             return None;
         }
-        let [textual_before, mut findings] = [old, new].map(|source| self.scan(path, source));
+        let moves = Moves::between(old, new);
+        let scope = Scope::File { root: discover::root(&self.scope).into(), file: path.into() };
+        let job = Job::new(&scope, &self.settings);
+        let scanned = |source: &Arc<Source>, found| {
+            let overlay = Overlay::from([(path.into(), source.clone())]);
+            scan(Job { overlay: Some(&overlay), ..job }, found).0.findings
+        };
+        let textual_before = scanned(old, Vec::new());
+        let mut findings = scanned(new, flags::findings(job, path, new, &moves));
         let identities = |all: &[Finding]| Vec::from_iter(all.iter().map(identity));
         let has_changed = identities(&textual_before) != identities(&findings);
 
-        let moves = Moves::between(old, new);
         let follow = |location: &mut Location| {
             if location.path == path {
                 (location.span, location.source) = (moves.apply(location.span)?, new.clone());
@@ -53,11 +61,5 @@ impl Project {
             }
         }
         Some(Preview { findings, is_news: has_changed || moves.is_cosmetic && is_whole })
-    }
-
-    fn scan(&self, path: &Path, source: &Arc<Source>) -> Vec<Finding> {
-        let scope = Scope::File { root: discover::root(&self.scope).into(), file: path.into() };
-        let overlay = Overlay::from([(path.into(), source.clone())]);
-        scan(Job { overlay: Some(&overlay), ..Job::new(&scope, &self.settings) }).0.findings
     }
 }

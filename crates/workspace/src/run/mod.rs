@@ -104,7 +104,7 @@ impl Run {
         let scanned = parallel::map(&texts.collect::<Vec<_>>(), |&file| {
             let place = &places[paths::parent(file).as_os_str()];
             let scope = Scope::File { root: place.root.clone(), file: file.clone() };
-            let scan = AssertUnwindSafe(|| scan(self.job(&scope, &place.settings)));
+            let scan = AssertUnwindSafe(|| scan(self.job(&scope, &place.settings), Vec::new()));
             let (report, _) = catch_unwind(scan).map_err(|_| Error::Panic(file.clone()))?;
             Ok(Checked::scanned(scope, place.settings.clone(), report))
         });

@@ -99,7 +99,9 @@ fn in_a_large_project_the_text_is_judged_before_the_analysis() {
     let found = client.replace(TOP, "# two", "\nendif()").settle();
     assert_eq!(found, [format!("{TOP}:5 syntax-error"), format!("{TOP}:6 {RULE}")]);
     assert_eq!(client.replace(TOP, "endif()", "").settle(), [format!("{TOP}:6 {RULE}")]);
-    client.replace(TOP, "# one", "absent()");
+    let found = client.replace(TOP, "# one", "add_compile_options(-DNEW)\n# one").settle();
+    assert_eq!(found, [format!("{TOP}:3 {RULE}"), format!("{TOP}:7 {RULE}")]);
+    client.replace(TOP, "add_compile_options(-DNEW)\n# one", "absent()");
     client.wait_until(|client| client.found().contains(&format!("{TOP}:3 unknown-command")));
 }
 
