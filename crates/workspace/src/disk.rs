@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -46,14 +47,14 @@ pub struct Disk<'a> {
     job: Job<'a>,
     vendored: Vendored<'a>,
     seen: RefCell<Seen>,
-    /// Whether each directory may be entered.
-    directories: RefCell<FxHashMap<PathBuf, Result<(), ReadError>>>,
+    /// By the path's bytes, which are much quicker to hash than its components.
+    metadata: RefCell<FxHashMap<OsString, Result<Metadata, ReadError>>>,
 }
 
 impl<'a> Disk<'a> {
     pub fn new(job: Job<'a>) -> Self {
         let vendored = Vendored::new(job.scope, job.settings);
-        Self { job, vendored, seen: RefCell::default(), directories: RefCell::default() }
+        Self { job, vendored, seen: RefCell::default(), metadata: RefCell::default() }
     }
 
     pub(crate) fn into_seen(self) -> Seen {
@@ -70,8 +71,17 @@ impl<'a> Disk<'a> {
         files.filter_map(move |file| file.strip_prefix(directory).ok())
     }
 
-    /// Follows symlinks that stay in the repository. Installed packages lean on the whole machine.
     fn metadata(&self, path: &Path) -> Result<Metadata, ReadError> {
+        if let Some(known) = self.metadata.borrow().get(path.as_os_str()) {
+            return known.clone();
+        }
+        let result = self.inspect(path);
+        self.metadata.borrow_mut().insert(path.into(), result.clone());
+        result
+    }
+
+    /// Follows symlinks that stay in the repository. Installed packages lean on the whole machine.
+    fn inspect(&self, path: &Path) -> Result<Metadata, ReadError> {
         let root = discover::root(self.job.scope);
         if path == root || matches!(self.job.scope, Scope::Prefix(_)) {
             return fs::metadata(path).map_err(read::error);
@@ -104,12 +114,7 @@ impl<'a> Disk<'a> {
         {
             return Ok(());
         }
-        if let Some(known) = self.directories.borrow().get(directory) {
-            return known.clone();
-        }
-        let result = self.metadata(directory).map(drop);
-        self.directories.borrow_mut().insert(directory.into(), result.clone());
-        result
+        self.metadata(directory).map(drop)
     }
 
     /// Whether a package that may be a stranger's must not see the content of a path.
