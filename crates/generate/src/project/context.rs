@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use cmakelint_edit::snippets::{Place, Script, Speller, argument, identifier};
 use cmakelint_knowledge::Version;
+use cmakelint_model::path::relative;
 use cmakelint_model::{
     Atom, BUILD_ROOT, Build, Cond, DirectoryId, FileKind, Files, GapKind, INSTALL_DIRS, Model,
     Outcome, Project, SOURCE_ROOT, Setting, Source, Store, Subject, Test, below, install_dir_hole,
@@ -242,10 +243,11 @@ impl<'a> Context<'a> {
 
     /// A path as a message names it.
     pub fn show_path(&self, path: &str) -> String {
-        match below(path, self.source) {
-            Some("") => "the top directory".into(),
-            relative => self.store.show(self.store.text(relative.unwrap_or(path))).into(),
+        if path == self.source {
+            return "the top directory".into();
         }
+        let path = if path.starts_with(SOURCE_ROOT) { &relative(self.source, path) } else { path };
+        self.store.show(self.store.text(path)).into()
     }
 }
 

@@ -1,5 +1,7 @@
 //! What the names of files, directories and targets usually mean.
 
+use cmakelint_model::path::extension;
+
 /// Words that mark what is built for the developers rather than for consumers.
 const AUXILIARY: &str = "bench benches benchmark benchmarks demo demos doc docs example examples \
     fixture fixtures fuzz fuzzer fuzzers fuzzing gmock gtest mock mocks sample samples test testing \
@@ -29,9 +31,18 @@ pub(super) fn is_private(path: &str) -> bool {
 
 /// Whether a path leads through a directory that is meant for public headers.
 pub(super) fn is_include_directory(path: &str) -> bool {
-    path.split('/').any(|name| {
+    path.to_ascii_lowercase().split('/').any(|name| {
         ["include", "includes", "inc", "public"].contains(&name) || name.ends_with("_include")
     })
+}
+
+pub(super) fn is_cxx(path: &str) -> bool {
+    matches!(extension(path), Some("cc" | "cpp" | "cxx" | "c++" | "C"))
+}
+
+pub(super) fn is_fortran(path: &str) -> bool {
+    let kind = extension(path).unwrap_or_default().to_ascii_lowercase();
+    ["f", "for", "fpp", "f77", "f90", "f95", "f03", "f08"].contains(&kind.as_str())
 }
 
 #[cfg(test)]

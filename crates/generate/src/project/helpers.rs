@@ -5,8 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use cmakelint_model::{Cond, Entry, Kind, Text, View};
 
 use super::context::Context;
-use super::library::{Library, entries};
+use super::library::{BORROWS, Library, entries};
 use super::links::{INTERFACE_LINKS, Meaning};
+
+/// The exported properties that may be taken from another target.
+const USAGE: [&str; 6] = [
+    "INTERFACE_COMPILE_DEFINITIONS",
+    "INTERFACE_COMPILE_FEATURES",
+    "INTERFACE_COMPILE_OPTIONS",
+    "INTERFACE_INCLUDE_DIRECTORIES",
+    "INTERFACE_LINK_OPTIONS",
+    INTERFACE_LINKS,
+];
 
 /// Adds the targets without which CMake refuses the export, or a consumer cannot link.
 pub(super) fn add_helpers<'a>(context: &Context<'a>, libraries: &mut Vec<Library<'a>>) {
@@ -60,6 +70,12 @@ fn requirements(context: &Context, library: &Library) -> Vec<(Text, Cond, bool)>
     for link in context.links(library.entries(context, INTERFACE_LINKS, View::Install)) {
         if let Meaning::Built(id) = link.meaning {
             required.push((id, link.entry.when, !link.entry.wrapping.link_only));
+        }
+    }
+    for item in USAGE.iter().flat_map(|property| library.items(context, property)) {
+        if !store.str(item.text).starts_with("$<BUILD_INTERFACE:") {
+            let lenders = Library::named_in(context, item.text, BORROWS).into_iter();
+            required.extend(lenders.map(|lender| (lender.id, item.when, false)));
         }
     }
     if library.may_be(Kind::Shared) {

@@ -1,11 +1,15 @@
 //! A target of the package.
 
+use cmakelint_model::path::absolute;
 use cmakelint_model::{
     Alias, Cond, Directory, Entry, Item, Kind, Provenance, Store, Target, Text, View,
 };
 
 use super::checks::{Check, Owner};
 use super::context::Context;
+
+/// The start of the expression by which one target takes a property of another.
+pub(super) const BORROWS: &str = "$<TARGET_PROPERTY:";
 
 pub(super) struct Library<'a> {
     pub id: Text,
@@ -48,6 +52,15 @@ impl<'a> Library<'a> {
             check = Check::new(when, test);
         }
         Some(Self { id, name, variants, when, check, is_public: false, has_api: false })
+    }
+
+    /// The project's targets that a text names after the start of a generator expression.
+    pub fn named_in(context: &Context<'a>, text: Text, start: &str) -> Vec<Self> {
+        let operands = context.store.str(text).split(start).skip(1);
+        let names =
+            operands.filter_map(|rest| context.store.existing(rest.split([',', '>']).next()?));
+        let targets = names.flat_map(|name| context.build.resolve(name));
+        targets.filter_map(|(target, _)| Self::named(context, target.name)).collect()
     }
 
     pub fn owner(&self) -> Owner<'a> {
@@ -109,6 +122,32 @@ impl<'a> Library<'a> {
 
     pub fn entries(&self, context: &Context, property: &str, view: View) -> Vec<Entry> {
         self.variants.iter().flat_map(|target| entries(context, target, property, view)).collect()
+    }
+
+    /// The elements of a property as absolute paths.
+    pub fn paths(&self, context: &Context, property: &str) -> Vec<String> {
+        let home = context.store.str(context.build.directory(self.variants[0].directory).source);
+        let items = self.items(context, property).into_iter();
+        items.map(|item| absolute(context.store.str(item.text), home)).collect()
+    }
+
+    /// The object libraries whose objects are among its sources.
+    pub fn object_libraries(&self, context: &Context<'a>) -> Vec<Self> {
+        let sources = self.items(context, "SOURCES").into_iter();
+        sources.flat_map(|item| Self::named_in(context, item.text, "$<TARGET_OBJECTS:")).collect()
+    }
+
+    /// Whether it or one of those has a source of a kind.
+    pub fn compiles(&self, context: &Context<'a>, is_of_kind: fn(&str) -> bool) -> bool {
+        let objects = self.object_libraries(context);
+        let mut sources = objects.iter().chain([self]).flat_map(|it| it.items(context, "SOURCES"));
+        sources.any(|source| is_of_kind(context.store.str(source.text)))
+    }
+
+    /// The name of its file without prefix and suffix, if that is the same in every setting.
+    pub fn output_name(&self, context: &Context<'a>) -> Option<&'a str> {
+        let is_renamed = !self.items(context, "OUTPUT_NAME").is_empty();
+        if is_renamed { self.constant(context, "OUTPUT_NAME") } else { Some(self.name) }
     }
 
     /// The value of a property, if it is the same plain text wherever the target exists.

@@ -9,8 +9,8 @@ use cmakelint_model::{Kind, Subject, Text, View, below, is_off};
 use indexmap::IndexSet;
 
 use super::context::{Context, is_in_tree, listed};
-use super::conventions::{is_auxiliary, is_include_directory};
-use super::headers::INTERFACE_INCLUDES;
+use super::conventions::{is_auxiliary, is_include_directory, letters};
+use super::headers::{INTERFACE_INCLUDES, lists_headers};
 use super::helpers::add_helpers;
 use super::library::Library;
 use super::links::INTERFACE_LINKS;
@@ -148,9 +148,10 @@ impl Uses {
                     .any(|path| below(path, context.source).is_some_and(is_include_directory))
         } else if library.may_be(Kind::Interface) {
             // One that only holds the project's own flags is not for consumers.
+            let is_product = is_aliased || letters(library.name) == letters(context.project_name());
             let gathers = !library.items(context, INTERFACE_LINKS).is_empty();
             includes.next().is_some() && (is_aliased || !is_used)
-                || gathers && is_aliased && !is_used
+                || is_product && !is_used && (gathers || lists_headers(context, library))
         } else {
             library.may_be(Kind::Object) && is_aliased && !is_used
         }

@@ -1,18 +1,20 @@
 //! Finds the public headers, and installs those that no rule of the project does.
 
+mod fortran;
 mod places;
 mod rules;
 mod tree;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use cmakelint_edit::snippets::Script;
+use cmakelint_knowledge::is_compiled;
 use cmakelint_model::path::{ancestors, normalize, parent};
 use cmakelint_model::{BUILD_ROOT, Cond, Text, below};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-pub(super) use self::places::{destination, file_sets};
+pub(super) use self::places::{destination, file_sets, lists_headers};
 use self::places::{directories, installed_at, is_in_file_set, public_headers};
 use super::checks::Checks;
 use super::context::Context;
@@ -61,11 +63,25 @@ impl Headers {
             for path in chosen {
                 this.script.append(&rules::chosen(context, path, &this.pending)?);
             }
-            return Ok(this);
+        } else {
+            let empty = this.write_rules(context, libraries);
+            this.drop_empty_destinations(context, &empty);
         }
-        let empty = this.write_rules(context, libraries);
-        this.drop_empty_destinations(context, &empty);
+        this.add_fortran_modules(context, libraries);
         Ok(this)
+    }
+
+    fn add_fortran_modules(&mut self, context: &Context, libraries: &[Library]) {
+        let mut calls = Script::default();
+        for library in libraries {
+            let place = destination(context, library);
+            let rules = fortran::install_modules(context, library, &place);
+            if !rules.is_empty() {
+                calls.append(&rules);
+                self.destinations.entry(library.id).or_default().insert(place);
+            }
+        }
+        self.script.append(&context.helpers(&[fortran::HELPER], &calls)).append(&calls);
     }
 
     fn add_directories(&mut self, context: &Context, library: &Library) {
@@ -85,26 +101,34 @@ impl Headers {
         }
     }
 
-    /// Returns the roots from which nothing is installed.
-    fn write_rules(&mut self, context: &Context, libraries: &[Library]) -> FxHashSet<Root> {
-        let mut declared = tree::Declared::new();
+    fn known_files(&self, context: &Context, libraries: &[Library]) -> tree::Known {
+        let mut known = tree::Known::default();
         for library in libraries {
             let is_placed = !matches!(self.public_headers(context, library), PublicHeaders::Apart);
-            declared.extend(public_headers(context, library).map(|header| (header, is_placed)));
+            let headers = public_headers(context, library).into_iter();
+            known.declared.extend(headers.map(|header| (header, is_placed)));
+            let sources = library.paths(context, "INTERFACE_SOURCES").into_iter();
+            known.shipped.extend(sources.filter(|path| is_compiled(path)));
         }
-        let roots: BTreeSet<_> = self.pending.keys().map(|root| root.directory.as_str()).collect();
-        let written = rules::written_headers(context, libraries);
+        known.roots.extend(self.pending.keys().map(|root| root.directory.clone()));
         let paths =
             context.build.generated.iter().map(|file| normalize(context.store.str(file.path)));
-        let configured: BTreeSet<_> =
-            paths.filter(|path| below(path, context.source).is_some()).collect();
+        known.configured.extend(paths.filter(|path| below(path, context.source).is_some()));
+        known
+    }
+
+    /// Returns the roots from which nothing is installed.
+    fn write_rules(&mut self, context: &Context, libraries: &[Library]) -> FxHashSet<Root> {
+        let known = self.known_files(context, libraries);
+        let written = rules::written_headers(context, libraries);
         let (script, mut empty) = (&mut self.script, FxHashSet::default());
         for (root, check) in self.pending.iter() {
             let rules = match below(&root.directory, BUILD_ROOT) {
                 Some(_) => rules::generated(context, root, &written, check.when),
-                None => tree::install(context, root, &roots, &declared, &configured),
+                None => tree::install(context, root, &known),
             };
-            let is_declared = || declared.keys().any(|file| below(file, &root.directory).is_some());
+            let is_declared =
+                || known.declared.keys().any(|file| below(file, &root.directory).is_some());
             if rules.is_empty() && !is_declared() {
                 empty.insert(root.clone());
             }
@@ -141,7 +165,7 @@ impl Headers {
             let root = above.find(|directory| self.directories.contains_key(*directory))?;
             below(parent(&header), root).map(String::from)
         };
-        let places: Vec<_> = public_headers(context, library).map(place).collect();
+        let places: Vec<_> = public_headers(context, library).into_iter().map(place).collect();
         match places.first() {
             None => PublicHeaders::None,
             Some(first) if places.contains(&None) || places.iter().all(|place| place == first) => {

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use cmakelint_knowledge::{is_compiled, is_included};
-use cmakelint_model::path::{absolute, ancestors, join, normalize, parent};
-use cmakelint_model::{BUILD_ROOT, Entry, FileKind, Installed, View, below};
+use cmakelint_model::path::{ancestors, join, normalize, parent};
+use cmakelint_model::{BUILD_ROOT, Entry, FileKind, Installed, View, below, is_on};
 
 use super::INTERFACE_INCLUDES;
 use crate::project::checks::Check;
 use crate::project::context::{Context, install_directory, is_in_tree};
 use crate::project::conventions::is_include_directory;
-use crate::project::library::Library;
+use crate::project::library::{BORROWS, Library};
 use crate::project::links::INTERFACE_LINKS;
 
 /// Under `CMAKE_INSTALL_INCLUDEDIR`, in the subdirectory that the install interface names.
@@ -31,13 +31,19 @@ pub fn destination(context: &Context, library: &Library) -> String {
 
 /// The directories of the source and build trees that hold a target's public headers.
 pub fn directories(context: &Context, library: &Library) -> Vec<(String, Check)> {
-    let public = in_tree(context, library, INTERFACE_INCLUDES);
-    if !public.is_empty() || !library.is_public || !library.has_file() {
+    let public = public_directories(context, library);
+    let has_headers =
+        library.has_file() || library.is_header_only() && lists_headers(context, library);
+    if !public.is_empty() || !library.is_public || !has_headers {
         return public;
     }
 
     // The older way: include_directories(), and headers that consumers are left to find.
-    let mut private = in_tree(context, library, "INCLUDE_DIRECTORIES");
+    let mut private = Vec::new();
+    for part in [library].into_iter().chain(&library.object_libraries(context)) {
+        private.extend(in_tree(context, part, "INCLUDE_DIRECTORIES"));
+    }
+    private.extend(current_directories(context, library, "CMAKE_INCLUDE_CURRENT_DIR"));
     private.retain(|(path, _)| !context.is_vendored(path));
     let is_generated = |path: &str| path.starts_with(BUILD_ROOT);
     let (mut found, others): (Vec<_>, Vec<_>) = private.into_iter().partition(|(path, _)| {
@@ -57,6 +63,29 @@ pub fn directories(context: &Context, library: &Library) -> Vec<(String, Check)>
         ));
     }
     found
+}
+
+/// Those that a target names, takes from another, or gets from its directory.
+fn public_directories(context: &Context, library: &Library) -> Vec<(String, Check)> {
+    let mut found = in_tree(context, library, INTERFACE_INCLUDES);
+    for item in library.items(context, INTERFACE_INCLUDES) {
+        for lender in Library::named_in(context, item.text, BORROWS) {
+            found.extend(in_tree(context, &lender, INTERFACE_INCLUDES));
+        }
+    }
+    found.extend(current_directories(context, library, "CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE"));
+    found
+}
+
+/// The target's build and source directories, if the variable `switch` is on there.
+fn current_directories(context: &Context, library: &Library, switch: &str) -> Vec<(String, Check)> {
+    let (store, build, home) = (context.store, context.build, library.home(context));
+    let mut above = build.ancestors(library.variants[0].directory);
+    let value = above.find_map(|id| build.directory(id).variables.get(store.text(switch)));
+    if !value.is_some_and(|value| value.items().iter().any(|item| is_on(store.str(item.text)))) {
+        return Vec::new();
+    }
+    [home.binary, home.source].map(|path| (store.str(path).into(), library.check.clone())).into()
 }
 
 fn in_tree(context: &Context, library: &Library, property: &str) -> Vec<(String, Check)> {
@@ -92,9 +121,9 @@ fn likely_directory<'a>(
     if context.kind(&include) == Some(FileKind::Directory) {
         return include;
     }
-    let mut files: Vec<_> = public_headers(context, library).collect();
+    let mut files = public_headers(context, library);
     if files.is_empty() {
-        files.extend(paths(context, library, "SOURCES"));
+        files = sources(context, library);
         files.retain(|file| is_compiled(file) || is_included(file));
     }
     files.retain(|file| below(file, context.source).is_some() && !context.is_vendored(file));
@@ -147,23 +176,19 @@ pub fn is_in_file_set(context: &Context, library: &Library, directory: &str) -> 
     let mut properties = sets.flat_map(|set| {
         [format!("HEADER_DIRS_{}", context.store.str(set.text)), "HEADER_DIRS".into()]
     });
-    properties.any(|property| paths(context, library, &property).any(|base| base == directory))
+    properties
+        .any(|property| library.paths(context, &property).iter().any(|base| base == directory))
 }
 
-pub fn public_headers<'a>(
-    context: &Context<'a>,
-    library: &Library,
-) -> impl Iterator<Item = String> + use<'a> {
-    paths(context, library, "PUBLIC_HEADER")
+pub fn public_headers(context: &Context, library: &Library) -> Vec<String> {
+    library.paths(context, "PUBLIC_HEADER")
 }
 
-/// The elements of a property as absolute paths.
-fn paths<'a>(
-    context: &Context<'a>,
-    library: &Library,
-    property: &str,
-) -> impl Iterator<Item = String> + use<'a> {
-    let store = context.store;
-    let home = store.str(context.build.directory(library.variants[0].directory).source);
-    library.items(context, property).into_iter().map(|item| absolute(store.str(item.text), home))
+/// Whether headers are among a target's sources.
+pub fn lists_headers(context: &Context, library: &Library) -> bool {
+    sources(context, library).iter().any(|path| is_included(path))
+}
+
+fn sources(context: &Context, library: &Library) -> Vec<String> {
+    ["SOURCES", "INTERFACE_SOURCES"].map(|property| library.paths(context, property)).concat()
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cmakelint_edit::snippets::{Script, install_files};
 use cmakelint_knowledge::is_included;
-use cmakelint_model::path::{absolute, ancestors, join, normalize, parent};
+use cmakelint_model::path::{absolute, ancestors, extension, join, normalize, parent};
 use cmakelint_model::{Cond, FileKind, Installed, below};
 
 use super::{Root, tree};
@@ -91,7 +91,8 @@ pub fn directory(context: &Context, root: &Root, clauses: impl Iterator<Item = S
     script
 }
 
-/// Installs those of the `written` headers that lie under a root in the build tree.
+/// Installs the headers of a root in the build tree: where the build puts other things there too,
+/// only the `written` ones.
 pub fn generated(
     context: &Context,
     root: &Root,
@@ -107,18 +108,19 @@ pub fn generated(
     let near = written.range(root.directory.clone()..);
     let near = near.take_while(|(path, _)| path.starts_with(&root.directory));
     let own = near.filter(|(path, _)| below(path, &root.directory).is_some_and(is_own));
-    let (optional, certain): (BTreeMap<_, &Cond>, BTreeMap<_, _>) =
-        own.partition(|(_, when)| context.is_possible(store.and(care, !**when)));
-    let is_shared = || {
-        let mut directories = context.build.directories.iter();
-        directories.any(|other| below(store.str(other.binary), &root.directory).is_some())
-    };
-    if optional.is_empty() && certain.is_empty() && !is_shared() {
-        // Something that the model does not see may fill it, such as a code generator.
+    let mut directories = context.build.directories.iter();
+    let is_shared = directories.any(|it| below(store.str(it.binary), &root.directory).is_some());
+    let mut script = Script::default();
+    if !is_shared {
+        // Something that the model does not see may add to it, such as a code generator.
         let patterns = "OPTIONAL FILES_MATCHING PATTERN \"*.h\" PATTERN \"*.h[hpx]*\"";
-        return directory(context, root, [patterns.into()].into_iter());
+        script = directory(context, root, [patterns.into()].into_iter());
     }
-    let mut script = files(context, root, certain.into_keys(), false);
+    let is_matched = |path: &str| matches!(extension(path), Some("h" | "hh" | "hpp" | "hxx"));
+    let rest = own.filter(|(path, _)| is_shared || !is_matched(path));
+    let (optional, certain): (BTreeMap<_, &Cond>, BTreeMap<_, _>) =
+        rest.partition(|(_, when)| context.is_possible(store.and(care, !**when)));
+    script.append(&files(context, root, certain.into_keys(), false));
     script.append(&files(context, root, optional.into_keys(), true));
     script
 }
@@ -148,5 +150,5 @@ pub fn chosen(context: &Context, chosen: &str, roots: &Checks<Root>) -> Result<S
     }
     let destination = join(&root.destination, below(&path, &root.directory).unwrap_or_default());
     let inner = Root { directory: path, destination };
-    Ok(tree::install(context, &inner, &BTreeSet::new(), &tree::Declared::new(), &BTreeSet::new()))
+    Ok(tree::install(context, &inner, &tree::Known::default()))
 }

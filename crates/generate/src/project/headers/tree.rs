@@ -11,19 +11,23 @@ use super::{Root, rules};
 use crate::project::context::Context;
 use crate::project::conventions::{is_auxiliary, is_include_directory, is_private};
 
-/// The `PUBLIC_HEADER` files, each with whether its target's rule puts it in its place.
-pub type Declared = BTreeMap<String, bool>;
+/// What the project says of the files under its include directories.
+#[derive(Default)]
+pub struct Known {
+    /// The include directories that are installed by themselves.
+    pub roots: BTreeSet<String>,
+    /// The `PUBLIC_HEADER` files, each with whether its target's rule puts it in its place.
+    pub declared: BTreeMap<String, bool>,
+    /// The files that configuring writes among the sources.
+    pub configured: BTreeSet<String>,
+    /// The sources that consumers compile.
+    pub shipped: BTreeSet<String>,
+}
 
-/// The rules for a directory that nothing installs. `others` are installed by themselves, and
-/// `configured` are the files that configuring writes among the sources.
-pub fn install(
-    context: &Context,
-    root: &Root,
-    others: &BTreeSet<&str>,
-    declared: &Declared,
-    configured: &BTreeSet<String>,
-) -> Script {
-    let (mut files, is_mixed) = list(context, &root.directory, others);
+/// The rules for a directory that nothing installs.
+pub fn install(context: &Context, root: &Root, known: &Known) -> Script {
+    let Known { roots, declared, configured, shipped } = known;
+    let (mut files, is_mixed) = list(context, &root.directory, roots);
     let is_here = |file: &&String| below(file, &root.directory).is_some() && is_included(file);
     files.extend(configured.iter().filter(is_here).cloned());
     if !is_mixed {
@@ -42,8 +46,8 @@ pub fn install(
             ));
         }
     }
-    let mut needed = with_included(context, &root.directory, public);
-    needed.retain(|file| declared.get(file) != Some(&true));
+    let mut needed = with_included(context, &root.directory, public.into_iter().chain(shipped));
+    needed.retain(|file| declared.get(file) != Some(&true) && !shipped.contains(file));
     let (written, given): (Vec<_>, Vec<_>) =
         needed.iter().partition(|file| configured.contains(*file));
     let mut script = rules::files(context, root, given, false);
@@ -80,7 +84,7 @@ fn install_whole(context: &Context, root: &Root, files: &[String]) -> Script {
 }
 
 /// The files under a directory, and whether sources, listfiles or tests lie there too.
-fn list(context: &Context, top: &str, others: &BTreeSet<&str>) -> (Vec<String>, bool) {
+fn list(context: &Context, top: &str, others: &BTreeSet<String>) -> (Vec<String>, bool) {
     let is_dedicated = is_include_directory(below(top, context.source).unwrap_or(file_name(top)));
     let is_apart = |path: &str| {
         is_auxiliary(file_name(path), context.project_name())

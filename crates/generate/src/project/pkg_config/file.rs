@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cmakelint_edit::snippets::{Script, escape, identifier, is_name};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::path::extension;
+
 use cmakelint_model::{Answer, Entry, Kind, Search, Searcher, Target, Text, View, Wrapping};
 
 use super::description;
@@ -12,6 +12,7 @@ use super::words::{append_words, for_template, prefixed, shell_word, spaced};
 use crate::Question;
 use crate::project::checks::{Check, Checks, Owner, Visits};
 use crate::project::context::{Context, install_directory, is_in_tree};
+use crate::project::conventions::{is_cxx, is_fortran};
 use crate::project::headers::Headers;
 use crate::project::library::Library;
 use crate::project::links::{INTERFACE_LINKS, Link, Meaning};
@@ -75,7 +76,7 @@ impl<'a, 'b> PcFile<'a, 'b> {
         let mut this = Self { context, modules, headers, library, fields, steps, unnamed, visits };
         this.add_file();
         library.variants.iter().for_each(|target| this.add_usage(target, &Check::always(), false));
-        this.add_cxx_runtime();
+        this.add_runtimes(library);
         this
     }
 
@@ -89,13 +90,20 @@ impl<'a, 'b> PcFile<'a, 'b> {
         format!("${{{variable}}}")
     }
 
-    fn add_cxx_runtime(&mut self) {
-        let (context, library) = (self.context, self.library);
-        let sources = library.items(context, "SOURCES").into_iter();
-        let mut kinds = sources.filter_map(|source| extension(context.store.str(source.text)));
-        if library.may_be(Kind::Static) && kinds.any(|kind| ["cc", "cpp", "cxx"].contains(&kind)) {
-            let flag = self.computed("cxx_runtime", "", "pc_cxx_runtime");
-            self.add(Field::PrivateLibs, flag, &Check::always());
+    /// Adds what static linking takes when it picks the file of `twin`.
+    pub fn add_twin(&mut self, twin: &Library) {
+        twin.variants.iter().for_each(|target| self.add_usage(target, &twin.check, true));
+        self.add_runtimes(twin);
+    }
+
+    fn add_runtimes(&mut self, library: &Library) {
+        let languages =
+            [("cxx_runtime", is_cxx as fn(&str) -> bool), ("fortran_runtime", is_fortran)];
+        for (helper, is_source) in languages {
+            if library.may_be(Kind::Static) && library.compiles(self.context, is_source) {
+                let flags = self.computed(helper, "", &format!("pc_{helper}"));
+                self.add(Field::PrivateLibs, flags, &Check::always());
+            }
         }
     }
 
@@ -110,10 +118,7 @@ impl<'a, 'b> PcFile<'a, 'b> {
             let name = context.store.str(name);
             name == "PREFIX" || name.ends_with("_POSTFIX")
         });
-        let is_renamed = !library.items(context, "OUTPUT_NAME").is_empty();
-        let name =
-            if is_renamed { library.constant(context, "OUTPUT_NAME") } else { Some(library.name) };
-        let name = match name.filter(|name| is_name(name) && !has_affix) {
+        let name = match library.output_name(context).filter(|name| is_name(name) && !has_affix) {
             Some(name) => name.into(),
             None => self.computed("link_name", library.name, "pc_link_name"),
         };
@@ -327,10 +332,9 @@ impl<'a, 'b> PcFile<'a, 'b> {
             let variable = format!("pc_{}", field.name().to_lowercase().replace('.', "_"));
             let mut line = format!("{}:", field.name());
             let mut runs: Vec<(Option<String>, String)> = Vec::new();
-            for (word, check) in words
-                .iter()
-                .filter(|word| context.is_possible(context.store.and(care, word.1.when)))
-            {
+            let is_possible =
+                |check: &Check| context.is_possible(context.store.and(care, check.when));
+            for (word, check) in words.iter().filter(|word| is_possible(word.1)) {
                 let guard = context.guard(check, care);
                 match (runs.last_mut(), for_template(word)) {
                     (None, Some(word)) if guard.is_none() => line += &format!(" {word}"),

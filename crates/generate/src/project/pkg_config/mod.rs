@@ -14,11 +14,12 @@ use super::headers::Headers;
 use super::library::Library;
 use crate::{GeneratedFile, Question};
 
-const HELPERS: [(&str, &str); 4] = [
+const HELPERS: [(&str, &str); 5] = [
     ("if_known", include_str!("if_known.cmake")),
     ("link_name", include_str!("link_name.cmake")),
     ("definitions", include_str!("definitions.cmake")),
     ("cxx_runtime", include_str!("cxx_runtime.cmake")),
+    ("fortran_runtime", include_str!("fortran_runtime.cmake")),
 ];
 
 /// Writes the templates, and returns the rules that install them.
@@ -33,10 +34,21 @@ pub(super) fn write(
         return Ok(script);
     }
     let modules = module_names(context, libraries)?;
+    let mut archives: BTreeMap<_, Vec<&Library>> = BTreeMap::new();
+    for library in libraries.iter().filter(|library| library.may_be(Kind::Static)) {
+        if let Some(name) = library.output_name(context) {
+            archives.entry(name).or_default().push(library);
+        }
+    }
     let (mut rules, mut unnamed) = (Script::default(), BTreeSet::new());
     for library in libraries {
         let Some(module) = modules.get(&library.id) else { continue };
         let mut file = PcFile::new(context, &modules, headers, library);
+        // The linker takes a static and a shared library of one name for each other.
+        let twins = library.output_name(context).and_then(|name| archives.get(name));
+        for twin in twins.into_iter().flatten().filter(|twin| twin.id != library.id) {
+            file.add_twin(twin);
+        }
         unnamed.extend(file.unnamed.drain(..));
         let (template, mut steps) = file.template(module)?;
         let path = format!("{}/{module}.pc.in", context.directory);

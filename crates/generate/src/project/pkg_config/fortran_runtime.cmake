@@ -1,0 +1,10 @@
+# The Fortran runtime, which a C program needs to link a Fortran library statically.
+function(package_fortran_runtime result)
+  set(flags "")
+  foreach(name IN LISTS CMAKE_Fortran_IMPLICIT_LINK_LIBRARIES)
+    if(NOT name MATCHES "^(c|gcc.*|System)$|^-|/")
+      set(flags "${flags} -l${name}")
+    endif()
+  endforeach()
+  set(${result} "${flags}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,1 @@
+int up() { return 0; }

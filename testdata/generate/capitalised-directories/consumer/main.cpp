@@ -1,0 +1,2 @@
+#include <Up/Up.h>
+int main() { return up(); }

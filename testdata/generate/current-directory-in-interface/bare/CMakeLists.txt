@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(Lumen VERSION 2.0.0 LANGUAGES CXX)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+add_subdirectory(libs/core)
+add_subdirectory(libs/io)

@@ -1,0 +1,5 @@
+add_library(lumen_core SHARED core.cpp)
+add_library(Lumen::Core ALIAS lumen_core)
+include(GenerateExportHeader)
+generate_export_header(lumen_core EXPORT_FILE_NAME lumen/core_export.h)
+target_include_directories(lumen_core PUBLIC include ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,2 @@
+#include <lumen/core.h>
+int core() { return 0; }

@@ -1,0 +1,7 @@
+set(CMAKE_INCLUDE_CURRENT_DIR ON)
+set(CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE ON)
+add_library(lumen_io SHARED io.cpp)
+add_library(Lumen::IO ALIAS lumen_io)
+include(GenerateExportHeader)
+generate_export_header(lumen_io)
+target_link_libraries(lumen_io PUBLIC Lumen::Core)

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.21)
+project(Consumer LANGUAGES CXX)
+
+add_executable(consumer main.cpp)
+find_package(Lumen REQUIRED)
+target_link_libraries(consumer PRIVATE Lumen::IO)

@@ -1,0 +1,2 @@
+#include <lio.h>
+int main() { return io(); }

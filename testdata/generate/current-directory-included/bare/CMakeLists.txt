@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.10)
+project(Inc VERSION 1.0 LANGUAGES C)
+set(CMAKE_INCLUDE_CURRENT_DIR ON)
+configure_file(inc_config.h.in inc_config.h)
+add_library(inc SHARED inc.c)

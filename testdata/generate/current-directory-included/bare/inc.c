@@ -1,0 +1,2 @@
+#include <inc.h>
+int inc(void) { return Z; }

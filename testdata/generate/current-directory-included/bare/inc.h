@@ -1,0 +1,2 @@
+#include "inc_config.h"
+int inc(void);

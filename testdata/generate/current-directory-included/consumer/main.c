@@ -1,0 +1,2 @@
+#include <inc.h>
+int main(void) { return inc(); }

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.15)
+project(Stage VERSION 1.0 LANGUAGES C)
+file(COPY api/ DESTINATION include/stage)
+configure_file(version.h.in include/stage/version.h)
+add_library(stage stage.c)
+target_include_directories(stage PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/include)

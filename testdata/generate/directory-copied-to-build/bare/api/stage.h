@@ -1,0 +1,2 @@
+#include <stage/version.h>
+int stage(void);

@@ -1,0 +1,2 @@
+#include <stage/stage.h>
+int stage(void) { return V; }

@@ -1,0 +1,2 @@
+#include <single/single.hpp>
+int main() { return f(); }

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.16)
+project(Cog VERSION 1.0 LANGUAGES C)
+foreach(part a b)
+  add_library(cog_${part} OBJECT ${part}/x.c)
+  target_include_directories(cog_${part} PUBLIC ${part}/include)
+  list(APPEND objects $<TARGET_OBJECTS:cog_${part}>)
+endforeach()
+add_library(cog ${objects})

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(Drop VERSION 1.0 LANGUAGES C)
+add_library(drop INTERFACE)
+target_sources(drop INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/src/drop.c)
+target_include_directories(drop INTERFACE src)

@@ -1,0 +1,2 @@
+#include "drop_internal.h"
+int drop(void) { return Z; }

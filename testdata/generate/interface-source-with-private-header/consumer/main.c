@@ -1,0 +1,2 @@
+#include <drop.h>
+int main(void) { return drop(); }

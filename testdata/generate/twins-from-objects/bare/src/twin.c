@@ -1,0 +1,2 @@
+#include <math.h>
+double twin(double x) { return sin(x); }

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.21)
+project(Consumer LANGUAGES C)
+
+add_executable(consumer main.c)
+find_package(twin REQUIRED)
+target_link_libraries(consumer PRIVATE twin::twin_static)

@@ -1,0 +1,2 @@
+#include <orbit/v.h>
+int b(void);

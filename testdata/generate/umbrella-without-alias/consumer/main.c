@@ -1,0 +1,2 @@
+#include <orbit/a.h>
+int main(void) { return b(); }
