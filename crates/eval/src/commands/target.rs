@@ -384,12 +384,7 @@ impl Machine<'_> {
             if missing.is_false() { Vec::new() } else { self.providers(name.text) }
         {
             self.under(store.and(missing, found), |this| {
-                let index = this.add_target(
-                    name,
-                    vec![(Kind::Unknown, Cond::TRUE)],
-                    Provenance::Package(package),
-                    false,
-                );
+                let index = this.add_package_target(name, package);
                 body(this, index);
             });
             missing = store.and(missing, !found);
@@ -397,7 +392,28 @@ impl Machine<'_> {
         missing
     }
 
-    /// The same, for a command that fails where there is no such target.
+    /// Makes an unseen package's target at its first use, for all the settings that find the
+    /// package. Otherwise each use under another condition would make one more.
+    fn add_package_target(&mut self, name: Item, package: Text) -> usize {
+        let (store, used, everywhere) = (self.store, self.now, self.current_directory().when);
+        let is_there = store.test(Subject::PackageTarget(name.text), Test::True { default: true });
+        // A project that tests for the target reckons with its absence.
+        self.now = if self.given(is_there).is_true() {
+            store.and(everywhere, is_there)
+        } else {
+            everywhere
+        };
+        let providers = self.providers(name.text).into_iter().filter(|it| it.0 == package);
+        let found = store.logic.any(providers.map(|it| it.1));
+        let taken = store.logic.any(self.visible(name.text).into_iter().map(|it| it.1));
+        self.now = self.and_now(store.and(found, !taken));
+        let kinds = vec![(Kind::Unknown, Cond::TRUE)];
+        let index = self.add_target(name, kinds, Provenance::Package(package), false);
+        self.now = used;
+        index
+    }
+
+    /// Like [`Self::each_known_target`], for a command that fails where there is no such target.
     pub fn each_target(&mut self, name: Item, mut body: impl FnMut(&mut Self, usize)) {
         let missing = self.each_known_target(name, |this, index| {
             if this.build.targets[index].name != name.text && !this.takes_alias() {

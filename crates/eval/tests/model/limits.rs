@@ -97,6 +97,15 @@ fn many_options_in_one_name_cost_what_they_are_not_what_they_combine_to() {
 }
 
 #[test]
+fn a_packages_target_is_made_once_however_often_it_is_used() {
+    let model = model(
+        "find_package(Threads REQUIRED)\nforeach(i RANGE 99)\noption(O${i} \"\" OFF)\nif(O${i})
+        get_target_property(kind Threads::Threads TYPE)\nendif()\nendforeach()",
+    );
+    assert_eq!(model.project.targets.len(), 1);
+}
+
+#[test]
 fn nothing_outside_the_repository_is_read() {
     let model = model(
         "file(READ /etc/passwd a)\ninclude(../../etc/x.cmake)\nfile(GLOB_RECURSE all /*)\nadd_subdirectory(/usr usr)",
