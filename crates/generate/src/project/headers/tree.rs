@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cmakelint_edit::snippets::{Script, argument};
-use cmakelint_knowledge::{is_compiled, is_included};
+use cmakelint_knowledge::{included_name, is_compiled, is_included};
 use cmakelint_model::path::{absolute, extension, file_name, join, parent};
 use cmakelint_model::{FileKind, below};
 
@@ -130,23 +130,4 @@ fn with_included<'a>(
         }
     }
     found
-}
-
-/// The file that a line includes.
-fn included_name(line: &str) -> Option<&str> {
-    let directive = line.trim_start_matches([' ', '\t', '\u{feff}']).strip_prefix('#')?;
-    let operand = directive.trim_start().strip_prefix("include")?.trim_start();
-    Some(operand.strip_prefix(['"', '<'])?.split_once(['"', '>'])?.0)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn reads_both_forms_of_include() {
-        assert_eq!(included_name("  # include <a/b.h> // why"), Some("a/b.h"));
-        assert_eq!(included_name("#include\"b.c\""), Some("b.c"));
-        assert_eq!([included_name("// #include <a>"), included_name("#include NAME")], [None; 2]);
-    }
 }

@@ -34,12 +34,7 @@ pub(super) fn write(
         return Ok(script);
     }
     let modules = module_names(context, libraries)?;
-    let mut archives: BTreeMap<_, Vec<&Library>> = BTreeMap::new();
-    for library in libraries.iter().filter(|library| library.may_be(Kind::Static)) {
-        if let Some(name) = library.output_name(context) {
-            archives.entry(name).or_default().push(library);
-        }
-    }
+    let archives = archives_by_name(context, libraries);
     let (mut rules, mut unnamed) = (Script::default(), BTreeSet::new());
     for library in libraries {
         let Some(module) = modules.get(&library.id) else { continue };
@@ -54,13 +49,10 @@ pub(super) fn write(
         let path = format!("{}/{module}.pc.in", context.directory);
         let output = format!("{}/{module}.pc", context.own("pkgconfig"));
         steps.command("configure_file", [&path, &output, "@ONLY"]);
-        steps.append(&install_files(
-            &[format!("${{CMAKE_CURRENT_BINARY_DIR}}/{output}")],
-            "${CMAKE_INSTALL_LIBDIR}/pkgconfig",
-        ));
-        rules
-            .blank()
-            .append_guarded(context.guard(&library.check, context.care()).as_deref(), &steps);
+        let made = format!("${{CMAKE_CURRENT_BINARY_DIR}}/{output}");
+        steps.append(&install_files(&[made], "${CMAKE_INSTALL_LIBDIR}/pkgconfig"));
+        let guard = context.guard(&library.check, context.care());
+        rules.blank().append_guarded(guard.as_deref(), &steps);
         files.push(GeneratedFile::new(path, template));
     }
     if !unnamed.is_empty() {
@@ -69,17 +61,36 @@ pub(super) fn write(
             listed(unnamed.iter())
         ));
     }
-    if rules.is_empty() {
-        return Ok(script);
+    if !rules.is_empty() {
+        script = context.helpers(&HELPERS, &rules);
+        script.append(&shared_variables(context)?).blank().append(&rules);
     }
-    script.append(&context.helpers(&HELPERS, &rules)).line(include_str!("directories.cmake"));
+    Ok(script)
+}
+
+fn archives_by_name<'a, 'b>(
+    context: &Context<'a>,
+    libraries: &'b [Library<'a>],
+) -> BTreeMap<&'a str, Vec<&'b Library<'a>>> {
+    let mut archives: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for library in libraries.iter().filter(|library| library.may_be(Kind::Static)) {
+        if let Some(name) = library.output_name(context) {
+            archives.entry(name).or_default().push(library);
+        }
+    }
+    archives
+}
+
+/// Sets the variables that every template reads.
+fn shared_variables(context: &Context) -> Result<Script, Question> {
+    let mut script = Script::default();
+    script.line(include_str!("directories.cmake"));
     if let Some(version) = context.version()? {
         script.line(format!("set(pc_version \"{version}\")"));
     }
     if let Some(description) = description(context) {
         script.command("set", ["pc_description", &argument(&description)]);
     }
-    script.blank().append(&rules);
     Ok(script)
 }
 

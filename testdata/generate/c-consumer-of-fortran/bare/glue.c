@@ -1,0 +1,2 @@
+void hello(void);
+int quad(void) { hello(); return 0; }

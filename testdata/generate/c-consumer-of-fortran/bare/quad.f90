@@ -1,0 +1,3 @@
+subroutine hello() bind(c)
+print *, 1
+end subroutine

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.21)
+project(Consumer C)
+find_package(PkgConfig)
+pkg_check_modules(P REQUIRED quad)
+add_executable(consumer main.c)
+target_link_libraries(consumer ${P_STATIC_LDFLAGS})
+target_compile_options(consumer PRIVATE ${P_CFLAGS})

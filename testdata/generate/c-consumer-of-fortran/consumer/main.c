@@ -1,0 +1,2 @@
+#include <quad.h>
+int main(void) { return quad(); }

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.16)
+project(Quad VERSION 1.2 LANGUAGES Fortran)
+set(CMAKE_Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
+option(QUAD "" ON)
+add_library(parts OBJECT kinds.f90)
+add_library(quad SHARED quad.f90 $<TARGET_OBJECTS:parts>)
+set_property(TARGET parts PROPERTY POSITION_INDEPENDENT_CODE ON)
+target_include_directories(quad PUBLIC $<BUILD_INTERFACE:${CMAKE_Fortran_MODULE_DIRECTORY}> $<INSTALL_INTERFACE:include/quad>)

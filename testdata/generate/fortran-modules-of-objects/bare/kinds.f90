@@ -1,0 +1,3 @@
+module kinds
+integer, parameter :: dp = 8
+end module

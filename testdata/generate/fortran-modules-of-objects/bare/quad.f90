@@ -1,0 +1,3 @@
+subroutine hello()
+use kinds
+end subroutine

@@ -1,0 +1,4 @@
+program p
+use kinds
+call hello()
+end program

@@ -1,0 +1,2 @@
+add_library(quad quad.F90 glue.c)
+target_include_directories(quad PUBLIC ../include)

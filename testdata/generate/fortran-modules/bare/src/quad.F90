@@ -1,0 +1,6 @@
+module quad_mod
+contains
+subroutine hello() bind(c)
+print *, 1
+end subroutine
+end module

@@ -1,0 +1,4 @@
+program p
+use quad_mod
+call hello()
+end program
