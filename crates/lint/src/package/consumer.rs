@@ -101,6 +101,15 @@ impl<'a> Consumer<'a> {
         templates.filter_map(|it| it.template.file).chain(copied.map(|(id, _)| id)).collect()
     }
 
+    /// The same, without those that the project runs too, so that what they write is the config's.
+    pub fn own_sources(self, cx: &Context<'a>) -> Vec<FileId> {
+        let mut sources = self.sources(cx);
+        sources.retain(|&file| {
+            cx.project.loaded.iter().all(|it| it.text != cx.store.file(file).model_path)
+        });
+        sources
+    }
+
     /// The targets that its own files make.
     pub fn targets(self) -> Vec<&'a Target> {
         self.package.own.targets.iter().map(|&index| &self.run.targets[index]).collect()

@@ -229,8 +229,9 @@ impl<'a> Finder<'a, '_> {
         let (cx, store) = (self.cx, self.cx.store);
         let name = store.str(target);
         let runs = |search: &&Search| !store.logic.disjoint(search.when, when);
-        let mut found: Vec<_> = self.owners.of(cx, target).into_iter().filter(runs).collect();
-        if found.is_empty() && may_guess && name.contains("::") {
+        let named = self.owners.of(cx, target);
+        let mut found: Vec<_> = named.iter().copied().filter(runs).collect();
+        if named.is_empty() && may_guess && name.contains("::") {
             found = self.owners.opaque.iter().copied().filter(runs).collect();
             if found.iter().any(|search| search.package != found[0].package) {
                 return Vec::new();
@@ -280,10 +281,13 @@ impl<'a> Finder<'a, '_> {
             |it: &Search| producer.is_some_and(|producer| producer.package == it.package);
         if self.consumer.run.searches.iter().any(is_guarded) {
             // So may a dump of variables. And what a check finds may go with the guard in every real build.
-            let is_unsure =
-                self.consumer.sets_unknown_variables(cx) || needs_a_check(cx, entry.when);
-            supplied =
-                store.logic.any([supplied, store.and(cx.project.blind, doubt), is_unsure.into()]);
+            let is_dumped = self.consumer.sets_unknown_variables(cx).into();
+            supplied = store.logic.any([
+                supplied,
+                store.and(cx.project.blind, doubt),
+                is_dumped,
+                !without_checks(cx, entry.when),
+            ]);
         }
         match source {
             // Any of the producer's unseen packages may own it.
@@ -349,14 +353,13 @@ impl<'a> Finder<'a, '_> {
     }
 }
 
-/// Whether a condition holds only if some check of the builder's machine succeeds.
-fn needs_a_check(cx: &Context, when: Cond) -> bool {
+/// Where a condition holds even if every check of the builder's machine fails.
+fn without_checks(cx: &Context, when: Cond) -> Cond {
     let is_check =
         |it: Input| matches!((it.about.subject, it.test), (Subject::Machine(_), Test::True { .. }));
     cx.store
         .logic
         .substitute(when, &|atom| cx.store.input(atom).is_some_and(is_check).then_some(false))
-        .is_false()
 }
 
 /// Where a name that is no target of the build says nothing of its consumers: the build stops for

@@ -132,7 +132,7 @@ fn uses<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<(Item, Use<'a>)> {
         uses.extend(own.map(|it| (it.with_when(store.and(it.when, when)), used)));
     };
     add(consumer.directory_includes(cx), consumer.package.found, Use::Directory);
-    let sources = consumer.sources(cx);
+    let sources = consumer.own_sources(cx);
     for target in consumer.targets() {
         // What an export brings is another rule's.
         let is_configs = |it: &&Item| {
@@ -296,7 +296,14 @@ fn environment_path<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item) ->
 
 fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) -> Option<Fix> {
     let (store, text) = (cx.store, cx.store.str(item.text));
+    const LIST_DIR: &str = "${CMAKE_CURRENT_LIST_DIR}";
     let title = "Find the path from the config's own place";
+    if let Some(text) =
+        Written::spelling(cx, item.origin, LIST_DIR).filter(|it| it.command.is("file"))
+    {
+        let edit = text.replace_part(LIST_DIR, &format!("\\{LIST_DIR}"))?;
+        return Some(fix("Leave `${...}` to the consumer", Safety::Safe, vec![edit]));
+    }
     let written = Written::at(cx, site)?;
     if let Some(moved) = now_at(cx, text) {
         let here = parent(store.str(store.file(site.file).model_path));

@@ -3,7 +3,7 @@
 use cmakelint_edit::snippets::{self, Place};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::path::{file_name, join, normalize, parent};
-use cmakelint_model::{Content, FileKind, Hole, Install, Installed, Problem, ProblemKind};
+use cmakelint_model::{Cond, Content, FileKind, Hole, Install, Installed, Problem, ProblemKind};
 use cmakelint_syntax::Dialect;
 
 use super::absolute_path::is_baked;
@@ -78,7 +78,7 @@ fn check(cx: &mut Context) {
                 continue;
             };
             let wanted = normalize(&store.settled(path));
-            let meant = meant(cx, consumer, &wanted);
+            let meant = meant(cx, consumer, &wanted, when);
             let fault = match &meant {
                 _ if !is_installed(cx, &wanted).is_false() => {
                     "is not installed under these settings".into()
@@ -160,11 +160,12 @@ fn check_library_directory<'a>(cx: &mut Context<'a>, consumer: Consumer<'a>) {
 }
 
 /// The installed file, of those that the config does not load, that a path is likeliest to mean.
-fn meant<'a>(cx: &Context<'a>, consumer: Consumer<'a>, wanted: &str) -> Option<String> {
+fn meant<'a>(cx: &Context<'a>, consumer: Consumer<'a>, wanted: &str, when: Cond) -> Option<String> {
     let store = cx.store;
     let loaded: Vec<&str> = consumer.files(cx).iter().map(|it| store.str(it.path)).collect();
     let mut spare: Vec<(String, bool)> = Vec::new();
-    for file in &cx.model.installed {
+    let setting = cx.nearest(when)?;
+    for file in cx.model.installed.iter().filter(|it| store.logic.holds(it.when, &setting)) {
         let is_export = file
             .install
             .is_some_and(|at| matches!(cx.project.installs[at].what, Installed::Export { .. }));

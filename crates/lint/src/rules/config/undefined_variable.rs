@@ -280,7 +280,15 @@ fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<
                     && !describes_the_build(store.str(*name))
             };
             if let Some(name) = name.filter(is_read) {
-                add(name, Site { span: argument.span, ..reached.site }, reached.when);
+                // While the producer's option is off, an empty one says the same.
+                let mut switches =
+                    consumer.configured(cx).into_iter().flat_map(|it| &it.template.switches);
+                let on = switches.find(|it| it.0 == name).map_or(Cond::TRUE, |it| it.1);
+                add(
+                    name,
+                    Site { span: argument.span, ..reached.site },
+                    store.and(reached.when, on),
+                );
             }
         }
     }
@@ -327,6 +335,17 @@ pub fn unsubstituted_guard<'a>(
     edits.collect::<Option<Vec<_>>>().filter(|edits| !edits.is_empty())
 }
 
+/// The `if` around the config's search for a package, if it tests only a substitution that is empty.
+pub fn empty_guard<'a>(
+    cx: &Context<'a>,
+    consumer: Consumer<'a>,
+    package: &str,
+) -> Option<CommandEditor<'a>> {
+    let blank = substituted(cx, consumer).into_iter().find(|it| guards_search(cx, it, package))?;
+    command_at(cx, blank.site)
+        .filter(|it| it.is("if") && it.arguments().len() == 1 && it.closer().index == it.index + 2)
+}
+
 fn substitute(cx: &Context, Blank { name, site, .. }: &Blank) -> Option<Edit> {
     let written =
         Written::at(cx, *site).filter(|_| cx.store.file(site.file).dialect == Dialect::Template)?;
@@ -346,6 +365,10 @@ fn repair<'a>(cx: &Context<'a>, blank: &Blank<'a>) -> Option<Fix> {
         ));
     };
     let configure = file.command(cx)?;
+    if name.starts_with("CMAKE_INSTALL_") && describes_the_build(name) {
+        let edit = configure.insert_before("include(GNUInstallDirs)");
+        return Some(fix("Include GNUInstallDirs first", Safety::Unsafe, vec![edit]));
+    }
     let variable = store.text(name);
     let Some(&assignment) = cx.project.assigned.get(&variable) else {
         if store.site_text(blank.site).starts_with('$') {

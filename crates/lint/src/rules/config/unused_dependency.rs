@@ -169,7 +169,17 @@ fn found_by_build(cx: &Context, search: &Search) -> Cond {
         return Cond::TRUE;
     }
     let succeeds = |it: &Search| if package == "Threads" { it.when } else { outcome(cx, it) };
-    store.logic.any(cx.project.searches.iter().filter(is_related).map(succeeds))
+    let is_its = |name: &Item| store.str(name.text).eq_ignore_ascii_case(package);
+    let by_hand =
+        cx.project.finds.iter().filter(|it| it.names.iter().any(is_its) && store.is_own(it.origin));
+    store.logic.any(
+        cx.project
+            .searches
+            .iter()
+            .filter(is_related)
+            .map(succeeds)
+            .chain(by_hand.map(|it| it.when)),
+    )
 }
 
 /// Where the build has a package that it searches for: by that search, or by whatever else it

@@ -1,12 +1,12 @@
 //! Installed include directories that do not fit the installed headers.
 
-use std::cell::OnceCell;
-
 use cmakelint_edit::snippets::{Place, Script, escape};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge::is_header;
 use cmakelint_model::path::{absolute, ancestors, file_name, join, normalize, parent};
-use cmakelint_model::{BUILD_ROOT, Cond, Entry, Install, Installed, Item, Kind, Text, View, below};
+use cmakelint_model::{
+    BUILD_ROOT, Cond, Entry, Install, Installed, Item, Kind, PACKAGE_ROOT, Text, View, below,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::package::consumer::{Consumer, consumers};
@@ -17,7 +17,7 @@ use crate::package::headers::{
     roots,
 };
 use crate::package::insertion::Insertion;
-use crate::package::installs::InstallRule;
+use crate::package::installs::{InstallRule, is_installed};
 use crate::package::paths::{from_list_directory, in_prefix, strip_prefix, tree_of};
 use crate::package::settings::{is_plausible, plausible};
 use crate::package::written::{Written, last_command, last_site, runs_before};
@@ -199,22 +199,48 @@ fn unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<Unreached<'a>> {
         store.widen(&mut reached, header.source.clone(), store.logic.any(here));
     }
     let right = || headers.iter().filter(|it| !reached[&it.source].is_false());
-    let included = OnceCell::new();
-    // A source header that is moved in among the others is taken to be so on purpose, unless
-    // the package itself includes it by its old name.
-    let is_renamed = |header: &Header, name: &str| {
-        if !reached[&header.source].is_false() || header.source.starts_with(BUILD_ROOT) {
+    let mut included = FxHashMap::default();
+
+    let mut is_renamed = |header: &Header, name: &str, owner: Exported<'a>| {
+        let mut given = installed.keys().flatten();
+        if !reached[&header.source].is_false()
+            || !given.any(|it| below(&header.installed, it).is_some())
+        {
             return false;
         }
-        let is_reachable =
-            installed.keys().flatten().any(|it| below(&header.installed, it).is_some());
+        let places_of =
+            |name: &str| installed.keys().flatten().map(|it| join(it, name)).collect::<Vec<_>>();
+        // Another file may be installed to stand in for it.
+        let is_installed_at = |place: &String| {
+            headers.iter().all(|it| it.installed != *place)
+                && !is_installed(cx, &join(PACKAGE_ROOT, place)).is_false()
+        };
+        if places_of(name).iter().any(is_installed_at) {
+            return true;
+        }
+        let root = header.source.strip_suffix(name).unwrap_or_default();
+        let inside = || headers.iter().filter(|it| it.source.starts_with(root));
+        let (in_use, goes_by_new_names) = included.entry(root.to_owned()).or_insert_with(|| {
+            let in_use = names_in_use(cx, owner, inside());
+            let is_new = |used: &String| {
+                let places = places_of(used);
+                used.contains('/')
+                    && inside()
+                        .any(|it| places.contains(&it.installed) && !it.source.ends_with(used))
+            };
+            let goes_by_new_names = in_use.iter().any(is_new);
+            (in_use, goes_by_new_names)
+        });
+        // A source header that is moved in among the others is taken to be so on purpose, unless
+        // the package itself includes it by its old name.
         let is_aside = match header.install.what {
             Installed::File { .. } => right().next().is_some(),
             _ => header
                 .root_for(name)
                 .is_some_and(|root| right().any(|it| below(&it.installed, root).is_some())),
         };
-        is_aside && is_reachable && !included.get_or_init(|| names_in_use(cx, all)).contains(name)
+        *goes_by_new_names
+            || is_aside && !header.source.starts_with(BUILD_ROOT) && !in_use.contains(name)
     };
     for header in &headers {
         let when = store.logic.all([header.install.when, !reached[&header.source], !excused]);
@@ -223,7 +249,8 @@ fn unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<Unreached<'a>> {
         }
         let names = header.names(&roots);
         let fitting = names.iter().find(|it| header.root_for(it.0).is_some()).or(names.first());
-        if let Some(&(name, roots)) = fitting.filter(|it| !is_renamed(header, it.0)) {
+        if let Some(&(name, roots)) = fitting.filter(|it| !is_renamed(header, it.0, it.1[0].owner))
+        {
             let when = store.and(when, store.logic.any(roots.iter().map(|it| it.entry.when)));
             unreached.push(Unreached {
                 name: name.into(),
@@ -255,18 +282,22 @@ fn sources<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<(String, Root<'a>)
     sources
 }
 
-/// The names that the installed headers and the exported libraries' sources include.
-fn names_in_use<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> FxHashSet<String> {
-    let headers = headers(cx, &[]).into_iter().map(|it| it.source);
-    let files: FxHashSet<String> =
-        headers.chain(sources(cx, all).into_iter().map(|it| it.0)).collect();
-    files.iter().flat_map(|path| included_names(cx, path)).collect()
+/// The names that some installed headers and a library's sources include.
+fn names_in_use<'a, 'h>(
+    cx: &Context<'a>,
+    owner: Exported<'a>,
+    headers: impl Iterator<Item = &'h Header<'h>>,
+) -> FxHashSet<String> {
+    const MAX_READ: usize = 16;
+    let headers = headers.map(|it| it.source.clone()).take(MAX_READ);
+    let sources = sources(cx, &[owner]).into_iter().map(|it| it.0).take(MAX_READ);
+    headers.chain(sources).flat_map(|path| included_names(cx, &path)).collect()
 }
 
 /// Where a config gives include directories itself, to its targets or to the consumer's directory.
 fn config_gives_directories(cx: &Context) -> Cond {
     let gives = |consumer: &Consumer| {
-        let (store, sources) = (cx.store, consumer.sources(cx));
+        let (store, sources) = (cx.store, consumer.own_sources(cx));
         let of_targets = consumer.targets().into_iter().flat_map(|it| it.property(store, INCLUDES));
         let of_directory = consumer.directory_includes(cx);
         let is_written =
@@ -548,5 +579,17 @@ mod tests {
             package(&format!("{code} # here"), "LOAD\n#--- oak/oak.h\n#include <top/all.h>");
         assert_marked(&RULE, &project);
         assert_fix(&RULE, &project, Safety::Unsafe, "CMakeLists.txt", "DESTINATION include/top)");
+    }
+
+    #[test]
+    fn the_package_may_go_by_the_installed_names() {
+        let code = "target_include_directories(oak PUBLIC
+              $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include>)
+            install(FILES oak.h bark.h DESTINATION include/oak)";
+        assert_marked(&RULE, &package(&format!("{code} # here"), "LOAD"));
+        assert_marked(&RULE, &package(code, "LOAD\n#--- oak.h\n#include <oak/bark.h>"));
+        let forwarded =
+            code.replace(" bark.h", "") + "\ninstall(FILES old.h DESTINATION include RENAME oak.h)";
+        assert_marked(&RULE, &package(&forwarded, "LOAD"));
     }
 }

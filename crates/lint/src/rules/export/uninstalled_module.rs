@@ -95,7 +95,7 @@ fn check(cx: &mut Context) {
                     "install `{file}`, and put its directory on `CMAKE_MODULE_PATH` for the search"
                 ))
                 .fix(repair(cx, consumer, search, module, when))
-                .cause(&*package);
+                .cause(format!("{:?}", last_site(cx, search.origin).map(|it| it.file)));
             if let Some(site) = last_site(cx, search.origin).filter(|&site| !cx.is_vendored(site)) {
                 report = report.at_site(site);
             }

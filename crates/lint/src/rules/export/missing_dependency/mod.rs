@@ -10,7 +10,7 @@ use cmakelint_model::{Answer, Cond, Package, Search, Searcher, Subject};
 
 use super::uninstalled_module::{shipped_module, supply_module};
 use crate::package::consumer::{Consumer, consumers};
-use crate::package::guard::speller;
+use crate::package::guard::{Guard, guard, speller};
 use crate::package::helper::make_again;
 use crate::package::insertion::Insertion;
 use crate::package::installs::{InstallRule, generated};
@@ -19,7 +19,7 @@ use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, other_pa
 use crate::package::settings::plausible;
 use crate::package::written::{last_command, last_site};
 use crate::package::{fix, prefix};
-use crate::rules::config::undefined_variable::unsubstituted_guard;
+use crate::rules::config::undefined_variable::{empty_guard, unsubstituted_guard};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -194,6 +194,16 @@ fn repair<'a>(cx: &Context<'a>, group: &[Lack<'a>], package: &str) -> Option<Fix
     let (lack, when) = (group[0], anywhere(cx, group));
     if let Some(edits) = unsubstituted_guard(cx, lack.consumer, package) {
         return Some(fix("Substitute the guard of the search", Safety::Safe, edits));
+    }
+    if let Some(test) = empty_guard(cx, lack.consumer, package)
+        && let Guard { test: Some(right), exact: true } =
+            guard(cx, lack.consumer, package, when, lack.consumer.config.when)
+    {
+        return Some(fix(
+            "Correct the guard of the search",
+            Safety::Safe,
+            vec![test.replace_argument(0, right)],
+        ));
     }
     if let Source::Package(search) = lack.source {
         return find_in_config(cx, group, search);

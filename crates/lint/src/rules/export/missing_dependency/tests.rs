@@ -405,3 +405,20 @@ fn a_namespace_may_be_shared_by_packages() {
     );
     assert_marked(&RULE, &project);
 }
+
+#[test]
+fn a_guard_that_names_no_variable_is_corrected() {
+    let project = package(
+        "option(OAK_ZIP \"Compress\" OFF)
+            if(OAK_ZIP)
+              find_package(ZLIB REQUIRED)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+            endif()",
+        "include(CMakeFindDependencyMacro)
+            if(@OAK_WITH_ZLIB@)
+              find_dependency(ZLIB)
+            endif()
+            LOAD",
+    );
+    assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", "if(\"@OAK_ZIP@\")");
+}
