@@ -1,10 +1,12 @@
 //! Expands written arguments into conditional ones.
 
 use cmakelint_model::{
-    Cond, Hole, Item, MAX_ALTERNATIVES, Origin, ProblemKind, Site, Subject, Test, Text, Value, path,
+    Cond, Hole, Item, MAX_ALTERNATIVES, Origin, ProblemKind, Sieve, Site, Subject, Test, Text,
+    Value, path,
 };
 use cmakelint_syntax::Span;
 use cmakelint_syntax::references::Namespace;
+use rustc_hash::FxHashMap;
 
 use crate::code::{Arg, Code, Form, Part, Reference};
 use crate::limits::{self, FEW_ALTERNATIVES};
@@ -313,32 +315,35 @@ impl Machine<'_> {
 
     /// Takes a text, and those of its pieces, for the content of a quoted argument.
     fn expand_again(&mut self, item: Item, arg: &Arg) -> Item {
+        self.expand_nested(item, arg, &mut FxHashMap::default())
+    }
+
+    /// Pieces share their parts, so `done` keeps what each piece came to.
+    fn expand_nested(&mut self, item: Item, arg: &Arg, done: &mut FxHashMap<char, Text>) -> Item {
         let store = self.store;
         let mut source = String::new();
         for character in self.str(item).chars() {
-            match store.hole(character) {
-                Some(Hole::Pieces(value))
-                    if self.has_syntax(value.items(), Text::expands_again) =>
+            match (store.hole(character), done.get(&character)) {
+                (_, Some(&known)) => source.push_str(store.str(known)),
+                (Some(Hole::Pieces(value)), _)
+                    if Sieve::new(store, Text::expands_again).any(value.items()) =>
                 {
-                    let again: Vec<Item> =
-                        value.items().iter().map(|&inner| self.expand_again(inner, arg)).collect();
-                    source.push_str(store.str(store.piece(again.into())));
+                    let again =
+                        value.items().iter().map(|&inner| self.expand_nested(inner, arg, done));
+                    let piece = store.piece(again.collect::<Vec<_>>().into());
+                    source.push_str(store.str(piece));
+                    done.insert(character, piece);
                 }
                 _ => source.push(character),
             }
         }
+        self.steps += source.len() / limits::BYTES_PER_STEP;
         let mut expanded = Vec::new();
         self.expand_arg(
             &Arg { quoted: true, from: item.origin, form: Form::new(store, &source, 0), ..*arg },
             &mut expanded,
         );
         expanded.pop().map_or(item, |text| text.with_when(item.when))
-    }
-
-    fn has_syntax(&self, items: &[Item], test: impl Fn(Text) -> bool + Copy) -> bool {
-        let inner =
-            |hole| matches!(hole, Hole::Pieces(value) if self.has_syntax(value.items(), test));
-        items.iter().any(|item| test(item.text) || self.store.holes(item.text).any(inner))
     }
 
     /// Expands an argument of generated code, whose pieces were pasted into it as text.
@@ -348,9 +353,8 @@ impl Machine<'_> {
         if arg.quoted {
             return items.push(self.expand_again(whole, arg));
         }
-        if !self
-            .has_syntax(&[whole], |text| store.str(text).contains([' ', '\n', '\t', '"', '(', '#']))
-        {
+        let has_separator = |text| store.str(text).contains([' ', '\n', '\t', '"', '(', '#']);
+        if !Sieve::new(store, has_separator).any(&[whole]) {
             let expanded = self.expand_again(whole, arg);
             return self.push_unquoted(expanded, items);
         }

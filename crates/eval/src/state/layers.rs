@@ -75,15 +75,15 @@ impl Layers {
     }
 
     /// Assigns a text that is likely to be extended.
-    pub fn start_text(&mut self, store: &Store, entry: Cond, now: Cond, text: Item) {
+    pub fn start_text(&mut self, store: &Store, entry: Cond, when: Cond, text: Item) {
         self.settle(store, entry);
-        self.growing = Some(Box::new(Growing { when: now, parts: Vec::new(), bytes: 0 }));
+        self.growing = Some(Box::new(Growing { when, parts: Vec::new(), bytes: 0 }));
         self.extend_text(store, text);
     }
 
-    /// Whether the value under `now` is such a text, which nothing has read.
-    pub fn is_growing(&self, now: Cond) -> bool {
-        self.growing.as_ref().is_some_and(|growing| growing.when == now)
+    /// Where the value is such a text, which nothing has read.
+    pub fn growing(&self) -> Option<Cond> {
+        self.growing.as_ref().map(|growing| growing.when)
     }
 
     /// Adds to that text, and returns its length.

@@ -114,11 +114,10 @@ impl Scopes {
         self.variable(name).bindings.last().is_some_and(|(_, layers)| layers.may_have_items())
     }
 
-    /// See [`Layers::is_growing`].
-    pub fn is_growing(&mut self, name: Text, now: Cond) -> bool {
+    /// See [`Layers::growing`].
+    pub fn growing(&mut self, name: Text) -> Option<Cond> {
         let depth = self.depth();
-        let innermost = self.variable(name).bindings.last();
-        innermost.is_some_and(|binding| binding.0 == depth && binding.1.is_growing(now))
+        self.variable(name).bindings.last().filter(|binding| binding.0 == depth)?.1.growing()
     }
 
     /// The binding of the scope at `depth`. A new one starts from what the scope sees, unless

@@ -1,6 +1,6 @@
 //! Adds text to a variable. A long one is not copied, or a loop of appends would be quadratic.
 
-use cmakelint_model::{Item, Text};
+use cmakelint_model::{Cond, Item, Text};
 
 use super::{Use, lists};
 use crate::limits::{BYTES_PER_STEP, TEXT_BYTES};
@@ -11,7 +11,7 @@ const LONG_TEXT: usize = 4096;
 
 impl Machine<'_> {
     pub fn is_long(&mut self, name: Text) -> bool {
-        self.scopes.is_growing(name, self.now) || {
+        self.scopes.growing(name).is_some() || {
             let value = self.read_normal(name);
             value.items().len() > LONG_LIST
                 || value.items().iter().any(|&item| self.str(item).len() > LONG_TEXT)
@@ -40,19 +40,29 @@ impl Machine<'_> {
 
     fn grow(&mut self, name: Item, new: Item) {
         let (store, depth, now) = (self.store, self.scopes.depth(), self.now);
-        if !self.scopes.is_growing(name.text, now) {
-            let old = self.read(name.text, Use::Passive);
-            self.steps += old.items().len() / 4;
-            let (old, entry) = (self.scalar(old), self.scopes.entry(depth));
-            self.steps += self.str(old).len() / BYTES_PER_STEP;
-            self.scopes.binding(store, name.text, depth, false).start_text(store, entry, now, old);
-        }
+        let when = match self.scopes.growing(name.text) {
+            Some(when) if store.logic.implies(now, when) => when,
+            earlier => self.start_growing(name.text, store.or(earlier.unwrap_or(now), now)),
+        };
         self.steps += self.str(new).len() / BYTES_PER_STEP;
         self.note_write(name, &new.into());
         let layers = self.scopes.binding(store, name.text, depth, false);
-        if layers.extend_text(store, new) > TEXT_BYTES {
+        if layers.extend_text(store, new.with_when(store.logic.given(now, when))) > TEXT_BYTES {
             self.too_large();
             self.write(name, self.unknown().into());
         }
+    }
+
+    /// `when` takes in the branches that have added to the text so far, and is returned.
+    fn start_growing(&mut self, name: Text, when: Cond) -> Cond {
+        let (store, depth) = (self.store, self.scopes.depth());
+        let now = std::mem::replace(&mut self.now, when);
+        let old = self.read(name, Use::Passive);
+        self.steps += old.items().len() / 4;
+        let (old, entry) = (self.scalar(old), self.scopes.entry(depth));
+        self.steps += self.str(old).len() / BYTES_PER_STEP;
+        self.scopes.binding(store, name, depth, false).start_text(store, entry, when, old);
+        self.now = now;
+        when
     }
 }

@@ -76,6 +76,26 @@ fn a_text_that_grows_costs_what_is_added() {
 }
 
 #[test]
+fn so_does_one_that_grows_on_several_branches() {
+    let model = model(
+        "option(A \"\" ON)\nforeach(i RANGE 20000)\nif(A)\nstring(APPEND x \"int a${i};\\n\")\nelse()
+        string(APPEND x \"int b${i};\\n\")\nendif()\nstring(APPEND x \"// both\\n\")\nendforeach()
+        file(WRITE all.c \"${x}\")",
+    );
+    assert!(model.gaps.is_empty(), "{:?}", model.gaps);
+}
+
+#[test]
+fn pieces_that_share_their_parts_are_expanded_again_only_once() {
+    let model = model(
+        "macro(again text)\nset(y \"${text}\")\nendmacro()\nset(x \"\\\\\\\\ \")\nforeach(i RANGE 40)
+        option(O${i} \"\" ON)\nif(O${i})\nset(x \"(${x})\")\nelse()\nset(x \"<${x}>\")\nendif()\nendforeach()
+        again(\"${x}\")",
+    );
+    assert!(model.gaps.is_empty(), "{:?}", model.gaps);
+}
+
+#[test]
 fn work_that_is_no_command_counts_too() {
     let repeated = |code| format!("foreach(i RANGE 99999)\n{code}\nendforeach()");
     for project in [
