@@ -77,7 +77,7 @@ impl Machine<'_> {
                 let word = store.str(pair[1].text);
                 store.opaques(pair[1].text).any(|it| matches!(it.subject, Subject::Environment(_)))
                     && word.contains('/')
-                    && !word.contains([':', '='])
+                    && !word.contains([':', '=', ' '])
             };
             if self.str(pair[0]) == "COMMAND" || is_from_environment() {
                 self.need_tool(pair[1]);

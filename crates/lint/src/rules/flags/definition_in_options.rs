@@ -60,7 +60,8 @@ fn check(cx: &mut Context) {
     undefined.extend(untaken_flags(cx, "COMPILE_OPTIONS", may_undefine));
     let mut undefiners = Groups::default();
     for flag in undefined {
-        let name = flag.operand("-U").or(flag.operand("/U")).unwrap_or_default();
+        let name =
+            ["-U", "/U", "-Wp,-U"].iter().find_map(|it| flag.operand(it)).unwrap_or_default();
         undefiners.entry(name).or_default().push(flag);
     }
     found.retain(|flag| {
@@ -230,6 +231,7 @@ mod tests {
             &RULE,
             r#"add_library(a a.c)
             target_compile_options(a PRIVATE -UA -DA=2 "-DF(x)=x" "SHELL:-Xcompiler -DB")
+            target_compile_options(a PRIVATE -Wp,-UC -DC=2 "SHELL:-Xcompiler '-DD -DE'")
             target_compile_options(a PRIVATE /DEBUG -include /Data/a.h)"#,
         );
     }

@@ -174,7 +174,17 @@ fn is_harmless(store: &Store, flag: &Flag) -> bool {
     let is_string_macro = (flag.holder.role == Role::Definition || flag.word.starts_with("-D"))
         && flag.word.ends_with('"')
         && !flag.word.contains('/');
-    is_string_macro || store.sole_hole(flag.text).is_some() && !TAKE_A_PATH.contains(&flag.before)
+    is_string_macro
+        || is_looped_over(store, flag)
+        || store.sole_hole(flag.text).is_some() && !TAKE_A_PATH.contains(&flag.before)
+}
+
+/// Whether it is made in a loop over the variable's own parts, of which an unset one has none.
+fn is_looped_over(store: &Store, flag: &Flag) -> bool {
+    let Some(name) = variable(store, flag.text) else { return false };
+    let trail = store.trail(flag.origin, &reference(store, name));
+    let mut bare = trail.iter().take_while(|step| !store.site_text(step.site).contains('/'));
+    bare.any(|step| CommandEditor::at(store, step.site).is_some_and(|it| it.is("foreach")))
 }
 
 /// Where `when` holds although the variable is unset. A test of anything that is made from
@@ -362,5 +372,18 @@ mod tests {
         let project =
             "set(root \"$ENV{A}\")\nadd_compile_options(--sdk=${root})\nadd_library(a a.c)";
         assert!(fixed(&RULE, project, "CMakeLists.txt").1.contains("if(root)\n  add_compile_"));
+    }
+
+    #[test]
+    fn spares_a_loop_over_the_variables_parts() {
+        assert_marked(
+            &RULE,
+            r#"add_library(a a.c)
+            string(REPLACE ":" ";" places "$ENV{CPATH}")
+            foreach(place IN LISTS places)
+              target_include_directories(a PRIVATE ${place}/sub)
+            endforeach()
+            add_custom_target(show COMMAND echo "see $ENV{SITE}/docs")"#,
+        );
     }
 }

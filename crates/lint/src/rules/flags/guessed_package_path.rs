@@ -166,9 +166,12 @@ fn root_of(cx: &Context, flag: &Flag) -> Option<Root> {
     }
     let path = ["-I", "-L", "-isystem"].iter().find_map(|option| flag.word.strip_prefix(option));
     let first = path.unwrap_or(flag.word).strip_prefix('/').and_then(|it| it.split('/').next());
-    let first = first.map(|first| match store.sole_hole(store.text(first)) {
-        Some(Hole::InstallDir { .. }) => ("/${CMAKE_INSTALL_".into(), true),
-        _ => (format!("/{first}"), true),
+    // What stands before `/usr` is a sysroot, which is meant to be empty.
+    let first = first.filter(|it| !matches!(*it, "usr" | "opt")).map(|first| {
+        match store.sole_hole(store.text(first)) {
+            Some(Hole::InstallDir { .. }) => ("/${CMAKE_INSTALL_".into(), true),
+            _ => (format!("/{first}"), true),
+        }
     });
     let usual = SUBDIRECTORIES.iter().chain(&["/.."]).filter(|it| flag.word.contains(*it));
     first.into_iter().chain(usual.map(|it| (it.to_string(), false))).find_map(
@@ -375,6 +378,14 @@ mod tests {
               include_directories(${${package}_ROOT}/include) # here
             endfunction()
             use(Gale)\nadd_library(a a.c)",
+        );
+    }
+
+    #[test]
+    fn spares_an_empty_sysroot() {
+        assert_marked(
+            &RULE,
+            "add_library(a a.c)\ntarget_include_directories(a PRIVATE ${SYSROOT}/usr/include/a)",
         );
     }
 }

@@ -1,7 +1,7 @@
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Hole, Provenance, Search, Site, Subject, Target, Text};
+use cmakelint_model::{Cond, Hole, Provenance, Search, Site, Subject, Target, Test, Text};
 use cmakelint_syntax::Keyword;
 
 use super::flag::{Flag, Owner, Role};
@@ -212,7 +212,11 @@ fn supplied(cx: &Context, macros: &[Flag], reach: &mut Reach) -> Receivers {
         Some(Hole::Opaque(hole)) => {
             !matches!(hole.subject, Subject::Cache(_) | Subject::Environment(_))
         }
-        _ => store.str(text).starts_with("$<TARGET_PROPERTY:"),
+        // A forced header may define it.
+        _ => {
+            store.str(text).starts_with("$<TARGET_PROPERTY:")
+                || store.str(text).contains("-include")
+        }
     };
     for flag in macros.iter().chain(&flags(cx, &roles, is_open)) {
         for (&index, &when) in reach.of(cx, flag.holder) {
@@ -247,7 +251,8 @@ fn missing(cx: &mut Context, macros: &[Flag], reach: &mut Reach) {
     if headers.is_empty() || macros.iter().any(|flag| has_other_source(cx, flag)) {
         return;
     }
-    let certain = !store.or(copied(cx), cx.project.blind);
+    let in_cxx = store.test(Subject::Usage(store.text("CXX")), Test::True { default: true });
+    let certain = store.and(in_cxx, !store.or(copied(cx), cx.project.blind));
     headers.retain(|(header, _)| !store.logic.disjoint(header.when, certain));
     if headers.is_empty() {
         return;
@@ -426,5 +431,19 @@ mod tests {
     fn asks_the_package_for_the_platform() {
         let text = fixed(&RULE, RULE.bad, "CMakeLists.txt").1;
         assert!(text.ends_with("(host PRIVATE __HIP_PLATFORM_${hip_platform}__)\n"), "{text}");
+    }
+
+    #[test]
+    fn a_macro_for_cxx_or_a_forced_header_is_enough() {
+        assert_marked(
+            &RULE,
+            r#"find_package(hip REQUIRED)
+            add_library(a a.cpp)
+            target_include_directories(a PRIVATE ${HIP_INCLUDE_DIRS})
+            target_compile_definitions(a PRIVATE $<$<COMPILE_LANGUAGE:CXX>:__HIP_PLATFORM_AMD__>)
+            add_library(b b.cpp)
+            target_include_directories(b PRIVATE ${HIP_INCLUDE_DIRS})
+            target_compile_options(b PRIVATE "SHELL:-include platform.h")"#,
+        );
     }
 }

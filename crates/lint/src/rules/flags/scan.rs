@@ -189,14 +189,24 @@ fn words(store: &Store, holder: Holder, items: &[Item]) -> Vec<(Entry, bool)> {
     for entry in entries {
         match store.str(entry.text).strip_prefix("SHELL:") {
             Some(group) => words.extend(
-                group
-                    .split_whitespace()
-                    .map(|word| (Entry { text: store.text(word), ..entry }, true)),
+                shell_words(group).map(|word| (Entry { text: store.text(word), ..entry }, true)),
             ),
             None => words.push((entry, false)),
         }
     }
     words
+}
+
+/// Splits at the blanks outside quotes.
+fn shell_words(group: &str) -> impl Iterator<Item = &str> {
+    let mut quote = None;
+    let is_break = move |c: char| {
+        if matches!(c, '"' | '\'') && quote.is_none_or(|open| open == c) {
+            quote = quote.xor(Some(c));
+        }
+        quote.is_none() && c.is_whitespace()
+    };
+    group.split(is_break).filter(|word| !word.is_empty())
 }
 
 fn flag<'a>(

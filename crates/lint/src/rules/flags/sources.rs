@@ -23,12 +23,15 @@ pub fn has_language(cx: &Context, target: &Target, language: &str, extension: &s
     if enabled.is_false() {
         return enabled;
     }
-    let property = store.existing("LANGUAGE");
+    let property = |file: &str, name| {
+        let name = store.existing(name)?;
+        project.sources.get(&store.existing(&absolute(cx, target, file))?)?.get(name)
+    };
     let in_language = |file: &str| {
-        let set = property.and_then(|property| {
-            project.sources.get(&store.existing(&absolute(cx, target, file))?)?.get(property)
-        });
-        let Some(set) = set else { return file.ends_with(extension).into() };
+        if file.ends_with(extension) && property(file, "HEADER_FILE_ONLY").is_some() {
+            return Cond::FALSE;
+        }
+        let Some(set) = property(file, "LANGUAGE") else { return file.ends_with(extension).into() };
         let chosen = set.items().iter().filter(|it| store.str(it.text) == language);
         let by_extension = store.and(file.ends_with(extension).into(), !set.defined);
         store.or(by_extension, store.logic.any(chosen.map(|it| it.when)))

@@ -124,7 +124,9 @@ fn newer_features(cx: &mut Context) {
     let mut newer: FxHashMap<_, Option<Newer>> = FxHashMap::default();
     let mut uses: Vec<(&Reached, Feature)> = Vec::new();
     let mut variables = FxHashMap::default();
-    for reached in cx.project.reached.iter().filter(|reached| !cx.is_vendored(reached.site)) {
+    // A consumer may have the project's minimum too, so the installed configs count.
+    let commands = cx.builds().flat_map(|build| &build.reached);
+    for reached in commands.filter(|reached| !cx.is_vendored(reached.site)) {
         let known = newer
             .entry(reached.name)
             .or_insert_with(|| Newer::than(minimum, store.str(reached.name)));
@@ -148,7 +150,8 @@ fn newer_features(cx: &mut Context) {
         let is_guarded = |&site: &Site| {
             CommandEditor::at(store, site).is_some_and(|it| guards.cover(it, feature.since))
         };
-        let is_replaced = cx.project.functions.iter().any(|function| function.name == reached.name);
+        let is_replaced =
+            cx.builds().flat_map(|it| &it.functions).any(|function| function.name == reached.name);
         !demanded && !is_replaced && !sites.iter().any(is_guarded)
     });
     let candidates = uses.into_iter().map(|it| (it.1.name.clone(), it.0.when, it));
@@ -399,5 +402,18 @@ mod tests {
         assert_eq!(fixed(&RULE, RULE.bad, "CMakeLists.txt").1, RULE.good);
         let old = "cmake_minimum_required(VERSION 2.8.12)";
         assert_eq!(fixed(&RULE, old, "CMakeLists.txt").1, old.replace(')', "...3.10)"));
+    }
+
+    #[test]
+    fn an_installed_config_keeps_to_the_minimum() {
+        assert_marked(
+            &RULE,
+            "cmake_minimum_required(VERSION 3.15)
+            project(Elm)
+            configure_file(Config.cmake.in ElmConfig.cmake @ONLY)
+            install(FILES ${PROJECT_BINARY_DIR}/ElmConfig.cmake DESTINATION lib/cmake/Elm)
+#--- Config.cmake.in
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH above) # here",
+        );
     }
 }

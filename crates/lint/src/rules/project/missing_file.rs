@@ -40,6 +40,8 @@ fn check(cx: &mut Context) {
     for problem in &cx.project.problems {
         if let ProblemKind::MissingFile { command, path } = problem.kind
             && store.is_known(path)
+            && !(store.str(path).ends_with(".cmake")
+                && is_named_by(cx, &["execute_process"], store.str(path)))
         {
             missing.push((
                 store.str(path),
@@ -74,11 +76,14 @@ fn check(cx: &mut Context) {
 }
 
 fn may_be_generated(cx: &Context, path: &str) -> bool {
-    let name = path::file_name(path);
-    let writers = ["add_custom_command", "add_custom_target", "execute_process"];
     cx.project.generated.iter().any(|file| cx.store.str(file.path) == path)
-        || code::reached(cx, &writers)
-            .any(|(_, command)| command.words().any(|word| word.contains(name)))
+        || is_named_by(cx, &["add_custom_command", "add_custom_target", "execute_process"], path)
+}
+
+/// Whether a program is given the file's name, and so may write it.
+fn is_named_by(cx: &Context, writers: &[&str], path: &str) -> bool {
+    let name = path::file_name(path);
+    code::reached(cx, writers).any(|(_, command)| command.words().any(|word| word.contains(name)))
 }
 
 fn report(
@@ -260,6 +265,14 @@ mod tests {
             &RULE,
             "include(${CMAKE_BINARY_DIR}/paths.cmake)
             add_subdirectory(${other_source} ${other_build} EXCLUDE_FROM_ALL)",
+        );
+    }
+
+    #[test]
+    fn a_program_may_write_a_script() {
+        assert_marked(
+            &RULE,
+            "execute_process(COMMAND gen made.cmake)\ninclude(made.cmake)\ninclude(b.cmake) # here",
         );
     }
 }

@@ -2,7 +2,7 @@
 
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, Item, Origin, Target, is_off};
+use cmakelint_model::{Cond, Item, Target, is_off};
 
 use super::{Language, Member};
 use crate::rules::shared::code;
@@ -54,7 +54,7 @@ pub fn left_out(cx: &mut Context, language: &Language, members: &[Member]) {
             language.name
         );
         let given = store.last_step(item.origin).and_then(|step| code::outermost_site(cx, step));
-        let made = made_at(cx, member.target, when);
+        let made = maker(cx, member.target, when);
         let report = Report::warning(when, message)
             .at(member.target.origin, &name)
             .note(given, format!("`{other}` gets them here"))
@@ -67,29 +67,25 @@ pub fn left_out(cx: &mut Context, language: &Language, members: &[Member]) {
     settings::report_all(cx, reports);
 }
 
-/// An argument of the command that makes a target under a setting, which each branch may have.
-fn made_at(cx: &Context, target: &Target, when: Cond) -> Origin {
+/// The command that makes a target under a setting. Each branch may have one of its own.
+fn maker<'a>(cx: &Context<'a>, target: &Target, when: Cond) -> Option<CommandEditor<'a>> {
     let (store, setting) = (cx.store, cx.nearest(when).unwrap_or_default());
-    let first =
-        target.property(store, "SOURCES").iter().find(|it| store.logic.holds(it.when, &setting));
-    let makes = |it: CommandEditor| it.is("add_library") || it.is("add_executable");
-    let origin = first.map(|source| source.origin);
-    origin
-        .filter(|&origin| code::storing(store, origin).is_some_and(makes))
-        .unwrap_or(target.origin)
+    let named = code::reached(cx, &["add_executable", "add_library"]).find(|(reached, command)| {
+        command.word(0) == store.str(target.name) && store.logic.holds(reached.when, &setting)
+    });
+    named.map(|it| it.1).or_else(|| code::outermost_call(cx, store.last_step(target.origin)?))
 }
 
 /// Gives a target the architectures that its sibling has by the time that it is made.
 fn copy(
     cx: &Context,
     language: &Language,
-    made: Origin,
+    made: Option<CommandEditor>,
     member: &Member,
     sibling: &Member,
 ) -> Option<Fix> {
     let store = cx.store;
-    let command =
-        code::outermost_call(cx, store.last_step(made)?).filter(|it| !code::is_repeated(*it))?;
+    let command = made.filter(|it| !code::is_repeated(*it))?;
     let name = code::literal(store.str(member.target.name))?;
     let is_cached = |word: &str| {
         let variable =

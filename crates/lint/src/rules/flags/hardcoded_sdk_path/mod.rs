@@ -307,9 +307,13 @@ fn has_other_hint(store: &Store, place: &Item) -> bool {
     let Some(step) = store.last_step(place.origin) else { return false };
     CommandEditor::at(store, step.site).is_some_and(|command| {
         let own = command.argument_at(step.site.span);
-        let is_hint =
-            |word: &str| word.starts_with('$') && word.split('/').next().is_some_and(names_a_place);
-        command.words().enumerate().any(|(index, word)| Some(index) != own && is_hint(&word))
+        let is_hint = |index: usize, word: &str| {
+            let is_first_place =
+                index > 0 && matches!(&*command.word(index - 1), "HINTS" | "PATHS");
+            word.starts_with('$')
+                && (is_first_place || word.split('/').next().is_some_and(names_a_place))
+        };
+        command.words().enumerate().any(|(index, word)| Some(index) != own && is_hint(index, &word))
     })
 }
 
