@@ -41,7 +41,7 @@ fn unified(changes: &[FileChange], base: &Path) -> Vec<u8> {
 
 /// Without a `diff --git` line, after which git would take the paths to start at the repository's top.
 fn header(change: &FileChange, base: &Path) -> String {
-    let path = paths::with_slashes(&paths::relative(&change.path, base));
+    let path = paths::shown(&change.path, base);
     let (old, new) = (quote(format!("a/{path}")), quote(format!("b/{path}")));
     format!("--- {}\n+++ {new}\n", if change.old.is_some() { &old } else { "/dev/null" })
 }

@@ -75,7 +75,7 @@ impl Fingerprint {
             .iter()
             .flat_map(|part| part.trim_start_matches(BYTE_ORDER_MARK).split_whitespace());
         Self {
-            file: paths::with_slashes(&paths::relative(path, base)),
+            file: paths::shown(path, base),
             rule: finding.rule.name.into(),
             code: words.collect::<Vec<_>>().join(" "),
         }

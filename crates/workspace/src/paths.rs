@@ -46,6 +46,11 @@ pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// A path as reports spell it: from `base`, and with forward slashes.
+pub fn shown(path: &Path, base: &Path) -> String {
+    with_slashes(&relative(path, base))
+}
+
 /// Whether a path really lies in the working tree at `root`, symlinks followed.
 pub fn is_inside(path: &Path, root: &Path) -> bool {
     let in_tree = |inner: &Path| !inner.iter().any(|name| name.eq_ignore_ascii_case(".git"));

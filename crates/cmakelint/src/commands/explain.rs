@@ -69,7 +69,7 @@ fn example(text: &str) -> String {
     let mut files: Vec<_> = MemoryFiles::new(text).0.into_iter().collect();
     files.sort_by_key(|(path, _)| *path != MemoryFiles::path("CMakeLists.txt"));
     let block = |(path, source): &(std::path::PathBuf, std::sync::Arc<cmakelint_model::Source>)| {
-        let name = paths::with_slashes(&paths::relative(path, &root));
+        let name = paths::shown(path, &root);
         let language = if name.to_lowercase().contains("cmake") { "cmake" } else { "text" };
         let content = String::from_utf8_lossy(&source.bytes);
         let lines: String = content.lines().map(|line| terminal::printable(line) + "\n").collect();

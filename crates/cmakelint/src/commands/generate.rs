@@ -55,7 +55,7 @@ const FOREIGN: &str = "Libraries without a CMake build";
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let cwd = paths::absolute(Path::new("."))?;
     let (mut generation, root) = args.generation(&cwd)?;
-    let shown = |change: &FileChange| paths::with_slashes(&paths::relative(&change.path, &cwd));
+    let shown = |change: &FileChange| paths::shown(&change.path, &cwd);
     if args.force {
         generation.changes.extend(generation.conflicts.drain(..).map(|conflict| conflict.0));
     }

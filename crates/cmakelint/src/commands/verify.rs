@@ -183,7 +183,7 @@ fn option(change: &Change) -> Option<String> {
 fn say(verdict: &str, finding: &Finding, cwd: &Path) -> std::io::Result<()> {
     let location = &finding.location;
     let line = Lines::new(&location.source.bytes).number(location.span.start);
-    let file = paths::with_slashes(&paths::relative(&location.path, cwd));
+    let file = paths::shown(&location.path, cwd);
     let line = format!("{file}:{line}: {}: {verdict}", finding.rule.name);
     terminal::print(format!("{}\n", terminal::printable(&line)))
 }

@@ -109,7 +109,7 @@ impl<'a> Results<'a> {
     }
 
     fn file(&self, path: &Path) -> String {
-        paths::with_slashes(&paths::relative(path, self.cwd))
+        paths::shown(path, self.cwd)
     }
 
     fn place(&self, location: &Location) -> Place {

@@ -7,7 +7,7 @@ mod options;
 mod packages;
 
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Content, Item, Kind, Provenance, Searcher};
+use cmakelint_model::{Cond, Content, Item, Kind, Provenance, Searcher, Subject};
 
 use crate::commands::{self, Builtin};
 use crate::language::Callee;
@@ -106,7 +106,11 @@ pub fn command(name: &str) -> Option<Builtin> {
         "check_type_size" => Leading(2, checks::check_type_size),
         "check_ipo_supported" => Whole(checks::check_ipo_supported),
         "gtest_discover_tests" | "gtest_add_tests" => Whole(|machine, args| {
-            machine.build.tested.extend(args.first().map(|target| target.text))
+            machine.build.tested.extend(args.first().map(|target| target.text));
+            machine.each(machine.keyed(args, &["TEST_LIST"]).one("TEST_LIST"), |machine, list| {
+                let tests = machine.store.opaque(Subject::Machine(list.text));
+                machine.write(list, list.with_text(tests).into())
+            });
         }),
         "check_required_components"
         | "add_feature_info"

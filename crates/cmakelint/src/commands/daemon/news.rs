@@ -92,7 +92,7 @@ impl News {
     }
 
     fn name(&self, path: &Path) -> String {
-        paths::with_slashes(&paths::relative(path, &self.cwd))
+        paths::shown(path, &self.cwd)
     }
 
     fn event(&self, event: Value) -> io::Result<()> {

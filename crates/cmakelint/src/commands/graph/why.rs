@@ -135,7 +135,7 @@ impl Line {
         let file = store.file(site.file);
         let lines = Lines::new(&file.source.bytes);
         Self {
-            file: paths::with_slashes(&paths::relative(&file.path, base)),
+            file: paths::shown(&file.path, base),
             line: lines.number(site.span.start),
             text: lines.around(site.span.start).text(&file.source.bytes).trim().replace('\t', " "),
         }

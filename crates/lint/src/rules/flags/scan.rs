@@ -1,45 +1,12 @@
 //! Finds flags and paths in all of a project's lists.
 
 use cmakelint_model::{
-    Cond, DirectoryId, Entry, Hole, Item, Store, Text, Value, Values, View, path,
+    Cond, DirectoryId, Entry, Item, Sieve, Store, Text, Value, Values, View, path,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::flag::{Flag, Holder, Owner, Role};
 use crate::Context;
-
-/// Tells whether a text, or any of its pieces, passes a test.
-pub struct Sieve<'a, F> {
-    store: &'a Store,
-    test: F,
-    known: FxHashMap<Text, bool>,
-}
-
-impl<'a, F: Fn(Text) -> bool> Sieve<'a, F> {
-    pub fn new(store: &'a Store, test: F) -> Self {
-        Self { store, test, known: FxHashMap::default() }
-    }
-
-    pub fn any(&mut self, items: &[Item]) -> bool {
-        items.iter().any(|item| self.passes(item.text))
-    }
-
-    fn passes(&mut self, text: Text) -> bool {
-        if !text.has_pieces() {
-            return (self.test)(text);
-        }
-        if let Some(&passes) = self.known.get(&text) {
-            return passes;
-        }
-        let store = self.store;
-        let passes = (self.test)(text)
-            || store
-                .holes(text)
-                .any(|hole| matches!(hole, Hole::Pieces(value) if self.any(value.items())));
-        self.known.insert(text, passes);
-        passes
-    }
-}
 
 /// The texts that the project has in each role, each once. Targets share most of theirs.
 struct Vocabulary(Vec<(Role, Text)>);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cmakelint_knowledge::included_name;
 use cmakelint_model::{Cond, Source, Target, View, path};
 use memchr::memmem;
 use rustc_hash::FxHashSet;
@@ -62,7 +63,7 @@ impl Files {
             let real = cx.model.scope.real_path(&file).filter(|_| seen.insert(file.clone()));
             let Some(source) = real.and_then(|real| cx.files.read(&real).ok()) else { continue };
             let places = || directories.iter().map(String::as_str).chain([path::parent(&file)]);
-            for name in String::from_utf8_lossy(&source.bytes).lines().filter_map(included) {
+            for name in String::from_utf8_lossy(&source.bytes).lines().filter_map(included_name) {
                 pending.extend(places().map(|directory| path::absolute(name, directory)));
             }
             files.push(source);
@@ -76,10 +77,4 @@ impl Files {
     pub fn mention(&self, text: &str) -> bool {
         self.read.iter().any(|source| memmem::find(&source.bytes, text.as_bytes()).is_some())
     }
-}
-
-/// The header that a line includes.
-fn included(line: &str) -> Option<&str> {
-    let directive = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
-    directive.split(['"', '<', '>']).nth(1)
 }

@@ -76,7 +76,9 @@ fn check(cx: &mut Context) {
 fn range(command: CommandEditor) -> Option<(Version, Version)> {
     let word = command.word(1);
     let (low, high) = word.split_once("...").unwrap_or((&word, &word));
-    parse_version(low).zip(parse_version(high)).filter(|_| command.word(0) == "VERSION")
+    // An upper end that is computed is mostly the running CMake's version.
+    let high = parse_version(high).unwrap_or((u16::MAX, 0));
+    parse_version(low).map(|low| (low, high)).filter(|_| command.word(0) == "VERSION")
 }
 
 fn refused_by_cmake_4(cx: &mut Context) {
@@ -335,7 +337,7 @@ fn raise(cx: &Context, requirement: Site, needed: Version) -> Option<Fix> {
     let upper = word
         .split_once("...")
         .map(|(_, upper)| upper)
-        .filter(|upper| parse_version(upper) > Some(needed));
+        .filter(|upper| parse_version(upper).is_none_or(|upper| upper > needed));
     let version = format!("{}.{}", needed.0, needed.1);
     let edit = command
         .replace_argument(1, upper.map_or(version.clone(), |upper| format!("{version}...{upper}")));
@@ -415,5 +417,12 @@ mod tests {
 #--- Config.cmake.in
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH above) # here",
         );
+    }
+
+    #[test]
+    fn a_range_may_end_in_a_variable() {
+        let project =
+            "cmake_minimum_required(VERSION 3.7...${CMAKE_VERSION})\nlist(POP_BACK items)";
+        assert!(fixed(&RULE, project, "CMakeLists.txt").1.contains("3.15...${CMAKE_VERSION}"));
     }
 }

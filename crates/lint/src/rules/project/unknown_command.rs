@@ -45,7 +45,8 @@ fn check(cx: &mut Context) {
     });
     let candidates =
         undefined.chain(misspelt_builtins(cx)).map(|(name, when, site)| (name, when, (name, site)));
-    let candidates = candidates.filter(|it| !is_loaded_by_chance(cx, it.0));
+    let candidates =
+        candidates.filter(|it| !is_loaded_by_chance(cx, it.0) && !may_be_helper(cx, it.0));
     for Arising { when, found, .. } in arising_by_options(cx, candidates) {
         for (name, site) in found {
             let Some(command) = CommandEditor::at(store, site) else { continue };
@@ -63,6 +64,17 @@ fn is_loaded_by_chance(cx: &Context, name: Text) -> bool {
         command.word(0) == module.name
             && depends_on(cx, reached.when, |it| matches!(it, Subject::Machine(_)))
     })
+}
+
+/// Whether it is named like a private helper of a module that the project loads: `_<Module>_*`.
+fn may_be_helper(cx: &Context, name: Text) -> bool {
+    let store = cx.store;
+    let Some(rest) = store.str(name).strip_prefix('_') else { return false };
+    let owner = rest.trim_start_matches('_').split('_').next().unwrap_or_default();
+    let loads = |command: CommandEditor| {
+        command.word(0).eq_ignore_ascii_case(owner) && code::standard_module(cx, command).is_some()
+    };
+    code::reached(cx, &["find_package", "include"]).any(|(_, command)| loads(command))
 }
 
 /// No package defines a near miss of a builtin's long name, whatever else it may define.
@@ -227,6 +239,15 @@ mod tests {
             &format!(
                 "add_library(a a.c)\n{wrap}\n{wrap}\ngenerate_export_header(a)\nlost() # here"
             ),
+        );
+    }
+
+    #[test]
+    fn spares_a_modules_private_helper() {
+        assert_marked(
+            &RULE,
+            "find_package(CUDAToolkit REQUIRED)
+            _CUDAToolkit_find_and_add_import_lib(nvfatbin)",
         );
     }
 }

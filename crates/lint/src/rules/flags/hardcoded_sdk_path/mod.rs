@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_knowledge::GPU_SDK_ROOTS;
-use cmakelint_model::{Build, Cond, Item, Site, Step, Store, Subject, Test, Text};
+use cmakelint_model::{Build, Cond, Item, Sieve, Site, Step, Store, Subject, Test, Text};
 use cmakelint_syntax::{Dialect, Keyword};
 
 use self::remedy::fix;
 use super::flag::{Flag, Role};
-use super::scan::{Sieve, flags, has_any, variables};
+use super::scan::{flags, has_any, variables};
 use super::written::by_place;
 use crate::rules::shared::code;
 use crate::{Context, Group, Report, Rule, Severity};
