@@ -394,10 +394,13 @@ impl<'a> Machine<'a> {
 
     /// Where an unseen package owns a command by its name.
     pub fn package_command(&self, command: &str) -> Cond {
+        // Even a known package has private helpers, named `_<Package>...`.
+        let private = command.strip_prefix('_');
         let owns = |search: &&Search| {
             let package = self.store.str(search.package);
-            !search.is_transparent(self.store)
-                && command
+            (private.is_some() || !search.is_transparent(self.store))
+                && private
+                    .unwrap_or(command)
                     .get(..package.len())
                     .is_some_and(|start| start.eq_ignore_ascii_case(package))
         };

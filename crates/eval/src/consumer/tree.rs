@@ -34,6 +34,8 @@ pub struct Producer<'a> {
     by_path: FxHashMap<Text, Vec<usize>>,
     /// By directory: the files that searches and globs look for, and the directories above them.
     listings: FxHashMap<String, BTreeMap<String, (FileKind, Cond)>>,
+    /// For each install rule, the directory that it fills.
+    directories: Vec<String>,
     is_real: bool,
 }
 
@@ -177,7 +179,12 @@ impl<'a> Producer<'a> {
                 *when = store.or(*when, file.when);
             }
         }
+        let directory = |install| {
+            directory_copy(store, install)
+                .map_or_else(|| destination(store, install), |copy| copy.1)
+        };
         Self {
+            directories: build.installs.iter().map(directory).collect(),
             build,
             installed,
             generated,
@@ -218,9 +225,8 @@ impl<'a> Producer<'a> {
 
     /// Where a path would come from in each installed directory that it lies in.
     fn copied(&self, store: &Store, path: &str) -> impl Iterator<Item = (Cond, String)> {
-        self.build.installs.iter().filter_map(move |install| {
-            let (source, target) = directory_copy(store, install)?;
-            let source = path::absolute(below(path, &target)?, source);
+        self.build.installs.iter().zip(&self.directories).filter_map(move |(install, directory)| {
+            let source = path::absolute(below(path, directory)?, directory_copy(store, install)?.0);
             // A directory is made even if no file in it is wanted.
             let is_there = !is_package_file(path) || is_copied(store, install, &source);
             is_there.then_some((install.when, source))
@@ -238,23 +244,20 @@ impl<'a> Producer<'a> {
             .copied(store, path)
             .filter(|(_, source)| !disk.covers(source) || disk.kind(source).is_some())
             .map(|(when, _)| when);
-        let others = self.build.installs.iter().filter_map(|install| {
-            let directory = || {
-                directory_copy(store, install)
-                    .map_or_else(|| destination(store, install), |copy| copy.1)
-            };
-            match install.what {
-                Installed::File { .. } | Installed::Export { .. } => None,
-                Installed::Code(_) => Some(store.and(install.when, store.unknown_condition())),
-                // A binary's name has parts that only the build knows.
-                Installed::Target(_)
-                    if path::parent(path) == directory() && path::file_name(path) != "cmake" =>
-                {
-                    Some(install.when)
+        let others =
+            self.build.installs.iter().zip(&self.directories).filter_map(|(install, directory)| {
+                match install.what {
+                    Installed::File { .. } | Installed::Export { .. } => None,
+                    Installed::Code(_) => Some(store.and(install.when, store.unknown_condition())),
+                    // A binary's name has parts that only the build knows.
+                    Installed::Target(_)
+                        if path::parent(path) == directory && path::file_name(path) != "cmake" =>
+                    {
+                        Some(install.when)
+                    }
+                    _ => below(directory, path).map(|_| install.when),
                 }
-                _ => below(&directory(), path).map(|_| install.when),
-            }
-        });
+            });
         let unseen = (!self.build.blind.is_false())
             .then(|| store.and(self.build.blind, store.unknown_condition()));
         store.logic.any(

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use cmakelint_knowledge::is_header;
+use cmakelint_knowledge::{included_name, is_header};
 use cmakelint_model::path::{ancestors, file_name, join, normalize, parent};
 use cmakelint_model::{Cond, Entry, FileKind, Install, Installed, View, below};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -215,14 +215,13 @@ fn copied(cx: &Context, directory: &str) -> Cond {
 
 /// The names that a file of the project includes.
 pub fn included_names(cx: &Context, path: &str) -> Vec<String> {
-    let name = |line: &str| {
-        let directive =
-            line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
-        directive.split(['<', '>', '"']).nth(1).map(str::to_owned)
-    };
     let source = cx.model.scope.real_path(path).and_then(|path| cx.files.read(&path).ok());
     source.map_or(Vec::new(), |it| {
-        String::from_utf8_lossy(&it.bytes).lines().filter_map(name).collect()
+        String::from_utf8_lossy(&it.bytes)
+            .lines()
+            .filter_map(included_name)
+            .map(str::to_owned)
+            .collect()
     })
 }
 

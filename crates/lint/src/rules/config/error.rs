@@ -337,6 +337,14 @@ mod tests {
     }
 
     #[test]
+    fn a_find_module_has_private_commands() {
+        for call in ["_CUDAToolkit_find_and_add_import_lib(cufilt)", "_oak_helper() # here"] {
+            let config = format!("find_package(CUDAToolkit REQUIRED)\n{call}");
+            assert_marked(&RULE, &package("", &config));
+        }
+    }
+
+    #[test]
     fn the_builders_version_is_too_much() {
         let project = package("", "cmake_minimum_required(VERSION @CMAKE_VERSION@) # here");
         assert_marked(&RULE, &project);
