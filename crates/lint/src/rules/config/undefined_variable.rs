@@ -219,9 +219,9 @@ fn left_for_consumer<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<
             |it: &Search| it.answer == Answer::Unseen && string.starts_with(store.str(it.package));
         let ends = |ends: [&str; 2]| ends.iter().any(|end| string.ends_with(end));
         let is_input = || {
-            ends(["_ROOT", "_FOUND"])
-// A config may ask whether its project is a part of the consumer's build.
-|| ends(["_BINARY_DIR", "_SOURCE_DIR"])
+            // A config may ask whether its project is a part of the consumer's build.
+            ends(["_BINARY_DIR", "_SOURCE_DIR"])
+                || ends(["_ROOT", "_FOUND"])
                 || ends(["_DIR", "_VERSION"]) && names_dependency(cx, consumer, string)
                 || run.searches.iter().any(is_result)
         };

@@ -1,23 +1,20 @@
 //! Installed include directories that do not fit the installed headers.
 
+mod unreached;
+
 use cmakelint_edit::snippets::{Place, Script, escape};
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_knowledge::is_header;
-use cmakelint_model::path::{absolute, ancestors, file_name, join, normalize, parent};
-use cmakelint_model::{
-    BUILD_ROOT, Cond, Entry, Install, Installed, Item, Kind, PACKAGE_ROOT, Text, View, below,
-};
-use rustc_hash::{FxHashMap, FxHashSet};
+use cmakelint_model::path::{ancestors, file_name, join, normalize, parent};
+use cmakelint_model::{Cond, Entry, Install, Installed, Item, Kind, Text, below};
+use rustc_hash::FxHashMap;
 
-use crate::package::consumer::{Consumer, consumers};
+use self::unreached::{Unreached, unreached};
+use crate::package::consumer::consumers;
 use crate::package::exported::{Exported, INCLUDES, exported};
 use crate::package::guard::speller;
-use crate::package::headers::{
-    Header, InstalledDirectories, Root, first_header, headers, included_names, installed_roots,
-    roots,
-};
+use crate::package::headers::{Header, InstalledDirectories, first_header, installed_roots};
 use crate::package::insertion::Insertion;
-use crate::package::installs::{InstallRule, is_installed};
+use crate::package::installs::InstallRule;
 use crate::package::paths::{from_list_directory, in_prefix, strip_prefix, tree_of};
 use crate::package::settings::{is_plausible, plausible};
 use crate::package::written::{Written, last_command, last_site, runs_before};
@@ -61,14 +58,6 @@ install(EXPORT OakTargets DESTINATION lib/cmake/Oak)
     yields_to: &[],
     check: Some(check),
 };
-
-/// An installed header that consumers cannot include by its name.
-struct Unreached<'a> {
-    header: Header<'a>,
-    name: String,
-    root: Root<'a>,
-    when: Cond,
-}
 
 fn check(cx: &mut Context) {
     if prefix::of(cx).is_some() {
@@ -172,140 +161,6 @@ fn repair_directory<'a>(
         _ => return None,
     };
     Some(fix("Correct the installed include directory", Safety::Safe, vec![edit]))
-}
-
-fn unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<Unreached<'a>> {
-    let store = cx.store;
-    let installed = installed_roots(cx, all);
-    let mut roots = roots(cx, all, INCLUDES);
-    if roots.is_empty() && installed.is_empty() {
-        roots = crate::package::headers::roots(cx, all, "INCLUDE_DIRECTORIES");
-        for (directory, root) in source_directories(cx, all) {
-            roots.entry(directory).or_insert(vec![root]);
-        }
-    }
-    let given = |root: Option<&str>| {
-        installed.get(&root.map(str::to_owned)).copied().unwrap_or(Cond::FALSE)
-    };
-    let excused = store.logic.any([given(None), cx.project.blind, config_gives_directories(cx)]);
-    let mut paths: Vec<&str> = roots.keys().map(String::as_str).collect();
-    paths.sort_unstable();
-    let (headers, mut unreached) = (headers(cx, &paths), Vec::new());
-    // One header may be installed in several places.
-    let mut reached: FxHashMap<String, Cond> = FxHashMap::default();
-    for header in &headers {
-        let names = header.names(&roots).into_iter();
-        let here = names.filter_map(|it| header.root_for(it.0)).map(|root| given(Some(root)));
-        store.widen(&mut reached, header.source.clone(), store.logic.any(here));
-    }
-    let right = || headers.iter().filter(|it| !reached[&it.source].is_false());
-    let mut included = FxHashMap::default();
-
-    let mut is_renamed = |header: &Header, name: &str, owner: Exported<'a>| {
-        let mut given = installed.keys().flatten();
-        if !reached[&header.source].is_false()
-            || !given.any(|it| below(&header.installed, it).is_some())
-        {
-            return false;
-        }
-        let places_of =
-            |name: &str| installed.keys().flatten().map(|it| join(it, name)).collect::<Vec<_>>();
-        // Another file may be installed to stand in for it.
-        let is_installed_at = |place: &String| {
-            headers.iter().all(|it| it.installed != *place)
-                && !is_installed(cx, &join(PACKAGE_ROOT, place)).is_false()
-        };
-        if places_of(name).iter().any(is_installed_at) {
-            return true;
-        }
-        let root = header.source.strip_suffix(name).unwrap_or_default();
-        let inside = || headers.iter().filter(|it| it.source.starts_with(root));
-        let (in_use, goes_by_new_names) = included.entry(root.to_owned()).or_insert_with(|| {
-            let in_use = names_in_use(cx, owner, inside());
-            let is_new = |used: &String| {
-                let places = places_of(used);
-                used.contains('/')
-                    && inside()
-                        .any(|it| places.contains(&it.installed) && !it.source.ends_with(used))
-            };
-            let goes_by_new_names = in_use.iter().any(is_new);
-            (in_use, goes_by_new_names)
-        });
-        // A source header that is moved in among the others is taken to be so on purpose, unless
-        // the package itself includes it by its old name.
-        let is_aside = match header.install.what {
-            Installed::File { .. } => right().next().is_some(),
-            _ => header
-                .root_for(name)
-                .is_some_and(|root| right().any(|it| below(&it.installed, root).is_some())),
-        };
-        *goes_by_new_names
-            || is_aside && !header.source.starts_with(BUILD_ROOT) && !in_use.contains(name)
-    };
-    for header in &headers {
-        let when = store.logic.all([header.install.when, !reached[&header.source], !excused]);
-        if when.is_false() {
-            continue;
-        }
-        let names = header.names(&roots);
-        let fitting = names.iter().find(|it| header.root_for(it.0).is_some()).or(names.first());
-        if let Some(&(name, roots)) = fitting.filter(|it| !is_renamed(header, it.0, it.1[0].owner))
-        {
-            let when = store.and(when, store.logic.any(roots.iter().map(|it| it.entry.when)));
-            unreached.push(Unreached {
-                name: name.into(),
-                root: roots[0],
-                when,
-                header: header.clone(),
-            });
-        }
-    }
-    unreached
-}
-
-/// The directories of the libraries' sources, whose headers those include without any flag.
-fn source_directories<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<(String, Root<'a>)> {
-    let directory = |(path, root): (String, Root<'a>)| (parent(&path).to_owned(), root);
-    sources(cx, all).into_iter().filter(|it| !is_header(&it.0)).map(directory).collect()
-}
-
-/// The source files of the exported libraries.
-fn sources<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<(String, Root<'a>)> {
-    let (store, mut sources) = (cx.store, Vec::new());
-    for &owner in all.iter().filter(|it| it.target.is_library()) {
-        let base = store.str(cx.project.directory(owner.target.directory).source);
-        for entry in store.entries(owner.target.property(store, "SOURCES"), View::Build) {
-            let entry = Entry { when: owner.when, origin: owner.target.origin, ..entry };
-            sources.push((absolute(store.str(entry.text), base), Root { owner, entry }));
-        }
-    }
-    sources
-}
-
-/// The names that some installed headers and a library's sources include.
-fn names_in_use<'a, 'h>(
-    cx: &Context<'a>,
-    owner: Exported<'a>,
-    headers: impl Iterator<Item = &'h Header<'h>>,
-) -> FxHashSet<String> {
-    const MAX_READ: usize = 16;
-    let headers = headers.map(|it| it.source.clone()).take(MAX_READ);
-    let sources = sources(cx, &[owner]).into_iter().map(|it| it.0).take(MAX_READ);
-    headers.chain(sources).flat_map(|path| included_names(cx, &path)).collect()
-}
-
-/// Where a config gives include directories itself, to its targets or to the consumer's directory.
-fn config_gives_directories(cx: &Context) -> Cond {
-    let gives = |consumer: &Consumer| {
-        let (store, sources) = (cx.store, consumer.own_sources(cx));
-        let of_targets = consumer.targets().into_iter().flat_map(|it| it.property(store, INCLUDES));
-        let of_directory = consumer.directory_includes(cx);
-        let is_written =
-            |it: &Item| last_site(cx, it.origin).is_some_and(|it| sources.contains(&it.file));
-        // What could not be read may do so too.
-        of_targets.chain(of_directory).any(is_written) || !consumer.run.blind.is_false()
-    };
-    cx.store.logic.any(consumers(cx).into_iter().filter(gives).map(|it| it.config.when))
 }
 
 fn interface(directory: &str) -> String {
