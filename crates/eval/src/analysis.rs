@@ -99,7 +99,8 @@ fn accepted_settings(
         if let ProblemKind::Fatal(message) = stop.kind {
             let message = store.show(message);
             let said: Vec<_> = message.split_whitespace().take(MAX_WORDS).collect();
-            let message = format!("the project stops under every setting: {}", said.join(" "));
+            let what = if project.blind.is_false() { "the project" } else { "what could be read" };
+            let message = format!("{what} stops under every setting: {}", said.join(" "));
             gaps.push(Gap {
                 kind: GapKind::AlwaysFails,
                 message,

@@ -22,6 +22,7 @@ mod property;
 mod set;
 mod string;
 mod target;
+mod target_names;
 mod usage;
 
 use std::rc::Rc;

@@ -66,7 +66,7 @@ fn is_loaded_by_chance(cx: &Context, name: Text) -> bool {
     })
 }
 
-/// Whether it is named like a private helper of a module that the project loads: `_<Module>_*`.
+/// Whether it is named like a private helper of a module that the project includes: `_<Module>_*`.
 fn may_be_helper(cx: &Context, name: Text) -> bool {
     let store = cx.store;
     let Some(rest) = store.str(name).strip_prefix('_') else { return false };
@@ -74,7 +74,7 @@ fn may_be_helper(cx: &Context, name: Text) -> bool {
     let loads = |command: CommandEditor| {
         command.word(0).eq_ignore_ascii_case(owner) && code::standard_module(cx, command).is_some()
     };
-    code::reached(cx, &["find_package", "include"]).any(|(_, command)| loads(command))
+    code::reached(cx, &["include"]).any(|(_, command)| loads(command))
 }
 
 /// No package defines a near miss of a builtin's long name, whatever else it may define.
