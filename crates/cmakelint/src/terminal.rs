@@ -80,8 +80,9 @@ fn is_runners(line: &str) -> bool {
     line.trim_start().starts_with("::")
 }
 
-/// Whether a line can go into a log as it is.
+/// Whether a line can go into a log as it is. A page break, as old sources have, can.
 pub fn is_inert(line: &str) -> bool {
+    let line = line.trim_end_matches('\x0c');
     !is_runners(line) && printable(line) == line
 }
 
@@ -107,6 +108,11 @@ pub fn log_at(verbosity: u8) {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_page_break_commands_nothing() {
+        assert_eq!([" \x0c", " \x1b[2J", " ::error::"].map(super::is_inert), [true, false, false]);
+    }
+
     #[test]
     fn json_keeps_its_meaning_and_commands_nothing() {
         let text = "\x1b\u{9b}\u{202e}\u{e9} ##[error] ##vso[task]";

@@ -44,7 +44,8 @@ impl Machine<'_> {
             Some(when) if store.logic.implies(now, when) => when,
             earlier => self.start_growing(name.text, store.or(earlier.unwrap_or(now), now)),
         };
-        self.steps += self.str(new).len() / BYTES_PER_STEP;
+        // Each semicolon makes an item once the text is read.
+        self.steps += self.str(new).len() / BYTES_PER_STEP + 2 * self.str(new).matches(';').count();
         self.note_write(name, &new.into());
         let layers = self.scopes.binding(store, name.text, depth, false);
         if layers.extend_text(store, new.with_when(store.logic.given(now, when))) > TEXT_BYTES {
@@ -58,7 +59,7 @@ impl Machine<'_> {
         let (store, depth) = (self.store, self.scopes.depth());
         let now = std::mem::replace(&mut self.now, when);
         let old = self.read(name, Use::Passive);
-        self.steps += old.items().len() / 4;
+        self.steps += old.items().len();
         let (old, entry) = (self.scalar(old), self.scopes.entry(depth));
         self.steps += self.str(old).len() / BYTES_PER_STEP;
         self.scopes.binding(store, name, depth, false).start_text(store, entry, when, old);

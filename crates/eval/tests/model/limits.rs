@@ -100,6 +100,8 @@ fn work_that_is_no_command_counts_too() {
     let repeated = |code| format!("foreach(i RANGE 99999)\n{code}\nendforeach()");
     for project in [
         repeated("foreach(j RANGE 9)\nadd_library(t${i}-${j} INTERFACE)\nendforeach()"),
+        "string(REPEAT \"a;\" 1000 s)\n".to_owned()
+            + &repeated("foreach(j RANGE 999)\nstring(APPEND x${i} \"${s}\")\nendforeach()"),
         "string(REPEAT a 15000000 x)\n".to_owned() + &repeated("string(FIND \"${x}\" b${i} y)"),
     ] {
         let gaps = model(&project).gaps;
