@@ -29,11 +29,17 @@ const WINDOWS: &[&str] = &[
     "ws2_32", "wsock32",
 ];
 
+/// Emscripten also has libraries in JavaScript, which are linked with their extension.
+const EMSCRIPTEN: &[&str] = &["embind", "html5"];
+
 /// Whether the linker finds `name` on the platforms that have it, with nothing installed.
 pub fn is_system_library(name: &str) -> bool {
     // Windows ignores case, and its libraries are often written with their extension.
     let stem = name.strip_suffix(".lib").unwrap_or(name);
-    UNIX.contains(&name) || WINDOWS.iter().any(|library| library.eq_ignore_ascii_case(stem))
+    UNIX.contains(&name)
+        || EMSCRIPTEN.contains(&name)
+        || name.ends_with(".js")
+        || WINDOWS.iter().any(|library| library.eq_ignore_ascii_case(stem))
 }
 
 #[cfg(test)]

@@ -107,7 +107,8 @@ fn is_directory(path: &Path, files: &dyn Files) -> bool {
     files.kind(path) == Some(FileKind::Directory)
 }
 
-/// Whether a directory is a project with a licence of its own, which is not the repository's.
+/// Whether a directory is a project that is named like an unpacked release, or that has another
+/// licence than the repository.
 fn is_copy(directory: &Path, root: &Path, files: &dyn Files) -> bool {
     let is_project = |source: Arc<Source>| {
         let mut names = source.tree().commands.iter().map(|it| &source.bytes[it.name.range()]);
@@ -116,9 +117,16 @@ fn is_copy(directory: &Path, root: &Path, files: &dyn Files) -> bool {
     let listfile = directory.join("CMakeLists.txt");
     files.kind(&listfile).is_some()
         && files.read(&listfile).is_ok_and(is_project)
-        && licence(directory, files)
-            .zip(licence(root, files))
-            .is_some_and(|(own, main)| own.bytes != main.bytes)
+        && (is_release(paths::name(directory))
+            || licence(directory, files)
+                .zip(licence(root, files))
+                .is_some_and(|(own, main)| own.bytes != main.bytes))
+}
+
+/// `zlib-1.3.1`
+fn is_release(name: &str) -> bool {
+    let version = name.rsplit_once('-').map_or("", |it| it.1.trim_start_matches('v'));
+    version.contains('.') && version.split('.').all(|part| part.parse::<u32>().is_ok())
 }
 
 fn licence(directory: &Path, files: &dyn Files) -> Option<Arc<Source>> {
@@ -136,15 +144,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_project_with_another_licence_is_a_copy() {
+    fn a_project_with_another_licence_or_a_version_is_a_copy() {
         let files = MemoryFiles::new(
             "project(p)
             #--- LICENSE
             ours
-            #--- test/mock-1.2/CMakeLists.txt
+            #--- test/mock/CMakeLists.txt
             project(mock)
-            #--- test/mock-1.2/LICENSE
+            #--- test/mock/LICENSE
             theirs
+            #--- zip-1.2/CMakeLists.txt
+            project(zip)
             #--- tool/CMakeLists.txt
             project(tool)
             #--- tool/LICENSE
@@ -152,6 +162,9 @@ mod tests {
             #--- end",
         );
         let is_copy = |path| is_copy(&MemoryFiles::path(path), &MemoryFiles::path(""), &files);
-        assert_eq!(["test/mock-1.2", "test", "tool"].map(is_copy), [true, false, false]);
+        assert_eq!(
+            ["test/mock", "zip-1.2", "test", "tool"].map(is_copy),
+            [true, true, false, false]
+        );
     }
 }

@@ -239,6 +239,7 @@ fn computed(machine: &mut Machine, owner: Owner, name: &str) -> Option<Value> {
                 "LOCATION" if target.is_imported() => {
                     one(store.opaque(Subject::Found(target.name)))
                 }
+                _ if name.starts_with("LOCATION") && !target.is_imported() => one(store.unknown()),
                 _ => return None,
             }
         }

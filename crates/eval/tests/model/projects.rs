@@ -274,3 +274,11 @@ fn a_search_sets_a_variable_that_was_tested_before() {
         target_link_libraries(lib INTERFACE ${ZLIB_LIBRARY})";
     assert!(links(project).iter().any(|link| link.starts_with("<found>")), "{:?}", links(project));
 }
+
+#[test]
+fn a_built_target_has_a_location() {
+    let project = "add_library(lib a.c)
+        get_target_property(file lib LOCATION_DEBUG)
+        target_link_libraries(lib INTERFACE ${file})";
+    assert!(!links(project)[0].contains("NOTFOUND"), "{:?}", links(project));
+}

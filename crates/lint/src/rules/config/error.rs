@@ -61,7 +61,11 @@ fn check(cx: &mut Context) {
         let mut first = Vec::new();
         for problem in &consumer.run.problems {
             let site = last_site(cx, problem.origin).filter(|_| is_mine(cx, problem));
-            let when = || cx.store.logic.all([problem.when, consumer.config.when, !earlier]);
+            // A file that was not read may have made what the config looks for before it stops.
+            let is_stop = matches!(problem.kind, ProblemKind::Fatal(_));
+            let unread = cx.store.and(is_stop.into(), consumer.run.blind);
+            let when =
+                || cx.store.logic.all([problem.when, consumer.config.when, !earlier, !unread]);
             first.extend(site.map(|site| (problem, site, when())));
             earlier = cx.store.or(earlier, problem.when);
         }
@@ -391,5 +395,14 @@ mod tests {
     fn policies_must_be_ones_that_cmake_still_has() {
         assert_marked(&RULE, &package("", "cmake_policy(VERSION 2.8) # here"));
         assert_marked(&RULE, &package("", "cmake_policy(VERSION 2.8...3.20)"));
+    }
+
+    #[test]
+    fn a_file_of_another_package_may_avert_a_stop() {
+        let config = "include(${Elm_DIR}/ElmTargets.cmake)
+            if(NOT TARGET elm)
+              message(FATAL_ERROR \"Elm is missing\")
+            endif()";
+        assert_marked(&RULE, &package("", &format!("find_package(Elm)\n{config}")));
     }
 }

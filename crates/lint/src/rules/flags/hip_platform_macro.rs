@@ -1,7 +1,7 @@
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Cond, Hole, Provenance, Search, Site, Subject, Target, Test, Text};
+use cmakelint_model::{Cond, Hole, Provenance, Search, Setting, Site, Subject, Target, Test, Text};
 use cmakelint_syntax::Keyword;
 
 use super::flag::{Flag, Owner, Role};
@@ -10,7 +10,7 @@ use super::scan::flags;
 use super::sources::{self, Files};
 use super::usage::{Reach, Receivers, users_of};
 use crate::rules::shared::code;
-use crate::rules::shared::settings::{Arising, arising_by_options};
+use crate::rules::shared::settings::{Arising, arising_by_options, report_all};
 use crate::{Context, Group, Report, Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -20,8 +20,8 @@ pub static RULE: Rule = Rule {
     summary: "A target uses HIP's headers with no platform macro, or with two",
     explanation: "\
 HIP's headers stop with an error unless exactly one of `__HIP_PLATFORM_AMD__`,
-`__HIP_PLATFORM_NVIDIA__` and `__HIP_PLATFORM_SPIRV__` is defined. `hip::host`, `hip::device` and
-the HIP language supply it. A target that only adds the include directory must define it itself,
+`__HIP_PLATFORM_NVIDIA__` and `__HIP_PLATFORM_SPIRV__` is defined. `hip::host`, `hip::device`,
+`hipcc` and the HIP language supply it. A target that only adds the include directory must define it itself,
 under every setting.
 
 The fix defines the missing macro, or keeps a directory-wide one from the settings that choose another.",
@@ -252,7 +252,11 @@ fn missing(cx: &mut Context, macros: &[Flag], reach: &mut Reach) {
         return;
     }
     let in_cxx = store.test(Subject::Usage(store.text("CXX")), Test::True { default: true });
-    let certain = store.and(in_cxx, !store.or(copied(cx), cx.project.blind));
+    // HIP's compiler driver defines the macro.
+    let drivers = flags(cx, &[Role::Tool], |text| store.str(text).ends_with("hipcc"));
+    let driven =
+        store.logic.any(drivers.iter().filter(|it| it.holder.is_variable()).map(|it| it.when));
+    let certain = store.logic.all([in_cxx, !driven, !copied(cx), !cx.project.blind]);
     headers.retain(|(header, _)| !store.logic.disjoint(header.when, certain));
     if headers.is_empty() {
         return;
@@ -271,10 +275,11 @@ fn missing(cx: &mut Context, macros: &[Flag], reach: &mut Reach) {
             }
         }
     }
+    let mut reports = Vec::new();
     for Arising { when, found, .. } in arising_by_options(cx, candidates) {
-        let user = found.into_iter().find(|it| uses_headers(cx, it.1, it.2, it.3));
-        let Some((Some(site), target, header, _)) = user else { continue };
         let setting = cx.nearest(when).unwrap_or_default();
+        let user = found.into_iter().find(|it| uses_headers(cx, it.1, it.2, it.3, &setting));
+        let Some((Some(site), target, header, _)) = user else { continue };
         let chosen = PLATFORMS
             .iter()
             .find(|it| it.is_chosen(cx).is_some_and(|it| store.logic.holds(it, &setting)));
@@ -289,8 +294,10 @@ fn missing(cx: &mut Context, macros: &[Flag], reach: &mut Reach) {
         );
         let report = Report::error(when, message).at(header.origin, "}/include").at_site(site);
         let help = "link `hip::host`, or define the macro wherever the headers are used";
-        cx.report(report.help(help).fix(define(cx, header, when, nearby)));
+        let fix = define(cx, header, when, nearby);
+        reports.push((code::command_key(store, site), report.help(help).fix(fix)));
     }
+    report_all(cx, reports);
 }
 
 /// Where the project asks for the headers: in a wrapper only if its caller does not name them.
@@ -312,12 +319,25 @@ fn has_other_source(cx: &Context, flag: &Flag) -> bool {
         || first().is_some_and(|it| it.is("set") && is_in_open_dispatch(cx, it))
 }
 
-fn uses_headers(cx: &Context, target: &Target, header: &Flag, whose: Headers) -> bool {
-    let files = Files::of(cx, target);
+fn uses_headers(
+    cx: &Context,
+    target: &Target,
+    header: &Flag,
+    whose: Headers,
+    setting: &Setting,
+) -> bool {
+    let is_defined = |name: &str| {
+        let given = flags(cx, &[Role::Definition], |text| cx.store.str(text).contains(name));
+        given.iter().any(|flag| {
+            let word = flag.word.trim_start_matches("-D").trim_end_matches("=1");
+            word == name && cx.store.logic.holds(flag.when, setting)
+        })
+    };
+    let files = Files::of(cx, target, is_defined);
     let asked_for_them =
         whose == Headers::Hip && !header.holder.is_interface() && !is_wide(cx, header);
     let asked_for_them = asked_for_them && (!files.are_all || files.mention("hip"));
-    (asked_for_them || files.mention("<hip/hip_") || files.mention("\"hip/hip_"))
+    (asked_for_them || files.included.iter().any(|name| name.starts_with("hip/hip_")))
         && !files.mention(&format!("define {MACRO_PREFIX}"))
 }
 
@@ -445,5 +465,26 @@ mod tests {
             target_include_directories(b PRIVATE ${HIP_INCLUDE_DIRS})
             target_compile_options(b PRIVATE "SHELL:-include platform.h")"#,
         );
+    }
+
+    #[test]
+    fn an_include_counts_where_its_macro_is_defined() {
+        for (code, mark) in [
+            ("add_compile_definitions(GPU)", " # here"),
+            ("add_compile_definitions(CPU)", ""),
+            ("add_compile_definitions(GPU)\nset(CMAKE_CXX_COMPILER hipcc)", ""),
+        ] {
+            let project = format!(
+                "set(ROCM_PATH /opt/rocm CACHE PATH \"\")
+                {code}
+                include_directories(${{ROCM_PATH}}/include){mark}
+                add_library(a a.cpp)
+                #--- a.cpp
+                #ifdef GPU
+                #include <hip/hip_runtime.h>
+                #endif"
+            );
+            assert_marked(&RULE, &project);
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cmakelint_knowledge::included_name;
+use cmakelint_knowledge::certain_includes;
 use cmakelint_model::{Cond, Source, Target, View, path};
 use memchr::memmem;
 use rustc_hash::FxHashSet;
@@ -42,15 +42,17 @@ pub fn has_language(cx: &Context, target: &Target, language: &str, extension: &s
     store.logic.all([store.logic.any(sources), enabled, target.when])
 }
 
-/// A target's sources, and the project's headers that they include.
+/// A target's sources, and the project's headers that they are sure to include.
 pub struct Files {
     read: Vec<Arc<Source>>,
+    /// As they are written.
+    pub included: Vec<String>,
     /// Whether every source could be read.
     pub are_all: bool,
 }
 
 impl Files {
-    pub fn of(cx: &Context, target: &Target) -> Self {
+    pub fn of(cx: &Context, target: &Target, is_defined: impl Fn(&str) -> bool) -> Self {
         let store = cx.store;
         let listed = |property| -> Vec<String> {
             let entries = store.entries(target.property(store, property), View::Build);
@@ -58,12 +60,13 @@ impl Files {
         };
         let (mut pending, directories) = (listed("SOURCES"), listed("INCLUDE_DIRECTORIES"));
         let sources = pending.clone();
-        let (mut seen, mut files) = (FxHashSet::default(), Vec::new());
+        let (mut seen, mut files, mut included) = (FxHashSet::default(), Vec::new(), Vec::new());
         while let Some(file) = pending.pop().filter(|_| files.len() < MAX_FILES) {
             let real = cx.model.scope.real_path(&file).filter(|_| seen.insert(file.clone()));
             let Some(source) = real.and_then(|real| cx.files.read(&real).ok()) else { continue };
             let places = || directories.iter().map(String::as_str).chain([path::parent(&file)]);
-            for name in String::from_utf8_lossy(&source.bytes).lines().filter_map(included_name) {
+            for name in certain_includes(&String::from_utf8_lossy(&source.bytes), &is_defined) {
+                included.push(name.into());
                 pending.extend(places().map(|directory| path::absolute(name, directory)));
             }
             files.push(source);
@@ -71,7 +74,7 @@ impl Files {
         let is_there =
             |file: &String| cx.model.scope.real_path(file).and_then(|it| cx.files.kind(&it));
         let are_all = files.len() < MAX_FILES && sources.iter().all(|it| is_there(it).is_some());
-        Self { read: files, are_all }
+        Self { read: files, included, are_all }
     }
 
     pub fn mention(&self, text: &str) -> bool {

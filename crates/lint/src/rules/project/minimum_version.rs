@@ -317,7 +317,12 @@ fn is_keyword_here(command: CommandEditor, index: usize) -> bool {
         // It takes this one for another name to look for, and finds the same.
         "find_file" | "find_library" | "find_path" | "find_program" if word == "REQUIRED" => false,
         "set" => command.word(0).starts_with("CACHE{"),
-        "enable_language" | "return" => true,
+        "enable_language" => true,
+        // An old CMake ignores the arguments, so a function may hand its result up both ways.
+        "return" => !command
+            .enclosing()
+            .flat_map(code::inside)
+            .any(|it| it.word(0) == command.word(1) && it.position("PARENT_SCOPE").is_some()),
         "install" if matches!(&*command.word(0), "FILES" | "PROGRAMS" | "DIRECTORY") => {
             word == "TYPE" || word.contains("_FROM_")
         }
@@ -424,5 +429,22 @@ cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH above) # here",
         let project =
             "cmake_minimum_required(VERSION 3.7...${CMAKE_VERSION})\nlist(POP_BACK items)";
         assert!(fixed(&RULE, project, "CMakeLists.txt").1.contains("3.15...${CMAKE_VERSION}"));
+    }
+
+    #[test]
+    fn a_result_may_be_handed_up_both_ways() {
+        assert_marked(
+            &RULE,
+            "cmake_minimum_required(VERSION 3.15)
+            function(both)
+              set(result 1 PARENT_SCOPE)
+              return(PROPAGATE result)
+            endfunction()
+            function(new)
+              return(PROPAGATE result) # here
+            endfunction()
+            both()
+            new()",
+        );
     }
 }

@@ -2,7 +2,7 @@
 
 use cmakelint_edit::snippets::{Place, Script, identifier};
 use cmakelint_edit::{Fix, Safety};
-use cmakelint_model::{Cond, Entry, Kind, Subject, Target, View};
+use cmakelint_model::{Cond, Entry, Kind, Subject, Target, Text, View};
 
 use crate::package::consumer::Configured;
 use crate::package::exported::{LINKS, OPTIONS};
@@ -14,17 +14,21 @@ use crate::package::written::last_site;
 use crate::package::{fix, listed};
 use crate::{Context, Report};
 
+const DEFINITIONS: &str = "INTERFACE_COMPILE_DEFINITIONS";
+
+/// `described` are all the libraries that the file stands for, each with where it does.
 pub fn check_definitions<'a>(
     cx: &mut Context<'a>,
     file: &PcFile<'a>,
     libraries: &Libraries,
     target: &Target,
+    described: &[(&Target, Cond)],
     when: Cond,
 ) {
     let store = cx.store;
     let flags = file.words(cx, &["Cflags", "Cflags.private"]);
     let helpers = helpers(cx, libraries, target);
-    let definitions = inherited(cx, target, &helpers, "INTERFACE_COMPILE_DEFINITIONS");
+    let definitions = inherited(cx, target, &helpers, DEFINITIONS);
     check_stale(cx, file, target, &definitions, when);
     // These change what the headers declare.
     let shapes = |it: &Entry| {
@@ -49,11 +53,30 @@ pub fn check_definitions<'a>(
         .filter(|it| !depends_on(cx, it.when, |subject| matches!(subject, Subject::Machine(_))))
         .map(|entry| {
             let given = has(cx, &flags, |flag| defines(flag, store.str(entry.text)));
-            let when = store.and(entry.when, !given);
+            let harms = harms_static_twin(cx, libraries, target, described, entry.text);
+            let when = store.logic.all([entry.when, !given, !harms]);
             (format!("-D{}", store.show(entry.text)), Entry { when, ..entry })
         });
     let lacking = lacking.chain(options).collect();
     report_lacking(cx, file, "Cflags", target, when, lacking);
+}
+
+/// Where the file also serves a static library that goes without a shared one's definition.
+fn harms_static_twin(
+    cx: &Context,
+    libraries: &Libraries,
+    target: &Target,
+    described: &[(&Target, Cond)],
+    definition: Text,
+) -> Cond {
+    let store = cx.store;
+    let twins = described.iter().map(|&(twin, when)| {
+        let own = inherited(cx, twin, &helpers(cx, libraries, twin), DEFINITIONS);
+        let has_it =
+            store.logic.any(own.iter().filter(|it| it.text == definition).map(|it| it.when));
+        store.logic.all([when, twin.is(store, Kind::Static), !has_it])
+    });
+    store.and(target.is(store, Kind::Shared), store.logic.any(twins))
 }
 
 /// The interface libraries that a target links.

@@ -93,9 +93,9 @@ fn check(cx: &mut Context) {
         // Of a shared and a static library with one name, the linker takes the shared one.
         let shared = described.iter().map(|it| store.and(it.1, it.0.is(store, Kind::Shared)));
         let shared = store.logic.any(shared);
-        for (target, when) in described {
-            let is_taken = store.or(target.is(store, Kind::Shared), !shared);
-            lacking::check_definitions(cx, file, &libraries, target, store.and(when, is_taken));
+        for &(target, when) in &described {
+            let taken = store.and(when, store.or(target.is(store, Kind::Shared), !shared));
+            lacking::check_definitions(cx, file, &libraries, target, &described, taken);
             directories::check_includes(cx, file, target, when);
             directories::check_library(cx, file, &libraries, target, when);
             name::check_postfix(cx, file, target, when);

@@ -191,3 +191,22 @@ fn only_a_test_that_decides_the_line_excuses_a_joined_directory() {
         assert_marked(&RULE, &with_template(&code, &format!("libdir=@libdir@{mark}")));
     }
 }
+
+#[test]
+fn a_file_for_both_kinds_holds_only_what_they_share() {
+    for (code, mark) in [("", ""), ("target_compile_definitions(both PUBLIC OAK_DLL)", " # here")] {
+        let project = format!(
+            "add_library(one SHARED oak.c)
+            add_library(both STATIC oak.c)
+            set_target_properties(one both PROPERTIES OUTPUT_NAME oak)
+            target_compile_definitions(one PUBLIC OAK_DLL)
+            {code}
+            install(TARGETS one both)
+            install(FILES oak.pc DESTINATION lib/pkgconfig)
+            #--- oak.pc
+            Libs: -loak
+            Cflags: -I/usr/include{mark}"
+        );
+        assert_marked(&RULE, &project);
+    }
+}
