@@ -82,17 +82,31 @@ impl Solver {
 
     /// The nearest such setting.
     pub fn solve(&self, logic: &Logic, goal: Cond) -> Outcome {
-        let state = &mut logic.state.borrow_mut();
-        let mut question = self.ask(state, goal);
-        match question.answer(STEPS) {
-            Outcome::Found(setting) if setting.cost > 0 => {
-                Outcome::Found(match question.improve(setting) {
-                    Ok(nearest) => nearest,
-                    Err(near) => self.without_needless(&state.diagram, goal, near),
-                })
-            }
+        match self.any(logic, goal) {
+            Outcome::Found(setting) => Outcome::Found(self.improve(logic, goal, setting)),
             outcome => outcome,
         }
+    }
+
+    /// From one such setting to the nearest, or the nearest that the budget allows.
+    pub fn improve(&self, logic: &Logic, goal: Cond, mut nearest: Setting) -> Setting {
+        let state = &mut logic.state.borrow_mut();
+        let mut question = self.ask(state, goal);
+        let switch = question.state.search.switch();
+        question.claims.push(switch);
+        let last_step = question.state.search.steps + STEPS_TO_IMPROVE;
+        loop {
+            nearest = self.without_needless(&question.state.diagram, goal, nearest);
+            if nearest.cost == 0 {
+                break;
+            }
+            question.state.search.limit_cost(switch, nearest.cost);
+            let steps = last_step.saturating_sub(question.state.search.steps);
+            let Outcome::Found(nearer) = question.answer(steps) else { break };
+            nearest = nearer;
+        }
+        state.search.retire(switch);
+        nearest
     }
 
     fn ask<'a>(&'a self, state: &'a mut State, goal: Cond) -> Question<'a> {
@@ -138,23 +152,6 @@ impl Question<'_> {
             self.claims.push(search.claim(diagram, !self.rejected[met], false));
             self.last_met = Some(met);
         }
-    }
-
-    /// The nearest setting, or as an error the nearest that the budget allowed.
-    fn improve(mut self, mut nearest: Setting) -> Result<Setting, Setting> {
-        let switch = self.state.search.switch();
-        self.claims.push(switch);
-        let last_step = self.state.search.steps + STEPS_TO_IMPROVE;
-        let result = loop {
-            self.state.search.limit_cost(switch, nearest.cost);
-            match self.answer(last_step.saturating_sub(self.state.search.steps)) {
-                Outcome::Found(nearer) => nearest = nearer,
-                Outcome::Impossible => break Ok(nearest),
-                Outcome::Undecided => break Err(nearest),
-            }
-        };
-        self.state.search.retire(switch);
-        result
     }
 }
 

@@ -34,7 +34,7 @@ pub struct Context<'a> {
     pub files: &'a dyn Files,
     pub options: &'a Options,
     outcomes: RefCell<FxHashMap<Cond, Outcome>>,
-    settings: RefCell<FxHashMap<Cond, Option<Setting>>>,
+    settings: RefCell<FxHashMap<Cond, Setting>>,
     shared: RefCell<FxHashMap<TypeId, Rc<dyn Any>>>,
     /// Of the rule that is running.
     candidates: Vec<Candidate>,
@@ -79,17 +79,22 @@ impl<'a> Context<'a> {
 
     /// The accepted setting nearest to the defaults under which `when` holds for certain.
     pub fn nearest(&self, when: Cond) -> Option<Setting> {
-        if !self.possible(when) {
-            return None;
-        }
-        let solve = || self.model.solver.solve(&self.store.logic, when).setting();
-        self.settings.borrow_mut().entry(when).or_insert_with(solve).clone()
+        let some = self.outcome(when).setting()?;
+        let improve = || self.model.solver.improve(&self.store.logic, when, some);
+        Some(self.settings.borrow_mut().entry(when).or_insert_with(improve).clone())
     }
 
     pub fn possible(&self, when: Cond) -> bool {
-        let mut outcomes = self.outcomes.borrow_mut();
+        matches!(self.outcome(when), Outcome::Found(_))
+    }
+
+    /// Some such setting, or why there is none.
+    pub fn outcome(&self, when: Cond) -> Outcome {
+        if when.is_false() {
+            return Outcome::Impossible;
+        }
         let solve = || self.model.solver.any(&self.store.logic, when);
-        !when.is_false() && matches!(outcomes.entry(when).or_insert_with(solve), Outcome::Found(_))
+        self.outcomes.borrow_mut().entry(when).or_insert_with(solve).clone()
     }
 
     /// `when`, for a rule that must not rest on a change of the subjects that `fixed` picks.

@@ -41,7 +41,7 @@ fn as_shipped(cx: &Context, when: Cond) -> Cond {
 
 pub fn is_plausible(cx: &Context, when: Cond) -> bool {
     let when = as_shipped(cx, when);
-    let setting = cx.model.solver.any(&cx.store.logic, when).setting();
+    let setting = cx.outcome(when).setting();
     setting.is_some_and(|it| is_free(cx, &it) || cx.possible(pinned(cx, when)))
 }
 
