@@ -145,6 +145,10 @@ pub fn separate_arguments(machine: &mut Machine, args: &[Item]) {
 
 pub fn get_filename_component(machine: &mut Machine, args: &[Item]) {
     match *args {
+        // Windows' registry has the path.
+        [name, path, _, ..] if machine.str(path).starts_with("[HKEY_") => {
+            machine.write(name, machine.unknown().into())
+        }
         [name, path, form]
             if is_below_open_root(machine, path)
                 && matches!(machine.str(form), "ABSOLUTE" | "REALPATH")

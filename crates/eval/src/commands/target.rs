@@ -275,6 +275,12 @@ impl Machine<'_> {
             origin: name.origin,
             directory: self.directory,
         });
+        if !self.store.is_known(target.text) && self.visible(target.text).is_empty() {
+            self.unread(format!(
+                "what `{}` is an alias of is not known",
+                self.store.show(name.text)
+            ));
+        }
         self.each_target(target, |this, index| this.name_target(name.text, index));
     }
 

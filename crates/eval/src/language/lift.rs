@@ -153,7 +153,13 @@ impl Machine<'_> {
         }
         for (when, reason) in refusals {
             self.under(when, |this| {
-                if reason == plain::TOO_LARGE { this.limit(reason) } else { this.refuse(reason) }
+                if reason == plain::TOO_LARGE {
+                    this.limit(reason)
+                } else {
+                    this.refuse(reason)
+                }
+                // CMake stops here, so nothing follows from the results.
+                this.give_up(args);
             });
         }
         true

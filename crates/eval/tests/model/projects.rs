@@ -282,3 +282,13 @@ fn a_built_target_has_a_location() {
         target_link_libraries(lib INTERFACE ${file})";
     assert!(!links(project)[0].contains("NOTFOUND"), "{:?}", links(project));
 }
+
+#[test]
+fn the_registry_and_an_alias_of_an_unknown_name_are_not_known() {
+    let project = "get_filename_component(kit [HKEY_CURRENT_USER/Kit] ABSOLUTE)
+        add_library(lib INTERFACE)
+        target_link_libraries(lib INTERFACE ${kit})
+        add_library(any ALIAS lib_${kit})";
+    assert_eq!(links(project), ["<unknown>"]);
+    assert!(model(project).project.blind.is_true());
+}

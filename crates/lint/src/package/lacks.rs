@@ -274,7 +274,7 @@ impl<'a> Finder<'a, '_> {
             searches.filter(|it| producer.is_none_or(|producer| !is_misspelt(cx, it, producer)))
         {
             let asked = producer.map_or(Cond::TRUE, |it| self.asks_for(search, it, name));
-            supplied = store.or(supplied, store.and(search.when, asked));
+            supplied = store.or(supplied, store.and(with_capitals(cx, search), asked));
         }
         // What could not be read may set the variables that guard the config's search.
         let is_guarded =
@@ -351,6 +351,18 @@ impl<'a> Finder<'a, '_> {
         };
         missed.into_iter().filter_map(lack).collect()
     }
+}
+
+/// Where a search runs, if its package also sets its `_FOUND` in capitals, as many do.
+fn with_capitals(cx: &Context, search: &Search) -> Cond {
+    let store = cx.store;
+    let found = format!("{}_FOUND", store.str(search.package).to_ascii_uppercase());
+    let Some(variable) = store.existing(&found) else { return search.when };
+    let subject = Subject::PackageVariable { package: search.package, variable };
+    let is_found = |it: Input| it.about.subject == subject;
+    store
+        .logic
+        .substitute(search.when, &|atom| store.input(atom).is_some_and(is_found).then_some(true))
 }
 
 /// Where a condition holds even if every check of the builder's machine fails.

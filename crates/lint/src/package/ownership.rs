@@ -20,7 +20,7 @@ pub fn is_link_name(cx: &Context, item: Text) -> bool {
 
 /// A run's searches for unseen packages, by the targets that these may have.
 pub struct Owners<'a> {
-    /// By the package's plain name, and by that with `#` for its digits.
+    /// By the package's plain name, by that with `#` for its digits, and by its family's.
     by_name: FxHashMap<String, Vec<&'a Search>>,
     /// Those that CMake's modules or the tables answer. They may bring other packages' targets.
     known: Vec<&'a Search>,
@@ -37,7 +37,8 @@ impl<'a> Owners<'a> {
         for search in unseen() {
             let name = plain(store.str(search.package));
             let versioned = (letters(&name) != name).then(|| letters(&name) + "#");
-            for key in versioned.into_iter().chain([name]) {
+            let family = family(store.str(search.package)).map(plain);
+            for key in versioned.into_iter().chain(family).chain([name]) {
                 by_name.entry(key).or_default().push(search);
             }
         }
@@ -86,6 +87,13 @@ fn letters(name: &str) -> String {
     name.replace(|it: char| it.is_ascii_digit(), "")
 }
 
+/// The namespace that a package may share with others: `Qt6` for `Qt6Gui`, `Elm` for `Elm-qt6`.
+fn family(package: &str) -> Option<&str> {
+    let is_break =
+        |pair: &[u8]| pair[1] == b'-' || pair[0].is_ascii_digit() && pair[1].is_ascii_uppercase();
+    package.as_bytes().windows(2).position(is_break).map(|at| &package[..=at])
+}
+
 /// Whether an unseen package has a target, going by their names.
 pub fn owns(cx: &Context, search: &Search, target: Text) -> bool {
     let resembles = || {
@@ -94,7 +102,9 @@ pub fn owns(cx: &Context, search: &Search, target: Text) -> bool {
         let is_alike = |part: String| {
             part == package || letters(&part) == package || part == letters(&package)
         };
+        let family = family(cx.store.str(search.package));
         name.split("::").chain([name]).map(plain).any(is_alike)
+            || family.is_some() && family == knowledge::namespace(name)
     };
     search.provides(cx.store, target)
         || is_opaque(cx, search) && !cx.store.str(target).starts_with("PkgConfig::") && resembles()

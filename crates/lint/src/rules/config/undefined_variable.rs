@@ -181,8 +181,10 @@ fn is_hint(cx: &Context, consumer: Consumer, name: &str, site: Site) -> bool {
     let is_own =
         |word: &str| OWN_PLACES.contains(&word) || word.eq_ignore_ascii_case(consumer.name);
     let is_elsewhere = match name.rsplit_once('_') {
-        Some((package, "DIR" | "ROOT")) => !package.split('_').any(is_own),
-        Some((_, "PATH" | "CONFIG")) => names_dependency(cx, consumer, name),
+        Some((package, "DIR" | "ROOT")) if !package.split('_').any(is_own) => true,
+        Some((_, "PATH" | "CONFIG" | "DIR" | "DIRS" | "LIBRARIES" | "PREFIX")) => {
+            names_dependency(cx, consumer, name)
+        }
         _ => false,
     };
     let is_below =

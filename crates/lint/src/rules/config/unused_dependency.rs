@@ -145,11 +145,18 @@ fn serves_functions<'a>(cx: &Context<'a>, consumer: Consumer<'a>, search: &Searc
     })
 }
 
-/// `when`, but not by way of the paths that a user can give in place of a search.
+/// `when`, but not by way of the paths that a user can give in place of a search, nor of
+/// another platform, where a build may come by the same library in another way.
 fn by_switches(cx: &Context, when: Cond) -> Cond {
     let is_path =
         |name| cx.store.is_found_path(Subject::PackageVariable { package: name, variable: name });
-    plausible(cx, cx.with_defaults(when, |it| matches!(it, Subject::Cache(name) if is_path(name))))
+    plausible(
+        cx,
+        cx.with_defaults(when, |it| match it {
+            Subject::Cache(name) => is_path(name),
+            _ => matches!(it, Subject::Toolchain(_)),
+        }),
+    )
 }
 
 /// Where the build finds the same package, or one that brings it or that it serves.

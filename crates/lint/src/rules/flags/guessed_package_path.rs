@@ -140,10 +140,14 @@ fn unset(cx: &Context, written: &Written, root: &str) -> Option<Report> {
     )
 }
 
-/// `when`, where all that is searched for is found.
+/// `when`, where all that is searched for is found. Whatever passes a variable that the project
+/// does not declare may pass the root too.
 fn by_choice(cx: &Context, when: Cond) -> Cond {
-    cx.with_defaults(when, |it| {
-        matches!(it, Subject::Found(_) | Subject::Machine(_) | Subject::PackageVariable { .. })
+    cx.with_defaults(when, |it| match it {
+        Subject::Undeclared(name) => cx.project.cache.iter().all(|entry| entry.name != name),
+        _ => {
+            matches!(it, Subject::Found(_) | Subject::Machine(_) | Subject::PackageVariable { .. })
+        }
     })
 }
 

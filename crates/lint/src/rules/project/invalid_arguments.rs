@@ -267,4 +267,14 @@ mod tests {
         }
         assert_eq!(fixed(&RULE, "list(APEND a b)", "CMakeLists.txt").1, "list(APPEND a b)");
     }
+
+    #[test]
+    fn nothing_follows_from_a_refused_command() {
+        assert_marked(
+            &RULE,
+            "set(path \"\")
+            get_filename_component(path ${path} DIRECTORY) # here
+            get_filename_component(path ${path} DIRECTORY)",
+        );
+    }
 }

@@ -422,3 +422,30 @@ fn a_guard_that_names_no_variable_is_corrected() {
     );
     assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", "if(\"@OAK_ZIP@\")");
 }
+
+#[test]
+fn an_unseen_package_may_set_its_found_in_capitals() {
+    let project = package(
+        "find_package(elm REQUIRED)
+            target_link_libraries(oak PUBLIC elm::elm)",
+        "include(CMakeFindDependencyMacro)
+            if(@ELM_FOUND@)
+              find_dependency(elm)
+            endif()
+            LOAD",
+    );
+    assert_marked(&RULE, &project);
+}
+
+#[test]
+fn the_packages_of_a_family_share_a_namespace() {
+    for (search, mark) in [("Elm6Gui", ""), ("Elm6-core", ""), ("Elm5Gui", " # here")] {
+        let project = package(
+            &format!(
+                "find_package(Elm6 REQUIRED)\ntarget_link_libraries(oak PUBLIC Elm6::Core){mark}"
+            ),
+            &format!("include(CMakeFindDependencyMacro)\nfind_dependency({search})\nLOAD"),
+        );
+        assert_marked(&RULE, &project);
+    }
+}
