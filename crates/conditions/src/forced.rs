@@ -5,16 +5,12 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use smallvec::SmallVec;
 
 use crate::diagram::{Cond, Diagram, Prior};
 
 /// Any part of a set is true too, so these bound only memory and the stack.
 const MAX_LITERALS: usize = 64;
 const MAX_DEPTH: usize = 512;
-
-/// Sorted, so that the two literals of one input lie side by side.
-type Literals = SmallVec<[Cond; 32]>;
 
 /// The index of a set of literals.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,14 +24,20 @@ impl Set {
 }
 
 pub struct Forced {
+    /// Each is sorted, so that the two literals of one input lie side by side.
     sets: IndexSet<Box<[Cond]>, FxBuildHasher>,
     /// By the bits of a condition.
     known: Vec<Set>,
+    scratch: [Vec<Cond>; 2],
 }
 
 impl Default for Forced {
     fn default() -> Self {
-        Self { sets: [Box::default()].into_iter().collect(), known: Vec::new() }
+        Self {
+            sets: [Box::default()].into_iter().collect(),
+            known: Vec::new(),
+            scratch: Default::default(),
+        }
     }
 }
 
@@ -48,8 +50,11 @@ impl Forced {
 
     /// Whether the two force different values of an input.
     pub fn clash(&mut self, diagram: &Diagram, f: Cond, g: Cond) -> bool {
-        let [left, right] = [f, g].map(|side| self.set(diagram, side, 0));
-        self.union(left, right).is_none()
+        let sets = [f, g].map(|side| self.set(diagram, side, 0));
+        let mut all = std::mem::take(&mut self.scratch[0]);
+        let agree = self.unite(sets, &mut all);
+        self.scratch[0] = all;
+        !agree
     }
 
     fn literals(&self, set: Set) -> Option<&[Cond]> {
@@ -83,40 +88,50 @@ impl Forced {
         [low, high]: [Cond; 2],
         depth: usize,
     ) -> Set {
-        let mut branch = |test, rest: Cond| {
-            let rest =
-                Some(self.set(diagram, rest, depth + 1)).filter(|&it| it != Set::CONTRADICTORY)?;
-            let test = self.set(diagram, test, depth + 1);
-            self.union(rest, test)
+        let mut branch = |test, rest| match self.set(diagram, rest, depth + 1) {
+            Set::CONTRADICTORY => None,
+            rest => Some([rest, self.set(diagram, test, depth + 1)]),
         };
         let low = branch(!test, low);
-        if low.as_ref().is_some_and(|low| low.is_empty()) {
+        if low == Some([Set::EMPTY; 2]) {
             return Set::EMPTY;
         }
-        let shared = match (low, branch(test, high)) {
-            (Some(mut low), Some(high)) => {
-                low.retain(|literal| high.binary_search(literal).is_ok());
-                Some(low)
+        let sides = [low, branch(test, high)];
+        let [mut shared, mut other] = std::mem::take(&mut self.scratch);
+        let holds = |side: usize, all| sides[side].is_some_and(|it| self.unite(it, all));
+        let set = match (holds(0, &mut shared), holds(1, &mut other)) {
+            (false, false) => Set::CONTRADICTORY,
+            (true, false) => self.add(&shared),
+            (false, true) => self.add(&other),
+            (true, true) => {
+                let mut others = other.iter().peekable();
+                shared.retain(|literal| {
+                    while others.next_if(|&other| other < literal).is_some() {}
+                    others.peek() == Some(&literal)
+                });
+                self.add(&shared)
             }
-            (low, high) => low.or(high),
         };
-        shared.map_or(Set::CONTRADICTORY, |literals| self.add(&literals))
+        self.scratch = [shared, other];
+        set
     }
 
-    fn union(&self, left: Set, right: Set) -> Option<Literals> {
-        let (mut left, mut right) = (self.literals(left)?, self.literals(right)?);
-        let mut all = Literals::new();
+    /// Fills `all` with the literals of both sets. Returns false if they contradict each other.
+    fn unite(&self, sets: [Set; 2], all: &mut Vec<Cond>) -> bool {
+        let [Some(mut left), Some(mut right)] = sets.map(|set| self.literals(set)) else {
+            return false;
+        };
+        all.clear();
         while let (Some(&first), Some(&second)) = (left.first(), right.first()) {
             if first == !second {
-                return None;
+                return false;
             }
             all.push(first.min(second));
             (left, right) =
                 (&left[usize::from(first <= second)..], &right[usize::from(second <= first)..]);
         }
-        all.extend_from_slice(left);
-        all.extend_from_slice(right);
-        Some(all)
+        all.extend_from_slice(if left.is_empty() { right } else { left });
+        true
     }
 
     fn add(&mut self, literals: &[Cond]) -> Set {
