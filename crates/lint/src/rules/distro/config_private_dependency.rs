@@ -1,8 +1,9 @@
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::{
-    Cond, Installed, Item, Kind, Package, Provenance, Search, Searcher, Subject, Text, View,
+    Cond, Installed, Item, Kind, Package, Provenance, Search, Searcher, Subject, Target, Text, View,
 };
 
+use crate::package::exported::LINKS;
 use crate::rules::shared::settings;
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -110,16 +111,25 @@ fn linked_privately(cx: &Context, package: &Package, search: &Search) -> Option<
 /// Where some target that the config makes has the package in its interface.
 fn needed(cx: &Context, package: &Package, search: &Search) -> Cond {
     let store = cx.store;
-    let targets = package
-        .run
-        .targets
-        .iter()
-        .filter(|it| it.is_library() && !matches!(it.provenance, Provenance::Package(_)));
-    store.logic.any(targets.map(|target| {
-        store.and(
-            target.when,
-            links(cx, search, target.property(store, "INTERFACE_LINK_LIBRARIES"), View::Install),
-        )
+    let is_own = |it: &&Target| it.is_library() && !matches!(it.provenance, Provenance::Package(_));
+    let targets = || package.run.targets.iter().filter(is_own);
+    // A helper of the build's, which the config makes again, serves only the targets that link it.
+    let serves = |target: &Target| {
+        if !cx.project.resolve(target.name).any(|it| it.0.is_imported()) {
+            return target.when;
+        }
+        let linked = |user: &Target| {
+            let entries = store.entries(user.property(store, LINKS), View::Install).into_iter();
+            let own = entries.filter(|it| it.text == target.name);
+            store.and(user.when, store.logic.any(own.map(|it| it.when)))
+        };
+        store.logic.any(targets().map(linked))
+    };
+    store.logic.any(targets().map(|target| {
+        match links(cx, search, target.property(store, LINKS), View::Install) {
+            Cond::FALSE => Cond::FALSE,
+            linked => store.and(serves(target), linked),
+        }
     }))
 }
 
@@ -133,5 +143,17 @@ mod tests {
         for (old, new) in [("SHARED", "STATIC"), ("PRIVATE", "PUBLIC")] {
             assert!(findings(&RULE, &RULE.bad.replace(old, new)).is_empty(), "{new}");
         }
+    }
+
+    #[test]
+    fn a_helper_that_nothing_links_needs_nothing() {
+        let helper = "add_library(Oak::zip INTERFACE IMPORTED)
+            target_link_libraries(Oak::zip INTERFACE ZLIB::ZLIB)";
+        let project = RULE.bad.replace(
+            "find_package(ZLIB REQUIRED)",
+            &format!("find_package(ZLIB REQUIRED)\n{helper}"),
+        );
+        assert_eq!(findings(&RULE, &format!("{project}{helper}")).len(), 1);
+        assert!(findings(&RULE, &format!("{}{helper}", RULE.bad)).is_empty());
     }
 }
