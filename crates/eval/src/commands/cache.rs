@@ -162,6 +162,8 @@ fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
         || is_input
         || kind != "BOOL" && is_detail(machine, entry)
         || by_set && is_fact(machine, entry)
+        // It overrules a check, as `CMAKE_C_COMPILER_WORKS` does.
+        || store.str(name).ends_with("_WORKS")
         || is_vendored_extra(machine, name)
         || machine.is_consumer()
         || kind == "STATIC"

@@ -1,7 +1,9 @@
 //! A consumer that searches for the same package again.
 
 use cmakelint_model::path::file_name;
-use cmakelint_model::{Build, Cond, InstalledFile, Problem, Provenance, Reached, Store, Text};
+use cmakelint_model::{
+    Build, Cond, InstalledFile, Problem, ProblemKind, Provenance, Reached, Store, Text,
+};
 
 use super::{Consumers, search};
 
@@ -57,7 +59,13 @@ impl Consumers<'_> {
         lost.sort_by_key(|&(name, _)| store.str(name));
         let (earlier, later) = again.build.problems.split_at(before);
         let site = |problem: &Problem| store.last_step(problem.origin).map(|step| step.site);
-        let is_new = |problem: &&Problem| earlier.iter().all(|other| site(other) != site(problem));
+        // One command in a function may make many targets.
+        let made = |problem: &Problem| match problem.kind {
+            ProblemKind::DuplicateTarget { name, .. } => Some(name),
+            _ => None,
+        };
+        let key = |problem: &Problem| (site(problem), made(problem));
+        let is_new = |problem: &&Problem| earlier.iter().all(|other| key(other) != key(problem));
         self.commands += again.commands;
         (later.iter().filter(is_new).cloned().collect(), lost)
     }

@@ -33,7 +33,7 @@ pub enum Use {
 
 /// Whether a name reads as a fact that code works out, and not as a wish of the user's.
 fn is_internal(name: &str) -> bool {
-    const ENDINGS: [&str; 9] = [
+    const ENDINGS: [&str; 10] = [
         "_LOADED",
         "_INCLUDED",
         "_INITIALIZED",
@@ -43,6 +43,7 @@ fn is_internal(name: &str) -> bool {
         "_SOURCE_DIR",
         "_BINARY_DIR",
         "_POPULATED",
+        "_WORKS",
     ];
     ENDINGS.iter().any(|ending| name.ends_with(ending))
         || name.contains("_IS_")

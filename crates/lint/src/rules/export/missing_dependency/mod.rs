@@ -92,6 +92,9 @@ fn check(cx: &mut Context) {
                 (None, _) if lack.name.starts_with("PkgConfig::") => {
                     "the config does not ask pkg-config for it".into()
                 }
+                (None, _) if is_brought(lack.name, package) => {
+                    format!("the config does not find {package}, which brings that target")
+                }
                 (None, _) => format!("the config does not find {package}"),
                 (_, Source::Unloaded(_) | Source::Sibling) => {
                     format!(
@@ -116,6 +119,11 @@ fn check(cx: &mut Context) {
     for consumer in consumers(cx) {
         report_absent(cx, consumer);
     }
+}
+
+/// Whether a target is known to be another package's than the one that the build has it from.
+fn is_brought(target: &str, package: &str) -> bool {
+    knowledge::package_providing(target).is_some_and(|it| !it.name.eq_ignore_ascii_case(package))
 }
 
 /// The packages that one target lacks under one setting make one finding.

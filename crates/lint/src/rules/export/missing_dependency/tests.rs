@@ -449,3 +449,16 @@ fn the_packages_of_a_family_share_a_namespace() {
         assert_marked(&RULE, &project);
     }
 }
+
+#[test]
+fn no_finding_rests_on_an_overruled_check() {
+    let project = package(
+        "option(ZIP_WORKS \"Skip the check\" OFF)
+            if(ZIP_WORKS)
+              find_package(ZLIB REQUIRED)
+              target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+            endif()",
+        "LOAD",
+    );
+    assert_marked(&RULE, &project);
+}
