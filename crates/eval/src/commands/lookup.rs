@@ -145,7 +145,7 @@ impl Machine<'_> {
                 None if self.disk.is_vendored(string)
                     && self.disk.list(path::parent(string)).is_empty() =>
                 {
-                    self.ask_file_system(path, false)
+                    self.ask_file_system(path, path::file_name(string) == ".git")
                 }
                 None => is_file,
             },

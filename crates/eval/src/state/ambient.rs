@@ -49,7 +49,7 @@ fn is_internal(name: &str) -> bool {
         || name.contains("_IS_")
         || name.starts_with("HAVE_")
         // What is left of a test whose operand is empty.
-        || matches!(name, "COMMAND" | "DEFINED" | "EXISTS" | "TARGET")
+        || matches!(name, "COMMAND" | "DEFINED" | "EXISTS" | "IS_ABSOLUTE" | "IS_DIRECTORY" | "IS_SYMLINK" | "TARGET")
 }
 
 impl Machine<'_> {
@@ -223,6 +223,14 @@ impl Machine<'_> {
         // These are for the user to set, or belong to the search.
         if suffix
             .is_some_and(|suffix| matches!(suffix, "ROOT" | "FOUND") || suffix.starts_with("FIND_"))
+        {
+            return false;
+        }
+        // `ZLIB_NG_FOUND` is the result of a search for `ZLIB_NG`.
+        let is_result_of =
+            |other: &Search| name.strip_suffix("_FOUND") == Some(self.store.str(other.package));
+        if suffix.is_some_and(|it| it.ends_with("_FOUND"))
+            && self.build.searches.iter().any(is_result_of)
         {
             return false;
         }

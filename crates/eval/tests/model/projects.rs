@@ -292,3 +292,18 @@ fn the_registry_and_an_alias_of_an_unknown_name_are_not_known() {
     assert_eq!(links(project), ["<unknown>"]);
     assert!(model(project).project.blind.is_true());
 }
+
+#[test]
+fn a_package_sets_no_result_of_a_search_for_a_longer_name() {
+    let project = "option(NG \"\" OFF)
+        if(NG)
+          find_package(ZLIB_NG REQUIRED)
+        else()
+          find_package(ZLIB REQUIRED)
+        endif()
+        add_library(lib INTERFACE)
+        if(ZLIB_NG_FOUND)
+          target_link_libraries(lib INTERFACE ng)
+        endif()";
+    assert_eq!(links(project), ["ng if NG"]);
+}

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use cmakelint_knowledge::{included_name, is_header};
+use cmakelint_knowledge::is_header;
 use cmakelint_model::path::{ancestors, file_name, join, normalize, parent};
 use cmakelint_model::{Cond, Entry, FileKind, Install, Installed, View, below};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -211,46 +211,4 @@ fn copied(cx: &Context, directory: &str) -> Cond {
         (may_exist || !store.is_known(source)).then_some(install.when)
     };
     store.logic.any(cx.project.installs.iter().filter_map(holds))
-}
-
-/// The names that a file of the project includes.
-pub fn included_names(cx: &Context, path: &str) -> Vec<String> {
-    let source = cx.model.scope.real_path(path).and_then(|path| cx.files.read(&path).ok());
-    source.map_or(Vec::new(), |it| {
-        String::from_utf8_lossy(&it.bytes)
-            .lines()
-            .filter_map(included_name)
-            .map(str::to_owned)
-            .collect()
-    })
-}
-
-/// Whether an installed header includes one that neither the project nor the system has.
-pub fn need_foreign_headers(cx: &Context) -> bool {
-    struct Needed(bool);
-    cx.shared(|| Needed(include_foreign_header(cx))).0
-}
-
-fn include_foreign_header(cx: &Context) -> bool {
-    const SYSTEM: &str = "assert complex ctype errno fcntl fenv float inttypes limits locale math \
-        pthread setjmp signal stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib string \
-        time unistd wchar wctype windows";
-    let own = headers(cx, &[]);
-    let is_foreign = |name: &str| {
-        let stem = name.rsplit_once('.')?.0;
-        let is_own = |header: &Header| {
-            let mut directories = ancestors(&header.source).skip(1);
-            let holds =
-                |it| cx.model.scope.real_path(&join(it, name)).and_then(|it| cx.files.kind(&it));
-            header.installed.ends_with(name) || directories.any(|it| holds(it).is_some())
-        };
-        Some(
-            !stem.starts_with("sys/")
-                && !SYSTEM.split(' ').any(|it| it == stem)
-                && !own.iter().any(is_own),
-        )
-    };
-    own.iter()
-        .flat_map(|header| included_names(cx, &header.source))
-        .any(|name| is_foreign(&name) == Some(true))
 }

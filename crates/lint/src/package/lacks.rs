@@ -15,7 +15,7 @@ use super::links::{Lack, MAX_TRIES, Source, grouped};
 use super::ownership::{Owners, is_anothers, is_link_name, is_misspelt, is_opaque, search_behind};
 use super::prefix;
 use super::settings::plausible_ones;
-use super::written::last_site;
+use super::written::{command_at, last_site};
 use crate::Context;
 
 /// The names that the consumers of each config, given by its path, really lack.
@@ -185,7 +185,19 @@ impl<'a> Finder<'a, '_> {
         // A helper of another setting is no library in this one.
         let is_helper = |it: &Target| it.is_imported() || !it.is(store, Kind::Interface).is_false();
         let helper = || meanings.iter().map(|it| it.0).find(|it| is_helper(it)).map(Source::Helper);
-        for (search, ran) in self.owners(entry.text, rest, meanings.is_empty()) {
+        // In another directory, a bare name is a library's.
+        let built = self.installed.get(store.str(linker.name)).and_then(|it| it.first());
+        let is_seen = |search: &Search| {
+            name.contains("::")
+                || built.is_none_or(|it| {
+                    cx.project.ancestors(it.target.directory).any(|it| it == search.directory)
+                })
+        };
+        for (search, ran) in self
+            .owners(entry.text, rest, meanings.is_empty())
+            .into_iter()
+            .filter(|it| is_seen(it.0))
+        {
             sources.push((Source::Package(search), store.and(rest, ran)));
             rest = store.and(rest, !ran);
         }
@@ -322,11 +334,22 @@ impl<'a> Finder<'a, '_> {
         store.or(all, store.logic.any(fitting.map(|it| it.when)))
     }
 
+    /// Whether the config ends by saying that it is found, whatever its targets files said.
+    fn overrules_targets_files(&self) -> bool {
+        let run = self.consumer.run;
+        let found = format!("{}_FOUND", self.consumer.name);
+        let commands = run.reached.iter().rev().filter_map(|it| command_at(self.cx, it.site));
+        commands
+            .take_while(|it| !it.is("include"))
+            .any(|it| it.is("set") && it.word(0) == found && it.word(1) == "TRUE")
+    }
+
     /// The targets of other exports that a targets file checks for, and misses.
     fn unloaded(&self) -> Vec<Lack<'a>> {
         let (cx, store) = (self.cx, self.cx.store);
         let mut missed = Vec::new();
-        for problem in &self.consumer.run.problems {
+        for problem in self.consumer.run.problems.iter().filter(|_| !self.overrules_targets_files())
+        {
             let ProblemKind::UnloadedTarget(name) = problem.kind else { continue };
             let owner = self.installed.get(store.str(name)).and_then(|it| it.first());
             missed.extend(owner.map(|&it| (name, problem.when, Source::Unloaded(it))));

@@ -4,6 +4,7 @@ pub mod consumer;
 pub mod exported;
 pub mod found;
 pub mod guard;
+pub mod header_code;
 pub mod headers;
 pub mod helper;
 pub mod insertion;

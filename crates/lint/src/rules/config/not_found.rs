@@ -97,7 +97,10 @@ fn searched_name(package: &str) -> String {
 fn check_exports(cx: &mut Context) {
     let store = cx.store;
     let may_be_config = |it: &&Install| match it.what {
-        Installed::File { name, .. } => !store.is_known(name),
+        Installed::File { name, .. } => {
+            !store.is_known(name)
+                || !store.is_known(it.destination) && store.str(name).ends_with("onfig.cmake")
+        }
         Installed::Directory { source, .. } => {
             cx.model.scope.real_path(store.str(source)).is_none()
                 && store.str(it.destination).contains("cmake")
@@ -293,5 +296,12 @@ mod tests {
         let project = crate::package::sample::package("", "set(Oak_INDEX_WIDTH 32)");
         let (_, config) = crate::testing::fixed(&RULE, &project, "OakConfig.cmake.in");
         assert!(config.contains("/OakTargets.cmake"), "{config}");
+    }
+
+    #[test]
+    fn a_config_may_lie_where_a_program_says() {
+        let code = "execute_process(COMMAND git describe OUTPUT_VARIABLE tag)
+            set(config_dir lib/cmake/Oak-${tag})";
+        assert_marked(&RULE, &package(code, "LOAD"));
     }
 }

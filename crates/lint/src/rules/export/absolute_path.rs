@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::package::exported::{Exported, INCLUDES, LINKS, PATH_PROPERTIES, exported};
 use crate::package::found::{FoundPath, first_use};
-use crate::package::headers::need_foreign_headers;
+use crate::package::header_code::need_foreign_headers;
 use crate::package::links::MAX_TRIES;
 use crate::package::paths::tree_of;
 use crate::package::settings::{is_plausible, plausible};

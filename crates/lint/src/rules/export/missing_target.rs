@@ -333,4 +333,14 @@ mod tests {
         );
         assert_marked(&RULE, &project);
     }
+
+    #[test]
+    fn a_config_may_overrule_the_complaint_of_a_targets_file() {
+        let code = "add_library(leaf INTERFACE)
+            target_link_libraries(leaf INTERFACE oak)
+            install(TARGETS leaf EXPORT Leaf)
+            install(EXPORT Leaf DESTINATION ${config_dir})";
+        let config = "include(${CMAKE_CURRENT_LIST_DIR}/Leaf.cmake)\nLOAD\nset(Oak_FOUND TRUE)";
+        assert_marked(&RULE, &package(code, config));
+    }
 }

@@ -364,4 +364,13 @@ if(NOT TARGET runtime)
         );
         assert_marked(&RULE, &project);
     }
+
+    #[test]
+    fn a_search_in_another_directory_makes_no_target_here() {
+        let code = "target_link_libraries(oak PUBLIC elm)\nadd_subdirectory(demo)";
+        assert_marked(
+            &RULE,
+            &package(code, "LOAD\n#--- demo/CMakeLists.txt\nfind_package(elm REQUIRED)"),
+        );
+    }
 }

@@ -164,7 +164,7 @@ fn spellings(cx: &Context, flag: &Flag) -> Vec<String> {
     let is_path = !word.starts_with(['-', '@']) && !word.contains([':', '=', ',']);
     let shortest = match parts(flag) {
         Some((_, name)) if name.ends_with(".js") || name.contains(['=', ',']) => None,
-        Some((option, _)) => (!LOOKALIKES.contains(&word)).then_some(option),
+        Some((option, name)) => (!LOOKALIKES.iter().any(|it| it[2..] == *name)).then_some(option),
         None if word.contains(",-l") => in_linker_list(word),
         None if is_target_file() == Some(true) => Some("$<TARGET_"),
         None => (is_path && SUFFIXES.iter().any(|suffix| stem.ends_with(suffix)))
@@ -291,5 +291,10 @@ mod tests {
             let text = fixed(&RULE, &format!("add_executable(a a.c)\n{code}"), "CMakeLists.txt").1;
             assert!(text.ends_with(")\ntarget_link_libraries(a PRIVATE z b)"), "{text}");
         }
+    }
+
+    #[test]
+    fn a_lookalike_may_be_handed_to_the_linker() {
+        assert_marked(&RULE, "add_link_options(-Wl,-ld_classic)\nadd_executable(a a.c)");
     }
 }

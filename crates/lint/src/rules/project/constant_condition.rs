@@ -7,7 +7,7 @@ use cmakelint_model::{COMPILER, Cond, PLATFORM, Site, Subject, is_off};
 use cmakelint_syntax::{Keyword, Quoting, Span};
 
 use crate::rules::shared::code::unreferenced;
-use crate::rules::shared::condition::{is_comparison, opens_test};
+use crate::rules::shared::condition::{is_comparison, is_operator, opens_test};
 use crate::rules::shared::{code, settings};
 use crate::{Context, Group, Report, Rule, Severity};
 
@@ -308,7 +308,7 @@ fn macro_argument(cx: &Context, operand: Operand, word: &str) -> Option<Mistake>
     let is_variable =
         || cx.store.existing(word).is_some_and(|it| cx.project.assigned.contains_key(&it));
     let is_argument = matches!(word, "ARGC" | "ARGN" | "ARGV")
-        || definition.words().skip(1).any(|it| it == word) && !is_variable();
+        || definition.words().skip(1).any(|it| it == word) && !is_operator(word) && !is_variable();
     let problem = "is no variable in a macro, so the test does not see the caller's arguments";
     let meant = match operand.stands_alone() {
         true if word.starts_with("ARG") => format!("(NOT \"${{{word}}}\" STREQUAL \"\")"),
@@ -393,5 +393,10 @@ mod tests {
             assert_marked(&RULE, &project);
         }
         assert_marked(&RULE, "set(name SDK)\nif(DEFINED ${name} OR name EQUAL \"1\")\nendif()");
+    }
+
+    #[test]
+    fn an_operator_is_no_parameter() {
+        assert_marked(&RULE, "macro(m TARGET)\nif(TARGET ${TARGET})\nendif()\nendmacro()\nm(a)");
     }
 }

@@ -178,10 +178,14 @@ fn newer_features(cx: &mut Context) {
     }
 }
 
-/// Those that a file names, and that the project does not set itself.
+/// Those that a file names, and that the project neither sets nor tests for itself.
 fn newer_variables(cx: &Context, source: &[u8], minimum: Version) -> Vec<(&'static str, Version)> {
-    let is_set =
-        |name| code::reached(cx, &["set", "string"]).any(|it| it.1.position(name).is_some());
+    let is_set = |name| {
+        let mut tests = code::reached(cx, &["if"]).filter(|it| it.1.position("DEFINED").is_some());
+        code::reached(cx, &["set", "string"])
+            .chain(&mut tests)
+            .any(|it| it.1.position(name).is_some())
+    };
     let is_named = |name: &str| memchr::memmem::find(source, name.as_bytes()).is_some();
     VARIABLES.into_iter().filter(|it| it.1 > minimum && is_named(it.0) && !is_set(it.0)).collect()
 }
@@ -445,6 +449,18 @@ cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH above) # here",
             endfunction()
             both()
             new()",
+        );
+    }
+
+    #[test]
+    fn a_variable_may_have_a_fallback() {
+        assert_marked(
+            &RULE,
+            "cmake_minimum_required(VERSION 3.15)
+            project(Elm)
+            if(NOT DEFINED PROJECT_IS_TOP_LEVEL)
+              set(PROJECT_IS_TOP_LEVEL TRUE)
+            endif()",
         );
     }
 }

@@ -41,7 +41,8 @@ fn check(cx: &mut Context) {
         if let ProblemKind::MissingFile { command, path } = problem.kind
             && store.is_known(path)
             && !(store.str(path).ends_with(".cmake")
-                && is_named_by(cx, &["execute_process"], store.str(path)))
+                && (is_named_by(cx, &["execute_process"], store.str(path))
+                    || follows_generator(cx, problem.origin)))
         {
             missing.push((
                 store.str(path),
@@ -84,6 +85,22 @@ fn may_be_generated(cx: &Context, path: &str) -> bool {
 fn is_named_by(cx: &Context, writers: &[&str], path: &str) -> bool {
     let name = path::file_name(path);
     code::reached(cx, writers).any(|(_, command)| command.words().any(|word| word.contains(name)))
+}
+
+/// Whether a program is given the file's directory just before, and so may write into it.
+fn follows_generator(cx: &Context, origin: Origin) -> bool {
+    code::storing(cx.store, origin).is_some_and(|command| {
+        let (file, mut earlier) = (command.word(0), command.file.commands().take(command.index));
+        let is_directory = |word: &str| word.rsplit('=').next() == Some(path::parent(&file));
+        earlier.any(|it| {
+            it.is("execute_process")
+                && it.syntax().parent == command.syntax().parent
+                && it
+                    .words()
+                    .take_while(|word| word != "WORKING_DIRECTORY")
+                    .any(|it| is_directory(&it))
+        })
+    })
 }
 
 fn report(
@@ -273,6 +290,16 @@ mod tests {
         assert_marked(
             &RULE,
             "execute_process(COMMAND gen made.cmake)\ninclude(made.cmake)\ninclude(b.cmake) # here",
+        );
+    }
+
+    #[test]
+    fn a_program_may_write_into_a_directory_that_it_is_given() {
+        assert_marked(
+            &RULE,
+            "execute_process(COMMAND generate ${CMAKE_SOURCE_DIR}/made)
+            include(${CMAKE_SOURCE_DIR}/made/files.cmake)
+            include(${CMAKE_SOURCE_DIR}/other/files.cmake) # here",
         );
     }
 }

@@ -373,4 +373,13 @@ mod tests {
             ),
         );
     }
+
+    #[test]
+    fn an_absent_submodule_may_be_there_for_whoever_builds() {
+        let project = "if(EXISTS ${CMAKE_SOURCE_DIR}/third_party/elm/.git)
+              add_library(elm INTERFACE)
+            endif()
+            set_property(TARGET elm PROPERTY FOLDER elm)";
+        assert_marked(&RULE, project);
+    }
 }

@@ -7,6 +7,7 @@ use cmakelint_model::{Cond, Entry, Kind, Subject, Target, Text, View};
 use crate::package::consumer::Configured;
 use crate::package::exported::{LINKS, OPTIONS};
 use crate::package::guard::speller;
+use crate::package::header_code::may_read_macro;
 use crate::package::libraries::Libraries;
 use crate::package::pc_file::{Line, PcFile, add_word, has, is_plain_word};
 use crate::package::settings::{depends_on, is_plausible, plausible};
@@ -57,7 +58,11 @@ pub fn check_definitions<'a>(
             let when = store.logic.all([entry.when, !given, !harms]);
             (format!("-D{}", store.show(entry.text)), Entry { when, ..entry })
         });
-    let lacking = lacking.chain(options).collect();
+    let matters = |(_, it): &(String, Entry)| {
+        let name = store.str(it.text).split('=').next().unwrap_or_default();
+        !store.logic.disjoint(when, it.when) && may_read_macro(cx, name)
+    };
+    let lacking = lacking.filter(matters).chain(options).collect();
     report_lacking(cx, file, "Cflags", target, when, lacking);
 }
 

@@ -8,6 +8,7 @@ use cmakelint_model::{Cond, Entry, Item, Kind, Search, Searcher, Subject, Target
 use super::lacking::report_lacking;
 use crate::package::exported::LINKS;
 use crate::package::found::FoundPath;
+use crate::package::header_code::may_include;
 use crate::package::libraries::{Libraries, Library, module_of};
 use crate::package::ownership::{is_link_name, is_opaque};
 use crate::package::pc_file::{PcFile, has, is_thread_library};
@@ -159,9 +160,12 @@ pub fn check<'a>(
         if depends_on(cx, given, |it| !matches!(it, Subject::Cache(_))) {
             continue;
         }
-        // A shared library brings the libraries that it links.
+        // A shared library brings the libraries that it links, but not their headers.
         let (field, needed) = match need {
-            Need::Module(_) => (0, Cond::TRUE),
+            Need::Module(name) if !given.is_true() && may_include(cx, &stem(name)) => {
+                (0, Cond::TRUE)
+            }
+            Need::Module(_) => (0, !target.is(store, Kind::Shared)),
             _ => (2, target.is(store, Kind::Static)),
         };
         let when = store.logic.all([entry.when, needed, !given, !excused]);

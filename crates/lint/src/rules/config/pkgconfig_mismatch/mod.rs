@@ -22,8 +22,8 @@ A `.pc` file repeats by hand what the target knows, and the two drift apart. It 
 file links a library that the project does not install, or joins `${prefix}/` to a path that is
 absolute already. It is a warning if the file:
 
-- lacks a public definition or the include directory of the target, a pkg-config module that the
-  target links, or a library that the static library needs;
+- lacks the target's include directory, a public definition that the headers may read, or a module
+  or library that the headers or the static library need;
 - requires a module that an option has kept out of the build;
 - gives a directory that is relative, in the sources, or not where the files are installed, as a
   literal `lib` is for a library in `CMAKE_INSTALL_LIBDIR`;

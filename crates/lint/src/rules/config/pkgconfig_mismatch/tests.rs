@@ -210,3 +210,29 @@ fn a_file_for_both_kinds_holds_only_what_they_share() {
         assert_marked(&RULE, &project);
     }
 }
+
+#[test]
+fn only_what_the_headers_need_is_lacking() {
+    let module = "find_package(ZLIB REQUIRED)
+        target_link_libraries(elm PUBLIC ZLIB::ZLIB)";
+    let definition = "target_compile_definitions(elm PUBLIC ELM_FAST)";
+    for (code, header, mark) in [
+        (module, "#include <stdio.h>", ""),
+        (module, "#include <zlib.h>", " # here"),
+        (definition, "int elm(void);", ""),
+        (definition, "#ifdef ELM_FAST", " # here"),
+    ] {
+        let project = format!(
+            "add_library(elm SHARED elm.c)
+            {code}
+            install(TARGETS elm)
+            install(FILES elm.h DESTINATION include)
+            install(FILES elm.pc DESTINATION lib/pkgconfig)
+            #--- elm.h
+            {header}
+            #--- elm.pc
+            Libs: -lelm{mark}"
+        );
+        assert_marked(&RULE, &project);
+    }
+}

@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Context;
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::{Exported, INCLUDES};
-use crate::package::headers::{self, Header, Root, included_names, installed_roots};
+use crate::package::header_code::included_names;
+use crate::package::headers::{self, Header, Root, installed_roots};
 use crate::package::installs::is_installed;
 use crate::package::written::last_site;
 
@@ -135,8 +136,9 @@ impl<'a> Layout<'a, '_> {
             let is_new = |used: &String| {
                 let places: Vec<_> = self.roots.iter().map(|root| join(root, used)).collect();
                 used.contains('/')
-                    && inside()
-                        .any(|it| places.contains(&it.installed) && !it.source.ends_with(used))
+                    && inside().any(|it| {
+                        places.contains(&it.installed) && it.source != join(directory, used)
+                    })
             };
             let in_use = names_in_use(cx, owner, inside());
             let goes_by_new_names = in_use.iter().any(is_new);
