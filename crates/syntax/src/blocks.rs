@@ -34,9 +34,32 @@ struct Open {
     branch: usize,
 }
 
+/// How many more openers than closers a file has, for each kind of block.
+struct Surplus([isize; BLOCKS.len()]);
+
+impl Surplus {
+    fn of(file: &Listfile) -> Self {
+        let count =
+            |keyword| file.commands.iter().filter(|it| it.keyword == keyword).count() as isize;
+        Self(BLOCKS.map(|(_, opener, closer)| count(opener) - count(closer)))
+    }
+
+    /// Takes a spare closer for one that is lacking, if there are both.
+    fn trade(&mut self, lacking: &str, spare: &str) -> bool {
+        let fits = self.0[kind(lacking)] > 0 && self.0[kind(spare)] < 0;
+        self.0[kind(lacking)] -= isize::from(fits);
+        self.0[kind(spare)] += isize::from(fits);
+        fits
+    }
+}
+
+fn kind(name: &str) -> usize {
+    BLOCKS.iter().position(|block| block.0 == name).unwrap_or_default()
+}
+
 /// Sets each command's links. A command that fits no block loses its keyword and is incomplete.
 pub fn link(file: &mut Listfile) {
-    let mut open: Vec<Open> = Vec::new();
+    let (mut open, mut surplus) = (Vec::<Open>::new(), None);
     for index in 0..file.commands.len() {
         let keyword = file.commands[index].keyword;
         if keyword == Keyword::None {
@@ -48,7 +71,14 @@ pub fn link(file: &mut Listfile) {
         } else {
             BLOCKS.iter().find(|block| block.2 == keyword).map(|block| block.0)
         };
-        if let Some(name) = continued {
+        if let Some(mut name) = continued {
+            if let Some(inner) = open.last().filter(|it| it.name != name && !keyword.is_branch())
+                && surplus.get_or_insert_with(|| Surplus::of(file)).trade(inner.name, name)
+            {
+                name = inner.name;
+                file.commands[index].keyword = BLOCKS[kind(name)].2;
+                file.add_error(file.commands[index].name, ErrorKind::WrongCloser(name));
+            }
             continue_block(file, &mut open, name, index);
             continue;
         }
@@ -125,6 +155,7 @@ mod tests {
     #[test]
     fn reports_each_mismatch_once() {
         assert_eq!(errors("macro(m)\nif(a)\nendmacro()"), [ErrorKind::UnclosedBlock("if")]);
+        assert_eq!(errors("if(a)\nwhile(b)\nendif()\nendif()"), [ErrorKind::WrongCloser("while")]);
         assert_eq!(errors("endforeach()"), [ErrorKind::Unopened("foreach")]);
         assert_eq!(errors("if(a)\nelse()\nelse()\nendif()"), [ErrorKind::BranchAfterElse]);
         assert_eq!(errors(&"if(a)\n".repeat(1000)), [ErrorKind::TooDeep]);

@@ -170,6 +170,8 @@ pub enum ErrorKind {
     BadCharacter,
     UnclosedBlock(&'static str),
     Unopened(&'static str),
+    /// It stands where the closer of this kind of block belongs.
+    WrongCloser(&'static str),
     BranchAfterElse,
     UnclosedReference,
     BadReference,
@@ -203,6 +205,7 @@ impl fmt::Display for ErrorKind {
             Self::BadReference => "the variable reference is malformed",
             Self::UnclosedBlock(name) => return write!(f, "`{name}()` has no `end{name}()`"),
             Self::Unopened(name) => return write!(f, "no `{name}()` is open here"),
+            Self::WrongCloser(name) => return write!(f, "the `{name}()` that is open here ends with `end{name}()`"),
             Self::BadEscape(letter) => return write!(f, "`\\{letter}` is not an escape sequence"),
             Self::TooDeep => return write!(f, "nesting passes the limit of {MAX_NESTING} levels"),
             Self::TooLong => return write!(f, "the file passes the limit of {MAX_PARTS} commands or arguments"),

@@ -1,6 +1,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use cmakelint_edit::command::CommandEditor;
+use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{Cond, ProblemKind, Site, Source, SourceFile};
 use cmakelint_syntax::{Dialect, Error, ErrorKind};
 
@@ -13,7 +15,9 @@ pub static RULE: Rule = Rule {
     summary: "CMake cannot parse a file, or its blocks do not match",
     explanation: "\
 CMake reads a file only when a setting reaches it, so a syntax error behind an option can go
-unnoticed. The analysis carries on after the error, and reports nothing else about the command.",
+unnoticed. The analysis carries on after the error, and reports nothing else about the command.
+
+The fix gives a block the closer of its own kind.",
     bad: "\
 if(WIN32)
   message(STATUS \"Windows\")
@@ -30,10 +34,9 @@ endif()
 fn check(cx: &mut Context) {
     for (file, read) in cx.store.files() {
         for error in errors(read) {
-            cx.report(
-                Report::error(Cond::TRUE, error.kind.to_string())
-                    .at_site(Site { file, span: error.span }),
-            );
+            let site = Site { file, span: error.span };
+            let report = Report::error(Cond::TRUE, error.kind.to_string()).at_site(site);
+            cx.report(report.fix(fix(cx, site, &error.kind)));
         }
     }
     for problem in cx.builds().flat_map(|build| &build.problems) {
@@ -43,6 +46,12 @@ fn check(cx: &mut Context) {
             cx.report(Report::error(problem.when, kind.to_string()).at_site(step.site));
         }
     }
+}
+
+fn fix(cx: &Context, site: Site, error: &ErrorKind) -> Option<Fix> {
+    let ErrorKind::WrongCloser(block) = error else { return None };
+    let edits = vec![CommandEditor::at(cx.store, site)?.replace(format!("end{block}()"))];
+    Some(Fix { title: format!("Write `end{block}()`"), safety: Safety::Safe, edits })
 }
 
 /// Of a template, only those that no substitution can mend.
@@ -67,7 +76,7 @@ pub fn in_file(path: &Path, source: &Arc<Source>) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::RULE;
-    use crate::testing::{assert_marked, findings};
+    use crate::testing::{assert_marked, findings, fixed};
 
     #[test]
     fn finds_errors_behind_options_and_in_references() {
@@ -91,5 +100,11 @@ mod tests {
             #--- in.cmake.in\nset(P_A @A@)\rset(P_B 1)\r";
         let found = findings(&RULE, project);
         assert!(found.len() == 1 && found[0].message.contains("carriage return"), "{found:?}");
+    }
+
+    #[test]
+    fn corrects_a_closer() {
+        let text = fixed(&RULE, "FOREACH(a b)\nENDIF(a)\n", "CMakeLists.txt").1;
+        assert_eq!(text, "FOREACH(a b)\nENDFOREACH()\n");
     }
 }

@@ -227,11 +227,17 @@ fn report(store: &Store, when: Cond, text: Text, name: Text, place: &str) -> Rep
 fn fix(cx: &Context, written: &Written) -> Option<Fix> {
     let (store, needle) = (cx.store, &written.needle);
     let command = CommandEditor::at(store, written.step.site)?;
-    if !command.is("set") || command.word(1) != format!("${needle}") {
-        return guard(cx, written, written.step.site, needle, &format!("DEFINED {needle}"));
-    }
-    let copy = command.word(0);
-    let mut users = written.uses.iter().map(|it| Some(store.trail(it.origin, needle).get(1)?.site));
+    let copy = match (&*command.name(), command.word(1) == format!("${needle}")) {
+        ("set", true) => command.word(0),
+        ("file", true) => command.word(2),
+        _ => return guard(cx, written, written.step.site, needle, &format!("DEFINED {needle}")),
+    };
+    let mut users = written.uses.iter().map(|it| {
+        let mut sites = store.trail(it.origin, needle).into_iter().map(|step| step.site);
+        sites.find(|site| {
+            site.file != written.step.site.file || !command.syntax().span.contains(site.span)
+        })
+    });
     let user = users.next()?.filter(|&first| users.all(|other| other == Some(first)))?;
     guard(cx, written, user, &format!("${{{copy}}}"), code::literal(&copy)?)
 }
@@ -385,5 +391,13 @@ mod tests {
             endforeach()
             add_custom_target(show COMMAND echo "see $ENV{SITE}/docs")"#,
         );
+    }
+
+    #[test]
+    fn guards_a_converted_copy() {
+        let project = "add_library(a a.c)
+file(TO_CMAKE_PATH \"$ENV{SDK}\" sdk)
+target_include_directories(a PRIVATE ${sdk}/include)";
+        assert!(fixed(&RULE, project, "CMakeLists.txt").1.contains("if(sdk)\n"));
     }
 }

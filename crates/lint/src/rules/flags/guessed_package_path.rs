@@ -42,7 +42,7 @@ target_link_libraries(pack PRIVATE ZLIB::ZLIB)
     check: Some(check),
 };
 
-const SUBDIRECTORIES: [&str; 3] = ["/include", "/lib", "/bin/"];
+const SUBDIRECTORIES: [&str; 4] = ["/hip/include", "/include", "/lib", "/bin/"];
 /// What follows a package's name in the variable for its root, longest first.
 const ROOT_SUFFIXES: [&str; 10] = [
     "_TOOLKIT_ROOT_DIR",
@@ -219,7 +219,9 @@ fn package_of(root: &str) -> Option<&str> {
 /// The searches that know where the thing is that a flag names below a root.
 fn searches_for<'a>(cx: &Context<'a>, root: &str, flag: &Flag) -> impl Iterator<Item = &'a Search> {
     let package = match package_of(root) {
-        Some("ROCM") if flag.word.contains("amdhip64") => Some("hip"),
+        Some("ROCM") if flag.word.contains("amdhip64") || flag.word.ends_with("/hip/include") => {
+            Some("hip")
+        }
         // The search for it is one for ROCm's build tools.
         Some("ROCM") => None,
         package => package,
@@ -267,7 +269,10 @@ fn fix(cx: &Context, written: &Written, search: &Search) -> Option<Fix> {
     let is_included = written.uses.iter().all(|flag| flag.holder.role == Role::IncludeDirectory);
     let is_linked = written.uses.iter().all(|flag| flag.holder.name.ends_with("LINK_LIBRARIES"));
     // In a package's interface, the variable would be no better than the guess.
-    let replacement = if below == "include" && is_included && !is_exported {
+    let replacement = if matches!(below.trim_start_matches("../"), "include" | "hip/include")
+        && is_included
+        && !is_exported
+    {
         let variable = format!("{}_INCLUDE_DIRS", if package == "hip" { "HIP" } else { package });
         let is_used = || {
             cx.store
@@ -391,5 +396,14 @@ mod tests {
             &RULE,
             "add_library(a a.c)\ntarget_include_directories(a PRIVATE ${SYSROOT}/usr/include/a)",
         );
+    }
+
+    #[test]
+    fn finds_the_old_place_of_hips_headers() {
+        let project = "set(ROCM_PATH /opt/rocm CACHE PATH \"\")
+            find_package(hip REQUIRED)
+            add_library(a a.c)
+            target_include_directories(a PRIVATE ${ROCM_PATH}/hip/include)";
+        assert!(fixed(&RULE, project, "CMakeLists.txt").1.contains("PRIVATE ${HIP_INCLUDE_DIRS})"));
     }
 }

@@ -138,7 +138,7 @@ fn check(cx: &mut Context) {
             };
             let name = platform.name;
             let message = format!(
-                "no branch runs when `{VARIABLE}` is `{name}`, so {lacking} and no error is raised"
+                "no branch handles `{name}` as `{VARIABLE}`, so {lacking} and no error is raised"
             );
             let report = Report::warning(when, message)
                 .at_site(Site { span: opener.syntax().span, ..reached.site })
@@ -186,6 +186,15 @@ fn loss(
             unset_only_for(cx, platform).map(stays_unset)
         }
         _ if !dispatch.all_have(command, 1) => None,
+        // No platform needs warnings.
+        "set" | "list"
+            if command
+                .words()
+                .next_back()
+                .is_some_and(|it| it.starts_with("-W") && !it.contains(',')) =>
+        {
+            None
+        }
         "set" if word.starts_with("${") => unset_only_for(cx, platform).map(stays_unset),
         "set" if command.words().skip(1).all(|it| !it.contains(&*word)) => Some(stays_unset(&word)),
         "list" if word == "APPEND" && dispatch.all_have(command, 2) => {
@@ -347,5 +356,11 @@ mod tests {
             backend(${HIP_PLATFORM})
             target_compile_definitions(a PRIVATE A)",
         );
+    }
+
+    #[test]
+    fn warnings_may_be_left_out() {
+        let project = RULE.bad.replace("amd.cpp", "-Wall").replace("nvidia.cpp", "-Wextra");
+        assert_marked(&RULE, &project);
     }
 }

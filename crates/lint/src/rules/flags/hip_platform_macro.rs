@@ -5,7 +5,7 @@ use cmakelint_model::{Cond, Hole, Provenance, Search, Setting, Site, Subject, Ta
 use cmakelint_syntax::Keyword;
 
 use super::flag::{Flag, Owner, Role};
-use super::hip_platform::{MACRO_PREFIX, PLATFORMS, Platform, is_in_open_dispatch};
+use super::hip_platform::{MACRO_PREFIX, PLATFORMS, Platform, VARIABLE, is_in_open_dispatch};
 use super::scan::flags;
 use super::sources::{self, Files};
 use super::usage::{Reach, Receivers, users_of};
@@ -283,9 +283,10 @@ fn missing(cx: &mut Context, macros: &[Flag], reach: &mut Reach) {
         let chosen = PLATFORMS
             .iter()
             .find(|it| it.is_chosen(cx).is_some_and(|it| store.logic.holds(it, &setting)));
+        let is_by_choice = macros.iter().any(|flag| goes_with_a_choice(cx, flag));
         let nearby = macros
             .iter()
-            .filter(|flag| cx.possible(store.and(flag.when, header.when)))
+            .filter(|flag| !is_by_choice && cx.possible(store.and(flag.when, header.when)))
             .find_map(platform);
         let message = format!(
             "`{}` uses HIP's headers without `{MACRO_PREFIX}{}`, and they stop with an error if no platform macro is defined",
@@ -294,10 +295,18 @@ fn missing(cx: &mut Context, macros: &[Flag], reach: &mut Reach) {
         );
         let report = Report::error(when, message).at(header.origin, "}/include").at_site(site);
         let help = "link `hip::host`, or define the macro wherever the headers are used";
-        let fix = define(cx, header, when, nearby);
+        let fix = define(cx, header, when, nearby).filter(|_| !is_by_choice);
         reports.push((code::command_key(store, site), report.help(help).fix(fix)));
     }
     report_all(cx, reports);
+}
+
+/// Whether a macro goes with one value of the project's own setting. Only its author knows which
+/// platforms the other values mean.
+fn goes_with_a_choice(cx: &Context, flag: &Flag) -> bool {
+    let is_own = |name| cx.store.str(name) != VARIABLE;
+    let mut inputs = cx.store.logic.inputs(flag.when).filter_map(|atom| cx.store.input(atom));
+    inputs.any(|it| matches!((it.about.subject, it.test), (Subject::Cache(name), Test::Equals(_)) if is_own(name)))
 }
 
 /// Where the project asks for the headers: in a wrapper only if its caller does not name them.
@@ -385,7 +394,7 @@ fn define(cx: &Context, header: &Flag, missing: Cond, nearby: Option<&Platform>)
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{assert_marked, fixed};
+    use crate::testing::{assert_marked, findings, fixed};
 
     #[test]
     fn follows_usage_requirements() {
@@ -486,5 +495,16 @@ mod tests {
             );
             assert_marked(&RULE, &project);
         }
+    }
+
+    #[test]
+    fn another_backend_does_not_get_the_first_ones_macro() {
+        let choice = "set(BACKEND rocm CACHE STRING \"\")
+            set_property(CACHE BACKEND PROPERTY STRINGS rocm cuda)
+            if(BACKEND STREQUAL rocm)
+              target_compile_definitions(host PRIVATE __HIP_PLATFORM_AMD__)
+            endif()";
+        let found = findings(&RULE, &format!("{}{choice}", RULE.bad));
+        assert!(found[0].fix.is_none() && !found[0].message.contains("AMD"));
     }
 }

@@ -137,9 +137,12 @@ fn refused(cx: &Context, problem: &Problem, reason: &str) -> Option<Report> {
         command.replace_argument(index, [b"\"", command.written(index), b"\""].concat())
     });
     // Quotes also keep a list in one piece, and keep `if` from taking the value for a variable's name.
+    let takes_one_text = command.is("string")
+        && command.arguments().len() == 3
+        && matches!(&*command.word(0), "TOUPPER" | "TOLOWER" | "STRIP" | "LENGTH");
     let fix = Fix {
         title: "Quote what may be empty".into(),
-        safety: Safety::Unsafe,
+        safety: if takes_one_text { Safety::Safe } else { Safety::Unsafe },
         edits: edits.collect(),
     };
     let help =

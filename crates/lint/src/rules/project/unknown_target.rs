@@ -173,7 +173,7 @@ fn find(cx: &Context, package: &str, item: Item) -> Option<Fix> {
     })
 }
 
-/// Puts a command that does nothing but change or install a target behind a test for it.
+/// Puts a command that does nothing but change, install or test a target behind a test for it.
 fn skip_command(cx: &Context, item: Item) -> Option<Fix> {
     let site = cx.store.last_step(item.origin)?.site;
     let command = CommandEditor::at(cx.store, site)?;
@@ -183,15 +183,14 @@ fn skip_command(cx: &Context, item: Item) -> Option<Fix> {
         "install" | "set_property" => index == 1 && is_keyword(2),
         "set_target_properties" => index == 0 && is_keyword(1),
         "add_dependencies" => index == 0 || command.arguments().len() == 2,
+        // Whatever sets the test's properties would fail without it.
+        "add_test" => !command.file.commands().any(|it| it.is("set_tests_properties")),
         other => other.starts_with("target_") && index == 0,
     };
     let edits = vec![command.wrap_in_if(command, format!("TARGET {name}"))];
     let title = format!("Run this only `if(TARGET {name})`");
-    (is_about_it && command.word(index) == name).then_some(Fix {
-        title,
-        safety: Safety::Unsafe,
-        edits,
-    })
+    (is_about_it && [name, &format!("$<TARGET_FILE:{name}>")].contains(&&*command.word(index)))
+        .then_some(Fix { title, safety: Safety::Unsafe, edits })
 }
 
 /// Puts the commands that make a program behind a test for the target that it links.
@@ -381,5 +380,12 @@ mod tests {
             endif()
             set_property(TARGET elm PROPERTY FOLDER elm)";
         assert_marked(&RULE, project);
+    }
+
+    #[test]
+    fn skips_the_test_of_a_program_that_is_not_built() {
+        let project = "option(TOOL \"\" ON)\nif(TOOL)\nadd_executable(tool a.c)\nendif()
+enable_testing()\nadd_test(NAME runs COMMAND $<TARGET_FILE:tool>)";
+        assert!(fixed(&RULE, project, "CMakeLists.txt").1.contains("if(TARGET tool)"));
     }
 }

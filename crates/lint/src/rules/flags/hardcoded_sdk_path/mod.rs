@@ -496,4 +496,12 @@ mod tests {
             "list(APPEND CMAKE_PREFIX_PATH /opt/rocm)\n"
         );
     }
+
+    #[test]
+    fn a_version_in_a_variable_belongs_to_the_root() {
+        let project = "set(v 12)\nadd_library(a a.c)
+target_include_directories(a PRIVATE /usr/local/cuda-${v}/include)";
+        let text = fixed(&RULE, project, "CMakeLists.txt").1;
+        assert!(text.contains("set(CUDA_HOME /usr/local/cuda-${v} CACHE"), "{text}");
+    }
 }

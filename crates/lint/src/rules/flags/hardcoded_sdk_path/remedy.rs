@@ -14,8 +14,12 @@ fn root_span(store: &Store, site: Site, root: &str) -> Option<Span> {
     let text = std::str::from_utf8(&store.file(site.file).source.bytes[site.span.range()]).ok()?;
     let start = text.find(root)?;
     let rest = &text[start + root.len()..];
-    let end = text.len()
-        - rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-._".contains(c)).len();
+    let mut rest =
+        rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-._".contains(c));
+    if text[..text.len() - rest.len()].ends_with('-') && rest.starts_with("${") {
+        rest = rest.split_once('}')?.1;
+    }
+    let end = text.len() - rest.len();
     let offset = site.span.start as usize;
     (!text[end..].starts_with('$')).then(|| Span::new(offset + start, offset + end))
 }
