@@ -134,6 +134,11 @@ impl<'a> CommandEditor<'a> {
         self.file.tree.enclosing(self.index).map(move |index| self.file.command(index))
     }
 
+    /// The commands in the body of an opener or a branch, at any depth.
+    pub fn inside(self) -> impl Iterator<Item = Self> {
+        (self.index + 1..self.syntax().body_end as usize).map(move |index| self.file.command(index))
+    }
+
     /// The command that closes the block which this one opens, or else this one.
     pub fn closer(self) -> Self {
         self.file.command(self.syntax().block_end as usize - 1)

@@ -9,8 +9,8 @@ use std::collections::BTreeSet;
 use cmakelint_knowledge::is_searched_directory;
 use cmakelint_model::{
     Answer, Build, CONSUMER_ROOT, Cond, Content, Gap, GapKind, Generated, InstalledFile, Item,
-    Origin, Own, PACKAGE_ROOT, Package, ProblemKind, Provenance, Scope, Store, Subject, Test, Text,
-    below,
+    Origin, Own, PACKAGE_ROOT, Package, Problem, ProblemKind, Provenance, Scope, Store, Subject,
+    Test, Text, below,
 };
 
 use rustc_hash::FxHashSet;
@@ -176,7 +176,9 @@ impl<'a> Consumers<'a> {
         let guessed = store.logic.any(components.iter().map(|component| component.when));
         let mut refused = Cond::FALSE;
         for problem in &mut run.problems {
-            if matches!(problem.kind, ProblemKind::Fatal(_) | ProblemKind::MissingFile { .. }) {
+            if matches!(problem.kind, ProblemKind::Fatal(_) | ProblemKind::MissingFile { .. })
+                && !self.misspells_every_file(problem, &run.loaded)
+            {
                 refused = store.or(refused, store.and(problem.when, guessed));
             }
             problem.when = store.and(problem.when, !refused);
@@ -200,6 +202,17 @@ impl<'a> Consumers<'a> {
             second_problems,
             lost_in_sibling,
         }
+    }
+
+    /// Whether an `include` never finds its file, though one is installed under nearly that name.
+    fn misspells_every_file(&self, problem: &Problem, loaded: &[Item]) -> bool {
+        let ProblemKind::MissingFile { path, .. } = problem.kind else { return false };
+        let store = self.store;
+        let site = |origin| store.last_step(origin).map(|step| step.site);
+        let letters = |path| store.str(path).replace(['-', '_'], "").to_ascii_lowercase();
+        let wanted = letters(store.text(&store.settled(path)));
+        loaded.iter().all(|file| site(file.origin) != site(problem.origin))
+            && self.producer.installed.iter().any(|file| letters(file.path) == wanted)
     }
 
     fn own(&self, config: usize, run: &Build) -> Own {

@@ -220,7 +220,8 @@ impl Machine<'_> {
         let Some(step) = store.last_step(self.build.functions[definition.index].origin) else {
             return;
         };
-        let file = store.str(store.file(step.site.file).model_path);
+        let file =
+            store.str(definition.installed_file.unwrap_or(store.file(step.site.file).model_path));
         let written = store.site_text(step.site);
         for (suffix, text) in [
             ("", written.trim_matches('"')),

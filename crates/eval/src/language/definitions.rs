@@ -54,6 +54,8 @@ pub struct Definition {
     /// The variables of a call that are costly to make, if its body names them.
     pub(super) needs_numbered: bool,
     pub(super) needs_location: bool,
+    /// For a consumer, the installed file that defines it.
+    pub(super) installed_file: Option<Text>,
     pub(super) reads_matches: bool,
     /// The condition of its innermost running call, and how many calls narrowed it to that.
     pub(super) running: Cell<(Cond, usize)>,
@@ -77,6 +79,7 @@ impl Machine<'_> {
             let Some((&name, parameters)) = args.split_first() else {
                 return this.too_few_arguments();
             };
+            let file = this.is_consumer().then(|| this.setting("CMAKE_CURRENT_LIST_FILE"));
             let definition = Definition {
                 index: this.build.functions.len(),
                 code: code.clone(),
@@ -89,6 +92,7 @@ impl Machine<'_> {
                 enclosing: this.frame.macro_arguments.clone(),
                 needs_numbered: mentions("ARGV") || mentions("ARGC"),
                 needs_location: mentions("CMAKE_CURRENT_FUNCTION"),
+                installed_file: file.and_then(|it| Some(it.first()?.text)),
                 reads_matches,
                 running: Cell::new((Cond::FALSE, 0)),
             };

@@ -268,7 +268,14 @@ impl<'a> Finder<'a, '_> {
         let flags = texts(LINKS).chain(texts("INTERFACE_LINK_OPTIONS"));
         let flagged = flags.filter_map(|flag| flag.strip_prefix("-L"));
         let directories: Vec<&str> = texts("INTERFACE_LINK_DIRECTORIES").chain(flagged).collect();
+        // The linker does not look into the prefix for the library of a sibling target.
+        let is_sibling =
+            |it: &&Target| store.str(it.name).rsplit_once("::").is_some_and(|it| it.1 == name);
         prefix::has_library(self.cx, name, &directories)
+            && !(directories.is_empty()
+                && self.targets.iter().any(is_sibling)
+                && !prefix::is_systems(self.cx)
+                && !knowledge::is_system_library(name))
     }
 
     /// Where the config's unseen dependencies have a target, and where they might.

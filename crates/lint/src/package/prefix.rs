@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::path::{join, normalize};
+use cmakelint_model::path::{file_name, join, normalize};
 use cmakelint_model::{FileKind, Prefix, Scope};
 
 use crate::Context;
@@ -14,6 +14,11 @@ pub fn of<'a>(cx: &Context<'a>) -> Option<&'a Prefix> {
         Scope::Prefix(prefix) => Some(prefix),
         Scope::Project { .. } | Scope::File { .. } => None,
     }
+}
+
+/// Whether the prefix is one that compilers and linkers search by themselves, or a copy of one.
+pub fn is_systems(cx: &Context) -> bool {
+    of(cx).is_some_and(|it| it.root.ends_with("usr") || it.root.ends_with("usr/local"))
 }
 
 /// Whether an absolute path is there, or will be once a staged tree is unpacked.
@@ -34,7 +39,15 @@ pub fn moved(cx: &Context, path: &str) -> Option<String> {
         let others = prefix.search_path.iter().filter(|_| tail.contains('/'));
         [&prefix.root].into_iter().chain(others).map(move |root| root.join(tail))
     });
-    places.map(|place| cx.model.scope.model_path(&place)).find(|place| exists(cx, place))
+    // A library may have been named where it was built.
+    let name = Some(file_name(path)).filter(|name| name.starts_with("lib") && name.contains('.'));
+    let libraries = name
+        .into_iter()
+        .flat_map(|name| ["lib", "lib64"].map(|it| prefix.root.join(it).join(name)));
+    places
+        .chain(libraries)
+        .map(|place| cx.model.scope.model_path(&place))
+        .find(|place| exists(cx, place))
 }
 
 /// Whether the linker would find `-l<name>`, if it also looks in `directories`.

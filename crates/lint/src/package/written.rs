@@ -85,7 +85,16 @@ impl<'a> Written<'a> {
         let in_wrapper = |step: &&Step| {
             cx.store.stack(step.call).first().is_some_and(|call| call.kind == CallKind::Command)
         };
-        Self::at(cx, steps.iter().rfind(|step| !in_wrapper(step)).or(steps.last())?.site)
+        // A wrapper that tries the text out first needs it bare.
+        let tries = |it: CommandEditor| it.name().starts_with("check_") || it.is("try_compile");
+        let is_tried = |step: &Step| {
+            let blocks =
+                CommandEditor::at(cx.store, step.site).into_iter().flat_map(|it| it.enclosing());
+            in_wrapper(&step) && blocks.flat_map(CommandEditor::inside).any(tries)
+        };
+        let outside =
+            steps.iter().rfind(|step| !in_wrapper(step)).filter(|_| !steps.iter().any(is_tried));
+        Self::at(cx, outside.or(steps.last())?.site)
     }
 
     /// Without its quotes.

@@ -127,8 +127,13 @@ fn uses<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<(Item, Use<'a>)> {
         }
     }
     let mut add = |items: &[Item], when, used| {
-        let holed: Vec<Item> = items.iter().copied().filter(|it| it.text.has_holes()).collect();
-        let own = store.whole(&holed).into_iter().filter(|it| cx.store.is_own(it.origin));
+        let is_lost = |it: &Item| {
+            matches!(used, Use::Variable(name) if is_for_use(name))
+                && now_at(cx, store.str(it.text)).is_some()
+        };
+        let paths: Vec<Item> =
+            items.iter().copied().filter(|it| it.text.has_holes() || is_lost(it)).collect();
+        let own = store.whole(&paths).into_iter().filter(|it| cx.store.is_own(it.origin));
         uses.extend(own.map(|it| (it.with_when(store.and(it.when, when)), used)));
     };
     add(consumer.directory_includes(cx), consumer.package.found, Use::Directory);
@@ -175,6 +180,11 @@ fn is_hint_or_record(cx: &Context, consumer: Consumer, variable: &str) -> bool {
     variable.starts_with('_')
         || ENDS.iter().any(|end| variable.ends_with(end))
         || consumer.run.searches.iter().any(is_for)
+}
+
+/// Whether consumers pass a variable to their compiler or linker, going by its name.
+fn is_for_use(variable: &str) -> bool {
+    ["INCLUDE", "LIBRAR", "_LIBS"].iter().any(|word| variable.contains(word))
 }
 
 fn has_word(variable: &str, word: &str) -> bool {
@@ -228,6 +238,9 @@ fn judge<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, used: Use) ->
         let message =
             format!("{start}, but the file is now at `{}`: consumers fail", now_at(cx, text)?);
         (Report::error(when, message).help(help), "prefix")
+    } else if let Some(moved) = now_at(cx, text) {
+        let message = format!("{start}, which is not there: what it means is now at `{moved}`");
+        (Report::warning(when, message).help(help), "prefix")
     } else if let Use::Property(_) = used
         && let Some(variable) = environment_path(cx, consumer, item)
     {
@@ -245,17 +258,17 @@ fn judge<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, used: Use) ->
             .iter()
             .any(|it| Some(it.package) == found.search.map(|it| it.package))
             || consumer.run.finds.iter().any(|it| store.str(it.variable) == found.variable);
-        let is_for_use = match used {
+        let is_used = match used {
             // One that is named after the dependency only records where that was.
             Use::Variable(name) => {
-                ["INCLUDE", "LIBRAR", "_LIBS"].iter().any(|word| name.contains(word))
+                is_for_use(name)
                     && !name.split_once('_').is_some_and(|it| has_word(it.1, found.owner(cx)))
             }
             _ => true,
         };
         let given = Subject::Consumer(store.text(found.variable));
         let is_default = depends_on(cx, item.when, |subject| subject == given);
-        if is_repeated || is_default || !is_for_use {
+        if is_repeated || is_default || !is_used {
             return None;
         }
         let message = format!(
@@ -471,5 +484,21 @@ mod tests {
             assert_marked(&RULE, &package("", &config));
         }
         assert_marked(&RULE, &package("", "set(Oak_BUILT_IN @PROJECT_BINARY_DIR@)"));
+    }
+
+    #[test]
+    fn an_installed_variable_names_a_place_that_is_gone() {
+        let prefix = "#--- include/oak.h
+#--- lib/cmake/Oak/OakConfig.cmake
+set(Oak_SOURCES /gone/include)
+set(Oak_INCLUDE_DIRS /gone/include) # here";
+        assert_marked(&RULE, prefix);
+        assert_fix(
+            &RULE,
+            prefix,
+            Safety::Safe,
+            "lib/cmake/Oak/OakConfig.cmake",
+            "../../../include) #",
+        );
     }
 }

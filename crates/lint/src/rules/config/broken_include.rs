@@ -311,4 +311,19 @@ mod tests {
             .replace("Oak:: DESTINATION ${config_dir}", "Oak:: DESTINATION lib/cmake/Oak");
         assert_marked(&RULE, &apart);
     }
+
+    #[test]
+    fn the_name_of_a_components_file_is_misspelt() {
+        let code = "add_library(io io.c)
+            install(TARGETS io EXPORT io)
+            install(EXPORT io FILE Oak-io-targets.cmake DESTINATION ${config_dir})";
+        for (name, mark) in [("Oak${part}Targets", " # here"), ("Oak-${part}-targets", "")] {
+            let config = format!(
+                "foreach(part ${{Oak_FIND_COMPONENTS}})
+            include(${{CMAKE_CURRENT_LIST_DIR}}/{name}.cmake){mark}
+            endforeach()"
+            );
+            assert_marked(&RULE, &package(code, &config));
+        }
+    }
 }

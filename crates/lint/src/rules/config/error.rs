@@ -60,7 +60,7 @@ fn check(cx: &mut Context) {
         let mut earlier = explained(cx, consumer);
         let mut first = Vec::new();
         for problem in &consumer.run.problems {
-            let site = last_site(cx, problem.origin).filter(|_| is_mine(cx, problem));
+            let site = last_site(cx, problem.origin).filter(|_| is_mine(cx, consumer, problem));
             // A file that was not read may have made what the config looks for before it stops.
             let is_stop = matches!(problem.kind, ProblemKind::Fatal(_));
             let unread = cx.store.and(is_stop.into(), consumer.run.blind);
@@ -105,7 +105,7 @@ fn explained<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Cond {
     ]))
 }
 
-fn is_mine(cx: &Context, problem: &Problem) -> bool {
+fn is_mine(cx: &Context, consumer: Consumer, problem: &Problem) -> bool {
     let store = cx.store;
     let is_mine = match problem.kind {
         ProblemKind::Syntax(_) | ProblemKind::UnloadedTarget(_) => false,
@@ -119,11 +119,13 @@ fn is_mine(cx: &Context, problem: &Problem) -> bool {
         // A stop that rests on the consumer or on its machine is deliberate.
         ProblemKind::Fatal(_) => {
             tests_the_package(cx, problem)
-                && store.logic.inputs(problem.when).all(|atom| {
-                    store
-                        .input(atom)
-                        .is_some_and(|it| matches!(it.about.subject, Subject::Cache(_)))
-                })
+                && store.logic.inputs(store.logic.given(problem.when, consumer.config.when)).all(
+                    |atom| {
+                        store
+                            .input(atom)
+                            .is_some_and(|it| matches!(it.about.subject, Subject::Cache(_)))
+                    },
+                )
         }
         _ => true,
     };
@@ -138,7 +140,9 @@ fn tests_the_package(cx: &Context, problem: &Problem) -> bool {
     test.is_some_and(|test| {
         let is_about = |word: &str| word.contains('@') || matches!(word, "EXISTS" | "TARGET");
         test.words().any(|it| is_about(&it))
-            && !test.words().any(|it| it.contains("CMAKE_") || it.contains("_FIND_"))
+            && !test.words().any(|it| {
+                it.replace("CMAKE_CURRENT_LIST_", "").contains("CMAKE_") || it.contains("_FIND_")
+            })
     })
 }
 
@@ -404,5 +408,16 @@ mod tests {
               message(FATAL_ERROR \"Elm is missing\")
             endif()";
         assert_marked(&RULE, &package("", &format!("find_package(Elm)\n{config}")));
+    }
+
+    #[test]
+    fn an_installed_config_stops_for_a_path_that_is_not_there() {
+        assert_marked(
+            &RULE,
+            "#--- lib/cmake/Oak/OakConfig.cmake
+            if(NOT EXISTS ${CMAKE_CURRENT_LIST_DIR}/data)
+              message(FATAL_ERROR \"no data\") # here
+            endif()",
+        );
     }
 }

@@ -319,9 +319,7 @@ fn is_offered(cx: &Context, site: Site, name: &str) -> bool {
 /// Whether a read is in the `if` around a search for a package.
 fn guards_search(cx: &Context, read: &Blank, package: &str) -> bool {
     CommandEditor::at(cx.store, read.site).is_some_and(|test| {
-        let mut body =
-            (test.index + 1..test.syntax().body_end as usize).map(|at| test.file.command(at));
-        body.any(|it| it.name().starts_with("find_") && it.word(0) == package)
+        test.inside().any(|it| it.name().starts_with("find_") && it.word(0) == package)
     })
 }
 

@@ -140,8 +140,7 @@ fn serves_functions<'a>(cx: &Context<'a>, consumer: Consumer<'a>, search: &Searc
     let mut functions = consumer.run.functions.iter().filter(|it| cx.store.is_own(it.origin));
     functions.any(|function| {
         let Some(head) = last_command(cx, function.origin) else { return false };
-        let mut body = (head.index..head.closer().index).map(|at| head.file.command(at));
-        body.any(|it| it.words().any(|word| marks.iter().any(|mark| word.contains(mark))))
+        head.inside().any(|it| it.words().any(|word| marks.iter().any(|mark| word.contains(mark))))
     })
 }
 

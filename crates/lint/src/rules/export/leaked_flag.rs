@@ -291,4 +291,16 @@ mod tests {
             assert_marked(&RULE, &package(&code, "LOAD"));
         }
     }
+
+    #[test]
+    fn a_flag_is_tried_bare() {
+        let code = "include(CheckCCompilerFlag)
+            function(try flag)
+              check_c_compiler_flag(${flag} works)
+              target_compile_options(oak PUBLIC ${flag})
+            endfunction()
+            try(-Wall)";
+        let wrapped = "PUBLIC \"$<BUILD_INTERFACE:${flag}>\"";
+        assert_fix(&RULE, &package(code, "LOAD"), Safety::Unsafe, "CMakeLists.txt", wrapped);
+    }
 }

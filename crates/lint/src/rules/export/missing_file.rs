@@ -1,12 +1,13 @@
 //! A file that an installed target names, and that is not there.
 
+use cmakelint_edit::command::FileEditor;
 use cmakelint_edit::snippets::escape;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::path::{file_name, normalize, parent};
-use cmakelint_model::{Entry, Target, View, below};
+use cmakelint_model::{Entry, Site, Target, View, below};
 
 use crate::package::consumer::{Consumer, consumers};
-use crate::package::exported::{INCLUDES, LINKS, OLD_LINKS};
+use crate::package::exported::{INCLUDES, LINKS, OLD_LINKS, OPTIONS};
 use crate::package::paths::from_list_directory;
 use crate::package::settings::{is_plausible, plausible};
 use crate::package::written::Written;
@@ -86,14 +87,18 @@ pub fn missing_files<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Missin
                 .iter()
                 .any(|it| property.starts_with(it));
             if !is_file
-                && ![INCLUDES, LINKS, "INTERFACE_SOURCES", "INTERFACE_LINK_OPTIONS"]
+                && ![INCLUDES, LINKS, OPTIONS, "INTERFACE_SOURCES", "INTERFACE_LINK_OPTIONS"]
                     .contains(&property)
             {
                 continue;
             }
+            let mut before = "";
             for entry in store.entries(value.items(), View::Install) {
                 let text = store.str(entry.text);
-                let path = text.split_once("-script=").map_or(text, |(_, script)| script);
+                let path = match property {
+                    OPTIONS => forced_header(std::mem::replace(&mut before, text), text),
+                    _ => text.split_once("-script=").map_or(text, |(_, script)| script),
+                };
                 if path.starts_with('/')
                     && !entry.text.has_holes()
                     && !path.contains("$<")
@@ -113,6 +118,12 @@ pub fn missing_files<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Missin
     missing
 }
 
+/// The header that a compile option includes, or else nothing.
+fn forced_header<'a>(before: &str, option: &'a str) -> &'a str {
+    let joined = option.trim_start_matches("SHELL:").strip_prefix("-include");
+    if before == "-include" { option } else { joined.unwrap_or_default().trim() }
+}
+
 fn repair(cx: &Context, it: &Missing) -> Option<Fix> {
     let written = Written::last(cx, it.entry.origin)?;
     let root = cx.model.scope.model_path(&prefix::of(cx)?.root);
@@ -120,21 +131,65 @@ fn repair(cx: &Context, it: &Missing) -> Option<Fix> {
         let text = cx.store.str(it.entry.text);
         let relative = below(text, &root).map(|rest| format!("${{_IMPORT_PREFIX}}/{rest}"));
         let edit = written.remove_element(relative.as_deref().unwrap_or(text));
-        let is_dispensable = it.property == INCLUDES || it.property.ends_with("OPTIONS");
+        let is_dispensable = it.property == INCLUDES || it.property.ends_with("LINK_OPTIONS");
         return Some(fix(
             "Take the path out",
             Safety::Unsafe,
             vec![edit.filter(|_| is_dispensable)?],
         ));
     };
-    let here = cx.store.str(cx.store.file(written.site.file).model_path);
-    let code = match below(&moved, parent(&root)).filter(|_| !parent(&root).is_empty()) {
-        Some(_) => from_list_directory(parent(here), &moved),
-        None => escape(&moved),
+    // Only the start of the path may be written out, as in `_IMPORT_PREFIX`.
+    let steps =
+        cx.store.trail(it.entry.origin, "/").into_iter().filter_map(|it| Written::at(cx, it.site));
+    let start = |written: Written<'_>| {
+        let rest = it.path.strip_prefix(&*written.text()).filter(|rest| rest.starts_with('/'))?;
+        Some((written.site.file, it.path.strip_suffix(rest)?, moved.strip_suffix(rest)?))
     };
-    Some(fix(
-        "Point the path at the file",
-        Safety::Unsafe,
-        vec![written.replace_part(it.path, &code)?],
-    ))
+    let (file, old, new) = steps
+        .filter(|it| it.text().starts_with('/'))
+        .find_map(start)
+        .unwrap_or((written.site.file, it.path, &moved));
+    let here = cx.store.str(cx.store.file(file).model_path);
+    let code = match below(new, parent(&root)).filter(|_| !parent(&root).is_empty()) {
+        Some(_) => from_list_directory(parent(here), new),
+        None => escape(new),
+    };
+    // A targets file names each library twice: once to check that it is there.
+    let commands = FileEditor::from(cx.store.file(file)).commands();
+    let arguments = commands
+        .flat_map(|command| command.arguments().iter().map(|it| Site { file, span: it.span }));
+    let same = arguments
+        .filter_map(|site| Written::at(cx, site))
+        .filter(|it| it.site == written.site || it.text() == old);
+    let edits: Vec<_> = same.filter_map(|it| it.replace_part(old, &code)).collect();
+    (!edits.is_empty()).then(|| fix("Point the path at the file", Safety::Unsafe, edits))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_marked, fixed};
+
+    const CONFIG: &str = "lib/cmake/Oak/OakConfig.cmake";
+
+    fn prefix(code: &str) -> String {
+        format!("#--- lib/liboak.a\n#--- {CONFIG}\nadd_library(oak STATIC IMPORTED)\n{code}")
+    }
+
+    #[test]
+    fn a_forced_header_must_be_there() {
+        let options = "target_compile_options(oak INTERFACE /W4 -I/gone)
+            target_compile_options(oak INTERFACE -include /gone/oak.h) # here";
+        assert_marked(&RULE, &prefix(options));
+    }
+
+    #[test]
+    fn corrects_each_mention_of_a_path_or_of_its_start() {
+        for code in [
+            "set_property(TARGET oak PROPERTY IMPORTED_LOCATION /gone/liboak.a)\nset(checked /gone/liboak.a)",
+            "set(root /gone)\nset_property(TARGET oak PROPERTY IMPORTED_LOCATION ${root}/lib/liboak.a)",
+        ] {
+            assert!(!fixed(&RULE, &prefix(code), CONFIG).1.contains("/gone"), "{code}");
+        }
+    }
 }

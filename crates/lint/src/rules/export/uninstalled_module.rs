@@ -12,6 +12,7 @@ use cmakelint_model::{Answer, Cond, Provenance, Search, Searcher, Subject, Targe
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::LINKS;
 use crate::package::insertion::install_module;
+use crate::package::installs::originals;
 use crate::package::ownership::search_behind;
 use crate::package::paths::from_list_directory;
 use crate::package::settings::{is_plausible, plausible};
@@ -73,7 +74,8 @@ fn check(cx: &mut Context) {
                 continue;
             }
             let (package, file) = (store.show(search.package), file_name(store.str(module)));
-            let copies = cx.model.installed.iter().filter(|it| it.source == module);
+            let copies =
+                cx.model.installed.iter().filter(|it| originals(cx, it).any(|it| it == module));
             let absent = store.and(when, !store.logic.any(copies.map(|it| it.when)));
             let (when, fault) = match is_plausible(cx, absent) && search.answer == Answer::Unseen {
                 true => (absent, "is not installed"),
@@ -286,5 +288,16 @@ mod tests {
         );
         assert_marked(&RULE, &project);
         assert_marked(&RULE, &project.replace("::shared", "::ZLIB").replace(" # here", ""));
+    }
+
+    #[test]
+    fn a_function_knows_where_it_is_installed() {
+        let search =
+            "list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})\nfind_dependency(Brine)";
+        let inner = search.replace("CURRENT_LIST", "CURRENT_FUNCTION_LIST");
+        assert_marked(
+            &RULE,
+            &RULE.good.replace(search, &format!("function(f)\n{inner}\nendfunction()\nf()")),
+        );
     }
 }

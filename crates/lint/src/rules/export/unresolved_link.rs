@@ -373,4 +373,16 @@ if(NOT TARGET runtime)
             &package(code, "LOAD\n#--- demo/CMakeLists.txt\nfind_package(elm REQUIRED)"),
         );
     }
+
+    #[test]
+    fn the_linker_does_not_find_a_siblings_library() {
+        assert_marked(
+            &RULE,
+            "#--- lib/libleaf.a
+            #--- lib/cmake/Oak/OakConfig.cmake
+            add_library(Oak::leaf INTERFACE IMPORTED)
+            add_library(Oak::oak INTERFACE IMPORTED)
+            set_target_properties(Oak::oak PROPERTIES INTERFACE_LINK_LIBRARIES leaf) # here",
+        );
+    }
 }

@@ -73,7 +73,7 @@ impl<'a> Dispatch<'a> {
                 self.branches.push(tested(cx, branch).map(|_| branch)?);
                 continue;
             }
-            let first = code::inside(branch).next()?;
+            let first = branch.inside().next()?;
             if first.syntax().block_end != branch.syntax().body_end {
                 return None;
             } else if first.is("if") {
@@ -94,7 +94,7 @@ impl<'a> Dispatch<'a> {
     /// Where no branch runs for a platform, although one would for another.
     fn misses(&self, cx: &Context, platform: &Platform) -> Cond {
         let (store, logic) = (cx.store, &cx.store.logic);
-        let bodies = self.branches.iter().filter_map(|&branch| code::inside(branch).next());
+        let bodies = self.branches.iter().filter_map(|&branch| branch.inside().next());
         let handled = logic.any(bodies.filter_map(|first| code::runs_where(cx, first)));
         let is_platform = |atom| {
             let variable = store.input(atom).and_then(|input| input.about.subject.variable());
@@ -113,7 +113,7 @@ impl<'a> Dispatch<'a> {
             other.name() == command.name()
                 && other.words().take(words).eq(command.words().take(words))
         };
-        self.branches.len() > 1 && self.branches.iter().all(|&it| code::inside(it).any(is_like))
+        self.branches.len() > 1 && self.branches.iter().all(|&it| it.inside().any(is_like))
     }
 }
 
@@ -129,7 +129,7 @@ fn check(cx: &mut Context) {
         seen.extend(dispatch.branches.iter().map(|branch| (reached.site.file, branch.index)));
         for platform in dispatch.forgotten() {
             let when = store.and(reached.when, dispatch.misses(cx, platform));
-            let mut commands = dispatch.branches.iter().flat_map(|&branch| code::inside(branch));
+            let mut commands = dispatch.branches.iter().flat_map(|&branch| branch.inside());
             let Some((lacking, when)) = commands.find_map(|command| {
                 let (lacking, missed) = loss(cx, &dispatch, command, platform)?;
                 Some((lacking, store.and(when, missed))).filter(|it| cx.possible(it.1))

@@ -337,10 +337,12 @@ fn uses_headers(
 ) -> bool {
     let is_defined = |name: &str| {
         let given = flags(cx, &[Role::Definition], |text| cx.store.str(text).contains(name));
-        given.iter().any(|flag| {
-            let word = flag.word.trim_start_matches("-D").trim_end_matches("=1");
-            word == name && cx.store.logic.holds(flag.when, setting)
-        })
+        // A configured header hands a variable on as a macro.
+        code::assignment(cx, name).is_some() && name.contains("HIP")
+            || given.iter().any(|flag| {
+                let word = flag.word.trim_start_matches("-D").trim_end_matches("=1");
+                word == name && cx.store.logic.holds(flag.when, setting)
+            })
     };
     let files = Files::of(cx, target, is_defined);
     let asked_for_them =
@@ -479,9 +481,10 @@ mod tests {
     #[test]
     fn an_include_counts_where_its_macro_is_defined() {
         for (code, mark) in [
-            ("add_compile_definitions(GPU)", " # here"),
+            ("add_compile_definitions(USE_HIP)", " # here"),
             ("add_compile_definitions(CPU)", ""),
-            ("add_compile_definitions(GPU)\nset(CMAKE_CXX_COMPILER hipcc)", ""),
+            ("set(USE_HIP ON)", " # here"),
+            ("add_compile_definitions(USE_HIP)\nset(CMAKE_CXX_COMPILER hipcc)", ""),
         ] {
             let project = format!(
                 "set(ROCM_PATH /opt/rocm CACHE PATH \"\")
@@ -489,7 +492,7 @@ mod tests {
                 include_directories(${{ROCM_PATH}}/include){mark}
                 add_library(a a.cpp)
                 #--- a.cpp
-                #ifdef GPU
+                #ifdef USE_HIP
                 #include <hip/hip_runtime.h>
                 #endif"
             );

@@ -325,7 +325,7 @@ fn is_keyword_here(command: CommandEditor, index: usize) -> bool {
         // An old CMake ignores the arguments, so a function may hand its result up both ways.
         "return" => !command
             .enclosing()
-            .flat_map(code::inside)
+            .flat_map(CommandEditor::inside)
             .any(|it| it.word(0) == command.word(1) && it.position("PARENT_SCOPE").is_some()),
         "install" if matches!(&*command.word(0), "FILES" | "PROGRAMS" | "DIRECTORY") => {
             word == "TYPE" || word.contains("_FROM_")

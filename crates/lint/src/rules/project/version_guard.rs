@@ -20,7 +20,7 @@ impl Guards {
 
     /// Whether a command may well run only with CMake `needed` or newer.
     pub fn cover(&self, command: CommandEditor, needed: Version) -> bool {
-        let holds = |guard: CommandEditor| code::inside(guard).any(|it| it.index == command.index);
+        let holds = |guard: CommandEditor| guard.inside().any(|it| it.index == command.index);
         let is_guard = |guard: CommandEditor| match threshold(guard) {
             Some((least, from_then_on)) => from_then_on == holds(guard) && least >= needed,
             None => tests_version(guard) || guard.words().any(|word| self.words.contains(&*word)),
@@ -79,7 +79,7 @@ fn guard_words(cx: &Context) -> FxHashSet<String> {
                 _ => None,
             }));
         }
-        if is_test && code::inside(command).any(is_stop) || command.is("cmake_minimum_required") {
+        if is_test && command.inside().any(is_stop) || command.is("cmake_minimum_required") {
             words.extend(
                 code::guards(command)
                     .chain([command])

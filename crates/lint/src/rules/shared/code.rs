@@ -119,16 +119,11 @@ pub fn guards(command: CommandEditor<'_>) -> impl Iterator<Item = CommandEditor<
         })
 }
 
-/// The commands in the body of an opener or a branch, at any depth.
-pub fn inside(block: CommandEditor<'_>) -> impl Iterator<Item = CommandEditor<'_>> {
-    (block.index + 1..block.syntax().body_end as usize).map(move |index| block.file.command(index))
-}
-
 pub fn body<'a>(
     store: &'a Store,
     function: &Function,
 ) -> impl Iterator<Item = CommandEditor<'a>> + use<'a> {
-    storing(store, function.origin).into_iter().flat_map(inside)
+    storing(store, function.origin).into_iter().flat_map(CommandEditor::inside)
 }
 
 /// The function or macro that a command calls.

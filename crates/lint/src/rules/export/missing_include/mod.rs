@@ -447,4 +447,16 @@ mod tests {
             code.replace(" bark.h", "") + "\ninstall(FILES old.h DESTINATION include RENAME oak.h)";
         assert_marked(&RULE, &package(&forwarded, "LOAD"));
     }
+
+    #[test]
+    fn an_option_may_move_the_headers_out_of_reach() {
+        let code = "option(VERSIONED \"Side by side\" OFF)
+            set(headers include)
+            if(VERSIONED)
+              set(headers include/oak-1)
+            endif()
+            target_include_directories(oak PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include>)
+            install(FILES oak.h DESTINATION ${headers})";
+        assert_eq!(crate::testing::findings(&RULE, &package(code, "LOAD")).len(), 1);
+    }
 }

@@ -43,7 +43,8 @@ pub fn unreached<'a>(cx: &Context<'a>, all: &[Exported<'a>]) -> Vec<Unreached<'a
     for header in &headers {
         let names = header.names(&roots).into_iter();
         let here = names.filter_map(|it| header.root_for(it.0)).map(|root| given(Some(root)));
-        store.widen(&mut reached, header.source.clone(), store.logic.any(here));
+        let here = store.and(header.install.when, store.logic.any(here));
+        store.widen(&mut reached, header.source.clone(), here);
     }
     let mut layout = Layout {
         headers: &headers,
