@@ -283,11 +283,13 @@ fn missing(cx: &mut Context, macros: &[Flag], reach: &mut Reach) {
         let chosen = PLATFORMS
             .iter()
             .find(|it| it.is_chosen(cx).is_some_and(|it| store.logic.holds(it, &setting)));
-        let is_by_choice = macros.iter().any(|flag| goes_with_a_choice(cx, flag));
-        let nearby = macros
-            .iter()
-            .filter(|flag| !is_by_choice && cx.possible(store.and(flag.when, header.when)))
-            .find_map(platform);
+        let fits = |flag: &&Flag| {
+            cx.possible(
+                store.and(flag.when, if goes_with_a_choice(cx, flag) { when } else { header.when }),
+            )
+        };
+        let nearby = macros.iter().filter(fits).find_map(platform);
+        let is_open = nearby.is_none() && macros.iter().any(|flag| goes_with_a_choice(cx, flag));
         let message = format!(
             "`{}` uses HIP's headers without `{MACRO_PREFIX}{}`, and they stop with an error if no platform macro is defined",
             store.show(target.name),
@@ -295,7 +297,7 @@ fn missing(cx: &mut Context, macros: &[Flag], reach: &mut Reach) {
         );
         let report = Report::error(when, message).at(header.origin, "}/include").at_site(site);
         let help = "link `hip::host`, or define the macro wherever the headers are used";
-        let fix = define(cx, header, when, nearby).filter(|_| !is_by_choice);
+        let fix = define(cx, header, when, nearby).filter(|_| !is_open);
         reports.push((code::command_key(store, site), report.help(help).fix(fix)));
     }
     report_all(cx, reports);
