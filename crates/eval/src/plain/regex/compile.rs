@@ -19,6 +19,16 @@ impl Set {
         self.0[usize::from(byte >> 6)] >> (byte & 63) & 1 != 0
     }
 
+    /// How many bytes the characters of the set take up at the start of a text.
+    pub fn span(&self, text: &[u8]) -> usize {
+        let is_other = |&byte: &u8| !self.contains(byte) && !is_continuation(byte);
+        if *self == Self::ALL {
+            text.len()
+        } else {
+            text.iter().position(is_other).unwrap_or(text.len())
+        }
+    }
+
     /// Its member, if it has just one.
     pub fn sole(&self) -> Option<u8> {
         let word = self.0.iter().position(|&word| word != 0)?;
@@ -33,6 +43,10 @@ impl Set {
     fn extend(&mut self, other: Self) {
         self.0 = std::array::from_fn(|word| self.0[word] | other.0[word]);
     }
+}
+
+pub fn is_continuation(byte: u8) -> bool {
+    byte.leading_ones() == 1
 }
 
 /// Jumps are relative, so that code can be wrapped after it is written.

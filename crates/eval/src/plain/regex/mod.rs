@@ -136,4 +136,11 @@ mod tests {
             assert!(Regex::new(pattern).is_err(), "{pattern}");
         }
     }
+
+    #[test]
+    fn a_run_gives_back_whole_characters() {
+        assert_eq!(captures("(.*)(.)", "aéé"), Some(vec!["aéé", "aé", "é"]));
+        assert_eq!(captures("([^b]+)(é.)b", "aéaééb"), Some(vec!["aéaééb", "aéa", "éé"]));
+        assert_eq!(captures(".*v([0-9]+)x.*", "v1x v22x v3"), Some(vec!["v1x v22x v3", "22"]));
+    }
 }

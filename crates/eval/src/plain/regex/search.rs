@@ -3,14 +3,29 @@
 //! A search that takes long starts to note the forks that it has tried, and tries none twice. From
 //! then on its work is linear in the text.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::Regex;
-use super::compile::{MAX_GROUPS, Program, Step};
+use super::compile::{MAX_GROUPS, Program, Step, is_continuation};
+
+/// How much of a run is passed over in the time of one step.
+const BYTES_PER_STEP: usize = 16;
 
 enum Undo {
-    Resume { step: u32, at: u32 },
-    Unmark { mark: u32, at: u32 },
+    Resume {
+        step: u32,
+        at: u32,
+    },
+    /// A run of single characters may end anywhere from `least` to `most` too.
+    Shorten {
+        step: u32,
+        least: u32,
+        most: u32,
+    },
+    Unmark {
+        mark: u32,
+        at: u32,
+    },
 }
 
 pub struct Search<'p, 't> {
@@ -102,6 +117,7 @@ impl<'p, 't> Search<'p, 't> {
                     at += bytes[at].leading_ones().max(1) as usize;
                     Some(step + 1)
                 }
+                Some(Step::Fork(-1, 1)) if self.takes_run(step, at) => None,
                 Some(&Step::Fork(first, second)) if self.is_untried(step, at) => {
                     self.stack.push(Undo::Resume { step: after(second) as u32, at: at as u32 });
                     Some(after(first))
@@ -126,10 +142,47 @@ impl<'p, 't> Search<'p, 't> {
         }
     }
 
+    /// At the fork that repeats one character: takes all that follow at once, and leaves every
+    /// end of that run to be tried. Not once forks are noted.
+    fn takes_run(&mut self, fork: usize, at: usize) -> bool {
+        let Step::OneOf(set) = self.program.steps[fork - 1] else { return false };
+        if self.steps >= self.patience.min(Regex::MAX_WORK) {
+            return false;
+        }
+        let length = self.program.sets[set].span(&self.text.as_bytes()[at..]);
+        self.steps += length / BYTES_PER_STEP;
+        let [step, least, most] = [fork + 1, at, at + length].map(|it| it as u32);
+        self.stack.push(Undo::Shorten { step, least, most });
+        true
+    }
+
+    /// The last end of a run from which a step can go on.
+    fn last_end(&self, step: usize, ends: RangeInclusive<usize>) -> Option<usize> {
+        let bytes = self.text.as_bytes();
+        match self.program.steps[step..].iter().find(|it| !matches!(it, Step::Mark(_))) {
+            Some(&Step::Byte(byte)) => {
+                let next = &bytes[*ends.start()..bytes.len().min(ends.end() + 1)];
+                memchr::memrchr(byte, next).map(|at| ends.start() + at)
+            }
+            _ => ends.rev().find(|&end| self.text.is_char_boundary(end)),
+        }
+    }
+
     fn backtrack(&mut self) -> Option<(usize, usize)> {
         loop {
             match self.stack.pop()? {
                 Undo::Resume { step, at } => return Some((step as usize, at as usize)),
+                Undo::Shorten { step, least, most } => {
+                    let Some(end) = self.last_end(step as usize, least as usize..=most as usize)
+                    else {
+                        continue;
+                    };
+                    self.steps += (most as usize - end) / BYTES_PER_STEP;
+                    if end > least as usize {
+                        self.stack.push(Undo::Shorten { step, least, most: end as u32 - 1 });
+                    }
+                    return Some((step as usize, end));
+                }
                 Undo::Unmark { mark, at } => self.marks[mark as usize] = at,
             }
         }
@@ -156,8 +209,4 @@ impl<'p, 't> Search<'p, 't> {
         let word = &mut self.tried[bit / 64];
         std::mem::replace(word, *word | 1 << (bit % 64)) >> (bit % 64) & 1 == 0
     }
-}
-
-fn is_continuation(byte: u8) -> bool {
-    byte.leading_ones() == 1
 }

@@ -5,6 +5,8 @@ mod digest;
 mod json;
 mod json_text;
 
+use memchr::memmem;
+
 pub(super) use digest::HASHES;
 pub use digest::hash;
 pub use json_text::strict_json;
@@ -34,8 +36,12 @@ pub fn run(args: &[&str], scope: &mut dyn Scope) -> Result<(), String> {
         ["GENEX_STRIP", text, output] => (output, strip_generator_expressions(text)),
         ["MAKE_C_IDENTIFIER", text, output] => (output, c_identifier(text)),
         ["REPEAT", text, count, output] => (output, repeat(text, count)?),
-        ["FIND", text, needle, output] => (output, position(text.find(needle))),
-        ["FIND", text, needle, output, "REVERSE"] => (output, position(text.rfind(needle))),
+        ["FIND", text, needle, output] => {
+            (output, position(memmem::find(text.as_bytes(), needle.as_bytes())))
+        }
+        ["FIND", text, needle, output, "REVERSE"] => {
+            (output, position(memmem::rfind(text.as_bytes(), needle.as_bytes())))
+        }
         ["REPLACE", from, to, output, ref inputs @ ..] if !inputs.is_empty() => {
             (output, replace(&inputs.concat(), from, to)?)
         }

@@ -166,7 +166,9 @@ fn rivals<'a>(cx: &Context<'a>, found: &[Flag<'a>]) -> Groups<'a, &'a str> {
     let roles = [Role::CompileOption, Role::GlobalCompileFlag, Role::Definition];
     let others = flags(cx, &roles, |text| {
         let mut words = store.str(text).split([' ', ';', ':', ',', '>']);
-        words.any(|word| is_rival(word.trim_start_matches("-D").trim_start_matches("/D")))
+        words.any(|word| {
+            is_rival(word.strip_prefix("-D").or(word.strip_prefix("/D")).unwrap_or(word))
+        })
     });
     let mut rivals = Groups::default();
     for other in others {
