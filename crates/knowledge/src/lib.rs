@@ -22,7 +22,7 @@ pub use module::{Module, module, module_defining, modules};
 pub use package::{
     Package, is_component, is_search_choice, namespace, package, package_providing, packages,
 };
-pub use preprocessor::{certain_includes, included_name};
+pub use preprocessor::{certain_includes, included_names};
 pub use system::{GPU_SDK_ROOTS, HIP_PLATFORM, HIP_PLATFORMS, is_system_library};
 
 /// A CMake release as (major, minor). `(0, 0)` stands for "always", that is 3.0 or before.

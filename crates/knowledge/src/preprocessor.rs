@@ -1,17 +1,34 @@
 //! The directives of the C preprocessor.
 
-/// The file that a line includes.
-pub fn included_name(line: &str) -> Option<&str> {
-    let directive = line.trim_start_matches([' ', '\t', '\u{feff}']).strip_prefix('#')?;
-    let operand = directive.trim_start().strip_prefix("include")?.trim_start();
+use bstr::ByteSlice;
+
+/// The lines that are directives, without their indentation.
+fn directives(source: &[u8]) -> impl Iterator<Item = &str> {
+    let starts_line = |&at: &usize| {
+        let mut before = source[..at].iter().rev().take_while(|&&byte| byte != b'\n');
+        before.all(|byte| b" \t\xEF\xBB\xBF".contains(byte))
+    };
+    let lines =
+        source.find_iter("#").filter(starts_line).filter_map(|at| source[at..].lines().next());
+    // A comment in another encoding may follow.
+    lines.filter_map(|line| <[u8]>::utf8_chunks(line).next().map(|chunk| chunk.valid()))
+}
+
+/// The files that a source includes.
+pub fn included_names(source: &[u8]) -> impl Iterator<Item = &str> {
+    directives(source).filter_map(included_name)
+}
+
+fn included_name(line: &str) -> Option<&str> {
+    let operand = line[1..].trim_start().strip_prefix("include")?.trim_start();
     Some(operand.strip_prefix(['"', '<'])?.split_once(['"', '>'])?.0)
 }
 
 /// The files that a source is sure to include, if the macros that `is_defined` picks are defined.
-pub fn certain_includes(source: &str, is_defined: impl Fn(&str) -> bool) -> Vec<&str> {
+pub fn certain_includes(source: &[u8], is_defined: impl Fn(&str) -> bool) -> Vec<&str> {
     // Whether each open conditional is known to hold.
     let (mut open, mut names) = (Vec::new(), Vec::new());
-    let mut directives = source.lines().filter(|it| it.trim_start().starts_with('#')).peekable();
+    let mut directives = directives(source).peekable();
     while let Some(line) = directives.next() {
         match words(line)[..] {
             ["ifdef" | "if", name] | ["if", "defined", name] => open.push(is_defined(name)),
@@ -41,9 +58,9 @@ mod tests {
 
     #[test]
     fn reads_both_forms_of_include() {
-        assert_eq!(included_name("  # include <a/b.h> // why"), Some("a/b.h"));
-        assert_eq!(included_name("#include\"b.c\""), Some("b.c"));
-        assert_eq!([included_name("// #include <a>"), included_name("#include NAME")], [None; 2]);
+        let source =
+            b"  # include <a/b.h> // \xE9\r\n#include\"b.c\"\n// #include <a>\n#include NAME";
+        assert!(included_names(source).eq(["a/b.h", "b.c"]));
     }
 
     #[test]
@@ -60,6 +77,6 @@ mod tests {
             #endif
             #include <d>
             #endif";
-        assert_eq!(certain_includes(source, |name| name == "ON"), ["a", "d"]);
+        assert_eq!(certain_includes(source.as_bytes(), |name| name == "ON"), ["a", "d"]);
     }
 }

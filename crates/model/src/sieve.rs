@@ -21,9 +21,6 @@ impl<'a, F: Fn(Text) -> bool> Sieve<'a, F> {
     }
 
     pub fn passes(&mut self, text: Text) -> bool {
-        if !text.has_pieces() {
-            return (self.test)(text);
-        }
         if let Some(&passes) = self.known.get(&text) {
             return passes;
         }

@@ -1,6 +1,7 @@
 //! Tells a project's own files from the third-party code that it carries.
 
 use std::cell::{OnceCell, RefCell};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -32,13 +33,13 @@ pub struct Vendored<'a> {
     scope: &'a Scope,
     settings: &'a Settings,
     submodules: OnceCell<Vec<PathBuf>>,
-    /// Whether each directory that was asked about is, or lies in, a copy of another project.
-    copies: RefCell<FxHashMap<PathBuf, bool>>,
+    /// The verdict on each directory that was asked about.
+    foreign: RefCell<FxHashMap<OsString, bool>>,
 }
 
 impl<'a> Vendored<'a> {
     pub fn new(scope: &'a Scope, settings: &'a Settings) -> Self {
-        Self { scope, settings, submodules: OnceCell::new(), copies: RefCell::default() }
+        Self { scope, settings, submodules: OnceCell::new(), foreign: RefCell::default() }
     }
 
     pub fn contains(&self, path: &Path, files: &dyn Files) -> bool {
@@ -48,29 +49,33 @@ impl<'a> Vendored<'a> {
             Scope::File { root, .. } => root,
         };
         self.settings.vendors(path).unwrap_or_else(|| {
-            let submodules = self.submodules.get_or_init(|| self.submodules(top, files));
-            submodules.iter().any(|submodule| path.starts_with(submodule))
-                || is_held(path, top, files)
-                || self.is_in_copy(
-                    if is_directory(path, files) { path } else { paths::parent(path) },
+            let is_directory = files.kind(path) == Some(FileKind::Directory);
+            self.is_submodule(path, top, files)
+                || self.is_foreign(
+                    if is_directory { path } else { paths::parent(path) },
                     top,
                     files,
                 )
         })
     }
 
-    fn is_in_copy(&self, directory: &Path, top: &Path, files: &dyn Files) -> bool {
-        let root = discover::root(self.scope);
-        if top.starts_with(directory) || !directory.starts_with(root) {
-            return false;
+    /// Whether a directory is, or lies in, another project that `top` does not lie in.
+    fn is_foreign(&self, directory: &Path, top: &Path, files: &dyn Files) -> bool {
+        if let Some(&known) = self.foreign.borrow().get(directory.as_os_str()) {
+            return known;
         }
-        let known = self.copies.borrow().get(directory).copied();
-        known.unwrap_or_else(|| {
-            let is_copy = self.is_in_copy(paths::parent(directory), top, files)
-                || is_copy(directory, root, files);
-            self.copies.borrow_mut().insert(directory.into(), is_copy);
-            is_copy
-        })
+        let (root, parent) = (discover::root(self.scope), paths::parent(directory));
+        let is_foreign = !top.starts_with(directory)
+            && (self.is_foreign(parent, top, files)
+                || self.is_submodule(directory, top, files)
+                || is_holder(parent) && !top.starts_with(parent)
+                || directory.starts_with(root) && is_copy(directory, root, files));
+        self.foreign.borrow_mut().insert(directory.into(), is_foreign);
+        is_foreign
+    }
+
+    fn is_submodule(&self, path: &Path, top: &Path, files: &dyn Files) -> bool {
+        self.submodules.get_or_init(|| self.submodules(top, files)).iter().any(|it| it == path)
     }
 
     /// Those that are declared from `top` up to the repository's root, but for `top`'s own.
@@ -89,22 +94,9 @@ impl<'a> Vendored<'a> {
     }
 }
 
-/// Whether the path is, or lies in, a subdirectory of a holder that `top` does not lie in.
-fn is_held(path: &Path, top: &Path, files: &dyn Files) -> bool {
-    let is_holder = |directory: &Path| {
-        let letters = || paths::name(directory).bytes().filter(u8::is_ascii_alphanumeric);
-        HOLDERS
-            .iter()
-            .any(|name| letters().map(|letter| letter.to_ascii_lowercase()).eq(name.bytes()))
-    };
-    let mut inner = path.ancestors().take_while(|inner| !top.starts_with(paths::parent(inner)));
-    inner.any(|inner| {
-        is_holder(paths::parent(inner)) && (inner != path || is_directory(path, files))
-    })
-}
-
-fn is_directory(path: &Path, files: &dyn Files) -> bool {
-    files.kind(path) == Some(FileKind::Directory)
+fn is_holder(directory: &Path) -> bool {
+    let letters = || paths::name(directory).bytes().filter(u8::is_ascii_alphanumeric);
+    HOLDERS.iter().any(|name| letters().map(|letter| letter.to_ascii_lowercase()).eq(name.bytes()))
 }
 
 /// Whether a directory is a project that is named like an unpacked release, or that has another

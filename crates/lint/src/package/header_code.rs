@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cmakelint_knowledge::{included_name, is_included};
+use cmakelint_knowledge::{self as knowledge, is_included};
 use cmakelint_model::path::{ancestors, join};
 use cmakelint_model::{Content, FileKind, Install, Installed, Search, Source};
 use memchr::memmem;
@@ -21,14 +21,10 @@ fn read(cx: &Context, path: &str) -> Option<Arc<Source>> {
     cx.files.read(&cx.model.scope.real_path(path)?).ok()
 }
 
-fn includes(source: &Source) -> Vec<String> {
-    let text = String::from_utf8_lossy(&source.bytes);
-    text.lines().filter_map(included_name).map(str::to_owned).collect()
-}
-
 /// The names that a file of the project includes.
 pub fn included_names(cx: &Context, path: &str) -> Vec<String> {
-    read(cx, path).map_or(Vec::new(), |source| includes(&source))
+    read(cx, path)
+        .map_or(Vec::new(), |it| knowledge::included_names(&it.bytes).map(str::to_owned).collect())
 }
 
 /// Whether an installed header includes one that neither the project nor the system has.
@@ -99,12 +95,12 @@ fn template(cx: &Context, path: &str) -> Option<Arc<Source>> {
 /// Whether the headers may include one of a library's, going by the start of its name.
 pub fn may_include(cx: &Context, library: &str) -> bool {
     let start: String = library.chars().take_while(char::is_ascii_alphabetic).take(4).collect();
-    let is_its = |name: &String| {
+    let is_its = |name: &str| {
         let name = name.to_ascii_lowercase();
         name.contains(&start)
             || name.split(['/', '.']).next().is_some_and(|it| library.ends_with(it))
     };
-    any_may(cx, |source| includes(source).iter().any(is_its))
+    any_may(cx, |source| knowledge::included_names(&source.bytes).any(is_its))
 }
 
 /// Whether a macro may change what consumers get from the headers.

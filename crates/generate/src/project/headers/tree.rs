@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cmakelint_edit::snippets::{Script, argument};
-use cmakelint_knowledge::{included_name, is_compiled, is_included};
+use cmakelint_knowledge::{included_names, is_compiled, is_included};
 use cmakelint_model::path::{absolute, extension, file_name, join, parent};
 use cmakelint_model::{FileKind, below};
 
@@ -120,7 +120,7 @@ fn with_included<'a>(
     let mut pending = Vec::from_iter(found.clone());
     while let Some(header) = pending.pop() {
         let Some(source) = context.read(&header) else { continue };
-        for name in String::from_utf8_lossy(&source.bytes).lines().filter_map(included_name) {
+        for name in included_names(&source.bytes) {
             let is_there = |path: &String| {
                 below(path, top).is_some() && context.kind(path) == Some(FileKind::File)
             };

@@ -65,7 +65,7 @@ impl Files {
             let real = cx.model.scope.real_path(&file).filter(|_| seen.insert(file.clone()));
             let Some(source) = real.and_then(|real| cx.files.read(&real).ok()) else { continue };
             let places = || directories.iter().map(String::as_str).chain([path::parent(&file)]);
-            for name in certain_includes(&String::from_utf8_lossy(&source.bytes), &is_defined) {
+            for name in certain_includes(&source.bytes, &is_defined) {
                 included.push(name.into());
                 pending.extend(places().map(|directory| path::absolute(name, directory)));
             }

@@ -40,6 +40,8 @@ fn check(cx: &mut Context) {
     for problem in &cx.project.problems {
         if let ProblemKind::MissingFile { command, path } = problem.kind
             && store.is_known(path)
+            // What is in there differs from clone to clone.
+            && !store.str(path).contains("/.git/")
             && !(store.str(path).ends_with(".cmake")
                 && (is_named_by(cx, &["execute_process"], store.str(path))
                     || follows_generator(cx, problem.origin)))
@@ -301,5 +303,10 @@ mod tests {
             include(${CMAKE_SOURCE_DIR}/made/files.cmake)
             include(${CMAKE_SOURCE_DIR}/other/files.cmake) # here",
         );
+    }
+
+    #[test]
+    fn git_keeps_its_own_files() {
+        assert_marked(&RULE, "configure_file(.git/packed-refs refs COPYONLY)");
     }
 }

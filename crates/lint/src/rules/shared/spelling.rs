@@ -10,7 +10,7 @@ pub enum Slip {
     Case,
     /// A separator or a plural, as two names for one thing have.
     Form,
-    /// Swapped letters, a letter in a long word, or one that is dropped within a word.
+    /// Swapped letters, a letter in a long word, or one that is dropped or doubled within a word.
     Likely,
     /// Another letter in a short word, which also tells `WITH_MPI` from `WITH_MPIT`.
     Possible,
@@ -43,6 +43,11 @@ pub fn slip(written: &str, meant: &str) -> Option<Slip> {
         ([], [letter]) if is_letter(&letter) && (2..word).contains(&rest_of_word) => {
             Some(Slip::Likely)
         }
+        ([letter], [])
+            if is_letter(&letter) && left[..head].last() == Some(letter) && rest_of_word > 1 =>
+        {
+            Some(Slip::Likely)
+        }
         ([letter], []) | ([], [letter]) if is_letter(&letter) => Some(by_length),
         ([a], [b]) if is_letter(&a) && is_letter(&b) => Some(by_length),
         ([a, b], [c, d]) if is_letter(&a) && same(&(a, d)) && same(&(b, c)) => Some(Slip::Likely),
@@ -68,6 +73,7 @@ mod tests {
             ("A::Brien", "A::Brine", Some(Slip::Likely)),
             ("WITH_TEST", "WITH_TESTS", Some(Slip::Form)),
             ("WITH_CDA", "WITH_CUDA", Some(Slip::Likely)),
+            ("WITH_CUDDA", "WITH_CUDA", Some(Slip::Likely)),
             ("NDEBUG", "DEBUG", None),
             ("WITH_MPIT", "WITH_MPI", Some(Slip::Possible)),
             ("USE_C_FLAGS", "USE_F_FLAGS", None),
