@@ -84,9 +84,17 @@ impl Store {
                 continue;
             };
             let (mut text, mut origin) = (self.str(first.text).to_owned(), first.origin);
-            let (inside, beside): (Vec<Item>, Vec<Item>) =
-                after[..=last].iter().partition(|item| !self.logic.disjoint(item.when, first.when));
-            for item in inside {
+            let (spanned, mut beside) = (&after[..=last], Vec::<Item>::new());
+            for &item in spanned {
+                let is_inside = !self.logic.disjoint(item.when, first.when);
+                // Another alternative of the start may share the rest.
+                if !is_inside || beside.iter().any(|other| depth_after(other, 0) > 0) {
+                    let when = if is_inside { self.and(item.when, !first.when) } else { item.when };
+                    beside.extend((!when.is_false()).then_some(item.with_when(when)));
+                }
+                if !is_inside {
+                    continue;
+                }
                 let when = self.logic.given(item.when, first.when);
                 let string = self.str(item.text);
                 if when.is_true() || string.contains(['<', '>', ',']) {

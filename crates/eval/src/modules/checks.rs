@@ -35,8 +35,11 @@ pub fn command(name: &str) -> Option<Builtin> {
 fn check(machine: &mut Machine, args: &[Item], position: usize) {
     let outputs = lists::leading(machine.store, args, position + 1).0.remove(position);
     machine.each(outputs, |machine, output| {
-        let default = machine.store.str(machine.command) != "test_big_endian";
-        cached(machine, output, default, |machine, holds| machine.choice(holds, "1", ""));
+        let (default, off) = match machine.store.str(machine.command) {
+            "test_big_endian" => (false, "0"),
+            _ => (true, ""),
+        };
+        cached(machine, output, default, |machine, holds| machine.choice(holds, "1", off));
     });
 }
 

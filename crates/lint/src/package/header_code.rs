@@ -27,6 +27,12 @@ pub fn included_names(cx: &Context, path: &str) -> Vec<String> {
         .map_or(Vec::new(), |it| knowledge::included_names(&it.bytes).map(str::to_owned).collect())
 }
 
+/// Whether a file of the project has a name in quotes.
+pub fn quotes(cx: &Context, path: &str, name: &str) -> bool {
+    read(cx, path)
+        .is_some_and(|it| memmem::find(&it.bytes, format!("\"{name}\"").as_bytes()).is_some())
+}
+
 /// Whether an installed header includes one that neither the project nor the system has.
 pub fn need_foreign_headers(cx: &Context) -> bool {
     struct Needed(bool);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use cmakelint_knowledge::is_header;
 use cmakelint_model::path::{ancestors, file_name, join, normalize, parent};
-use cmakelint_model::{Cond, Entry, FileKind, Install, Installed, View, below};
+use cmakelint_model::{Cond, Entry, FileKind, Filter, Install, Installed, View, below};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exported::{Exported, INCLUDES, OPTIONS};
@@ -49,12 +49,14 @@ pub fn headers<'a>(cx: &Context<'a>, roots: &[&str]) -> Vec<Header<'a>> {
                 let installed = normalize(&join(destination, store.str(name)));
                 all.push(Header { install, source: normalize(store.str(source)), installed });
             }
-            Installed::Directory { source, .. } => {
+            Installed::Directory { source, ref filter } => {
                 let destination = normalize(&join(destination, file_name(store.str(source))));
                 let source = normalize(store.str(source));
                 let inner = roots.iter().copied().filter(|root| below(root, &source).is_some());
-                for header in
-                    [&*source].into_iter().chain(inner).filter_map(|it| first_header(cx, it))
+                for header in [&*source]
+                    .into_iter()
+                    .chain(inner)
+                    .filter_map(|it| first_header(cx, it, filter))
                 {
                     let installed = join(&destination, below(&header, &source).unwrap_or_default());
                     all.push(Header { install, source: header, installed });
@@ -66,13 +68,27 @@ pub fn headers<'a>(cx: &Context<'a>, roots: &[&str]) -> Vec<Header<'a>> {
     all
 }
 
-pub fn first_header(cx: &Context, directory: &str) -> Option<String> {
+/// False if all that a filter asks for are files with other extensions.
+fn may_pass(cx: &Context, filter: &Filter, name: &str) -> bool {
+    let fits = |expression: &str| {
+        let extension =
+            expression.strip_suffix('$').and_then(|it| it.rsplit_once("\\.")).map(|it| it.1);
+        extension.is_none_or(|it| {
+            !it.chars().all(char::is_alphanumeric) || name.ends_with(&format!(".{it}"))
+        })
+    };
+    !filter.only_matching || filter.expressions.iter().any(|it| !it.1 && fits(cx.store.str(it.0)))
+}
+
+pub fn first_header(cx: &Context, directory: &str, filter: &Filter) -> Option<String> {
     let mut pending = VecDeque::from([directory.to_owned()]);
     for _ in 0..MAX_VISITED {
         let directory = pending.pop_front()?;
         for (name, kind) in cx.files.list(&cx.model.scope.real_path(&directory)?) {
             match kind {
-                FileKind::File if is_header(&name) => return Some(join(&directory, &name)),
+                FileKind::File if is_header(&name) && may_pass(cx, filter, &name) => {
+                    return Some(join(&directory, &name));
+                }
                 FileKind::File => {}
                 FileKind::Directory => pending.push_back(join(&directory, &name)),
             }

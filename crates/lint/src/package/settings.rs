@@ -29,9 +29,11 @@ fn as_shipped(cx: &Context, when: Cond) -> Cond {
         it.test == Test::Set
             && matches!(it.about.subject, Subject::Cache(name) if cx.store.str(name) == PREFIX)
     };
-    if when.is_constant()
-        || !cx.project.cache.iter().any(|entry| cx.store.str(entry.name) == PREFIX)
-    {
+    let has_default = || {
+        cx.store.existing("CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT").is_some()
+            || cx.project.cache.iter().any(|entry| cx.store.str(entry.name) == PREFIX)
+    };
+    if when.is_constant() || !has_default() {
         return when;
     }
     cx.store
@@ -66,6 +68,7 @@ fn is_pinned(cx: &Context, Input { about, test }: Input) -> bool {
     match about.subject {
         Subject::Unknown(_) => false,
         Subject::Consumer(name) => !is_consumers_choice(cx.store.str(name)),
+        Subject::Undeclared(name) if cx.store.str(name).starts_with("CMAKE_INSTALL_") => true,
         // An option may be tested before it is declared.
         Subject::Undeclared(name) => {
             !cx.project.cache.iter().any(|entry| entry.name == name && !entry.forced)

@@ -85,6 +85,7 @@ fn check(cx: &mut Context) {
                 name.zip(last_site(cx, entry.origin)).map(|(name, site)| (name, site, when)),
             );
         }
+        lost.retain(|&(name, site, _)| !is_fallback(cx, name, site));
         lost.retain_mut(|(name, _, when)| {
             *when =
                 plausible(cx, despite_a_value(cx, name, store.and(*when, consumer.package.found)));
@@ -105,6 +106,12 @@ fn check(cx: &mut Context) {
             cx.report(report.cause(consumer.cause(cx)));
         }
     }
+}
+
+/// Whether a command stands right behind `if(NOT name)`.
+fn is_fallback(cx: &Context, name: &str, site: Site) -> bool {
+    let test = command_at(cx, site).and_then(|command| command.enclosing().next());
+    test.is_some_and(|it| it.is("if") && it.words().eq(["NOT", name]))
 }
 
 /// The config's last command to empty a variable, with where it runs.
@@ -208,5 +215,11 @@ mod tests {
         ] {
             assert_marked(&RULE, &package("", config));
         }
+    }
+
+    #[test]
+    fn a_compiler_may_be_given_to_those_who_have_none() {
+        let config = "if(NOT CMAKE_Fortran_COMPILER)\nset(CMAKE_Fortran_COMPILER f95)\nendif()";
+        assert_marked(&RULE, &package("", config));
     }
 }

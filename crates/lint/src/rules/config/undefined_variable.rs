@@ -3,7 +3,7 @@
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge::is_documented_variable;
-use cmakelint_model::{Answer, Arity, CacheEntry, Cond, Search, Site, Text, Value};
+use cmakelint_model::{Answer, Arity, CacheEntry, Cond, Reached, Search, Site, Text, Value};
 use cmakelint_syntax::{Dialect, Quoting};
 use rustc_hash::FxHashSet;
 
@@ -123,26 +123,34 @@ fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
     };
     let defined: FxHashSet<Site> =
         all.iter().filter(|(_, it)| has_value(it.0, &it.2.value)).map(|(_, it)| it.1).collect();
-    let blank =
-        |&(file, (name, site, _)): &(Configured<'a>, (&'a str, Site, _))| {
-            let is_braced = cx.store.site_text(site).starts_with('$');
-            let is_excused = is_documented_variable(name)
-                && !is_braced
-                && !is_project_version(cx, name)
-                && !describes_the_build(name)
-                || is_from_init(cx, name)
-                || is_optional_list(cx, name)
-                || !name.is_ascii()
-                || cx.is_vendored(site)
-                || is_hint(cx, consumer, name, site)
-                || is_users(cx, name);
-            // What could not be read may set any name, but hardly one that the project sets itself.
-            let is_own = cx.project.assigned.contains_key(&cx.store.text(name));
-            let when = if is_own { file.when } else { cx.store.and(file.when, !cx.project.blind) };
-            (!defined.contains(&site) && !is_excused && !is_cleared(cx, file, name))
-                .then_some(Blank { name, site, when, substituted_in: Some(file) })
-        };
+    let blank = |&(file, (name, site, _)): &(Configured<'a>, (&'a str, Site, _))| {
+        let is_braced = cx.store.site_text(site).starts_with('$');
+        let is_excused = is_documented_variable(name)
+            && !is_braced
+            && !is_project_version(cx, name)
+            && !describes_the_build(name)
+            || is_from_init(cx, name)
+            || is_optional_list(cx, name)
+            || !name.is_ascii()
+            || cx.is_vendored(site)
+            || is_hint(cx, consumer, name, site)
+            || is_users(cx, name);
+        // What could not be read may set any name, but hardly one that the project sets itself.
+        let is_own = cx.project.assigned.contains_key(&cx.store.text(name));
+        let when = if is_own { file.when } else { cx.store.and(file.when, !cx.project.blind) };
+        (!defined.contains(&site) && !is_excused && !is_cleared(cx, file, name)).then(|| {
+            let when = cx.store.and(when, runs_where(cx, consumer, site));
+            Blank { name, site, when, substituted_in: Some(file) }
+        })
+    };
     all.iter().filter_map(blank).collect()
+}
+
+/// Where a consumer runs the command around a site, if any does.
+fn runs_where(cx: &Context, consumer: Consumer, site: Site) -> Cond {
+    let holds = |it: &&Reached| it.site.file == site.file && it.site.span.contains(site.span);
+    let runs = consumer.run.reached.iter().filter(holds).map(|it| it.when);
+    runs.reduce(|one, other| cx.store.or(one, other)).unwrap_or(Cond::TRUE)
 }
 
 fn is_project_version(cx: &Context, name: &str) -> bool {
@@ -513,5 +521,12 @@ mod tests {
             set(Gale_DIR \"@Gale_DIR@\")",
         );
         assert_marked(&RULE, &project);
+    }
+
+    #[test]
+    fn a_blank_counts_where_its_branch_runs() {
+        let config = "if(@GPU@)\nset(Oak_TOOLKIT @TOOLKIT@)\nendif()";
+        let found = crate::testing::findings(&RULE, &package("option(GPU \"Use it\" OFF)", config));
+        assert_eq!(found[0].when.len(), 1);
     }
 }

@@ -220,4 +220,12 @@ mod tests {
         );
         assert!(findings(&RULE, &project)[0].fix.is_none());
     }
+
+    #[test]
+    fn alternatives_of_an_expressions_start_share_its_end() {
+        let code = "option(EXTRA \"Extra\" OFF)
+            target_include_directories(oak PUBLIC
+              \"$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/a$<$<BOOL:${EXTRA}>:;${PROJECT_SOURCE_DIR}/b>>\")";
+        assert_marked(&RULE, &package(code, "LOAD"));
+    }
 }

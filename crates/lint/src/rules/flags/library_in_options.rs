@@ -89,7 +89,8 @@ fn check(cx: &mut Context) {
         let keeper =
             KEEPERS.iter().find(|it| flag.word.contains(it.0) && !flag.word.ends_with(it.1));
         kept = kept.or(keeper.map(|keeper| (flag.holder.serial, keeper.1)));
-        kept.is_none() && !is_operand(flag)
+        // The compiler links the C library last in any case.
+        kept.is_none() && !is_operand(flag) && flag.word != "-lc"
     });
     // What is also given to the compiler is flags, whatever its name says.
     let is_open = |text| store.sole_hole(text).is_some() && found.iter().any(|it| it.text == text);

@@ -280,4 +280,19 @@ mod tests {
             get_filename_component(path ${path} DIRECTORY)",
         );
     }
+
+    #[test]
+    fn the_byte_order_is_a_number_and_a_found_path_may_match() {
+        assert_marked(
+            &RULE,
+            "include(TestBigEndian)
+            test_big_endian(big)
+            string(TOUPPER ${big} order)
+            find_library(python python3.11 REQUIRED)
+            if(python MATCHES \"python([23]).\")
+              set(major ${CMAKE_MATCH_1})
+            endif()
+            string(TOUPPER ${major} major)",
+        );
+    }
 }

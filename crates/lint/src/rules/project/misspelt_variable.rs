@@ -103,12 +103,20 @@ fn is_named_after_directory(cx: &Context, site: Site, name: &str, other: &str) -
     has_it(name) && !has_it(other)
 }
 
-/// Whether a command reads another form of the name too, and so takes the two for different.
+/// Whether a command reads another form of the name too, or sets that from it, and so takes the two
+/// for different.
 fn is_read_beside(cx: &Context, site: Site, name: &str, other: &str) -> bool {
     let reads = |command: CommandEditor| command.words().any(|it| code::unreferenced(&it) == other);
     spelling::slip(name, other) != Some(Slip::Likely)
-        && CommandEditor::at(cx.store, site)
-            .is_some_and(|it| !it.is("set") && !it.is("list") && reads(it))
+        && CommandEditor::at(cx.store, site).is_some_and(|it| {
+            if it.is("set") {
+                it.word(0) == other
+                    && name.chars().all(|c| !c.is_lowercase())
+                    && other.contains(char::is_lowercase)
+            } else {
+                !it.is("list") && reads(it)
+            }
+        })
 }
 
 /// The variable that a name is a slip for. `similar` are the assigned ones of about its length.
@@ -363,5 +371,10 @@ mod tests {
               link_libraries(${GALE_LIBRARY})
             endif()",
         );
+    }
+
+    #[test]
+    fn a_name_in_capitals_may_be_the_users_hook() {
+        assert_marked(&RULE, "set(zip_names ${ZIP_NAMES} z)");
     }
 }

@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use cmakelint_knowledge::is_documented_variable;
-use cmakelint_model::{Atom, Cond, Input, Origin, Setting, Subject, Test};
+use cmakelint_model::{Atom, BUILD_ROOT, Cond, Input, Origin, Setting, Subject, Test};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::package::settings::plausible;
@@ -127,7 +127,22 @@ fn pinned(cx: &Context, when: Cond) -> Cond {
         }
         _ => logic.at_default(atom),
     });
-    logic.and(when, logic.and(logic.all(pins), builds_a_library(cx, &inputs)))
+    let guesses: Vec<Atom> = inputs.iter().filter(|it| is_guess(cx, it.1)).map(|it| it.0).collect();
+    let otherwise = match guesses.is_empty() {
+        true => Cond::TRUE,
+        false => logic.substitute(when, &|atom| guesses.contains(&atom).then_some(true)),
+    };
+    logic.all([when, otherwise, logic.all(pins), builds_a_library(cx, &inputs)])
+}
+
+/// Whether a test is only taken to fail: one of a found path, or for a file that a program writes.
+fn is_guess(cx: &Context, Input { about, test }: Input) -> bool {
+    matches!(test, Test::Other { default: false, .. })
+        && match about.subject {
+            Subject::Found(_) => true,
+            Subject::Machine(path) => cx.store.str(path).starts_with(BUILD_ROOT),
+            _ => false,
+        }
 }
 
 /// Where twin options such as `ENABLE_SHARED` and `ENABLE_STATIC` are not both off.

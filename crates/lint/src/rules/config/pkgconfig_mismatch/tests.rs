@@ -236,3 +236,11 @@ fn only_what_the_headers_need_is_lacking() {
         assert_marked(&RULE, &project);
     }
 }
+
+#[test]
+fn a_default_prefix_may_lie_in_the_build_tree() {
+    let code = "if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)
+          set_property(CACHE CMAKE_INSTALL_PREFIX PROPERTY VALUE ${PROJECT_BINARY_DIR}/local)
+        endif()";
+    assert_marked(&RULE, &with_template(code, "Cflags: -I${prefix}/include"));
+}

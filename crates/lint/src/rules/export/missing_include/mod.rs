@@ -310,7 +310,7 @@ fn check_prefix(cx: &mut Context) {
         return;
     };
     let top = join(&cx.model.scope.model_path(&prefix.root), "include");
-    let (nested, header) = (join(&top, "include"), first_header(cx, &top));
+    let (nested, header) = (join(&top, "include"), first_header(cx, &top, &Default::default()));
     let has_code = |kind: &(Kind, Cond)| matches!(kind.0, Kind::Static | Kind::Shared);
     for consumer in consumers(cx) {
         let targets = consumer.targets();
@@ -458,5 +458,23 @@ mod tests {
             target_include_directories(oak PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include>)
             install(FILES oak.h DESTINATION ${headers})";
         assert_eq!(crate::testing::findings(&RULE, &package(code, "LOAD")).len(), 1);
+    }
+
+    #[test]
+    fn a_generated_header_may_lie_beside_those_that_quote_it() {
+        let code = "file(WRITE ${PROJECT_BINARY_DIR}/api.h \"\")
+            target_include_directories(oak PUBLIC \"$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${PROJECT_BINARY_DIR}>\" $<INSTALL_INTERFACE:include>)
+            install(FILES oak/oak.h ${PROJECT_BINARY_DIR}/api.h DESTINATION include/oak)";
+        for (name, count) in [("\"api.h\"", 0), ("<api.h>", 1)] {
+            let project = package(code, &format!("LOAD\n#--- oak/oak.h\n#include {name}"));
+            assert_eq!(crate::testing::findings(&RULE, &project).len(), count);
+        }
+    }
+
+    #[test]
+    fn a_pattern_may_leave_headers_out() {
+        let code = "target_include_directories(oak PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+            install(DIRECTORY include/ DESTINATION include FILES_MATCHING PATTERN *.h)";
+        assert_marked(&RULE, &package(code, "LOAD\n#--- include/oak.hpp"));
     }
 }

@@ -8,10 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Context;
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::{Exported, INCLUDES};
-use crate::package::header_code::included_names;
+use crate::package::header_code::{included_names, quotes};
 use crate::package::headers::{self, Header, Root, installed_roots};
 use crate::package::installs::is_installed;
 use crate::package::written::last_site;
+
+/// How many files are read for the names that they include.
+const MAX_READ: usize = 16;
 
 /// An installed header that consumers cannot include by its name.
 pub struct Unreached<'a> {
@@ -99,7 +102,7 @@ impl<'a> Layout<'a, '_> {
         if !self.roots.iter().any(|root| below(&header.installed, root).is_some()) {
             return false;
         }
-        if self.has_stand_in(cx, name) {
+        if self.has_stand_in(cx, name) || self.lies_beside_its_users(cx, header, name) {
             return true;
         }
         let is_aside = self.is_aside(header, name);
@@ -114,6 +117,16 @@ impl<'a> Layout<'a, '_> {
             self.headers.iter().all(|it| it.installed != place)
                 && !is_installed(cx, &join(PACKAGE_ROOT, &place)).is_false()
         })
+    }
+
+    /// Whether it is a generated header that installed ones find beside them, by its name in quotes.
+    fn lies_beside_its_users(&self, cx: &Context, header: &Header, name: &str) -> bool {
+        let includes = |it: &&Header| included_names(cx, &it.source).iter().any(|it| it == name);
+        let finds = |it: &Header| {
+            parent(&it.installed) == parent(&header.installed) && quotes(cx, &it.source, name)
+        };
+        let mut users = self.headers.iter().take(MAX_READ).filter(includes).peekable();
+        header.source.starts_with(BUILD_ROOT) && users.peek().is_some() && users.all(finds)
     }
 
     /// Whether it is a source header that is moved in among others which keep their names.
@@ -173,7 +186,6 @@ fn names_in_use<'a, 'h>(
     owner: Exported<'a>,
     headers: impl Iterator<Item = &'h Header<'h>>,
 ) -> FxHashSet<String> {
-    const MAX_READ: usize = 16;
     let headers = headers.map(|it| it.source.clone()).take(MAX_READ);
     let sources = sources(cx, &[owner]).into_iter().map(|it| it.0).take(MAX_READ);
     headers.chain(sources).flat_map(|path| included_names(cx, &path)).collect()
