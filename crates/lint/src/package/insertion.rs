@@ -4,7 +4,7 @@ use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::snippets::{self, INCLUDE_FIND_DEPENDENCY, Place, Repetition, Script};
 use cmakelint_edit::{Edit, Safety};
 use cmakelint_model::path::{file_name, parent};
-use cmakelint_model::{Answer, CallKind, Cond, Provenance, Search, Site, Target, Text};
+use cmakelint_model::{Answer, CallKind, Cond, Item, Provenance, Search, Site, Target, Text};
 use cmakelint_syntax::Dialect;
 
 use super::consumer::Consumer;
@@ -58,9 +58,16 @@ impl<'a> Insertion<'a> {
         }
         let file = consumer.files(cx).into_iter().find(|file| file.install == Some(rule))?;
         let mut loads = consumer.loaded();
-        let load = loads.find(|it| store.settled(it.text) == store.str(file.path))?;
-        let site = last_site(cx, load.origin)?;
-        consumer.sources(cx).contains(&site.file).then(|| new(Some(site), load.when))
+        let is_it = |it: &&Item| store.settled(it.text) == store.str(file.path);
+        let load = loads.find(is_it)?;
+        let site =
+            last_site(cx, load.origin).filter(|it| consumer.sources(cx).contains(&it.file))?;
+        // Code for several branches that load it goes before them all.
+        if loads.filter(is_it).any(|it| last_site(cx, it.origin) != Some(site)) {
+            let span = outermost(command_at(cx, site)?).syntax().span;
+            return Some(new(Some(Site { span, ..site }), Cond::TRUE));
+        }
+        Some(new(Some(site), load.when))
     }
 
     pub fn about(self, package: &'a str) -> Self {
@@ -103,6 +110,31 @@ impl<'a> Insertion<'a> {
             self.completed(cx, last_use, &script, last_use.insert_after(script.to_string()))?,
             safety,
         ))
+    }
+
+    /// Runs `code` at the end of the file, if a target links a name. That needs none of the
+    /// producer's variables.
+    pub fn if_linked(
+        self,
+        cx: &Context<'a>,
+        links: &[(&str, &str)],
+        code: &Script,
+    ) -> Option<Change> {
+        let last = self.file(cx)?.commands().next_back()?;
+        let variable = format!("_{}_links", snippets::identifier(self.consumer.name));
+        let mut script = Script::default();
+        for (target, name) in links {
+            script.guarded(Some(&format!("TARGET {target}")), |script| {
+                script.line(format!(
+                    "get_target_property({variable} {target} INTERFACE_LINK_LIBRARIES)"
+                ));
+                script.guarded(Some(&format!("{variable} MATCHES \"{name}\"")), |it| {
+                    _ = it.append(code)
+                });
+            });
+        }
+        let edit = last.insert_after(script.to_string());
+        Some((self.completed(cx, last, &script, edit)?, Safety::Safe))
     }
 
     /// Runs `code` after the target is loaded.
@@ -153,16 +185,22 @@ impl<'a> Insertion<'a> {
 
     /// Turns an export that doubles as the config into a targets file and a config that loads it.
     fn split_config(self, cx: &Context<'a>, before: &Script, after: &Script) -> Option<Vec<Edit>> {
-        let rule = InstallRule::of(cx, self.consumer.config)?;
         let config = file_name(self.consumer.path);
         let targets =
             config.replace("Config.cmake", "Targets.cmake").replace("-config.", "-targets.");
         let mut body = snippets::include_beside(&targets);
         body.append(after);
         let template = snippets::config_template(self.consumer.name, before, &body);
-        Some(
-            [rule.rename(cx, config, &targets)?, new_config(cx, rule, config, &template)?].concat(),
-        )
+        // The static and the shared library may each install it.
+        let mut edits = Vec::new();
+        for file in cx.model.installed.iter().filter(|it| it.path == self.consumer.config.path) {
+            let rule = InstallRule::of(cx, file)?;
+            let own =
+                [rule.rename(cx, config, &targets)?, new_config(cx, rule, config, &template)?];
+            let new: Vec<_> = own.concat().into_iter().filter(|it| !edits.contains(it)).collect();
+            edits.extend(new);
+        }
+        Some(edits)
     }
 
     /// The producer's search as the config repeats it, and the edits that install its Find module.

@@ -6,6 +6,7 @@ use cmakelint_edit::Edit;
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::snippets::{self, INCLUDE_CONFIG_HELPERS, Script};
 use cmakelint_model::Site;
+use cmakelint_model::path::file_name;
 use cmakelint_syntax::Span;
 
 use super::consumer::Configured;
@@ -42,8 +43,11 @@ pub fn new_config(cx: &Context, rule: InstallRule, name: &str, code: &Script) ->
     if !snippets::is_name(name) || rule.command.enclosing().any(|opener| !is_branch(opener)) {
         return None;
     }
+    // The build tree may have a config of its own, from `export()`.
+    let is_taken = cx.project.generated.iter().any(|it| file_name(cx.store.str(it.path)) == name);
+    let below = if is_taken { "/package" } else { "" };
     let (destination, output) =
-        (rule.destination(cx)?, format!("${{CMAKE_CURRENT_BINARY_DIR}}/{name}"));
+        (rule.destination(cx)?, format!("${{CMAKE_CURRENT_BINARY_DIR}}{below}/{name}"));
     let input = format!("${{CMAKE_CURRENT_LIST_DIR}}/{name}.in");
     let mut script = snippets::configure_config(&input, &output, &destination);
     script.append(&snippets::install_files(&[output], &destination));

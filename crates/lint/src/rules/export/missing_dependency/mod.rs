@@ -1,6 +1,6 @@
 //! A target of another package that the config does not find.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use cmakelint_edit::snippets::{self, INCLUDE_FIND_DEPENDENCY, Place, Repetition, Script};
@@ -38,8 +38,8 @@ along, and the finding is a warning. In an install prefix, a dependency that is 
 is reported once.
 
 The fix repeats the producer's search with `find_dependency`, under a guard on the options that
-decide it. It installs the project's Find module if the search needs one, and writes a config
-template where the export doubles as the config.",
+decide it, or else on what the target links. It installs the project's Find module if the search
+needs one, and writes a config template where the export doubles as the config.",
     bad: "\
 find_package(ZLIB REQUIRED)
 add_library(oak STATIC oak.c)
@@ -256,8 +256,23 @@ pub fn find_in_config<'a>(cx: &Context<'a>, group: &[Lack<'a>], search: &Search)
     };
     let insertion = insertion.about(package);
     let (script, installs) = insertion.repeat(cx, search, when)?;
-    let (edits, safety) = insertion.search(cx, when, &script)?;
+    let guarded = insertion.search(cx, when, &script);
+    let exact = || insertion.if_linked(cx, &links(cx, group)?, &script);
+    let (edits, safety) =
+        guarded.clone().filter(|it| it.1 == Safety::Safe).or_else(exact).or(guarded)?;
     Some(fix(title, safety, [installs, edits].concat()))
+}
+
+/// Each target with a name that it lacks, if they are few and can be written as they are.
+fn links<'a>(cx: &Context<'a>, group: &[Lack<'a>]) -> Option<Vec<(&'a str, &'a str)>> {
+    const MAX_TARGETS: usize = 2;
+    let links: BTreeMap<_, _> =
+        group.iter().rev().map(|it| (cx.store.str(it.target.name), it.name)).collect();
+    let is_plain =
+        |name: &str| name.chars().all(|it| it.is_ascii_alphanumeric() || "_:-".contains(it));
+    let fits =
+        |(target, name): (&&str, &&str)| is_plain(target) && is_plain(name) && name.contains("::");
+    (links.len() <= MAX_TARGETS && links.iter().all(fits)).then(|| links.into_iter().collect())
 }
 
 /// Adds a search to a config that `file(WRITE)` makes, just before that is installed.

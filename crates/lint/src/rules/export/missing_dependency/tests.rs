@@ -462,3 +462,41 @@ fn no_finding_rests_on_an_overruled_check() {
     );
     assert_marked(&RULE, &project);
 }
+
+#[test]
+fn a_result_that_the_template_cannot_see_is_read_from_the_target() {
+    let project = package(
+        "add_subdirectory(threads)",
+        "LOAD
+            #--- threads/CMakeLists.txt
+            find_package(OpenMP)
+            if(OpenMP_CXX_FOUND)
+              target_link_libraries(oak PUBLIC OpenMP::OpenMP_CXX)
+            endif()",
+    );
+    let test = "if(_Oak_links MATCHES \"OpenMP::OpenMP_CXX\")";
+    assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", test);
+}
+
+#[test]
+fn a_search_goes_before_all_branches_that_load_the_targets() {
+    let project = package(
+        "find_package(ZLIB REQUIRED)\ntarget_link_libraries(oak PUBLIC ZLIB::ZLIB)",
+        "if(Oak_USE_STATIC)\nLOAD\nelse()\nLOAD\nendif()",
+    );
+    assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", "find_dependency(ZLIB)\nif(");
+}
+
+#[test]
+fn a_new_config_serves_each_rule_and_leaves_the_build_trees_alone() {
+    let install = "install(EXPORT OakConfig DESTINATION lib/cmake/Oak)";
+    let project = format!(
+        "find_package(ZLIB REQUIRED)
+add_library(oak oak.c)
+target_link_libraries(oak PUBLIC ZLIB::ZLIB)
+install(TARGETS oak EXPORT OakConfig)
+if(BUILD_SHARED_LIBS)\n{install}\nelse()\n{install}\nendif()
+export(TARGETS oak FILE OakConfig.cmake)"
+    );
+    assert_fix(&RULE, &project, Safety::Safe, "CMakeLists.txt", "/package/OakConfig.cmake");
+}
