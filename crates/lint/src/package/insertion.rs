@@ -120,7 +120,9 @@ impl<'a> Insertion<'a> {
         links: &[(&str, &str)],
         code: &Script,
     ) -> Option<Change> {
-        let last = self.file(cx)?.commands().next_back()?;
+        let is_definition = |it: CommandEditor| it.is("function") || it.is("macro");
+        let include = command_at(cx, self.site?).filter(|it| !it.enclosing().any(is_definition))?;
+        let last = include.file.commands().next_back()?;
         let variable = format!("_{}_links", snippets::identifier(self.consumer.name));
         let mut script = Script::default();
         for (target, name) in links {

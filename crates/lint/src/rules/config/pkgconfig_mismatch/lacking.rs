@@ -3,6 +3,7 @@
 use cmakelint_edit::snippets::{Place, Script, identifier};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::{Cond, Entry, Kind, Subject, Target, Text, View};
+use rustc_hash::FxHashSet;
 
 use crate::package::consumer::Configured;
 use crate::package::exported::{LINKS, OPTIONS};
@@ -172,11 +173,10 @@ pub fn report_lacking<'a>(
     if lacking.is_empty() {
         return;
     }
-    let is_static = target.is(store, Kind::Static);
-
     let Some(line) = file.field(field).or(file.field("Libs")).or(file.field("Cflags")) else {
         return;
     };
+    let fix = repair(cx, file, (line, field), target, when, &lacking);
     for (word, entry) in &lacking {
         let (name, target) = (file.name(cx), store.show(target.name));
         let Some(setting) = cx.nearest(plausible(cx, store.and(when, entry.when))) else {
@@ -193,59 +193,66 @@ pub fn report_lacking<'a>(
         let message = format!(
             "the `{field}` of `{name}` lack {words}, which consumers of the target `{target}` get: those who use pkg-config build without"
         );
-        // A definition changes what consumers compile, and other builds may share the template.
-        let safety = if word.starts_with("-D") { Safety::Unsafe } else { Safety::Safe };
-        let is_always = !cx.possible(store.and(file.when, !store.and(when, entry.when)));
-        // What the static library always needs does the shared one no harm.
-        let redefines =
-            word.split_once('=').is_some_and(|it| store.site_text(line.site).contains(it.0));
-        let edit = (is_always && !redefines
-            || (field.starts_with("Libs") || field.ends_with(".private"))
-                && !cx.possible(store.logic.all([when, is_static, !entry.when])))
-        .then(|| add_word(cx, line, field, word).filter(|_| is_plain_word(word)));
         let report = Report::warning(plausible(cx, store.and(when, entry.when)), message)
             .at_site(line.site)
             .note(last_site(cx, entry.origin), format!("the target gets `{word}` here"))
             .help(format!("add `{word}` to `{field}`, under the same settings"))
-            .fix(match edit {
-                Some(edit) => {
-                    edit.map(|edit| fix(format!("Add `{word}` to `{field}`"), safety, vec![edit]))
-                }
-                None if redefines => None,
-                None => add_where(
-                    cx,
-                    file,
-                    (line, field),
-                    word,
-                    store.logic.given(store.and(when, entry.when), file.when),
-                ),
-            });
+            .fix(fix.clone());
         cx.report(report.cause(format!("lacks {}", field.trim_end_matches(".private"))));
     }
 }
 
-/// Adds a word by way of a variable that the project sets where `when` holds.
-fn add_where<'a>(
+/// Adds the words: as they are, or by way of variables that the project sets where they are needed.
+fn repair<'a>(
     cx: &Context<'a>,
     file: &PcFile<'a>,
     (line, field): (&Line, &str),
-    word: &str,
+    target: &Target,
     when: Cond,
+    lacking: &[(String, Entry)],
 ) -> Option<Fix> {
-    let [configured] = Configured::of(cx, file.file)[..] else { return None };
-    let command = configured
-        .command(cx)
-        .filter(|it| it.is("configure_file") && it.enclosing().all(|it| it.is("if")))?;
-    let test = speller(cx, Place::Listfile).guard(when).filter(|_| is_plain_word(word))?;
-    let variable = format!("pc_{}", identifier(word.trim_start_matches('-')).to_ascii_lowercase());
-    let mut script = Script::default();
-    script.line(format!("set({variable} \"\")")).guarded(Some(&test), |script| {
-        script.line(format!("set({variable} {word})"));
-    });
-    let edits = vec![
-        command.insert_before(script.to_string()),
-        add_word(cx, line, field, &format!("@{variable}@"))?,
-    ];
-    // Another build system may fill in the same template.
-    Some(fix(format!("Add `{word}` to `{field}` where it is needed"), Safety::Unsafe, edits))
+    let store = cx.store;
+    let command = match Configured::of(cx, file.file)[..] {
+        [only] => only.command(cx),
+        _ => None,
+    };
+    let command =
+        command.filter(|it| it.is("configure_file") && it.enclosing().all(|it| it.is("if")));
+    let (mut added, mut script) = (Vec::new(), Script::default());
+    let mut seen = FxHashSet::default();
+    for word in lacking.iter().map(|it| &it.0).filter(|&word| seen.insert(word)) {
+        let needed = store.logic.any(lacking.iter().filter(|it| it.0 == *word).map(|it| it.1.when));
+        let redefines =
+            word.split_once('=').is_some_and(|it| store.site_text(line.site).contains(it.0));
+        if redefines || !is_plain_word(word) {
+            continue;
+        }
+        // What the static library always needs does the shared one no harm.
+        let is_always = !cx.possible(store.and(file.when, !store.and(when, needed)))
+            || (field.starts_with("Libs") || field.ends_with(".private"))
+                && !cx.possible(store.logic.all([when, target.is(store, Kind::Static), !needed]));
+        let test = || {
+            speller(cx, Place::Listfile)
+                .guard(store.logic.given(store.and(when, needed), file.when))
+        };
+        if is_always {
+            added.push((word, word.clone()));
+        } else if let Some(test) = command.and_then(|_| test()) {
+            let variable =
+                format!("pc_{}", identifier(word.trim_start_matches('-')).to_ascii_lowercase());
+            script.line(format!("set({variable} \"\")")).guarded(Some(&test), |script| {
+                script.line(format!("set({variable} {word})"));
+            });
+            added.push((word, format!("@{variable}@")));
+        }
+    }
+    let code = script.to_string();
+    // A definition changes what consumers compile, and other builds may share the template.
+    let is_safe = !added.first()?.0.starts_with("-D") && code.is_empty();
+    let safety = if is_safe { Safety::Safe } else { Safety::Unsafe };
+    let words: Vec<&str> = added.iter().map(|it| &*it.1).collect();
+    let variables = command.filter(|_| !code.is_empty()).map(|it| it.insert_before(code));
+    let edits =
+        variables.into_iter().chain([add_word(cx, line, field, &words.join(" "))?]).collect();
+    Some(fix(format!("Add {} to `{field}`", listed(added.iter().map(|it| it.0))), safety, edits))
 }

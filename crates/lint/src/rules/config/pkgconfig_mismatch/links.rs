@@ -64,7 +64,10 @@ impl<'a> Need<'a> {
         match knowledge::is_system_library(name) {
             _ if matches!(name, "c" | "gcc") || !name.is_ascii() => None,
             true => Some(Self::System(stem(name))),
-            false => Some(Self::Foreign(name.trim_start_matches("lib").into())),
+            false => {
+                let name = name.trim_end_matches(".so").trim_end_matches(".a");
+                Some(Self::Foreign(name.trim_start_matches("lib").into()))
+            }
         }
     }
 

@@ -244,3 +244,9 @@ fn a_default_prefix_may_lie_in_the_build_tree() {
         endif()";
     assert_marked(&RULE, &with_template(code, "Cflags: -I${prefix}/include"));
 }
+
+#[test]
+fn one_fix_adds_all_that_a_field_lacks() {
+    let project = with_template("target_link_libraries(oak PRIVATE m dl)", "Libs: -loak");
+    assert_fix(&RULE, &project, Safety::Safe, "oak.pc.in", "Libs.private: -lm -ldl");
+}
