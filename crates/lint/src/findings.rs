@@ -90,13 +90,13 @@ impl<'a> Findings<'a> {
             self.is_vendored(site) && notes.iter().all(|note| self.is_vendored(note.0));
         Finding {
             severity: report.severity,
-            help: report.help,
+            help: report.help.map(|help| self.readable(help)),
             related: notes.into_iter().map(|(site, message)| self.note(site, message)).collect(),
             when: self.store.changes(&setting),
             distance: setting.cost,
             fix: report.fix,
             vendored: all_vendored && !report.reaches_package,
-            ..Finding::new(rule, self.location(site), report.message)
+            ..Finding::new(rule, self.location(site), self.readable(report.message))
         }
     }
 
@@ -142,6 +142,11 @@ impl<'a> Findings<'a> {
     }
 
     fn note(&self, site: Site, message: String) -> Note {
-        Note { location: self.location(site), message }
+        Note { location: self.location(site), message: self.readable(message) }
+    }
+
+    /// Spells out any hole that a name has brought into a message.
+    fn readable(&self, message: String) -> String {
+        if message.is_ascii() { message } else { self.store.show(self.store.text(&message)).into() }
     }
 }

@@ -123,6 +123,8 @@ pub struct Package {
     pub run: Build,
     /// What its own files did in that run, rather than those of its dependencies.
     pub own: Own,
+    /// Those that the consumer may ask for.
+    pub components: Vec<Text>,
     /// Where the config leaves `<name>_FOUND` true.
     pub found: Cond,
     /// What goes wrong in a second search, in the same directory or a sibling, but not in the first.

@@ -109,7 +109,12 @@ impl Store {
 fn package_provides(package: &str, target: &str, depth: usize) -> bool {
     const MAX_DEPTH: usize = 4;
     let namespace = knowledge::namespace(target);
+    // As `elm-io` has `elm::io`.
+    let is_namesake = |(start, end): (&str, &str)| {
+        package.strip_prefix(start).and_then(|it| it.strip_prefix(['-', '_'])) == Some(end)
+    };
     namespace.is_some_and(|namespace| namespace.eq_ignore_ascii_case(package))
+        || target.split_once("::").is_some_and(is_namesake)
         || knowledge::package(package).is_some_and(|known| {
             known.targets.contains(&target)
                 || namespace.is_some_and(|namespace| known.namespaces.contains(&namespace))

@@ -1,8 +1,8 @@
 //! Templates: `configure_file` and the commands that work like it.
 
 use cmakelint_model::{
-    Cond, Content, INSTALL_PREFIX, Item, Origin, Rendering, Segment, Site, Substitution, Template,
-    Text, Value, below,
+    Cond, Content, Hole, INSTALL_PREFIX, Item, Origin, Rendering, Segment, Sieve, Site,
+    Substitution, Template, Text, Value, below,
 };
 use cmakelint_syntax::references::Namespace;
 use cmakelint_syntax::{Dialect, Span, template};
@@ -158,7 +158,7 @@ pub fn render(machine: &mut Machine, input: &[Segment], mut template: Template) 
     let store = machine.store;
     let mut segments = Vec::new();
     for segment in input {
-        let text = store.str(segment.text);
+        let text = store.str(render_pieces(machine, segment.text, &template));
         let site_of = |span: Span| {
             let site = segment.site?;
             let at = |offset: u32| (site.span.start + offset).min(site.span.end);
@@ -208,6 +208,36 @@ pub fn render(machine: &mut Machine, input: &[Segment], mut template: Template) 
     }
     segments.retain(|segment| !segment.text.is_empty());
     Rendering { segments, template: Some(template) }
+}
+
+/// Renders the conditional parts of a template that the project has put together.
+fn render_pieces(machine: &mut Machine, text: Text, template: &Template) -> Text {
+    let store = machine.store;
+    if !text.has_pieces() || machine.steps > STEPS {
+        return text;
+    }
+    let is_open =
+        |text| store.str(text).contains('@') || !template.at_only && store.str(text).contains("${");
+    let (mut sieve, mut rendered) = (Sieve::new(store, is_open), String::new());
+    machine.steps += store.str(text).len();
+    for character in store.str(text).chars() {
+        match store.hole(character) {
+            Some(Hole::Pieces(value)) if sieve.any(value.items()) => {
+                let mut value = value.clone();
+                for item in value.items_mut() {
+                    machine.steps += STEPS_PER_SUBSTITUTION;
+                    let inner = Template {
+                        escapes_quotes: template.escapes_quotes,
+                        ..inline_template(machine, template.at_only)
+                    };
+                    item.text = render_text(machine, item.with_when(Cond::TRUE), inner).text;
+                }
+                rendered.push_str(store.str(store.piece(value)));
+            }
+            _ => rendered.push(character),
+        }
+    }
+    store.text(&rendered)
 }
 
 fn substitute(

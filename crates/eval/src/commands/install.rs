@@ -381,11 +381,12 @@ fn install_headers(
         .map(|artifact| (artifact, "", artifact.to_owned(), Vec::new(), is_plain));
     let file_sets = file_sets.iter().map(|&set| {
         let suffix = file_set_suffix(store.str(set.text));
+        let kind = if store.str(set.text) == "CXX_MODULES" { "CXX_MODULE" } else { "HEADER" };
         (
             "FILE_SET",
             store.str(set.text),
-            format!("HEADER_SET{suffix}"),
-            property(machine, &format!("HEADER_DIRS{suffix}")),
+            format!("{kind}_SET{suffix}"),
+            property(machine, &format!("{kind}_DIRS{suffix}")),
             set.when,
         )
     });
@@ -399,7 +400,8 @@ fn install_headers(
             sections.destinations(machine, artifact, set, "INCLUDEDIR")
         } {
             let destination = destination.with_when(store.and(destination.when, when));
-            includes.extend((artifact == "FILE_SET").then_some(destination));
+            includes
+                .extend((artifact == "FILE_SET" && set != "CXX_MODULES").then_some(destination));
             for &file in &files {
                 let path = store.str(file.text);
                 let relative = bases

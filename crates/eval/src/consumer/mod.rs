@@ -195,6 +195,7 @@ impl<'a> Consumers<'a> {
             name,
             config: index,
             own: self.own(index, &run),
+            components: components.iter().map(|it| it.text).collect(),
             name_is_searched: true,
             directory_is_searched: true,
             run,

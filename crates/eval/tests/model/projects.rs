@@ -307,3 +307,17 @@ fn a_package_sets_no_result_of_a_search_for_a_longer_name() {
         endif()";
     assert_eq!(links(project), ["ng if NG"]);
 }
+
+#[test]
+fn the_conditional_parts_of_a_template_are_rendered() {
+    let project = "option(MORE \"\" OFF)
+        set(name elm)
+        set(template @name@)
+        if(MORE)
+          string(APPEND template -@name@)
+        endif()
+        string(CONFIGURE \"${template}\" rendered @ONLY)
+        add_library(lib INTERFACE)
+        target_link_libraries(lib INTERFACE ${rendered})";
+    assert!(links(project).contains(&"elm-elm if MORE".into()), "{:?}", links(project));
+}

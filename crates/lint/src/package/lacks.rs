@@ -12,7 +12,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::consumer::{Consumer, consumers};
 use super::exported::{Exported, LINKS, OLD_LINKS, exported, referenced};
 use super::links::{Lack, MAX_TRIES, Source, grouped};
-use super::ownership::{Owners, is_anothers, is_link_name, is_misspelt, is_opaque, search_behind};
+use super::ownership::{
+    Owners, is_anothers, is_link_name, is_misspelt, is_opaque, plain, search_behind,
+};
 use super::prefix;
 use super::settings::plausible_ones;
 use super::written::{command_at, last_site};
@@ -127,6 +129,7 @@ impl<'a> Finder<'a, '_> {
             let absorbed = store.logic.any(built.map(|it| it.is_absorbed(cx)));
             let offered =
                 store.logic.all([works, target.when, !target.is(store, Kind::Module), !absorbed]);
+            let component = self.component_for(target);
             for entry in self.links(target) {
                 if entry.wrapping.optional
                     || !is_wanted(entry.text)
@@ -141,9 +144,9 @@ impl<'a> Finder<'a, '_> {
                 if when.is_false() || !made.is_false() && self.consumer.sets_unknown_variables(cx) {
                     continue;
                 }
-                let verdicts = verdicts.entry((entry.text, when)).or_insert_with(|| {
+                let verdicts = verdicts.entry((entry.text, when, component)).or_insert_with(|| {
                     let judge = |(source, when)| {
-                        let (supplied, doubt) = self.supply(entry, source);
+                        let (supplied, doubt) = self.supply(entry, source, component);
                         (source, store.and(when, !supplied), doubt)
                     };
                     self.sources(target, entry, when).into_iter().map(judge).collect::<Vec<_>>()
@@ -278,8 +281,18 @@ impl<'a> Finder<'a, '_> {
                 && !knowledge::is_system_library(name))
     }
 
-    /// Where the config's unseen dependencies have a target, and where they might.
-    fn supply(&self, entry: Entry, source: Source) -> (Cond, Cond) {
+    /// The component that the users of a target ask for, going by its name.
+    fn component_for(&self, target: &Target) -> Option<Subject> {
+        let store = self.cx.store;
+        let local = plain(store.str(target.name).rsplit("::").next()?);
+        let components = self.consumer.package.components.iter().map(|&it| store.str(it));
+        let name = components.filter(|it| local.contains(&plain(it))).max_by_key(|it| it.len())?;
+        Some(Subject::Consumer(store.text(&format!("component {name}"))))
+    }
+
+    /// Where the config's unseen dependencies have a target, and where they might, for a consumer
+    /// that asks for `component`.
+    fn supply(&self, entry: Entry, source: Source, component: Option<Subject>) -> (Cond, Cond) {
         let (cx, store, name) = (self.cx, self.cx.store, entry.text);
         let producer = match source {
             Source::Package(search) => Some(search),
@@ -293,7 +306,7 @@ impl<'a> Finder<'a, '_> {
             searches.filter(|it| producer.is_none_or(|producer| !is_misspelt(cx, it, producer)))
         {
             let asked = producer.map_or(Cond::TRUE, |it| self.asks_for(search, it, name));
-            supplied = store.or(supplied, store.and(with_capitals(cx, search), asked));
+            supplied = store.or(supplied, store.and(at_best(cx, search, component), asked));
         }
         // What could not be read may set the variables that guard the config's search.
         let is_guarded =
@@ -383,16 +396,20 @@ impl<'a> Finder<'a, '_> {
     }
 }
 
-/// Where a search runs, if its package also sets its `_FOUND` in capitals, as many do.
-fn with_capitals(cx: &Context, search: &Search) -> Cond {
+/// Where a search runs, if the component is asked for and the package also sets its `_FOUND` in
+/// capitals, as many do.
+fn at_best(cx: &Context, search: &Search, component: Option<Subject>) -> Cond {
     let store = cx.store;
-    let found = format!("{}_FOUND", store.str(search.package).to_ascii_uppercase());
-    let Some(variable) = store.existing(&found) else { return search.when };
-    let subject = Subject::PackageVariable { package: search.package, variable };
-    let is_found = |it: Input| it.about.subject == subject;
-    store
-        .logic
-        .substitute(search.when, &|atom| store.input(atom).is_some_and(is_found).then_some(true))
+    let found =
+        store.existing(&format!("{}_FOUND", store.str(search.package).to_ascii_uppercase()));
+    let found =
+        found.map(|variable| Subject::PackageVariable { package: search.package, variable });
+    if found.or(component).is_none() {
+        return search.when;
+    }
+    let is_on = |it: Input| [found, component].contains(&Some(it.about.subject));
+    let on = |atom| store.input(atom).is_some_and(is_on).then_some(true);
+    store.or(search.when, store.logic.substitute(search.when, &on))
 }
 
 /// Where a condition holds even if every check of the builder's machine fails.

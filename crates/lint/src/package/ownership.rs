@@ -79,7 +79,7 @@ impl<'a> Owners<'a> {
 }
 
 /// A name without its case and its punctuation.
-fn plain(name: &str) -> String {
+pub fn plain(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase()).collect()
 }
 

@@ -370,4 +370,13 @@ mod tests {
         );
         assert_marked(&RULE, &project);
     }
+
+    #[test]
+    fn a_destination_for_modules_is_none_for_headers() {
+        let code = "add_library(leaf INTERFACE)
+            target_sources(leaf INTERFACE FILE_SET HEADERS FILES leaf.h)
+            install(TARGETS leaf EXPORT OakTargets FILE_SET HEADERS
+              FILE_SET CXX_MODULES DESTINATION ${CMAKE_INSTALL_PREFIX}/modules)";
+        assert_marked(&RULE, &package(code, "LOAD"));
+    }
 }

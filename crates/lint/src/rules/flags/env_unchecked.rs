@@ -130,7 +130,10 @@ fn emptied<'a>(cx: &Context<'a>, roles: &[Role], found: &[Flag<'a>]) -> Vec<Flag
     }
     let has_rest = |text| wholes.keys().any(|&(rest, _)| store.str(text).contains(store.str(rest)));
     let mut rests = FxHashMap::default();
-    for rest in flags(cx, roles, has_rest) {
+    // A target's name may well go without its prefix.
+    for rest in
+        flags(cx, roles, has_rest).into_iter().filter(|it| !cx.project.names.contains_key(&it.text))
+    {
         store.widen(&mut rests, (rest.text, site(&rest)), rest.when);
     }
     let pairs = rests.into_iter().filter_map(|(key, rest)| {
@@ -399,5 +402,18 @@ mod tests {
 file(TO_CMAKE_PATH \"$ENV{SDK}\" sdk)
 target_include_directories(a PRIVATE ${sdk}/include)";
         assert!(fixed(&RULE, project, "CMakeLists.txt").1.contains("if(sdk)\n"));
+    }
+
+    #[test]
+    fn a_prefix_for_targets_may_be_empty_and_is_spelt_out() {
+        let project = "if(DEFINED ENV{PREFIX})
+              set(prefix $ENV{PREFIX})
+            endif()
+            add_library(${prefix}io a.c)
+            add_executable(${prefix}tool a.c)
+            target_link_libraries(${prefix}tool PRIVATE ${prefix}io)
+            target_include_directories(${prefix}tool PRIVATE $ENV{SDK}/include) # here";
+        assert_marked(&RULE, project);
+        assert!(crate::testing::findings(&RULE, project)[0].message.is_ascii());
     }
 }

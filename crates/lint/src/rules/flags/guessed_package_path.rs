@@ -117,7 +117,9 @@ fn unset(cx: &Context, written: &Written, root: &str) -> Option<Report> {
     }
     let is_projects = store.existing(root).is_some_and(|it| cx.project.assigned.contains_key(&it));
     // A variable that is named as a root is for the user to give. Any other may be a package's.
-    let may_be_set = match package_of(root) {
+    let may_be_set = match package_of(root)
+        .filter(|it| !it.ends_with("_INCLUDE") && !it.ends_with("_LIBRARY"))
+    {
         None if !is_projects => store.or(cx.project.blind, unseen_packages(cx)),
         _ => cx.project.blind,
     };

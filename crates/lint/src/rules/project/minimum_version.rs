@@ -321,7 +321,10 @@ fn is_keyword_here(command: CommandEditor, index: usize) -> bool {
         // It takes this one for another name to look for, and finds the same.
         "find_file" | "find_library" | "find_path" | "find_program" if word == "REQUIRED" => false,
         "set" => command.word(0).starts_with("CACHE{"),
-        "enable_language" => true,
+        // An old CMake finds no compiler for a language that it lacks.
+        "enable_language" => {
+            code::guards(command).all(|it| it.position(&format!("CMAKE_{word}_COMPILER")).is_none())
+        }
         // An old CMake ignores the arguments, so a function may hand its result up both ways.
         "return" => !command
             .enclosing()
@@ -386,6 +389,11 @@ mod tests {
               cmake_policy(SET CMP0148 NEW)
             endif()
             include(CheckPIESupported OPTIONAL)
+            include(CheckLanguage)
+            check_language(HIP)
+            if(CMAKE_HIP_COMPILER)
+              enable_language(HIP)
+            endif()
             list(JOIN items , text) # here",
         );
     }

@@ -388,4 +388,16 @@ mod tests {
 enable_testing()\nadd_test(NAME runs COMMAND $<TARGET_FILE:tool>)";
         assert!(fixed(&RULE, project, "CMakeLists.txt").1.contains("if(TARGET tool)"));
     }
+
+    #[test]
+    fn a_package_may_share_the_projects_namespace() {
+        assert_marked(
+            &RULE,
+            "project(elm C)
+            find_package(elm-io REQUIRED)
+            add_library(core a.c)
+            add_library(elm::core ALIAS core)
+            target_link_libraries(core PUBLIC elm::io)",
+        );
+    }
 }

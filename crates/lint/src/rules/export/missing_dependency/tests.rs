@@ -500,3 +500,21 @@ export(TARGETS oak FILE OakConfig.cmake)"
     );
     assert_fix(&RULE, &project, Safety::Safe, "CMakeLists.txt", "/package/OakConfig.cmake");
 }
+
+#[test]
+fn a_components_file_may_find_its_dependency() {
+    let project = package(
+        "find_package(ZLIB REQUIRED)
+            add_library(zip INTERFACE)
+            target_link_libraries(zip INTERFACE ZLIB::ZLIB)
+            install(TARGETS zip EXPORT OakTargets)
+            install(FILES OakZipConfig.cmake DESTINATION ${config_dir})",
+        "LOAD
+            foreach(part IN LISTS Oak_FIND_COMPONENTS)
+              include(${CMAKE_CURRENT_LIST_DIR}/Oak${part}Config.cmake)
+            endforeach()
+            #--- OakZipConfig.cmake
+            find_package(ZLIB REQUIRED)",
+    );
+    assert_marked(&RULE, &project);
+}

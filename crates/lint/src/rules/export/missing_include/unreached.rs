@@ -102,7 +102,10 @@ impl<'a> Layout<'a, '_> {
         if !self.roots.iter().any(|root| below(&header.installed, root).is_some()) {
             return false;
         }
-        if self.has_stand_in(cx, name) || self.lies_beside_its_users(cx, header, name) {
+        if name.starts_with("src/")
+            || self.has_stand_in(cx, name)
+            || self.lies_beside_its_users(cx, header, name)
+        {
             return true;
         }
         let is_aside = self.is_aside(header, name);
