@@ -163,7 +163,7 @@ fn input(machine: &mut Machine, entry: &CacheEntry, by_set: bool) -> Value {
         || kind != "BOOL" && is_detail(machine, entry)
         || by_set && is_fact(machine, entry)
         // It overrules a check, as `CMAKE_C_COMPILER_WORKS` does.
-        || store.str(name).ends_with("_WORKS")
+        || store.str(name).ends_with("_WORKS") && !is_feature(store.str(name))
         || is_vendored_extra(machine, name)
         || machine.is_consumer()
         || kind == "STATIC"

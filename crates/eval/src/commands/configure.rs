@@ -1,24 +1,21 @@
 //! Templates: `configure_file` and the commands that work like it.
 
 use cmakelint_model::{
-    Cond, Content, Hole, INSTALL_PREFIX, Item, Origin, Rendering, Segment, Sieve, Site,
-    Substitution, Template, Text, Value, below,
+    Cond, Content, Hole, INSTALL_PREFIX, Item, Origin, Rendering, Segment, Site, Substitution,
+    Template, Text, Value, below,
 };
 use cmakelint_syntax::references::Namespace;
 use cmakelint_syntax::{Dialect, Span, template};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Builtin, Located};
+use super::Located;
+use super::package_init::PACKAGE_INIT_COMMAND;
 use crate::code::without_holes;
-use crate::language::Callee;
 use crate::limits::{BYTES_PER_STEP, FEW_ALTERNATIVES, STEPS};
 use crate::machine::Machine;
 use crate::plain::path;
 use crate::state::{Use, lists};
-
-/// What `@PACKAGE_INIT@` becomes a call of.
-pub const PACKAGE_INIT_COMMAND: &str = "__package_init";
 
 /// For the memory that the record of a substitution takes.
 const STEPS_PER_SUBSTITUTION: usize = 32;
@@ -154,11 +151,25 @@ pub fn text_of(machine: &mut Machine, located: Located) -> Option<Rendering> {
     Some(Rendering { segments: vec![segment], template: None })
 }
 
-pub fn render(machine: &mut Machine, input: &[Segment], mut template: Template) -> Rendering {
+pub fn render(machine: &mut Machine, input: &[Segment], template: Template) -> Rendering {
+    let mut done = FxHashMap::default();
+    let rendered = |it: &Segment| Segment {
+        text: render_pieces(machine, it.text, &template, &mut done),
+        ..*it
+    };
+    let input: Vec<Segment> = input.iter().map(rendered).collect();
+    render_around_pieces(machine, &input, template)
+}
+
+fn render_around_pieces(
+    machine: &mut Machine,
+    input: &[Segment],
+    mut template: Template,
+) -> Rendering {
     let store = machine.store;
     let mut segments = Vec::new();
     for segment in input {
-        let text = store.str(render_pieces(machine, segment.text, &template));
+        let text = store.str(segment.text);
         let site_of = |span: Span| {
             let site = segment.site?;
             let at = |offset: u32| (site.span.start + offset).min(site.span.end);
@@ -210,34 +221,44 @@ pub fn render(machine: &mut Machine, input: &[Segment], mut template: Template) 
     Rendering { segments, template: Some(template) }
 }
 
-/// Renders the conditional parts of a template that the project has put together.
-fn render_pieces(machine: &mut Machine, text: Text, template: &Template) -> Text {
+/// Renders the conditional parts of a template that the project has put together. Pieces share
+/// their parts, so `done` keeps what each text came to.
+fn render_pieces(
+    machine: &mut Machine,
+    text: Text,
+    template: &Template,
+    done: &mut FxHashMap<Text, Text>,
+) -> Text {
     let store = machine.store;
     if !text.has_pieces() || machine.steps > STEPS {
         return text;
     }
-    let is_open =
-        |text| store.str(text).contains('@') || !template.at_only && store.str(text).contains("${");
-    let (mut sieve, mut rendered) = (Sieve::new(store, is_open), String::new());
+    if let Some(&known) = done.get(&text) {
+        return known;
+    }
+    let mut rendered = String::new();
     machine.steps += store.str(text).len();
     for character in store.str(text).chars() {
-        match store.hole(character) {
-            Some(Hole::Pieces(value)) if sieve.any(value.items()) => {
-                let mut value = value.clone();
-                for item in value.items_mut() {
-                    machine.steps += STEPS_PER_SUBSTITUTION;
-                    let inner = Template {
-                        escapes_quotes: template.escapes_quotes,
-                        ..inline_template(machine, template.at_only)
-                    };
-                    item.text = render_text(machine, item.with_when(Cond::TRUE), inner).text;
-                }
-                rendered.push_str(store.str(store.piece(value)));
+        let Some(Hole::Pieces(value)) = store.hole(character) else {
+            rendered.push(character);
+            continue;
+        };
+        let mut new = value.clone();
+        for item in new.items_mut() {
+            item.text = render_pieces(machine, item.text, template, done);
+            machine.steps += 1 + machine.str(*item).len() / BYTES_PER_STEP;
+            if machine.str(*item).contains(['@', '{']) {
+                let segment = segment_of(machine, *item);
+                let rendering = render_around_pieces(machine, &[segment], template.clone());
+                item.text = joined(machine, &rendering.segments).text;
             }
-            _ => rendered.push(character),
+        }
+        match new.items() == value.items() {
+            true => rendered.push(character),
+            false => rendered.push_str(store.str(store.piece(new))),
         }
     }
-    store.text(&rendered)
+    *done.entry(text).or_insert(store.text(&rendered))
 }
 
 fn substitute(
@@ -290,7 +311,11 @@ fn inline_template(machine: &Machine, at_only: bool) -> Template {
 
 fn render_text(machine: &mut Machine, input: Item, template: Template) -> Item {
     let segment = segment_of(machine, input);
-    let segments = render(machine, &[segment], template).segments;
+    let rendering = render(machine, &[segment], template);
+    joined(machine, &rendering.segments)
+}
+
+fn joined(machine: &Machine, segments: &[Segment]) -> Item {
     let parts: Vec<Item> =
         segments.iter().map(|segment| Item::new(segment.text, segment.origin)).collect();
     lists::join(machine.store, &parts, "")
@@ -336,57 +361,4 @@ pub fn configure_package_config_file(machine: &mut Machine, args: &[Item]) {
         Template { install_destination: Some(destination), ..inline_template(machine, true) };
     machine
         .with_variables(variables, |machine| configure(machine, args[0], args[1], Some(template)));
-}
-
-/// Does what `@PACKAGE_INIT@` does in a config that is meant to be installed at `args[0]`.
-pub fn package_init(machine: &mut Machine, args: &[Item]) {
-    let store = machine.store;
-    let destination = path::normalize(&store.settled(args[0].text));
-    let here = machine
-        .setting("CMAKE_CURRENT_LIST_DIR")
-        .first()
-        .map_or("/", |&directory| machine.str(directory));
-    let up: String =
-        destination.split('/').filter(|part| !matches!(*part, "" | ".")).map(|_| "../").collect();
-    let known = store.is_known(args[0].text) && !path::is_absolute(&destination);
-    let prefix =
-        if known { path::absolute(&up, here) } else { cmakelint_model::PACKAGE_ROOT.into() };
-    // Too many steps up lead out of the prefix, to a place that has nothing.
-    let prefix =
-        if prefix == "/" { format!("{}/outside", cmakelint_model::CONSUMER_ROOT) } else { prefix };
-    machine.set_text("PACKAGE_PREFIX_DIR", &prefix);
-    for (name, off, builtin) in [
-        ("set_and_check", "NO_SET_AND_CHECK_MACRO", Builtin::Leading(2, set_and_check)),
-        (
-            "check_required_components",
-            "NO_CHECK_REQUIRED_COMPONENTS_MACRO",
-            Builtin::Leading(1, check_required_components),
-        ),
-    ] {
-        if args.iter().all(|&arg| machine.str(arg) != off) {
-            machine.add_command(store.text(name), Callee::Builtin(builtin));
-        }
-    }
-}
-
-fn set_and_check(machine: &mut Machine, args: &[Item]) {
-    machine.write(args[0], lists::value_of(machine.store, &args[1..2]));
-    let exists = machine.exists(args[1].text, None);
-    if machine.store.is_known(args[1].text) && (args[1].text.has_holes() || args[1].text.is_empty())
-    {
-        machine.problem(
-            !exists,
-            args[1].origin,
-            cmakelint_model::ProblemKind::MissingFile {
-                command: machine.command,
-                path: args[1].text,
-            },
-        );
-    }
-}
-
-fn check_required_components(machine: &mut Machine, args: &[Item]) {
-    let package = machine.str(args[0]);
-    let missing = machine.missing_components(package);
-    machine.under(missing, |machine| machine.set_text(&format!("{package}_FOUND"), "FALSE"));
 }

@@ -44,6 +44,7 @@ pub fn include(machine: &mut Machine, args: &[Item]) {
     }
     machine.policies = policies.unwrap_or_else(|| machine.policies.clone());
     for output in keyed.values("RESULT_VARIABLE") {
+        let missing = store.and(missing, store.is_known(name.text).into());
         machine.write(output, machine.choice(missing, "NOTFOUND", store.str(path)));
     }
     let bare = is_module && !written.contains(['/', '.']);

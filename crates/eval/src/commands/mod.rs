@@ -14,6 +14,7 @@ mod link;
 mod list;
 mod lookup;
 mod package;
+mod package_init;
 mod parse_arguments;
 mod path;
 mod probe;
@@ -150,7 +151,7 @@ pub fn builtin(name: &str) -> Option<Builtin> {
         "get_cmake_property" => Leading(2, property::get_cmake_property),
         "install" => Leading(1, install::install),
         "export" => Leading(1, install::export),
-        configure::PACKAGE_INIT_COMMAND => Leading(1, configure::package_init),
+        package_init::PACKAGE_INIT_COMMAND => Leading(1, package_init::package_init),
         _ => return cmakelint_knowledge::command(name).map(|_| Inert),
     })
 }

@@ -6,7 +6,7 @@ mod tree;
 
 use std::collections::BTreeSet;
 
-use cmakelint_knowledge::is_searched_directory;
+use cmakelint_knowledge::{is_searched_directory, plain_name};
 use cmakelint_model::{
     Answer, Build, CONSUMER_ROOT, Cond, Content, Gap, GapKind, Generated, InstalledFile, Item,
     Origin, Own, PACKAGE_ROOT, Package, Problem, ProblemKind, Provenance, Scope, Store, Subject,
@@ -210,10 +210,9 @@ impl<'a> Consumers<'a> {
         let ProblemKind::MissingFile { path, .. } = problem.kind else { return false };
         let store = self.store;
         let site = |origin| store.last_step(origin).map(|step| step.site);
-        let letters = |path| store.str(path).replace(['-', '_'], "").to_ascii_lowercase();
-        let wanted = letters(store.text(&store.settled(path)));
+        let wanted = plain_name(&store.settled(path));
         loaded.iter().all(|file| site(file.origin) != site(problem.origin))
-            && self.producer.installed.iter().any(|file| letters(file.path) == wanted)
+            && self.producer.installed.iter().any(|file| plain_name(store.str(file.path)) == wanted)
     }
 
     fn own(&self, config: usize, run: &Build) -> Own {
