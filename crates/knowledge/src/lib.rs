@@ -21,6 +21,7 @@ pub use layout::{
 pub use module::{Module, module, module_defining, modules};
 pub use package::{
     Package, is_component, is_search_choice, namespace, package, package_providing, packages,
+    plain_name,
 };
 pub use preprocessor::{certain_includes, included_names};
 pub use system::{GPU_SDK_ROOTS, HIP_PLATFORM, HIP_PLATFORMS, is_system_library};

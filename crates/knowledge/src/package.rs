@@ -67,6 +67,11 @@ pub fn package(name: &str) -> Option<&'static Package> {
     [FIND_MODULES, GPU_PACKAGES].iter().find_map(|table| find(table, name, |package| package.name))
 }
 
+/// What stays of a name however it is spelt: `zlib-ng` and `ZLIB_NG` come to the same.
+pub fn plain_name(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric(), "").to_ascii_lowercase()
+}
+
 /// Whether a variable is one by which a user tells a Find module of CMake's what to pick.
 pub fn is_search_choice(name: &str) -> bool {
     const ENDS: [&str; 6] = [

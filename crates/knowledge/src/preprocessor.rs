@@ -26,20 +26,23 @@ fn included_name(line: &str) -> Option<&str> {
 
 /// The files that a source is sure to include, if the macros that `is_defined` picks are defined.
 pub fn certain_includes(source: &[u8], is_defined: impl Fn(&str) -> bool) -> Vec<&str> {
-    // Whether each open conditional is known to hold.
-    let (mut open, mut names) = (Vec::new(), Vec::new());
+    // How many conditionals are open within the last that is known to hold.
+    let (mut doubtful, mut names) = (0_usize, Vec::new());
     let mut directives = directives(source).peekable();
     while let Some(line) = directives.next() {
+        let mut open = |holds: bool| doubtful += usize::from(doubtful > 0 || !holds);
         match words(line)[..] {
-            ["ifdef" | "if", name] | ["if", "defined", name] => open.push(is_defined(name)),
+            ["ifdef" | "if", name] | ["if", "defined", name] => {
+                open(matches!(name, "1" | "__cplusplus") || is_defined(name))
+            }
             // A header's guard defines its macro at once.
-            ["ifndef", name] | ["if", "!", "defined", name] => open.push(
+            ["ifndef", name] | ["if", "!", "defined", name] => open(
                 directives.peek().is_some_and(|next| words(next).starts_with(&["define", name])),
             ),
-            ["if", ..] => open.push(false),
-            ["else" | "elif", ..] => open.last_mut().into_iter().for_each(|holds| *holds = false),
-            ["endif", ..] => drop(open.pop()),
-            _ => names.extend(included_name(line).filter(|_| !open.contains(&false))),
+            ["if", ..] => open(false),
+            ["else" | "elif", ..] => doubtful = doubtful.max(1),
+            ["endif", ..] => doubtful = doubtful.saturating_sub(1),
+            _ => names.extend(included_name(line).filter(|_| doubtful == 0)),
         }
     }
     names

@@ -81,6 +81,11 @@ impl Default for Build {
 }
 
 impl Build {
+    /// Whether some setting makes a cache entry of this name.
+    pub fn declares(&self, name: Text) -> bool {
+        self.cache.iter().any(|entry| entry.name == name)
+    }
+
     /// The targets that a name stands for, through aliases, each with where it does.
     pub fn resolve(&self, name: Text) -> impl Iterator<Item = (&Target, Cond)> {
         let meanings = self.names.get(&name).into_iter().flatten();

@@ -84,11 +84,12 @@ impl Store {
                 continue;
             };
             let (mut text, mut origin) = (self.str(first.text).to_owned(), first.origin);
-            let (spanned, mut beside) = (&after[..=last], Vec::<Item>::new());
-            for &item in spanned {
+            let (mut beside, mut has_other_start) = (Vec::new(), false);
+            for &item in &after[..=last] {
                 let is_inside = !self.logic.disjoint(item.when, first.when);
                 // Another alternative of the start may share the rest.
-                if !is_inside || beside.iter().any(|other| depth_after(other, 0) > 0) {
+                has_other_start |= !is_inside && depth_after(&item, 0) > 0;
+                if !is_inside || has_other_start {
                     let when = if is_inside { self.and(item.when, !first.when) } else { item.when };
                     beside.extend((!when.is_false()).then_some(item.with_when(when)));
                 }

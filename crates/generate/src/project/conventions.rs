@@ -7,11 +7,6 @@ const AUXILIARY: &str = "bench benches benchmark benchmarks demo demos doc docs 
     fixture fixtures fuzz fuzzer fuzzers fuzzing gmock gtest mock mocks sample samples test testing \
     testlib tests testsuite testutil testutils tutorial tutorials unittest unittests";
 
-/// What stays of a name however it is spelt: `zlib-ng` and `ZLIB_NG` come to the same.
-pub(super) fn letters(name: &str) -> String {
-    name.replace(|c: char| !c.is_ascii_alphanumeric(), "").to_ascii_lowercase()
-}
-
 fn words(name: &str) -> impl Iterator<Item = String> {
     name.split(|c: char| !c.is_ascii_alphabetic()).map(str::to_ascii_lowercase)
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use cmakelint_edit::snippets::is_name;
 use cmakelint_knowledge as knowledge;
+use cmakelint_knowledge::plain_name;
 use cmakelint_model::{Build, Cond, Search, Searcher, Store, Subject, Text};
 
 use super::context::Context;
-use super::conventions::letters;
 use crate::Question;
 
 impl<'a> Context<'a> {
@@ -50,11 +50,11 @@ impl<'a> Context<'a> {
         let is_downloaded =
             downloads.any(|download| self.store.str(download.name).eq_ignore_ascii_case(namespace));
         let resembles = |package: &str| {
-            let (package, namespace) = (letters(package), letters(namespace));
+            let (package, namespace) = (plain_name(package), plain_name(namespace));
             package.contains(&namespace) || namespace.contains(&package)
         };
         let used = self.used_packages.get_or_init(|| used_packages(self.store, self.build));
-        let is_unused = |package: &str| !used.contains(&letters(package));
+        let is_unused = |package: &str| !used.contains(&plain_name(package));
         let sieves: [&dyn Fn(&str) -> bool; 3] = [&resembles, &is_unused, &|_| true];
         let mut lists = sieves.into_iter().map(|sieve| self.candidates(when, sieve));
         let candidates = lists.find(|list| !is_downloaded && !list.is_empty()).unwrap_or_default();
@@ -98,9 +98,9 @@ fn used_packages(store: &Store, build: &Build) -> BTreeSet<String> {
     let mut used = BTreeSet::new();
     for text in items.map(|item| item.text).collect::<BTreeSet<_>>() {
         let first_word = store.str(text).split("::").next().unwrap_or_default();
-        used.extend(first_word.rsplit(':').next().map(letters));
+        used.extend(first_word.rsplit(':').next().map(plain_name));
         used.extend(store.opaques(text).filter_map(|opaque| match opaque.subject {
-            Subject::PackageVariable { package, .. } => Some(letters(store.str(package))),
+            Subject::PackageVariable { package, .. } => Some(plain_name(store.str(package))),
             _ => None,
         }));
     }

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cmakelint_edit::snippets::is_name;
 use cmakelint_knowledge::is_compiled;
+use cmakelint_knowledge::plain_name;
 use cmakelint_model::path::parent;
 use cmakelint_model::{Kind, Subject, Text, View, below, is_off};
 use indexmap::IndexSet;
 
 use super::context::{Context, is_in_tree, listed};
-use super::conventions::{is_auxiliary, is_include_directory, letters};
+use super::conventions::{is_auxiliary, is_include_directory};
 use super::headers::{INTERFACE_INCLUDES, lists_headers};
 use super::helpers::add_helpers;
 use super::library::Library;
@@ -148,7 +149,8 @@ impl Uses {
                     .any(|path| below(path, context.source).is_some_and(is_include_directory))
         } else if library.may_be(Kind::Interface) {
             // One that only holds the project's own flags is not for consumers.
-            let is_product = is_aliased || letters(library.name) == letters(context.project_name());
+            let is_product =
+                is_aliased || plain_name(library.name) == plain_name(context.project_name());
             let gathers = !library.items(context, INTERFACE_LINKS).is_empty();
             includes.next().is_some() && (is_aliased || !is_used)
                 || is_product && !is_used && (gathers || lists_headers(context, library))

@@ -1,9 +1,9 @@
 //! The package's version, and which requested versions it satisfies.
 
+use cmakelint_knowledge::plain_name;
 use cmakelint_model::{Item, Text};
 
 use super::context::Context;
-use super::conventions::letters;
 use crate::{Compatibility, Question};
 
 impl Context<'_> {
@@ -36,8 +36,8 @@ impl Context<'_> {
     /// A reference to `<stem>_VERSION`, or to its parts such as `<stem>_VERSION_MAJOR`.
     fn version_in_variables(&self, stem: &str) -> Option<String> {
         let reference = |suffix: &str| {
-            let wanted = letters(stem) + suffix;
-            let is_named = |name: Text| letters(self.store.str(name)) == wanted;
+            let wanted = plain_name(stem) + suffix;
+            let is_named = |name: Text| plain_name(self.store.str(name)) == wanted;
             let mut variables = self.build.directories[0].variables.iter();
             let (name, _) =
                 variables.find(|(name, value)| is_named(*name) && is_given(value.items()))?;

@@ -112,7 +112,7 @@ pub fn may_include(cx: &Context, library: &str) -> bool {
 /// Whether a macro may change what consumers get from the headers.
 pub fn may_read_macro(cx: &Context, name: &str) -> bool {
     let is_named_for = |search: &Search| {
-        let package = cx.store.str(search.package);
+        let package = cx.store.str(search.package).trim_end_matches(char::is_numeric);
         name.get(..package.len()).is_some_and(|start| start.eq_ignore_ascii_case(package))
     };
     // These are for the system's headers, CMake's export headers, and those of dependencies.

@@ -1,5 +1,7 @@
 //! Adds code to a config, before or after it loads a target.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::snippets::{self, INCLUDE_FIND_DEPENDENCY, Place, Repetition, Script};
 use cmakelint_edit::{Edit, Safety};
@@ -17,6 +19,9 @@ use crate::Context;
 
 /// Edits, and whether they are needed wherever they take effect.
 pub type Change = (Vec<Edit>, Safety);
+
+/// By target, some names that it may link.
+pub type Links<'a> = BTreeMap<&'a str, BTreeSet<&'a str>>;
 
 /// The place in a package's files where a target is loaded.
 #[derive(Clone, Copy)]
@@ -114,18 +119,15 @@ impl<'a> Insertion<'a> {
 
     /// Runs `code` at the end of the file, if a target links a name. That needs none of the
     /// producer's variables.
-    pub fn if_linked(
-        self,
-        cx: &Context<'a>,
-        links: &[(&str, &str)],
-        code: &Script,
-    ) -> Option<Change> {
+    pub fn if_linked(self, cx: &Context<'a>, links: &Links, code: &Script) -> Option<Change> {
         let is_definition = |it: CommandEditor| it.is("function") || it.is("macro");
         let include = command_at(cx, self.site?).filter(|it| !it.enclosing().any(is_definition))?;
-        let last = include.file.commands().next_back()?;
+        let later = || include.file.commands().skip(include.index);
+        let last = later().last().filter(|_| !later().any(|it| it.is("return")))?;
         let variable = format!("_{}_links", snippets::identifier(self.consumer.name));
         let mut script = Script::default();
-        for (target, name) in links {
+        for (target, names) in links {
+            let name = Vec::from_iter(names.iter().copied()).join("|");
             script.guarded(Some(&format!("TARGET {target}")), |script| {
                 script.line(format!(
                     "get_target_property({variable} {target} INTERFACE_LINK_LIBRARIES)"

@@ -13,7 +13,7 @@ use super::consumer::{Consumer, consumers};
 use super::exported::{Exported, LINKS, OLD_LINKS, exported, referenced};
 use super::links::{Lack, MAX_TRIES, Source, grouped};
 use super::ownership::{
-    Owners, is_anothers, is_link_name, is_misspelt, is_opaque, plain, search_behind,
+    Owners, is_anothers, is_link_name, is_misspelt, is_namesake, is_opaque, search_behind,
 };
 use super::prefix;
 use super::settings::plausible_ones;
@@ -246,14 +246,22 @@ impl<'a> Finder<'a, '_> {
         let runs = |search: &&Search| !store.logic.disjoint(search.when, when);
         let named = self.owners.of(cx, target);
         let mut found: Vec<_> = named.iter().copied().filter(runs).collect();
-        if named.is_empty() && may_guess && name.contains("::") {
+        let is_fetched = |space: &str| {
+            cx.project.downloads.iter().any(|it| store.str(it.name).eq_ignore_ascii_case(space))
+        };
+        if named.is_empty()
+            && may_guess
+            && knowledge::namespace(name).is_some_and(|it| !is_fetched(it))
+        {
             found = self.owners.opaque.iter().copied().filter(runs).collect();
             if found.iter().any(|search| search.package != found[0].package) {
                 return Vec::new();
             }
         }
         let direct = knowledge::package_providing(name).map(|it| it.name);
-        found.sort_by_key(|search| direct != Some(store.str(search.package)));
+        found.sort_by_key(|it| {
+            (direct != Some(store.str(it.package)), !is_namesake(cx, it, target))
+        });
         let mut owners: Vec<(&Search, Cond)> = Vec::new();
         for search in found {
             match owners.iter_mut().find(|owner| owner.0.package == search.package) {
@@ -274,19 +282,23 @@ impl<'a> Finder<'a, '_> {
         // The linker does not look into the prefix for the library of a sibling target.
         let is_sibling =
             |it: &&Target| store.str(it.name).rsplit_once("::").is_some_and(|it| it.1 == name);
-        prefix::has_library(self.cx, name, &directories)
-            && !(directories.is_empty()
+        let is_out_of_sight = || {
+            directories.is_empty()
                 && self.targets.iter().any(is_sibling)
                 && !prefix::is_systems(self.cx)
-                && !knowledge::is_system_library(name))
+                && !knowledge::is_system_library(name)
+        };
+        prefix::has_library(self.cx, name, &directories) && !is_out_of_sight()
     }
 
     /// The component that the users of a target ask for, going by its name.
     fn component_for(&self, target: &Target) -> Option<Subject> {
         let store = self.cx.store;
-        let local = plain(store.str(target.name).rsplit("::").next()?);
+        let local = knowledge::plain_name(store.str(target.name).rsplit("::").next()?);
         let components = self.consumer.package.components.iter().map(|&it| store.str(it));
-        let name = components.filter(|it| local.contains(&plain(it))).max_by_key(|it| it.len())?;
+        let name = components
+            .filter(|it| local.contains(&knowledge::plain_name(it)))
+            .max_by_key(|it| it.len())?;
         Some(Subject::Consumer(store.text(&format!("component {name}"))))
     }
 
@@ -301,6 +313,9 @@ impl<'a> Finder<'a, '_> {
         let repeats = producer.map_or_else(Vec::new, |it| self.suppliers.like(cx, it));
         let (mut supplied, doubt) = (Cond::FALSE, self.suppliers.anything);
         let named = self.suppliers.of(cx, name).into_iter().filter(|it| !is_anothers(cx, it, name));
+        // The rest of a family does not stand in for the member that the build had a target from.
+        let is_member = producer.is_some_and(|it| is_namesake(cx, it, name));
+        let named = named.filter(|it| !is_member || it.provides(store, name));
         let searches = named.chain(repeats);
         for search in
             searches.filter(|it| producer.is_none_or(|producer| !is_misspelt(cx, it, producer)))
@@ -426,7 +441,7 @@ fn without_checks(cx: &Context, when: Cond) -> Cond {
 fn is_unsure_of(cx: &Context, name: Text) -> Cond {
     let (store, project) = (cx.store, cx.project);
     let stops = project.problems.iter().filter(|it| it.kind == ProblemKind::UnknownTarget(name));
-    let is_unset = |it: Input| matches!(it.about.subject, Subject::Undeclared(name) if project.cache.iter().all(|it| it.name != name));
+    let is_unset = |it: Input| matches!(it.about.subject, Subject::Undeclared(name) if !project.declares(name));
     let built = project.resolve(name).filter(|it| !it.0.is_imported());
     let made =
         built.map(|it| store.logic.exists(it.1, &|atom| store.input(atom).is_some_and(is_unset)));

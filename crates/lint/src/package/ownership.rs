@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cmakelint_knowledge as knowledge;
+use cmakelint_knowledge::{self as knowledge, plain_name};
 use cmakelint_model::{Answer, Build, Cond, Origin, Search, Searcher, Site, Text};
 use rustc_hash::FxHashMap;
 
@@ -35,9 +35,9 @@ impl<'a> Owners<'a> {
         let unseen = || run.searches.iter().filter(|it| it.answer == Answer::Unseen);
         let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for search in unseen() {
-            let name = plain(store.str(search.package));
-            let versioned = (letters(&name) != name).then(|| letters(&name) + "#");
-            let family = family(store.str(search.package)).map(plain);
+            let name = plain_name(store.str(search.package));
+            let versioned = (without_digits(&name) != name).then(|| without_digits(&name) + "#");
+            let family = family(store.str(search.package)).map(plain_name);
             for key in versioned.into_iter().chain(family).chain([name]) {
                 by_name.entry(key).or_default().push(search);
             }
@@ -57,11 +57,15 @@ impl<'a> Owners<'a> {
     pub fn of(&self, cx: &Context, target: Text) -> Vec<&'a Search> {
         let name = cx.store.str(target);
         let spellings = |part: String| {
-            let other = if letters(&part) == part { format!("{part}#") } else { letters(&part) };
+            let other = if without_digits(&part) == part {
+                format!("{part}#")
+            } else {
+                without_digits(&part)
+            };
             [part, other]
         };
         let keys: BTreeSet<String> =
-            name.split("::").chain([name]).map(plain).flat_map(spellings).collect();
+            name.split("::").chain([name]).map(plain_name).flat_map(spellings).collect();
         let named = keys.iter().filter_map(|key| self.by_name.get(key)).flatten();
         named.chain(&self.known).copied().filter(|search| owns(cx, search, target)).collect()
     }
@@ -74,16 +78,17 @@ impl<'a> Owners<'a> {
                 && other.by != Searcher::PkgConfig
                 && cx.store.str(it.package).eq_ignore_ascii_case(package)
         };
-        self.by_name.get(&plain(package)).into_iter().flatten().copied().filter(is_same).collect()
+        self.by_name
+            .get(&plain_name(package))
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(is_same)
+            .collect()
     }
 }
 
-/// A name without its case and its punctuation.
-pub fn plain(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase()).collect()
-}
-
-fn letters(name: &str) -> String {
+fn without_digits(name: &str) -> String {
     name.replace(|it: char| it.is_ascii_digit(), "")
 }
 
@@ -94,16 +99,21 @@ fn family(package: &str) -> Option<&str> {
     package.as_bytes().windows(2).position(is_break).map(|at| &package[..=at])
 }
 
+/// Whether a package has the whole name of a target, as `KF6Config` has of `KF6::Config`.
+pub fn is_namesake(cx: &Context, search: &Search, target: Text) -> bool {
+    plain_name(cx.store.str(search.package)) == plain_name(cx.store.str(target))
+}
+
 /// Whether an unseen package has a target, going by their names.
 pub fn owns(cx: &Context, search: &Search, target: Text) -> bool {
     let resembles = || {
-        let (package, name) = (plain(cx.store.str(search.package)), cx.store.str(target));
+        let (package, name) = (plain_name(cx.store.str(search.package)), cx.store.str(target));
         // One of the two may carry a version, as `Eigen3` does.
         let is_alike = |part: String| {
-            part == package || letters(&part) == package || part == letters(&package)
+            part == package || without_digits(&part) == package || part == without_digits(&package)
         };
         let family = family(cx.store.str(search.package));
-        name.split("::").chain([name]).map(plain).any(is_alike)
+        name.split("::").chain([name]).map(plain_name).any(is_alike)
             || family.is_some() && family == knowledge::namespace(name)
     };
     search.provides(cx.store, target)

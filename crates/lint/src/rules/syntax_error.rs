@@ -17,7 +17,8 @@ pub static RULE: Rule = Rule {
 CMake reads a file only when a setting reaches it, so a syntax error behind an option can go
 unnoticed. The analysis carries on after the error, and reports nothing else about the command.
 
-The fix gives a block the closer of its own kind.",
+The fix gives a block the closer of its own kind. It is unsafe, because the block may be meant
+to end elsewhere.",
     bad: "\
 if(WIN32)
   message(STATUS \"Windows\")
@@ -51,7 +52,7 @@ fn check(cx: &mut Context) {
 fn fix(cx: &Context, site: Site, error: &ErrorKind) -> Option<Fix> {
     let ErrorKind::WrongCloser(block) = error else { return None };
     let edits = vec![CommandEditor::at(cx.store, site)?.replace(format!("end{block}()"))];
-    Some(Fix { title: format!("Write `end{block}()`"), safety: Safety::Safe, edits })
+    Some(Fix { title: format!("Write `end{block}()`"), safety: Safety::Unsafe, edits })
 }
 
 /// Of a template, only those that no substitution can mend.

@@ -72,7 +72,7 @@ fn check(cx: &mut Context) {
         for (item, used) in uses(cx, consumer) {
             let Some(report) = judge(cx, consumer, item, used) else { continue };
             let Some(site) = place(cx, &sources, item, used) else { continue };
-            let report = report.at_site(site).fix(repair(cx, consumer, item, site));
+            let report = report.at_site(site).fix(repair(cx, consumer, item, used, site));
             cx.report(consumer.claim(cx, report));
         }
     }
@@ -128,7 +128,7 @@ fn uses<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<(Item, Use<'a>)> {
     }
     let mut add = |items: &[Item], when, used| {
         let is_lost = |it: &Item| {
-            matches!(used, Use::Variable(name) if is_for_use(name))
+            matches!(used, Use::Variable(name) if is_own_use(consumer, name))
                 && now_at(cx, store.str(it.text)).is_some()
         };
         let paths: Vec<Item> =
@@ -180,6 +180,14 @@ fn is_hint_or_record(cx: &Context, consumer: Consumer, variable: &str) -> bool {
     variable.starts_with('_')
         || ENDS.iter().any(|end| variable.ends_with(end))
         || consumer.run.searches.iter().any(is_for)
+}
+
+/// Whether a variable holds the package's own headers or libraries, going by its name.
+fn is_own_use(consumer: Consumer, variable: &str) -> bool {
+    variable.split_at_checked(consumer.name.len()).is_some_and(|(start, rest)| {
+        start.eq_ignore_ascii_case(consumer.name)
+            && ["_INCLUDE", "_LIB"].iter().any(|it| rest.starts_with(it))
+    })
 }
 
 /// Whether consumers pass a variable to their compiler or linker, going by its name.
@@ -307,7 +315,13 @@ fn environment_path<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item) ->
     (is_baked && store.str(item.text).contains('/')).then_some(variable)
 }
 
-fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) -> Option<Fix> {
+fn repair<'a>(
+    cx: &Context<'a>,
+    consumer: Consumer<'a>,
+    item: Item,
+    used: Use,
+    site: Site,
+) -> Option<Fix> {
     let (store, text) = (cx.store, cx.store.str(item.text));
     const LIST_DIR: &str = "${CMAKE_CURRENT_LIST_DIR}";
     let title = "Find the path from the config's own place";
@@ -320,9 +334,11 @@ fn repair<'a>(cx: &Context<'a>, consumer: Consumer<'a>, item: Item, site: Site) 
     let written = Written::at(cx, site)?;
     if let Some(moved) = now_at(cx, text) {
         let here = parent(store.str(store.file(site.file).model_path));
+        // A list may also hold a dependency's directory, which other machines have.
+        let safety = if matches!(used, Use::Variable(_)) { Safety::Unsafe } else { Safety::Safe };
         return Some(fix(
             title,
-            Safety::Safe,
+            safety,
             vec![written.replace_part(text, &from_list_directory(here, &moved))?],
         ));
     }
@@ -490,13 +506,13 @@ mod tests {
     fn an_installed_variable_names_a_place_that_is_gone() {
         let prefix = "#--- include/oak.h
 #--- lib/cmake/Oak/OakConfig.cmake
-set(Oak_SOURCES /gone/include)
+set(Oak_MPI_INCLUDE_DIRS /gone/include)
 set(Oak_INCLUDE_DIRS /gone/include) # here";
         assert_marked(&RULE, prefix);
         assert_fix(
             &RULE,
             prefix,
-            Safety::Safe,
+            Safety::Unsafe,
             "lib/cmake/Oak/OakConfig.cmake",
             "../../../include) #",
         );

@@ -2,6 +2,7 @@
 
 use cmakelint_edit::snippets::{self, Place};
 use cmakelint_edit::{Fix, Safety};
+use cmakelint_knowledge::plain_name;
 use cmakelint_model::path::{file_name, join, normalize, parent};
 use cmakelint_model::{Cond, Content, FileKind, Hole, Install, Installed, Problem, ProblemKind};
 use cmakelint_syntax::Dialect;
@@ -177,9 +178,7 @@ fn meant<'a>(cx: &Context<'a>, consumer: Consumer<'a>, wanted: &str, when: Cond)
             cx.files.list(directory.as_ref()).into_iter().filter(|it| it.1 == FileKind::File);
         spare.extend(files.map(|(name, _)| (join(directory, &name), false)));
     }
-    let letters = |path: &str| {
-        file_name(path).to_ascii_lowercase().replace(['-', '_'], "").replace(".cmake", "")
-    };
+    let letters = |path: &str| plain_name(file_name(path).trim_end_matches(".cmake"));
     let likeness = |(path, is_export): &(String, bool)| {
         let is_for_targets =
             *is_export && parent(path) == parent(wanted) && letters(wanted).contains("target");

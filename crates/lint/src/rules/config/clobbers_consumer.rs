@@ -108,10 +108,11 @@ fn check(cx: &mut Context) {
     }
 }
 
-/// Whether a command stands right behind `if(NOT name)`.
+/// Whether a compiler is set right behind a test that there is none.
 fn is_fallback(cx: &Context, name: &str, site: Site) -> bool {
     let test = command_at(cx, site).and_then(|command| command.enclosing().next());
-    test.is_some_and(|it| it.is("if") && it.words().eq(["NOT", name]))
+    name.ends_with("_COMPILER")
+        && test.is_some_and(|it| it.is("if") && it.words().eq(["NOT", name]))
 }
 
 /// The config's last command to empty a variable, with where it runs.

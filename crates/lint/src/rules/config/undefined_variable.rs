@@ -139,7 +139,7 @@ fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
         let is_own = cx.project.assigned.contains_key(&cx.store.text(name));
         let when = if is_own { file.when } else { cx.store.and(file.when, !cx.project.blind) };
         (!defined.contains(&site) && !is_excused && !is_cleared(cx, file, name)).then(|| {
-            let when = cx.store.and(when, runs_where(cx, consumer, site));
+            let when = cx.store.and(when, consumer_runs(cx, consumer, site));
             Blank { name, site, when, substituted_in: Some(file) }
         })
     };
@@ -147,7 +147,7 @@ fn substituted<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Blank<'a>> {
 }
 
 /// Where a consumer runs the command around a site, if any does.
-fn runs_where(cx: &Context, consumer: Consumer, site: Site) -> Cond {
+fn consumer_runs(cx: &Context, consumer: Consumer, site: Site) -> Cond {
     let holds = |it: &&Reached| it.site.file == site.file && it.site.span.contains(site.span);
     let runs = consumer.run.reached.iter().filter(holds).map(|it| it.when);
     runs.reduce(|one, other| cx.store.or(one, other)).unwrap_or(Cond::TRUE)

@@ -1,10 +1,9 @@
 //! A file that an installed target names, and that is not there.
 
-use cmakelint_edit::command::FileEditor;
 use cmakelint_edit::snippets::escape;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_model::path::{file_name, normalize, parent};
-use cmakelint_model::{Entry, Site, Target, View, below};
+use cmakelint_model::{Entry, Site, Step, Target, View, below};
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::{INCLUDES, LINKS, OLD_LINKS, OPTIONS};
@@ -139,30 +138,28 @@ fn repair(cx: &Context, it: &Missing) -> Option<Fix> {
         ));
     };
     // Only the start of the path may be written out, as in `_IMPORT_PREFIX`.
-    let steps =
-        cx.store.trail(it.entry.origin, "/").into_iter().filter_map(|it| Written::at(cx, it.site));
-    let start = |written: Written<'_>| {
+    let start = |step: Step| {
+        let written = Written::at(cx, step.site).filter(|it| it.text().starts_with('/'))?;
         let rest = it.path.strip_prefix(&*written.text()).filter(|rest| rest.starts_with('/'))?;
-        Some((written.site.file, it.path.strip_suffix(rest)?, moved.strip_suffix(rest)?))
+        let old = it.path.strip_suffix(rest).filter(|old| !prefix::exists(cx, old))?;
+        Some((written, old, moved.strip_suffix(rest)?))
     };
-    let (file, old, new) = steps
-        .filter(|it| it.text().starts_with('/'))
-        .find_map(start)
-        .unwrap_or((written.site.file, it.path, &moved));
+    let steps = cx.store.trail(it.entry.origin, "/");
+    let (written, old, new) =
+        steps.into_iter().find_map(start).unwrap_or((written, it.path, &moved));
+    let (command, file) = (written.command, written.site.file);
     let here = cx.store.str(cx.store.file(file).model_path);
     let code = match below(new, parent(&root)).filter(|_| !parent(&root).is_empty()) {
         Some(_) => from_list_directory(parent(here), new),
         None => escape(new),
     };
-    // A targets file names each library twice: once to check that it is there.
-    let commands = FileEditor::from(cx.store.file(file)).commands();
-    let arguments = commands
-        .flat_map(|command| command.arguments().iter().map(|it| Site { file, span: it.span }));
-    let same = arguments
-        .filter_map(|site| Written::at(cx, site))
-        .filter(|it| it.site == written.site || it.text() == old);
-    let edits: Vec<_> = same.filter_map(|it| it.replace_part(old, &code)).collect();
-    (!edits.is_empty()).then(|| fix("Point the path at the file", Safety::Unsafe, edits))
+    // The next two commands of a targets file note the library, to check that it is there.
+    let next = (1..=2).filter_map(|ahead| command.file.commands().nth(command.index + ahead));
+    let noted = next.filter_map(|it| {
+        Written::at(cx, Site { file, span: it.arguments()[it.position(old)?].span })
+    });
+    let edits = [written].into_iter().chain(noted).map(|it| it.replace_part(old, &code));
+    Some(fix("Point the path at the file", Safety::Unsafe, edits.collect::<Option<_>>()?))
 }
 
 #[cfg(test)]

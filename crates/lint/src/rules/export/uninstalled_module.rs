@@ -6,7 +6,7 @@ use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::snippets::{self, FindModule, Script};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::path::{file_name, parent};
+use cmakelint_model::path::{file_name, normalize, parent};
 use cmakelint_model::{Answer, Cond, Provenance, Search, Searcher, Subject, Target, Text, View};
 
 use crate::package::consumer::{Consumer, consumers};
@@ -78,6 +78,7 @@ fn check(cx: &mut Context) {
                 cx.model.installed.iter().filter(|it| originals(cx, it).any(|it| it == module));
             let absent = store.and(when, !store.logic.any(copies.map(|it| it.when)));
             let (when, fault) = match is_plausible(cx, absent) && search.answer == Answer::Unseen {
+                true if shares_modules(cx, consumer) => continue,
                 true => (absent, "is not installed"),
                 false if may_be_on_path(cx, consumer) => continue,
                 false => (when, "is not on the module path"),
@@ -112,6 +113,19 @@ fn may_be_on_path<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> bool {
     let mut holes =
         path.flat_map(|it| cx.store.whole(it.1.items())).flat_map(|it| cx.store.opaques(it.text));
     holes.any(|it| !it.derivation.is_empty() || !matches!(it.subject, Subject::Consumer(_)))
+}
+
+/// Whether the config looks for modules in a directory of the prefix that is no one package's.
+/// A dependency may install its own there.
+fn shares_modules<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> bool {
+    let path = consumer.variables(cx).filter(|it| it.0 == "CMAKE_MODULE_PATH");
+    let mut directories = path.flat_map(|it| cx.store.whole(it.1.items()));
+    directories.any(|it| {
+        let directory = normalize(cx.store.str(it.text)).to_ascii_lowercase();
+        directory.ends_with("/cmake/modules")
+            && !directory.contains(&consumer.name.to_ascii_lowercase())
+            && !directory.starts_with(&parent(consumer.path).to_ascii_lowercase())
+    })
 }
 
 /// The module that a search lacks, and where the producer used it.
@@ -299,5 +313,16 @@ mod tests {
             &RULE,
             &RULE.good.replace(search, &format!("function(f)\n{inner}\nendfunction()\nf()")),
         );
+    }
+
+    #[test]
+    fn a_dependency_may_put_its_module_into_a_shared_directory() {
+        let project = |path: &str, mark: &str| {
+            let line = format!("list(APPEND CMAKE_MODULE_PATH ${{CMAKE_CURRENT_LIST_DIR}}/{path})");
+            let search = "find_dependency(Brine)";
+            RULE.bad.replace(search, &format!("{line}\n{search}{mark}"))
+        };
+        assert_marked(&RULE, &project("../../../share/cmake/Modules", ""));
+        assert_marked(&RULE, &project("cmake/Modules", " # here"));
     }
 }

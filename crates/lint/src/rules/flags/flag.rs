@@ -60,7 +60,8 @@ impl Role {
         let setting = name.strip_prefix("CMAKE_")?;
         let mut breaks =
             memchr::memchr_iter(b'_', setting.as_bytes()).map(|at| setting.split_at(at));
-        let Some((tool, _)) = breaks.find(|it| it.1.starts_with("_FLAGS")) else {
+        let Some((tool, _)) = breaks.find(|it| it.1 == "_FLAGS" || it.1.starts_with("_FLAGS_"))
+        else {
             let is_path = setting.ends_with("_COMPILER") || setting == "INSTALL_PREFIX";
             return is_path.then_some(Self::Tool);
         };

@@ -146,7 +146,7 @@ fn unset(cx: &Context, written: &Written, root: &str) -> Option<Report> {
 /// does not declare may pass the root too.
 fn by_choice(cx: &Context, when: Cond) -> Cond {
     cx.with_defaults(when, |it| match it {
-        Subject::Undeclared(name) => cx.project.cache.iter().all(|entry| entry.name != name),
+        Subject::Undeclared(name) => !cx.project.declares(name),
         _ => {
             matches!(it, Subject::Found(_) | Subject::Machine(_) | Subject::PackageVariable { .. })
         }

@@ -298,4 +298,9 @@ mod tests {
     fn a_lookalike_may_be_handed_to_the_linker() {
         assert_marked(&RULE, "add_link_options(-Wl,-ld_classic)\nadd_executable(a a.c)");
     }
+
+    #[test]
+    fn a_variable_of_a_like_name_reaches_no_link_line() {
+        assert_marked(&RULE, "set(CMAKE_EXE_LINKER_FLAGS, -lm)\nadd_executable(a a.c)");
+    }
 }

@@ -1,4 +1,4 @@
-use cmakelint_edit::command::CommandEditor;
+use cmakelint_edit::command::{CommandEditor, FileEditor};
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge::{self as knowledge, Version, parse_version};
 use cmakelint_model::{Reached, Site};
@@ -180,14 +180,19 @@ fn newer_features(cx: &mut Context) {
 
 /// Those that a file names, and that the project neither sets nor tests for itself.
 fn newer_variables(cx: &Context, source: &[u8], minimum: Version) -> Vec<(&'static str, Version)> {
-    let is_set = |name| {
-        let mut tests = code::reached(cx, &["if"]).filter(|it| it.1.position("DEFINED").is_some());
-        code::reached(cx, &["set", "string"])
-            .chain(&mut tests)
-            .any(|it| it.1.position(name).is_some())
+    let names = |source: &[u8], name: &str| memchr::memmem::find(source, name.as_bytes()).is_some();
+    let is_handled = |name| {
+        let files = cx.store.files().map(|(_, file)| FileEditor::from(file));
+        files.filter(|it| names(it.source, name)).flat_map(FileEditor::commands).any(|it| {
+            it.position(name).is_some_and(|at| {
+                it.is("set") || it.is("string") || it.word(at.wrapping_sub(1)) == "DEFINED"
+            })
+        })
     };
-    let is_named = |name: &str| memchr::memmem::find(source, name.as_bytes()).is_some();
-    VARIABLES.into_iter().filter(|it| it.1 > minimum && is_named(it.0) && !is_set(it.0)).collect()
+    VARIABLES
+        .into_iter()
+        .filter(|it| it.1 > minimum && names(source, it.0) && !is_handled(it.0))
+        .collect()
 }
 
 /// What of a builtin command is newer than the minimum.
@@ -323,7 +328,10 @@ fn is_keyword_here(command: CommandEditor, index: usize) -> bool {
         "set" => command.word(0).starts_with("CACHE{"),
         // An old CMake finds no compiler for a language that it lacks.
         "enable_language" => {
-            code::guards(command).all(|it| it.position(&format!("CMAKE_{word}_COMPILER")).is_none())
+            let is_check = |it: CommandEditor| it.is("check_language") && it.word(0) == word;
+            let is_checked = command.file.commands().take(command.index).any(is_check);
+            let compiler = format!("CMAKE_{word}_COMPILER");
+            code::guards(command).all(|it| !is_checked && it.position(&compiler).is_none())
         }
         // An old CMake ignores the arguments, so a function may hand its result up both ways.
         "return" => !command
@@ -470,5 +478,35 @@ cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH above) # here",
               set(PROJECT_IS_TOP_LEVEL TRUE)
             endif()",
         );
+    }
+
+    #[test]
+    fn a_guard_may_be_indirect() {
+        for code in [
+            "if(CMAKE_VERSION VERSION_LESS 3.21)
+              set(PROJECT_IS_TOP_LEVEL TRUE)
+            endif()
+            message(${PROJECT_IS_TOP_LEVEL})",
+            "macro(set_if name)
+              if(${ARGN})
+                set(${name} 1)
+              endif()
+            endmacro()
+            set_if(IS_OLD ${CMAKE_VERSION} VERSION_LESS 3.14)
+            if(NOT IS_OLD)
+              install(FILES a TYPE BIN)
+            endif()",
+            "include(CheckLanguage)
+            check_language(HIP)
+            option(WITH_HIP \"\" ${CMAKE_HIP_COMPILER})
+            if(WITH_HIP)
+              enable_language(HIP)
+            endif()",
+        ] {
+            assert_marked(
+                &RULE,
+                &format!("cmake_minimum_required(VERSION 3.10)\nproject(Elm)\n{code}"),
+            );
+        }
     }
 }

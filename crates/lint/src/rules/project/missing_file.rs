@@ -81,6 +81,8 @@ fn check(cx: &mut Context) {
 fn may_be_generated(cx: &Context, path: &str) -> bool {
     cx.project.generated.iter().any(|file| cx.store.str(file.path) == path)
         || is_named_by(cx, &["add_custom_command", "add_custom_target", "execute_process"], path)
+        || code::reached(cx, &["install"])
+            .any(|(_, it)| it.word(0) == "CODE" && it.word(1).contains(path::file_name(path)))
 }
 
 /// Whether a program is given the file's name, and so may write it.
@@ -308,5 +310,27 @@ mod tests {
     #[test]
     fn git_keeps_its_own_files() {
         assert_marked(&RULE, "configure_file(.git/packed-refs refs COPYONLY)");
+    }
+
+    #[test]
+    fn the_installation_may_write_a_file_for_itself() {
+        assert_marked(
+            &RULE,
+            "install(CODE \"file(WRITE ${CMAKE_SOURCE_DIR}/a.pc a)\")
+            install(FILES a.pc DESTINATION lib)
+            install(FILES b.pc DESTINATION lib) # here",
+        );
+    }
+
+    #[test]
+    fn a_module_of_unknown_name_is_taken_to_be_there() {
+        assert_marked(
+            &RULE,
+            "project(Elm Fortran)
+            include(${CMAKE_Fortran_COMPILER_ID} RESULT_VARIABLE found)
+            if(NOT found)
+              include(lacking.cmake)
+            endif()",
+        );
     }
 }

@@ -79,6 +79,15 @@ fn guard_words(cx: &Context) -> FxHashSet<String> {
                 _ => None,
             }));
         }
+        // A helper may be handed the test, and the name for its result.
+        if command.syntax().keyword == Keyword::None
+            && (2..command.arguments().len()).any(|at| {
+                command.written(at).starts_with(b"VERSION_")
+                    && code::unreferenced(&command.word(at - 1)) == "CMAKE_VERSION"
+            })
+        {
+            words.insert(command.word(0).into_owned());
+        }
         if is_test && command.inside().any(is_stop) || command.is("cmake_minimum_required") {
             words.extend(
                 code::guards(command)

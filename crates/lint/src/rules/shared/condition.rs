@@ -9,8 +9,10 @@ pub fn is_comparison(word: &str) -> bool {
 }
 
 pub fn is_operator(word: &str) -> bool {
+    const FILE_TESTS: [&str; 7] =
+        ["ABSOLUTE", "DIRECTORY", "EXECUTABLE", "NEWER_THAN", "READABLE", "SYMLINK", "WRITABLE"];
     is_comparison(word)
-        || word.starts_with("IS_")
+        || word.strip_prefix("IS_").is_some_and(|it| FILE_TESTS.contains(&it))
         || matches!(
             word,
             "AND" | "OR" | "NOT" | "COMMAND" | "DEFINED" | "EXISTS" | "POLICY" | "TARGET" | "TEST"

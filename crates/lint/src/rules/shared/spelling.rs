@@ -30,13 +30,17 @@ pub fn slip(written: &str, meant: &str) -> Option<Slip> {
     let longer = if left.len() > right.len() { left } else { right };
     let rest_of_word = longer[head..].iter().take_while(is_letter).count();
     let word = longer[..head].iter().rev().take_while(is_letter).count() + rest_of_word;
+    // What follows `lib` is a name of its own, as in `libz` and `libbz`.
+    let start = &longer[head + rest_of_word - word..];
+    let is_short_library =
+        word == "libbz".len() && start.get(..3).is_some_and(|it| it.eq_ignore_ascii_case(b"lib"));
     let by_length = if word >= LONG_WORD { Slip::Likely } else { Slip::Possible };
     match (&left[head..left.len() - tail], &right[head..right.len() - tail]) {
         ([], []) => Some(Slip::Case),
         ([b'_' | b'-'], [] | [b'_' | b'-']) | ([], [b'_' | b'-']) => {
             (head > 0 && tail > 0).then_some(Slip::Form)
         }
-        _ if word < MIN_WORD => None,
+        _ if word < MIN_WORD || is_short_library => None,
         ([b's' | b'S'], []) | ([], [b's' | b'S']) if rest_of_word == 1 => Some(Slip::Form),
         // A letter in front makes another word, as in `NDEBUG`.
         ([_], []) if word == rest_of_word => None,
@@ -74,6 +78,8 @@ mod tests {
             ("WITH_TEST", "WITH_TESTS", Some(Slip::Form)),
             ("WITH_CDA", "WITH_CUDA", Some(Slip::Likely)),
             ("WITH_CUDDA", "WITH_CUDA", Some(Slip::Likely)),
+            ("LIBBZ_DIR", "LIBZ_DIR", None),
+            ("MY_LIBS", "MY_LIB", Some(Slip::Form)),
             ("NDEBUG", "DEBUG", None),
             ("WITH_MPIT", "WITH_MPI", Some(Slip::Possible)),
             ("USE_C_FLAGS", "USE_F_FLAGS", None),

@@ -1,6 +1,6 @@
 //! A target of another package that the config does not find.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use cmakelint_edit::snippets::{self, INCLUDE_FIND_DEPENDENCY, Place, Repetition, Script};
@@ -12,7 +12,7 @@ use super::uninstalled_module::{shipped_module, supply_module};
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::guard::{Guard, guard, speller};
 use crate::package::helper::make_again;
-use crate::package::insertion::Insertion;
+use crate::package::insertion::{Insertion, Links};
 use crate::package::installs::{InstallRule, generated};
 use crate::package::lacks::lacks;
 use crate::package::links::{Lack, MAX_TRIES, Source, anywhere, grouped, other_package};
@@ -34,8 +34,8 @@ of a static library. A package that the same project installs under another name
 before the targets file is loaded; any other may be found after it.
 
 If the config finds another package whose sources are not at hand, that one might bring the target
-along, and the finding is a warning. In an install prefix, a dependency that is not on the machine
-is reported once.
+along, and the finding is a warning. Such a package is also taken to set its `_FOUND` in capitals.
+In an install prefix, a dependency that is not on the machine is reported once.
 
 The fix repeats the producer's search with `find_dependency`, under a guard on the options that
 decide it, or else on what the target links. It installs the project's Find module if the search
@@ -263,16 +263,18 @@ pub fn find_in_config<'a>(cx: &Context<'a>, group: &[Lack<'a>], search: &Search)
     Some(fix(title, safety, [installs, edits].concat()))
 }
 
-/// Each target with a name that it lacks, if they are few and can be written as they are.
-fn links<'a>(cx: &Context<'a>, group: &[Lack<'a>]) -> Option<Vec<(&'a str, &'a str)>> {
+/// Each target with the names that it lacks, if they are few and can be written as they are.
+fn links<'a>(cx: &Context<'a>, group: &[Lack<'a>]) -> Option<Links<'a>> {
     const MAX_TARGETS: usize = 2;
-    let links: BTreeMap<_, _> =
-        group.iter().rev().map(|it| (cx.store.str(it.target.name), it.name)).collect();
     let is_plain =
         |name: &str| name.chars().all(|it| it.is_ascii_alphanumeric() || "_:-".contains(it));
-    let fits =
-        |(target, name): (&&str, &&str)| is_plain(target) && is_plain(name) && name.contains("::");
-    (links.len() <= MAX_TARGETS && links.iter().all(fits)).then(|| links.into_iter().collect())
+    let mut links = Links::new();
+    for lack in group {
+        let target = Some(cx.store.str(lack.target.name)).filter(|it| is_plain(it))?;
+        let name = Some(lack.name).filter(|it| is_plain(it) && it.contains("::"))?;
+        links.entry(target).or_default().insert(name);
+    }
+    (links.len() <= MAX_TARGETS).then_some(links)
 }
 
 /// Adds a search to a config that `file(WRITE)` makes, just before that is installed.

@@ -471,10 +471,10 @@ fn a_result_that_the_template_cannot_see_is_read_from_the_target() {
             #--- threads/CMakeLists.txt
             find_package(OpenMP)
             if(OpenMP_CXX_FOUND)
-              target_link_libraries(oak PUBLIC OpenMP::OpenMP_CXX)
+              target_link_libraries(oak PUBLIC OpenMP::OpenMP_CXX OpenMP::OpenMP_C)
             endif()",
     );
-    let test = "if(_Oak_links MATCHES \"OpenMP::OpenMP_CXX\")";
+    let test = "if(_Oak_links MATCHES \"OpenMP::OpenMP_C|OpenMP::OpenMP_CXX\")";
     assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", test);
 }
 
@@ -517,4 +517,29 @@ fn a_components_file_may_find_its_dependency() {
             find_package(ZLIB REQUIRED)",
     );
     assert_marked(&RULE, &project);
+}
+
+#[test]
+fn a_member_of_a_family_has_its_own_target() {
+    let project = package(
+        "find_package(Elm6Io REQUIRED)
+            find_package(Elm6Net REQUIRED)
+            target_link_libraries(oak PUBLIC Elm6::Io Elm6::Net)",
+        "include(CMakeFindDependencyMacro)\nfind_dependency(Elm6Io)\nLOAD",
+    );
+    assert_fix(&RULE, &project, Safety::Safe, "OakConfig.cmake.in", "find_dependency(Elm6Net)");
+}
+
+#[test]
+fn what_is_fetched_is_not_put_down_to_another_search() {
+    let project = package(
+        "find_package(Elm REQUIRED)
+            include(FetchContent)
+            FetchContent_Declare(ash URL ash.tar)
+            FetchContent_MakeAvailable(ash)
+            target_link_libraries(oak PUBLIC ash::ash)",
+        "LOAD",
+    );
+    let findings = crate::testing::findings(&RULE, &project);
+    assert!(findings.iter().all(|it| !it.message.contains("Elm")), "{findings:?}");
 }
