@@ -39,6 +39,7 @@ fn attempt(request: &Request, files: &dyn Files, open_entries: usize) -> Result<
     if machine.halted && machine.is_entangled() {
         return Err(machine.build.cache.len());
     }
+    machine.limit_exports();
     let excluded = [impossible].into_iter().chain(machine.overruled_decisions()).collect();
     let project = machine.finish();
     let Machine { mut gaps, symbols, mut commands, .. } = machine;

@@ -14,6 +14,8 @@ pub const STEPS: usize = 24_000_000;
 pub const STEPS_OF_CONSUMERS: usize = 2 * STEPS;
 /// Packages whose configs are run.
 pub const PACKAGES: usize = 4000;
+/// Items of targets' properties that are exported more than once, for each further time.
+pub const REEXPORTED_ITEMS: usize = 100_000;
 /// Steps of one `while`.
 pub const WHILE_STEPS: usize = 8_000_000;
 /// How often a directory may be added within itself.

@@ -78,6 +78,25 @@ fn an_endless_loop_may_install_an_export() {
 }
 
 #[test]
+fn an_endless_recursion_may_export_a_growing_target() {
+    let recursion = |export: &str| {
+        format!(
+            "add_library(i INTERFACE)
+            function(f)
+              target_include_directories(i INTERFACE a b c d e f g h)
+              {export}
+              f()
+            endfunction()
+            f()"
+        )
+    };
+    let export = "install(TARGETS i EXPORT e)\ninstall(EXPORT e DESTINATION b)";
+    capped(&including(&recursion(export)), &[]).assert_says(1, "exported again and again");
+    let once = recursion("").replace("function(f)", &format!("{export}\nfunction(f)"));
+    capped(&including(&once), &[]).assert_says(1, "8 errors");
+}
+
+#[test]
 fn a_loop_of_links_is_named() {
     let tree = including("add_subdirectory(left)\nadd_subdirectory(right)");
     for name in ["left", "right"] {

@@ -2,7 +2,8 @@
 
 use std::sync::atomic::Ordering;
 
-use cmakelint_model::{Build, GapKind, Store, Text};
+use cmakelint_model::{Build, Cond, Gap, GapKind, Installed, Store, Text};
+use rustc_hash::FxHashMap;
 
 use super::Machine;
 use crate::limits;
@@ -103,6 +104,42 @@ impl Machine<'_> {
             "a value is larger than the limit of {} MiB",
             limits::TEXT_BYTES >> 20
         ));
+    }
+
+    /// Rules read a target's properties for each of its exports, which multiplies their work.
+    pub fn limit_exports(&mut self) {
+        let mut rules: FxHashMap<Text, usize> = FxHashMap::default();
+        for install in &self.build.installs {
+            if let Installed::Export { set, .. } = install.what {
+                *rules.entry(set).or_default() += 1;
+            }
+        }
+        let (mut sets, mut sizes) = (std::mem::take(&mut self.build.exports), FxHashMap::default());
+        let (mut repeated, mut first) = (0, None);
+        for set in &mut sets {
+            let times = rules.get(&set.name).map_or(1, |&count| count);
+            set.members.retain(|member| {
+                let repeats = times - usize::from(!sizes.contains_key(&member.target));
+                let size = sizes.entry(member.target).or_insert_with(|| {
+                    let targets = self.build.resolve(member.target).map(|it| it.0);
+                    let values = targets.flat_map(|it| it.properties.iter());
+                    values.map(|(_, value)| value.items().len()).sum::<usize>()
+                });
+                repeated += repeats * (1 + *size + member.includes.len());
+                let fits = repeats == 0 || repeated <= limits::REEXPORTED_ITEMS;
+                first = first.or((!fits).then_some(member.origin));
+                fits
+            });
+        }
+        self.build.exports = sets;
+        if let Some(origin) = first {
+            let message = format!(
+                "targets are exported again and again, past the limit of {} items",
+                limits::REEXPORTED_ITEMS
+            );
+            self.build.blind = Cond::TRUE;
+            self.gaps.push(Gap { kind: GapKind::Limit, message, when: Cond::TRUE, origin });
+        }
     }
 
     pub fn too_many_items(&mut self) {

@@ -45,13 +45,17 @@ install(EXPORT OakTargets DESTINATION lib/cmake/Oak)
     check: Some(check),
 };
 
+/// Of one property in one round, since each fix looks at the whole property.
+const MAX_FIXES: usize = 100;
+
 fn check(cx: &mut Context) {
     let store = cx.store;
     let all = exported(cx);
     for &user in &all {
         for (property, what) in PATH_PROPERTIES {
-            for entry in user.interface(cx, property) {
-                let Some(tree) = tree_of(store.str(entry.text)) else { continue };
+            let entries = user.interface(cx, property).into_iter();
+            let strays = entries.filter_map(|it| Some((it, tree_of(store.str(it.text))?)));
+            for (index, (entry, tree)) in strays.enumerate() {
                 let when = plausible(cx, entry.when);
                 if !cx.possible(when) {
                     continue;
@@ -69,7 +73,7 @@ fn check(cx: &mut Context) {
                 let report = Report::new(severity, when, message)
                     .at(entry.origin, needle(cx, entry))
                     .help("put it into `$<BUILD_INTERFACE:>`, and give consumers an installed path if they need one")
-                    .fix(keep_to_build(cx, &all, user, property, entry));
+                    .fix((index < MAX_FIXES).then(|| keep_to_build(cx, &all, user, property, entry)).flatten());
                 let report = match severity {
                     Severity::Warning => report.cause(format!("{property} {tree}")),
                     _ => report,
