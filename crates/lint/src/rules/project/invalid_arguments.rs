@@ -3,10 +3,14 @@ use std::collections::BTreeSet;
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{Origin, Problem, ProblemKind, Site, Text};
+use cmakelint_model::{
+    Cond, ExportSet, Installed, Origin, Problem, ProblemKind, Setting, Site, Text,
+};
 use cmakelint_syntax::Quoting;
 
 use super::expressions;
+use rustc_hash::FxHashMap;
+
 use crate::rules::shared::condition::is_comparison;
 use crate::rules::shared::settings::{Arising, arising_by_options, by_options, with_known_values};
 use crate::rules::shared::{code, spelling};
@@ -21,7 +25,7 @@ pub static RULE: Rule = Rule {
 An unquoted `${X}` that is empty is no argument at all, so `if(${X} STREQUAL a)` and
 `string(REPLACE a b out ${X})` stop CMake under the settings that leave `X` unset. CMake also refuses
 `target_link_libraries` with and without keywords on one target, an unknown generator expression, one whose
-condition is not 0 or 1, and a malformed regular expression.
+condition is not 0 or 1, a malformed regular expression, and `install(EXPORT)` of an empty set.
 
 The fix adds the quotes, adds `PUBLIC`, which is what the plain signature means, or corrects the
 expression or the keyword.",
@@ -65,6 +69,39 @@ fn check(cx: &mut Context) {
     }
     expressions::check(cx);
     unknown_forms(cx);
+    empty_exports(cx);
+}
+
+/// Reports an `install(EXPORT)` of a set that no target is put into.
+fn empty_exports(cx: &mut Context) {
+    let (store, project) = (cx.store, cx.project);
+    if project.exports.iter().any(|set| !store.is_known(set.name)) {
+        return;
+    }
+    let filled =
+        |set: &ExportSet| (set.name, store.logic.any(set.members.iter().map(|it| it.when)));
+    let filled: FxHashMap<_, _> = project.exports.iter().map(filled).collect();
+    let exports_any = store.logic.any(filled.values().copied());
+    let candidates = project.installs.iter().filter_map(|install| {
+        let Installed::Export { set, .. } = install.what else { return None };
+        let empty = !filled.get(&set).copied().unwrap_or(Cond::FALSE);
+        let when = store.logic.all([install.when, empty, !project.blind]);
+        // Whoever turns off every library expects no package.
+        let is_default = store.logic.holds(when, &Setting::default());
+        let when = store.and(when, store.or(exports_any, is_default.into()));
+        store.is_known(set).then_some((set, when, (set, install.origin)))
+    });
+    for Arising { when, found, .. } in arising_by_options(cx, candidates) {
+        let (name, origin) = (store.show(found[0].0), found[0].1);
+        let message = format!(
+            "no target is put into the export set `{name}`, so CMake refuses to install it"
+        );
+        let report = Report::error(when, message).at(origin, &name).cause("empty export");
+        cx.report(
+            report
+                .help("install the set only under the settings that fill it, or correct its name"),
+        );
+    }
 }
 
 /// The evaluator passes over the forms of these commands that it does not know.
@@ -293,6 +330,33 @@ mod tests {
               set(major ${CMAKE_MATCH_1})
             endif()
             string(TOUPPER ${major} major)",
+        );
+    }
+
+    #[test]
+    fn an_export_set_needs_a_target() {
+        assert_marked(
+            &RULE,
+            "option(WITH_C \"\" OFF)
+            add_library(a INTERFACE)
+            if(WITH_C)
+              install(TARGETS a EXPORT c)
+              install(EXPORT c DESTINATION here)
+            endif()
+            install(EXPORT c DESTINATION there) # here",
+        );
+    }
+
+    #[test]
+    fn a_user_may_turn_off_all_that_is_exported() {
+        assert_marked(
+            &RULE,
+            "option(WITH_A \"\" ON)
+            add_library(a INTERFACE)
+            if(WITH_A)
+              install(TARGETS a EXPORT e)
+            endif()
+            install(EXPORT e DESTINATION there)",
         );
     }
 }
