@@ -136,12 +136,11 @@ impl Speller<'_> {
                 format!("{operand} MATCHES \"{FALSE_VALUES}\"")
             }
             (Test::True { .. }, _) => operand,
-            (Test::Set, Subject::Undeclared(_)) if self.place == Place::Listfile => {
-                format!("DEFINED {operand}")
-            }
+            // The model takes such a variable to be given only with a true value.
+            (Test::Set, Subject::Undeclared(_)) if self.place == Place::Listfile => operand,
             (Test::Set, Subject::Undeclared(_)) => {
                 holds = !holds;
-                format!("{operand} STREQUAL \"\"")
+                format!("{operand} MATCHES \"{FALSE_VALUES}\"")
             }
             (Test::Set, _) => return None,
             (Test::Equals(value), _) => {

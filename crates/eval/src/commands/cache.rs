@@ -98,6 +98,7 @@ fn is_detail(machine: &Machine, entry: &CacheEntry) -> bool {
     let is_place =
         store.str(entry.kind).ends_with("PATH") || store.str(entry.name).contains("INSTALL");
     let is_open = |item: &Item| match store.str(item.text) {
+        _ if store.str(entry.name) == "CMAKE_INSTALL_PREFIX" => true,
         path if path.starts_with('/') => {
             ![INSTALL_PREFIX, BUILD_ROOT, SOURCE_ROOT].iter().any(|root| path.starts_with(root))
         }

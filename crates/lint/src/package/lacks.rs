@@ -182,6 +182,12 @@ impl<'a> Finder<'a, '_> {
             sources.push((Source::Unloaded(exported), store.and(rest, exported.when)));
             rest = store.and(rest, !exported.when);
         }
+        // An alias of what was not read is exported under a name that is not known.
+        if !cx.project.blind.is_false() {
+            let aliases = cx.project.aliases.iter().filter(|it| it.name == entry.text);
+            let aliases = aliases.filter(|it| !store.str(it.target).contains("::"));
+            rest = store.and(rest, !store.logic.any(aliases.map(|it| it.when)));
+        }
         if rest.is_false() || prefix::has_library(cx, name, &[]) {
             return sources;
         }

@@ -303,7 +303,8 @@ fn fix(cx: &Context, written: &Written, search: &Search) -> Option<Fix> {
         return None;
     };
     let edits = vec![command.replace_argument(index, &replacement)];
-    let assigns_it = command.is("set") && replacement.contains(&*command.word(0));
+    let assigned = command.word(usize::from(command.is("list")));
+    let assigns_it = (command.is("set") || command.is("list")) && replacement.contains(&*assigned);
     (!assigns_it).then(|| Fix {
         title: format!("Use `{replacement}`"),
         safety: Safety::Unsafe,
@@ -407,5 +408,15 @@ mod tests {
             add_library(a a.c)
             target_include_directories(a PRIVATE ${ROCM_PATH}/hip/include)";
         assert!(fixed(&RULE, project, "CMakeLists.txt").1.contains("PRIVATE ${HIP_INCLUDE_DIRS})"));
+    }
+
+    #[test]
+    fn no_list_is_appended_to_itself() {
+        let project = "find_package(HIP REQUIRED)
+            list(APPEND HIP_INCLUDE_DIRS ${HIP_ROOT_DIR}/include)
+            add_library(a a.c)
+            target_include_directories(a PRIVATE ${HIP_INCLUDE_DIRS})";
+        let findings = crate::testing::findings(&RULE, project);
+        assert!(matches!(&findings[..], [only] if only.fix.is_none()));
     }
 }

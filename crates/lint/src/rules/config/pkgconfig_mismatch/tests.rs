@@ -243,6 +243,8 @@ fn a_default_prefix_may_lie_in_the_build_tree() {
           set_property(CACHE CMAKE_INSTALL_PREFIX PROPERTY VALUE ${PROJECT_BINARY_DIR}/local)
         endif()";
     assert_marked(&RULE, &with_template(code, "Cflags: -I${prefix}/include"));
+    let early = "set(CMAKE_INSTALL_PREFIX ${CMAKE_BINARY_DIR}/local CACHE PATH \"\")\n";
+    assert_marked(&RULE, &(early.to_owned() + &with_template("", "Cflags: -I${prefix}/include")));
 }
 
 #[test]

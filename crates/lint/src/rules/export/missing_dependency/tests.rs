@@ -543,3 +543,20 @@ fn what_is_fetched_is_not_put_down_to_another_search() {
     let findings = crate::testing::findings(&RULE, &project);
     assert!(findings.iter().all(|it| !it.message.contains("Elm")), "{findings:?}");
 }
+
+#[test]
+fn an_alias_of_an_unread_target_is_no_packages() {
+    let project = package(
+        "option(BUNDLED \"\" OFF)
+            if(BUNDLED)
+              include($ENV{VENDOR}/elm.cmake)
+              add_library(Elm::elm ALIAS elm)
+            else()
+              find_package(Elm REQUIRED)
+            endif()
+            find_package(Ash REQUIRED)
+            target_link_libraries(oak PUBLIC Elm::elm)",
+        "include(CMakeFindDependencyMacro)\nif(NOT @BUNDLED@)\nfind_dependency(Elm)\nendif()\nLOAD",
+    );
+    assert_marked(&RULE, &project);
+}
