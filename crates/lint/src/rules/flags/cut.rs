@@ -43,7 +43,8 @@ impl<'a> Cut<'a> {
         }
         let (head, inner, tail) = unwrap_conditions(&text)?;
         if inner == option {
-            let operand = std::str::from_utf8(command.written(index + 1)).ok()?;
+            let operand = std::str::from_utf8(command.written(index + 1)).ok();
+            let operand = operand.filter(|it| !it.is_empty())?;
             let (arguments, values) = (index..index + 2, vec![format!("{left}{operand}{right}")]);
             return head.is_empty().then_some(Self { command, arguments, rest: None, values });
         }

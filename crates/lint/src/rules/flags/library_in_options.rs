@@ -303,4 +303,11 @@ mod tests {
     fn a_variable_of_a_like_name_reaches_no_link_line() {
         assert_marked(&RULE, "set(CMAKE_EXE_LINKER_FLAGS, -lm)\nadd_executable(a a.c)");
     }
+
+    #[test]
+    fn an_option_may_end_its_command() {
+        let project = "add_executable(a a.c)\ntarget_link_options(a PRIVATE -l)\ntarget_link_options(a PRIVATE m)";
+        let findings = crate::testing::findings(&RULE, project);
+        assert!(matches!(&findings[..], [only] if only.fix.is_none()));
+    }
 }
