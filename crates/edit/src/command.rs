@@ -151,9 +151,12 @@ impl<'a> CommandEditor<'a> {
         self.file.replace(old, if lower { name.into() } else { name.to_ascii_uppercase() })
     }
 
-    /// Replaces an argument, quotes included.
+    /// Replaces an argument, quotes included. One that the command lacks is added.
     pub fn replace_argument(self, index: usize, text: impl AsRef<[u8]>) -> Edit {
-        self.file.replace(self.arguments()[index].span, text)
+        match self.arguments().get(index) {
+            Some(argument) => self.file.replace(argument.span, text),
+            None => self.append_arguments(text),
+        }
     }
 
     /// Comments between the arguments stay.
@@ -318,6 +321,7 @@ mod tests {
 
     #[test]
     fn adds_arguments_as_the_neighbours_stand() {
+        assert_edit("f(a)", |it| it.replace_argument(1, "x"), "f(a x)");
         let append = |it: CommandEditor| it.append_arguments("x");
         assert_edit("f()", append, "f(x)");
         assert_edit("f(a)", append, "f(a x)");
