@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use cmakelint_edit::command::CommandEditor;
 use cmakelint_model::{
     Build, Cond, Files, Model, Origin, Outcome, Setting, Site, Step, Store, Subject,
 };
@@ -113,7 +114,15 @@ impl<'a> Context<'a> {
     /// Where the user wrote `needle`: the earliest step of its trail in the project's own files,
     /// or else the project's call that led to it. This is where [`Report::at`] points.
     pub fn written(&self, origin: Origin, needle: &str) -> Option<Step> {
-        self.blame(&self.store.trail(origin, needle))
+        let trail = self.store.trail(origin, needle);
+        // The project's name serves many uses, and is not what is wrong with one.
+        let is_project = |step: &Step| {
+            CommandEditor::at(self.store, step.site).is_some_and(|it| it.is("project"))
+        };
+        self.blame(match &trail[..] {
+            [first, uses @ ..] if !uses.is_empty() && is_project(first) => uses,
+            all => all,
+        })
     }
 
     fn blame(&self, trail: &[Step]) -> Option<Step> {

@@ -400,4 +400,9 @@ enable_testing()\nadd_test(NAME runs COMMAND $<TARGET_FILE:tool>)";
             target_link_libraries(core PUBLIC elm::io)",
         );
     }
+
+    #[test]
+    fn a_use_of_the_projects_name_is_marked_where_it_stands() {
+        assert_marked(&RULE, "project(elm C)\ntarget_sources(${PROJECT_NAME} PRIVATE a.c) # here");
+    }
 }
