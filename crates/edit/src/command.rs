@@ -134,6 +134,11 @@ impl<'a> CommandEditor<'a> {
         self.file.tree.enclosing(self.index).map(move |index| self.file.command(index))
     }
 
+    /// Whether it stands in a function or a macro.
+    pub fn is_in_wrapper(self) -> bool {
+        self.enclosing().any(|it| it.is("function") || it.is("macro"))
+    }
+
     /// The commands in the body of an opener or a branch, at any depth.
     pub fn inside(self) -> impl Iterator<Item = Self> {
         (self.index + 1..self.syntax().body_end as usize).map(move |index| self.file.command(index))

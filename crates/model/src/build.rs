@@ -86,6 +86,11 @@ impl Build {
         self.cache.iter().any(|entry| entry.name == name)
     }
 
+    /// Whether some setting downloads content of this name, in any case.
+    pub fn fetches(&self, store: &Store, name: &str) -> bool {
+        self.downloads.iter().any(|it| store.str(it.name).eq_ignore_ascii_case(name))
+    }
+
     /// The targets that a name stands for, through aliases, each with where it does.
     pub fn resolve(&self, name: Text) -> impl Iterator<Item = (&Target, Cond)> {
         let meanings = self.names.get(&name).into_iter().flatten();

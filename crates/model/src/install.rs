@@ -60,6 +60,13 @@ pub struct ExportSet {
     pub members: Vec<Member>,
 }
 
+impl ExportSet {
+    /// Where it has a member.
+    pub fn filled(&self, store: &Store) -> Cond {
+        store.logic.any(self.members.iter().map(|it| it.when))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Member {
     pub target: Text,

@@ -114,7 +114,7 @@ impl<'a> Existing<'a> {
     pub fn exports_when(&self, store: &Store) -> Option<Cond> {
         let of_set = |set: &Set| match set.export {
             Some(export) => export.install.when,
-            None => store.logic.any(set.set.members.iter().map(|member| member.when)),
+            None => set.set.filled(store),
         };
         let config = self.config.as_ref().map(|config| config.install.when);
         self.sets.iter().map(of_set).chain(config).reduce(|all, next| store.or(all, next))

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use cmakelint_edit::snippets::is_name;
-use cmakelint_knowledge as knowledge;
-use cmakelint_knowledge::plain_name;
+use cmakelint_knowledge::{self as knowledge, plain_name};
 use cmakelint_model::{Build, Cond, Search, Searcher, Store, Subject, Text};
 
 use super::context::Context;
@@ -46,9 +45,7 @@ impl<'a> Context<'a> {
             return Ok(Question::unless_name(chosen, "a package's name")?.into());
         }
         let namespace = target.split("::").next().unwrap_or_default();
-        let mut downloads = self.build.downloads.iter();
-        let is_downloaded =
-            downloads.any(|download| self.store.str(download.name).eq_ignore_ascii_case(namespace));
+        let is_downloaded = self.build.fetches(self.store, namespace);
         let resembles = |package: &str| {
             let (package, namespace) = (plain_name(package), plain_name(namespace));
             package.contains(&namespace) || namespace.contains(&package)

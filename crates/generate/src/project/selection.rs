@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cmakelint_edit::snippets::is_name;
-use cmakelint_knowledge::is_compiled;
-use cmakelint_knowledge::plain_name;
+use cmakelint_knowledge::{is_compiled, plain_name};
 use cmakelint_model::path::parent;
 use cmakelint_model::{Kind, Subject, Text, View, below, is_off};
 use indexmap::IndexSet;

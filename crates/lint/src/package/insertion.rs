@@ -120,8 +120,7 @@ impl<'a> Insertion<'a> {
     /// Runs `code` at the end of the file, if a target links a name. That needs none of the
     /// producer's variables.
     pub fn if_linked(self, cx: &Context<'a>, links: &Links, code: &Script) -> Option<Change> {
-        let is_definition = |it: CommandEditor| it.is("function") || it.is("macro");
-        let include = command_at(cx, self.site?).filter(|it| !it.enclosing().any(is_definition))?;
+        let include = command_at(cx, self.site?).filter(|it| !it.is_in_wrapper())?;
         let later = || include.file.commands().skip(include.index);
         let last = later().last().filter(|_| !later().any(|it| it.is("return")))?;
         let variable = format!("_{}_links", snippets::identifier(self.consumer.name));

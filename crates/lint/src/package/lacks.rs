@@ -252,12 +252,9 @@ impl<'a> Finder<'a, '_> {
         let runs = |search: &&Search| !store.logic.disjoint(search.when, when);
         let named = self.owners.of(cx, target);
         let mut found: Vec<_> = named.iter().copied().filter(runs).collect();
-        let is_fetched = |space: &str| {
-            cx.project.downloads.iter().any(|it| store.str(it.name).eq_ignore_ascii_case(space))
-        };
         if named.is_empty()
             && may_guess
-            && knowledge::namespace(name).is_some_and(|it| !is_fetched(it))
+            && knowledge::namespace(name).is_some_and(|it| !cx.project.fetches(store, it))
         {
             found = self.owners.opaque.iter().copied().filter(runs).collect();
             if found.iter().any(|search| search.package != found[0].package) {
@@ -389,8 +386,9 @@ impl<'a> Finder<'a, '_> {
     fn unloaded(&self) -> Vec<Lack<'a>> {
         let (cx, store) = (self.cx, self.cx.store);
         let mut missed = Vec::new();
-        for problem in self.consumer.run.problems.iter().filter(|_| !self.overrules_targets_files())
-        {
+        let problems =
+            if self.overrules_targets_files() { &[] } else { &self.consumer.run.problems[..] };
+        for problem in problems {
             let ProblemKind::UnloadedTarget(name) = problem.kind else { continue };
             let owner = self.installed.get(store.str(name)).and_then(|it| it.first());
             missed.extend(owner.map(|&it| (name, problem.when, Source::Unloaded(it))));

@@ -218,7 +218,7 @@ fn make_private(cx: &Context, entry: Entry, others: &[Entry]) -> Option<Edit> {
             it.file == written.site.file && command.syntax().span.contains(it.span)
         })
     };
-    let in_wrapper = command.enclosing().any(|it| it.is("function") || it.is("macro"));
+    let in_wrapper = command.is_in_wrapper();
     let scope =
         (0..written.index).rfind(|&at| matches!(&*command.word(at), "PUBLIC" | "INTERFACE"))?;
     (command.word(scope) == "PUBLIC" && !in_wrapper && !others.iter().any(shares))

@@ -103,7 +103,7 @@ fn check(cx: &mut Context) {
 pub fn absent(cx: &Context, set: &ExportSet) -> Cond {
     let logic = &cx.store.logic;
     let installed = logic.any(export_rules(cx, set.name).map(|it| it.when));
-    logic.all([logic.any(set.members.iter().map(|it| it.when)), !installed, !cx.project.blind])
+    logic.all([set.filled(cx.store), !installed, !cx.project.blind])
 }
 
 /// Whether a path that a config includes is meant for the file of a set.

@@ -7,7 +7,9 @@ use cmakelint_edit::snippets::{self, FindModule, Script};
 use cmakelint_edit::{Edit, Fix, Safety};
 use cmakelint_knowledge as knowledge;
 use cmakelint_model::path::{file_name, normalize, parent};
-use cmakelint_model::{Answer, Cond, Provenance, Search, Searcher, Subject, Target, Text, View};
+use cmakelint_model::{
+    Answer, Cond, Item, Provenance, Search, Searcher, Subject, Target, Text, View,
+};
 
 use crate::package::consumer::{Consumer, consumers};
 use crate::package::exported::LINKS;
@@ -107,20 +109,22 @@ fn check(cx: &mut Context) {
     }
 }
 
+/// The directories that the config leaves on the module path.
+fn module_path<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> Vec<Item> {
+    let path = consumer.variables(cx).filter(|it| it.0 == "CMAKE_MODULE_PATH");
+    path.flat_map(|it| cx.store.whole(it.1.items())).collect()
+}
+
 /// Whether the config leaves something on the module path that is not known.
 fn may_be_on_path<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> bool {
-    let path = consumer.variables(cx).filter(|it| it.0 == "CMAKE_MODULE_PATH");
-    let mut holes =
-        path.flat_map(|it| cx.store.whole(it.1.items())).flat_map(|it| cx.store.opaques(it.text));
+    let mut holes = module_path(cx, consumer).into_iter().flat_map(|it| cx.store.opaques(it.text));
     holes.any(|it| !it.derivation.is_empty() || !matches!(it.subject, Subject::Consumer(_)))
 }
 
 /// Whether the config looks for modules in a directory of the prefix that is no one package's.
 /// A dependency may install its own there.
 fn shares_modules<'a>(cx: &Context<'a>, consumer: Consumer<'a>) -> bool {
-    let path = consumer.variables(cx).filter(|it| it.0 == "CMAKE_MODULE_PATH");
-    let mut directories = path.flat_map(|it| cx.store.whole(it.1.items()));
-    directories.any(|it| {
+    module_path(cx, consumer).iter().any(|it| {
         let directory = normalize(cx.store.str(it.text)).to_ascii_lowercase();
         directory.ends_with("/cmake/modules")
             && !directory.contains(&consumer.name.to_ascii_lowercase())

@@ -3,14 +3,11 @@ use std::collections::BTreeSet;
 use cmakelint_edit::command::CommandEditor;
 use cmakelint_edit::{Fix, Safety};
 use cmakelint_knowledge as knowledge;
-use cmakelint_model::{
-    Cond, ExportSet, Installed, Origin, Problem, ProblemKind, Setting, Site, Text,
-};
+use cmakelint_model::{Cond, Installed, Origin, Problem, ProblemKind, Setting, Site, Text};
 use cmakelint_syntax::Quoting;
-
-use super::expressions;
 use rustc_hash::FxHashMap;
 
+use super::expressions;
 use crate::rules::shared::condition::is_comparison;
 use crate::rules::shared::settings::{Arising, arising_by_options, by_options, with_known_values};
 use crate::rules::shared::{code, spelling};
@@ -78,9 +75,8 @@ fn empty_exports(cx: &mut Context) {
     if project.exports.iter().any(|set| !store.is_known(set.name)) {
         return;
     }
-    let filled =
-        |set: &ExportSet| (set.name, store.logic.any(set.members.iter().map(|it| it.when)));
-    let filled: FxHashMap<_, _> = project.exports.iter().map(filled).collect();
+    let filled: FxHashMap<_, _> =
+        project.exports.iter().map(|set| (set.name, set.filled(store))).collect();
     let exports_any = store.logic.any(filled.values().copied());
     let candidates = project.installs.iter().filter_map(|install| {
         let Installed::Export { set, .. } = install.what else { return None };

@@ -62,14 +62,13 @@ pub fn named_at(cx: &Context, origin: Origin, name: &str) -> Option<Site> {
     let call = || {
         let sites = sites(cx.store, cx.store.last_step(origin)?);
         sites.min_by_key(|&site| {
-            (cx.is_vendored(site), CommandEditor::at(cx.store, site).is_some_and(is_in_wrapper))
+            (
+                cx.is_vendored(site),
+                CommandEditor::at(cx.store, site).is_some_and(CommandEditor::is_in_wrapper),
+            )
         })
     };
     written.filter(|&site| cx.store.site_text(site).contains(name)).or_else(call)
-}
-
-fn is_in_wrapper(command: CommandEditor) -> bool {
-    command.enclosing().any(|it| matches!(it.syntax().keyword, Keyword::Function | Keyword::Macro))
 }
 
 pub fn outermost_call<'a>(cx: &Context<'a>, step: Step) -> Option<CommandEditor<'a>> {
